@@ -1,0 +1,1 @@
+//! The vector kernel, random streams and threads.

@@ -1,0 +1,1 @@
+//! Fitting your own points.

@@ -1,0 +1,1 @@
+//! §4: statistical guarantees.
