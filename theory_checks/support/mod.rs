@@ -1,0 +1,37 @@
+//! What every check stands on: seeds, generators, comparisons and oracles.
+//!
+//! A check builds a [`Comparison`] and says what must become of it:
+//!
+//! ```text
+//! close("𝔼[𝒜h]", mean, 0.0, QUADRATURE).holds();
+//! close("𝔼[𝒜h] without d·x", flat_mean, 0.0, QUADRATURE).is_rejected();    // the control
+//! at_most("KL", kl, bound).holds();
+//! consistent_with("mean of (6)", Estimate::mean_of(&draws), ksd).holds();
+//!
+//! for_all(100, |(dimension, point): (Dimension<2, 8>, Point)| close(…));
+//! fails_for_some(100, |(dimension, point): (Dimension<2, 8>, Point)| close(…));   // the control
+//! ```
+//!
+//! The oracles import nothing from the library, so that a slip cannot hide on both sides.
+
+mod comparison;
+mod generators;
+mod numerics;
+mod plain;
+mod property;
+mod quadrature;
+mod random;
+mod reference;
+mod statistics;
+mod tolerances;
+
+pub use comparison::*;
+pub use generators::*;
+pub use numerics::*;
+pub use plain::*;
+pub use property::*;
+pub use quadrature::*;
+pub use random::*;
+pub use reference::*;
+pub use statistics::*;
+pub use tolerances::*;

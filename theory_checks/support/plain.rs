@@ -1,0 +1,80 @@
+//! Networks as plain data, evaluated one neuron at a time.
+
+use super::{angle_of, dot, norm, plus, relu, scaled, tangent};
+
+/// One term w·σ(θ·x + b).
+#[derive(Clone, Debug)]
+pub struct Neuron {
+    /// w.
+    pub weight: f64,
+    /// θ, of any length.
+    pub direction: Vec<f64>,
+    /// b.
+    pub bias: f64,
+}
+
+impl Neuron {
+    /// θ·x + b.
+    pub fn input(&self, x: &[f64]) -> f64 {
+        dot(&self.direction, x) + self.bias
+    }
+}
+
+/// f(x) = (1/m) Σⱼ wⱼ σ(θⱼ·x + bⱼ).
+#[derive(Clone, Debug)]
+pub struct PlainNetwork {
+    /// The m terms.
+    pub neurons: Vec<Neuron>,
+}
+
+impl PlainNetwork {
+    /// A network without biases, from pairs (wⱼ, θⱼ).
+    pub fn new(neurons: impl IntoIterator<Item = (f64, Vec<f64>)>) -> Self {
+        let neuron = |(weight, direction)| Neuron {
+            weight,
+            direction,
+            bias: 0.0,
+        };
+        Self {
+            neurons: neurons.into_iter().map(neuron).collect(),
+        }
+    }
+
+    /// f(x).
+    pub fn value(&self, x: &[f64]) -> f64 {
+        let sum: f64 = self
+            .neurons
+            .iter()
+            .map(|n| n.weight * relu(n.input(x)))
+            .sum();
+        sum / self.neurons.len() as f64
+    }
+
+    /// The gradient of f in ℝᴰ, away from the kinks.
+    pub fn gradient(&self, x: &[f64]) -> Vec<f64> {
+        let active = self.neurons.iter().filter(|n| n.input(x) > 0.0);
+        let share = 1.0 / self.neurons.len() as f64;
+        active.fold(vec![0.0; x.len()], |sum, n| {
+            plus(&sum, share * n.weight, &n.direction)
+        })
+    }
+
+    /// The score on the sphere: minus the Riemannian gradient of f.
+    pub fn score(&self, x: &[f64]) -> Vec<f64> {
+        scaled(-1.0, &tangent(x, &self.gradient(x)))
+    }
+
+    /// The angles at which a neuron switches on or off along the circle of the first two axes.
+    pub fn kinks(&self) -> Vec<f64> {
+        let of_neuron = |n: &Neuron| {
+            let half_width = (-n.bias / norm(&n.direction[..2])).acos();
+            [-half_width, half_width].map(|offset| angle_of(&n.direction) + offset)
+        };
+        // A neuron that is always on, or always off, has no kink: its arc cosine is NaN.
+        self.neurons
+            .iter()
+            .flat_map(of_neuron)
+            .filter(|kink| kink.is_finite())
+            .collect()
+    }
+}
