@@ -1,0 +1,144 @@
+//! The vector operations that the kernel needs, for `f32` and `f64` alike.
+
+use bytemuck::Pod;
+use pulp::Simd;
+
+/// A floating-point type, with its vectors under each instruction set `S`.
+pub(super) trait Real: Pod + Send + Sync + Into<f64> {
+    type Vector<S: Simd>: Pod;
+
+    /// Terms of Taylor's series that give 2ʳ to rounding on |r| ≤ ½.
+    const EXP_TERMS: usize;
+    /// Adding this rounds to an integer k and leaves the exponent field of 2ᵏ in the low bits.
+    const ROUNDER: f64;
+    /// Smaller powers of two are raised to this one, so that no product is subnormal and slow.
+    const LEAST_EXPONENT: f64;
+
+    fn nearest(value: f64) -> Self;
+    fn splat<S: Simd>(simd: S, value: Self) -> Self::Vector<S>;
+    fn add<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
+    fn sub<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
+    fn mul<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
+    fn max<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
+    /// a·b + c.
+    fn mul_add<S: Simd>(
+        simd: S,
+        a: Self::Vector<S>,
+        b: Self::Vector<S>,
+        c: Self::Vector<S>,
+    ) -> Self::Vector<S>;
+    /// 1 where t > 0, and 0 elsewhere.
+    fn step<S: Simd>(simd: S, t: Self::Vector<S>) -> Self::Vector<S>;
+    /// 2ᵏ, given k + `ROUNDER`.
+    fn power_of_two<S: Simd>(simd: S, rounded: Self::Vector<S>) -> Self::Vector<S>;
+
+    #[inline(always)]
+    fn constant<S: Simd>(simd: S, value: f64) -> Self::Vector<S> {
+        Self::splat(simd, Self::nearest(value))
+    }
+
+    /// 2ʸ for y ≤ 1, as 2ᵏ·2ʳ with k the integer nearest to y.
+    #[inline(always)]
+    fn exp2<S: Simd>(simd: S, y: Self::Vector<S>) -> Self::Vector<S> {
+        let y = Self::max(simd, y, Self::constant(simd, Self::LEAST_EXPONENT));
+        let rounder = Self::constant(simd, Self::ROUNDER);
+        let rounded = Self::add(simd, y, rounder);
+        let r = Self::sub(simd, y, Self::sub(simd, rounded, rounder));
+        let mut series = Self::constant(simd, EXP2_SERIES[Self::EXP_TERMS - 1]);
+        for power in (0..Self::EXP_TERMS - 1).rev() {
+            series = Self::mul_add(simd, series, r, Self::constant(simd, EXP2_SERIES[power]));
+        }
+        Self::mul(simd, series, Self::power_of_two(simd, rounded))
+    }
+}
+
+/// (log 2)ᵏ/k!.
+const EXP2_SERIES: [f64; 13] = {
+    let mut series = [1.0; 13];
+    let mut k = 1;
+    while k < series.len() {
+        series[k] = series[k - 1] * std::f64::consts::LN_2 / k as f64;
+        k += 1;
+    }
+    series
+};
+
+macro_rules! real {
+    ($real:ident, $vector:ident, $terms:expr, $least:expr,
+     [$($name:ident = $method:ident),*], $splat:ident, $mul_add:ident, $greater:ident, $select:ident,
+     $splat_bits:ident, $mul_bits:ident) => {
+        impl Real for $real {
+            type Vector<S: Simd> = S::$vector;
+
+            const EXP_TERMS: usize = $terms;
+            const ROUNDER: f64 =
+                ((3u64 << ($real::MANTISSA_DIGITS - 2)) + $real::MAX_EXP as u64 - 1) as f64;
+            const LEAST_EXPONENT: f64 = $least;
+
+            #[inline(always)]
+            fn nearest(value: f64) -> Self {
+                value as $real
+            }
+            #[inline(always)]
+            fn splat<S: Simd>(simd: S, value: Self) -> S::$vector {
+                simd.$splat(value)
+            }
+            $(#[inline(always)]
+            fn $name<S: Simd>(simd: S, a: S::$vector, b: S::$vector) -> S::$vector {
+                simd.$method(a, b)
+            })*
+            #[inline(always)]
+            fn mul_add<S: Simd>(simd: S, a: S::$vector, b: S::$vector, c: S::$vector) -> S::$vector {
+                simd.$mul_add(a, b, c)
+            }
+            #[inline(always)]
+            fn step<S: Simd>(simd: S, t: S::$vector) -> S::$vector {
+                let zero = simd.$splat(0.0);
+                simd.$select(simd.$greater(t, zero), simd.$splat(1.0), zero)
+            }
+            #[inline(always)]
+            fn power_of_two<S: Simd>(simd: S, rounded: S::$vector) -> S::$vector {
+                // A product, because pulp has no 64-bit shift; it compiles to one.
+                let shift = simd.$splat_bits(1 << ($real::MANTISSA_DIGITS - 1));
+                pulp::cast(simd.$mul_bits(pulp::cast(rounded), shift))
+            }
+        }
+    };
+}
+
+real!(
+    f32,
+    f32s,
+    7,
+    -80.0,
+    [
+        add = add_f32s,
+        sub = sub_f32s,
+        mul = mul_f32s,
+        max = max_f32s
+    ],
+    splat_f32s,
+    mul_add_e_f32s,
+    greater_than_f32s,
+    select_f32s,
+    splat_u32s,
+    mul_u32s
+);
+real!(
+    f64,
+    f64s,
+    13,
+    -900.0,
+    [
+        add = add_f64s,
+        sub = sub_f64s,
+        mul = mul_f64s,
+        max = max_f64s
+    ],
+    splat_f64s,
+    mul_add_e_f64s,
+    greater_than_f64s,
+    select_f64s,
+    splat_u64s,
+    mul_u64s
+);

@@ -1,0 +1,143 @@
+//! A list of equally long vectors, and the arithmetic of single vectors.
+
+use std::slice::{ChunksExact, ChunksExactMut};
+
+/// Vectors of one length, stored row after row: points, neurons or gradients.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Matrix {
+    width: usize,
+    values: Vec<f64>,
+}
+
+impl Matrix {
+    /// Cuts `values` into rows of `width`.
+    ///
+    /// # Panics
+    /// If `width` is zero or does not divide the number of values.
+    pub fn new(width: usize, values: Vec<f64>) -> Self {
+        assert!(
+            width > 0 && values.len().is_multiple_of(width),
+            "{} values do not fill rows of {width}",
+            values.len()
+        );
+        Self { width, values }
+    }
+
+    /// `rows` rows of `width` zeros.
+    pub fn zeros(rows: usize, width: usize) -> Self {
+        Self::new(width, vec![0.0; rows * width])
+    }
+
+    /// Collects rows.
+    ///
+    /// # Panics
+    /// If a row's length is not `width`.
+    pub fn from_rows(width: usize, rows: impl IntoIterator<Item = impl AsRef<[f64]>>) -> Self {
+        let rows = rows.into_iter();
+        let mut values = Vec::with_capacity(rows.size_hint().0 * width);
+        for row in rows {
+            assert_eq!(row.as_ref().len(), width, "rows differ in length");
+            values.extend_from_slice(row.as_ref());
+        }
+        Self::new(width, values)
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.values.len() / self.width
+    }
+
+    /// Whether there is no row.
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty()
+    }
+
+    /// The length of each row.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// One row, counted from 0.
+    pub fn row(&self, index: usize) -> &[f64] {
+        &self.values[index * self.width..][..self.width]
+    }
+
+    /// One row, to change.
+    pub fn row_mut(&mut self, index: usize) -> &mut [f64] {
+        &mut self.values[index * self.width..][..self.width]
+    }
+
+    /// The rows in order.
+    pub fn rows(&self) -> ChunksExact<'_, f64> {
+        self.values.chunks_exact(self.width)
+    }
+
+    /// The rows in order, to change.
+    pub fn rows_mut(&mut self) -> ChunksExactMut<'_, f64> {
+        self.values.chunks_exact_mut(self.width)
+    }
+
+    /// Every value, row after row.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// Every value, to change.
+    pub fn values_mut(&mut self) -> &mut [f64] {
+        &mut self.values
+    }
+
+    /// Every value, without a copy.
+    pub fn into_values(self) -> Vec<f64> {
+        self.values
+    }
+
+    /// The rows at `indices`, in that order.
+    pub fn select(&self, indices: impl IntoIterator<Item = usize>) -> Self {
+        Self::from_rows(self.width, indices.into_iter().map(|i| self.row(i)))
+    }
+
+    /// A copy with `last` appended to every row.
+    pub(crate) fn with_column(&self, last: f64) -> Self {
+        let mut wider = Self::new(self.width + 1, vec![last; self.len() * (self.width + 1)]);
+        for (new, old) in wider.rows_mut().zip(self.rows()) {
+            new[..self.width].copy_from_slice(old);
+        }
+        wider
+    }
+
+    /// Multiplies each row by its own factor.
+    pub(crate) fn scale_rows(&mut self, factors: impl IntoIterator<Item = f64>) {
+        for (row, factor) in self.rows_mut().zip(factors) {
+            row.iter_mut().for_each(|value| *value *= factor);
+        }
+    }
+}
+
+/// x·y, over the shorter of the two.
+#[inline]
+pub fn dot(x: &[f64], y: &[f64]) -> f64 {
+    x.iter().zip(y).map(|(a, b)| a * b).sum()
+}
+
+/// |x|.
+#[inline]
+pub fn norm(x: &[f64]) -> f64 {
+    dot(x, x).sqrt()
+}
+
+/// x ← x/|x|. The zero vector stays as it is.
+#[inline]
+pub fn normalize(x: &mut [f64]) {
+    let length = norm(x);
+    if length > 0.0 {
+        let inverse = length.recip();
+        x.iter_mut().for_each(|value| *value *= inverse);
+    }
+}
+
+/// y ← y + factor·x.
+#[inline]
+pub fn add_scaled(y: &mut [f64], factor: f64, x: &[f64]) {
+    y.iter_mut().zip(x).for_each(|(y, x)| *y += factor * x);
+}

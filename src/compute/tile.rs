@@ -1,0 +1,245 @@
+//! The kernel's inner loops.
+//!
+//! A *tile* is three vectors' worth of rows of A, transposed so that each lane holds one row.
+//! Against it, B passes in blocks small enough for the first-level cache. One loop forms
+//! g(A·B) for a block and a second multiplies that by V. Both keep 3 × 4 sums in registers:
+//! twelve multiply-adds for seven loads, in the sixteen registers of AVX2.
+
+// Counted loops over small arrays unroll into registers; closures would not inherit the
+// instruction set.
+#![allow(clippy::needless_range_loop)]
+
+use bytemuck::Zeroable;
+use pulp::{Simd, WithSimd};
+
+use super::activation::Lanewise;
+use super::lanes::Real;
+
+const VECTORS: usize = 3;
+const GROUP: usize = 4;
+/// Rows of V in a block.
+const BLOCK: usize = 128;
+/// Rows of A in a tile of the widest vectors; every other tile divides it.
+pub(super) const WIDEST_TILE: usize = VECTORS * 16;
+
+/// One value for each row of a tile.
+type Strip<T, S> = [<T as Real>::Vector<S>; VECTORS];
+
+#[derive(Clone, Copy)]
+pub(super) struct Rows<'a, T> {
+    pub values: &'a [T],
+    pub width: usize,
+}
+
+impl<'a, T> Rows<'a, T> {
+    pub fn new(values: &'a [T], width: usize) -> Self {
+        Self { values, width }
+    }
+
+    pub fn len(&self) -> usize {
+        self.values.len() / self.width
+    }
+}
+
+pub(super) struct Tiles<'a, T, G, const TERMS: usize> {
+    pub g: G,
+    pub a: &'a [f64],
+    pub b: Rows<'a, T>,
+    pub v: Rows<'a, T>,
+    pub out: &'a mut [f64],
+}
+
+impl<T: Real, G: Lanewise<TERMS>, const TERMS: usize> WithSimd for Tiles<'_, T, G, TERMS> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self { g, a, b, v, out } = self;
+        let height = size_of::<Strip<T, S>>() / size_of::<T>();
+        let zero = Strip::<T, S>::zeroed();
+        let mut tile = vec![zero; b.width];
+        let mut sums = vec![zero; v.width];
+        let mut activations = [zero; BLOCK];
+
+        for (a, out) in a
+            .chunks(height * b.width)
+            .zip(out.chunks_mut(height * v.width))
+        {
+            for (lane, row) in a.chunks_exact(b.width).enumerate() {
+                for (strip, &value) in tile.iter_mut().zip(row) {
+                    bytemuck::cast_slice_mut(strip)[lane] = T::nearest(value);
+                }
+            }
+            sums.fill(zero);
+            let b_blocks = b.values.chunks(BLOCK / TERMS * b.width);
+            for (b, v) in b_blocks.zip(v.values.chunks(BLOCK * v.width)) {
+                if TERMS == 1 && sums.len() == 1 {
+                    weigh::<T, S, G, TERMS>(simd, g, &tile, b, v, &mut sums[0]);
+                } else {
+                    let count = v.len() / sums.len();
+                    activate::<T, S, G, TERMS>(simd, g, &tile, b, count / TERMS, &mut activations);
+                    combine::<T, S>(simd, &activations[..count], v, &mut sums);
+                }
+            }
+            for (lane, row) in out.chunks_exact_mut(v.width).enumerate() {
+                for (value, strip) in row.iter_mut().zip(&sums) {
+                    *value = bytemuck::cast_slice::<_, T>(strip)[lane].into();
+                }
+            }
+        }
+    }
+}
+
+/// The inner products of a tile with the first `N` rows of `b`.
+#[inline(always)]
+fn inner_products<T: Real, S: Simd, const N: usize>(
+    simd: S,
+    tile: &[Strip<T, S>],
+    b: &[T],
+) -> [Strip<T, S>; N] {
+    let dimension = tile.len();
+    let mut rows = [&b[..dimension]; N];
+    for j in 1..N {
+        rows[j] = &b[j * dimension..][..dimension];
+    }
+    let mut products = [Strip::<T, S>::zeroed(); N];
+    for k in 0..dimension {
+        for j in 0..N {
+            accumulate::<T, S>(simd, &mut products[j], tile[k], rows[j][k]);
+        }
+    }
+    products
+}
+
+/// sum ← sum + factor·strip.
+#[inline(always)]
+fn accumulate<T: Real, S: Simd>(simd: S, sum: &mut Strip<T, S>, strip: Strip<T, S>, factor: T) {
+    let factor = T::splat(simd, factor);
+    for r in 0..VECTORS {
+        sum[r] = T::mul_add(simd, strip[r], factor, sum[r]);
+    }
+}
+
+/// g of each lane, as one strip for each of its terms.
+#[inline(always)]
+fn apply<T: Real, S: Simd, G: Lanewise<TERMS>, const TERMS: usize>(
+    simd: S,
+    g: G,
+    products: Strip<T, S>,
+) -> [Strip<T, S>; TERMS] {
+    let mut strips = [products; TERMS];
+    for r in 0..VECTORS {
+        let terms = g.apply::<T, S>(simd, products[r]);
+        for term in 0..TERMS {
+            strips[term][r] = terms[term];
+        }
+    }
+    strips
+}
+
+/// A whole block when V is one column: the activations are used at once, and never stored.
+#[inline(always)]
+fn weigh<T: Real, S: Simd, G: Lanewise<TERMS>, const TERMS: usize>(
+    simd: S,
+    g: G,
+    tile: &[Strip<T, S>],
+    b: &[T],
+    v: &[T],
+    total: &mut Strip<T, S>,
+) {
+    let mut sum = Strip::<T, S>::zeroed();
+    let (groups, rest) = v.as_chunks::<GROUP>();
+    let mut b = b;
+    for v in groups {
+        let products = inner_products::<T, S, GROUP>(simd, tile, b);
+        for j in 0..GROUP {
+            accumulate::<T, S>(
+                simd,
+                &mut sum,
+                apply::<T, S, G, TERMS>(simd, g, products[j])[0],
+                v[j],
+            );
+        }
+        b = &b[GROUP * tile.len()..];
+    }
+    for &v in rest {
+        let [products] = inner_products::<T, S, 1>(simd, tile, b);
+        accumulate::<T, S>(
+            simd,
+            &mut sum,
+            apply::<T, S, G, TERMS>(simd, g, products)[0],
+            v,
+        );
+        b = &b[tile.len()..];
+    }
+    accumulate::<T, S>(simd, total, sum, T::nearest(1.0));
+}
+
+/// Stores g(tile·B\[b\]) for the `rows` rows of a block.
+#[inline(always)]
+fn activate<T: Real, S: Simd, G: Lanewise<TERMS>, const TERMS: usize>(
+    simd: S,
+    g: G,
+    tile: &[Strip<T, S>],
+    b: &[T],
+    rows: usize,
+    activations: &mut [Strip<T, S>],
+) {
+    let (groups, rest) = activations.as_chunks_mut::<TERMS>().0[..rows].as_chunks_mut::<GROUP>();
+    let mut b = b;
+    for group in groups {
+        let products = inner_products::<T, S, GROUP>(simd, tile, b);
+        for j in 0..GROUP {
+            group[j] = apply::<T, S, G, TERMS>(simd, g, products[j]);
+        }
+        b = &b[GROUP * tile.len()..];
+    }
+    for single in rest {
+        let [products] = inner_products::<T, S, 1>(simd, tile, b);
+        *single = apply::<T, S, G, TERMS>(simd, g, products);
+        b = &b[tile.len()..];
+    }
+}
+
+/// Adds activations·V to `sums`, a few columns of V at a time.
+#[inline(always)]
+fn combine<T: Real, S: Simd>(
+    simd: S,
+    activations: &[Strip<T, S>],
+    v: &[T],
+    sums: &mut [Strip<T, S>],
+) {
+    let mut first = 0;
+    while first < sums.len() {
+        // Three columns still fill the multiply-add pipelines; one or two do not.
+        first += match sums.len() - first {
+            1 => columns::<T, S, 1>(simd, activations, v, first, sums),
+            2 => columns::<T, S, 2>(simd, activations, v, first, sums),
+            3 | 5 | 6 | 9 => columns::<T, S, 3>(simd, activations, v, first, sums),
+            _ => columns::<T, S, GROUP>(simd, activations, v, first, sums),
+        };
+    }
+}
+
+/// [`combine`] for the `N` columns from `first`. Returns `N`.
+#[inline(always)]
+fn columns<T: Real, S: Simd, const N: usize>(
+    simd: S,
+    activations: &[Strip<T, S>],
+    v: &[T],
+    first: usize,
+    sums: &mut [Strip<T, S>],
+) -> usize {
+    // Each block starts from zero, which keeps the rounding of a long sum small.
+    let mut block = [Strip::<T, S>::zeroed(); N];
+    for (&strip, row) in activations.iter().zip(v.chunks_exact(sums.len())) {
+        let row = &row[first..first + N];
+        for j in 0..N {
+            accumulate::<T, S>(simd, &mut block[j], strip, row[j]);
+        }
+    }
+    for j in 0..N {
+        accumulate::<T, S>(simd, &mut sums[first + j], block[j], T::nearest(1.0));
+    }
+    N
+}
