@@ -14,3 +14,7 @@ pub mod sec3_setting;
 pub mod sec4_guarantees;
 pub mod sec5_algorithms;
 pub mod sec6_experiments;
+
+#[doc(inline)]
+pub use compute::{Matrix, Precision, Stream};
+pub use sec3_setting::{Energy, Network, Points};

@@ -1,1 +1,14 @@
-//! Files.
+//! Reading and writing: model files, point files and tables. Every write is atomic.
+
+mod atomic;
+mod error;
+mod model;
+mod table;
+
+pub(crate) use atomic::{
+    prepare_folder, read_text, read_versioned_json, write_atomically, write_json,
+};
+pub use error::FileError;
+pub(crate) use model::ModelFile;
+pub use model::{read_model, write_model};
+pub(crate) use table::{read_table, write_table};

@@ -1,0 +1,55 @@
+//! What can go wrong with a file.
+
+use std::path::{Path, PathBuf};
+
+/// A file that cannot be read, written or understood.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum FileError {
+    /// The system refused to read it, or it is not UTF-8 text.
+    #[error("cannot read {}: {cause}", path.display())]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// The system's reason.
+        cause: std::io::Error,
+    },
+    /// The system refused to write it.
+    #[error("cannot write to {}: {cause}; choose a place that you can write to", path.display())]
+    Write {
+        /// The file or folder.
+        path: PathBuf,
+        /// The system's reason.
+        cause: std::io::Error,
+    },
+    /// Its content is not what the format asks for.
+    #[error("{}: {problem}", path.display())]
+    Invalid {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong, and where.
+        problem: String,
+    },
+    /// A later release wrote it.
+    #[error(
+        "{} has format version {found}, and this release reads up to version {known}: upgrade shallow-ebm",
+        path.display()
+    )]
+    Newer {
+        /// The file.
+        path: PathBuf,
+        /// Its format version.
+        found: u64,
+        /// The latest version that this release knows.
+        known: u64,
+    },
+}
+
+impl FileError {
+    pub(crate) fn invalid(path: &Path, problem: impl ToString) -> Self {
+        Self::Invalid {
+            path: path.into(),
+            problem: problem.to_string(),
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! What can be wrong with points, a network or a sampler's target.
+
+/// A value that is no point, network or kernel, or an energy that cannot be sampled.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SettingError {
+    /// The circle, D = 2, is the smallest sphere.
+    #[error("the dimension is {0}, but a sphere needs at least 2 coordinates")]
+    Dimension(usize),
+    /// A row, counted from 0, is not a unit vector.
+    #[error("point {} has length {length}, not 1: normalise it", index + 1)]
+    NotUnit {
+        /// The row.
+        index: usize,
+        /// Its length.
+        length: f64,
+    },
+    /// A network needs a neuron.
+    #[error("`weights` is empty: give at least one neuron")]
+    NoNeurons,
+    /// Two lists that describe the same items differ in length.
+    #[error("`{what}` has {found} entries where {expected} are needed")]
+    Count {
+        /// The list at fault.
+        what: &'static str,
+        /// Its length.
+        found: usize,
+        /// The length that it should have.
+        expected: usize,
+    },
+    /// A number is NaN, infinite or outside its range.
+    #[error("`{what}` holds {value}, but must be {range}")]
+    OutOfRange {
+        /// The quantity at fault.
+        what: &'static str,
+        /// Its value.
+        value: f64,
+        /// The values allowed.
+        range: &'static str,
+    },
+    /// Uniform proposals would almost never be accepted.
+    #[error(
+        "the energy is too sharp for rejection sampling: about {acceptance:.1e} of uniform \
+         proposals would be accepted, and {least:.0e} is the limit; use smaller `weights`"
+    )]
+    TooSharp {
+        /// The estimated share of proposals accepted.
+        acceptance: f64,
+        /// The least share that is allowed.
+        least: f64,
+    },
+}
+
+impl SettingError {
+    pub(crate) fn require_count(
+        what: &'static str,
+        found: usize,
+        expected: usize,
+    ) -> Result<(), Self> {
+        (found == expected).then_some(()).ok_or(Self::Count {
+            what,
+            found,
+            expected,
+        })
+    }
+
+    pub(crate) fn require_finite(what: &'static str, values: &[f64]) -> Result<(), Self> {
+        match values.iter().find(|value| !value.is_finite()) {
+            Some(&value) => Err(Self::OutOfRange {
+                what,
+                value,
+                range: "finite",
+            }),
+            None => Ok(()),
+        }
+    }
+}

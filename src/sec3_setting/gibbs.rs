@@ -1,0 +1,141 @@
+//! Gibbs measures (§3.1): dν/dτ = e^(−f)/Z, with Z = ∫ e^(−f) dτ.
+//!
+//! Integrals over τ become weighted sums over nodes, all taken in logs so that no energy
+//! overflows. Two measures restricted to the same nodes are both probability vectors, so their
+//! KL divergence is never negative: this is the test KL of §6.
+
+use super::{Energy, Points, SettingError};
+use crate::compute::{Matrix, Stream};
+
+/// Nodes and weights that stand for the base measure τ.
+///
+/// ```
+/// use shallow_ebm::{Matrix, Network, Points, sec3_setting::Quadrature};
+///
+/// // On 𝕊², x₁ is uniform on [−1, 1], so f = 2σ(x₁) has Z = ½ + (1 − e⁻²)/4.
+/// let energy = Network::new(vec![2.0], Matrix::from_rows(3, [[1.0, 0.0, 0.0]]))?;
+/// let log_z = Quadrature::new(Points::fibonacci(20_000).into_matrix()).log_partition(&energy);
+/// assert!((log_z.exp() - (0.75 - (-2.0f64).exp() / 4.0)).abs() < 1e-5);
+/// # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Quadrature {
+    nodes: Matrix,
+    log_weights: Vec<f64>,
+}
+
+impl Quadrature {
+    /// Nodes of equal weight.
+    pub fn new(nodes: Matrix) -> Self {
+        let log_weights = vec![-(nodes.len() as f64).ln(); nodes.len()];
+        Self { nodes, log_weights }
+    }
+
+    /// Nodes with these weights, taken as they are: they should sum to about 1.
+    pub fn weighted(nodes: Matrix, weights: &[f64]) -> Result<Self, SettingError> {
+        SettingError::require_count("weights", weights.len(), nodes.len())?;
+        if let Some(&value) = weights.iter().find(|w| !(0.0..f64::INFINITY).contains(*w)) {
+            let range = "finite and not negative";
+            return Err(SettingError::OutOfRange {
+                what: "weights",
+                value,
+                range,
+            });
+        }
+        let log_weights = weights.iter().map(|weight| weight.ln()).collect();
+        Ok(Self { nodes, log_weights })
+    }
+
+    /// Monte Carlo nodes: `count` independent draws from τ.
+    pub fn uniform(count: usize, dimension: usize, stream: &mut Stream) -> Self {
+        Self::new(Points::uniform(count, dimension, stream).into_matrix())
+    }
+
+    /// The nodes, one in each row.
+    pub fn nodes(&self) -> &Matrix {
+        &self.nodes
+    }
+
+    /// The logarithm of each node's weight.
+    pub fn log_weights(&self) -> &[f64] {
+        &self.log_weights
+    }
+
+    /// The Gibbs measure of `energy`, restricted to the nodes.
+    pub fn gibbs(&self, energy: &dyn Energy) -> DiscreteGibbs {
+        let energies = energy.energies(&self.nodes);
+        let log_masses = self.log_weights.iter().zip(energies).map(|(w, f)| w - f);
+        DiscreteGibbs::from_log_masses(log_masses.collect())
+    }
+
+    /// log Z.
+    pub fn log_partition(&self, energy: &dyn Energy) -> f64 {
+        self.gibbs(energy).log_partition()
+    }
+
+    /// KL(ν_target ‖ ν_model).
+    pub fn kl(&self, target: &dyn Energy, model: &dyn Energy) -> f64 {
+        self.gibbs(target).kl(&self.gibbs(model))
+    }
+
+    /// H(νₙ, ν_f) = (1/n) Σᵢ f(xᵢ) + log Z, which maximum likelihood minimises: equation (1).
+    pub fn cross_entropy(&self, data: &Matrix, model: &dyn Energy) -> f64 {
+        let total: f64 = model.energies(data).iter().sum();
+        total / data.len() as f64 + self.log_partition(model)
+    }
+}
+
+/// A Gibbs measure restricted to finitely many nodes.
+#[derive(Clone, Debug)]
+pub struct DiscreteGibbs {
+    log_probabilities: Vec<f64>,
+    log_partition: f64,
+}
+
+impl DiscreteGibbs {
+    /// Normalises the masses e^(−f(x)) τ(x), given as logarithms.
+    pub(crate) fn from_log_masses(mut log_masses: Vec<f64>) -> Self {
+        let log_partition = log_sum_exp(&log_masses);
+        log_masses
+            .iter_mut()
+            .for_each(|mass| *mass -= log_partition);
+        Self {
+            log_probabilities: log_masses,
+            log_partition,
+        }
+    }
+
+    /// log Z.
+    pub fn log_partition(&self) -> f64 {
+        self.log_partition
+    }
+
+    /// The probability of each node.
+    pub fn probabilities(&self) -> Vec<f64> {
+        self.log_probabilities.iter().map(|p| p.exp()).collect()
+    }
+
+    /// 1/Σp²: how many nodes of equal weight would be as informative. If it is small, distrust
+    /// every sum over them.
+    pub fn effective_points(&self) -> f64 {
+        let squares = self.log_probabilities.iter().map(|p| (2.0 * p).exp());
+        squares.sum::<f64>().recip()
+    }
+
+    /// KL(self ‖ other) = Σ p log(p/q), for a measure on the same nodes.
+    pub fn kl(&self, other: &Self) -> f64 {
+        let (p, q) = (&self.log_probabilities, &other.log_probabilities);
+        assert_eq!(p.len(), q.len(), "the measures are on different nodes");
+        let terms = p.iter().zip(q).filter(|(p, _)| **p != f64::NEG_INFINITY);
+        let kl: f64 = terms.map(|(p, q)| p.exp() * (p - q)).sum();
+        // Only rounding can make it negative. `max` would hide a NaN.
+        if kl < 0.0 { 0.0 } else { kl }
+    }
+}
+
+/// log Σ eˣ, without overflow.
+pub fn log_sum_exp(values: &[f64]) -> f64 {
+    let largest = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    let shift = if largest.is_finite() { largest } else { 0.0 };
+    shift + values.iter().map(|x| (x - shift).exp()).sum::<f64>().ln()
+}

@@ -1,0 +1,151 @@
+//! Exact draws from a Gibbs measure (§6): propose x from τ, accept with probability e^(floor − f(x)).
+//!
+//! The draws are exact when the floor lies below f everywhere. As in the paper, it is found by
+//! descent from many starts. Should a proposal ever fall below it, the floor is lowered and the
+//! sample is begun again.
+
+use super::{Energy, Points, SettingError};
+use crate::compute::{Matrix, Stream};
+
+/// Proposals scored in one call.
+const BATCH: usize = 2048;
+/// Batches that estimate the acceptance rate.
+const PILOT_BATCHES: usize = 8;
+const DESCENTS: usize = 96;
+const DESCENT_STEPS: i32 = 150;
+/// Room for what the descent leaves. It costs 2% more proposals.
+const MARGIN: f64 = 0.02;
+
+/// A rejection sampler for one energy.
+///
+/// ```
+/// use shallow_ebm::{Matrix, Network, Stream, sec3_setting::RejectionSampler};
+///
+/// let teacher = Network::new(vec![-5.0], Matrix::from_rows(3, [[1.0, 0.0, 0.0]]))?;
+/// let points = RejectionSampler::new(&teacher)?.sample(1000, &mut Stream::new(1))?;
+/// assert!(points.rows().filter(|x| x[0] > 0.0).count() > 900);
+/// # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct RejectionSampler<'a> {
+    energy: &'a dyn Energy,
+    floor: f64,
+    acceptance: f64,
+}
+
+impl<'a> RejectionSampler<'a> {
+    /// An energy that would accept a smaller share of proposals is refused.
+    pub const LEAST_ACCEPTANCE: f64 = 1e-4;
+
+    /// Finds the floor. Fails if the energy is not finite, or too sharp to sample in good time.
+    pub fn new(energy: &'a dyn Energy) -> Result<Self, SettingError> {
+        // The floor is a property of the energy, so it takes no seed.
+        let mut stream = Stream::new(0).child("floor");
+        let mut uniform = |count| Points::uniform(count, energy.dimension(), &mut stream);
+        let pilot: Vec<f64> = (0..PILOT_BATCHES)
+            .flat_map(|_| energy.energies(&uniform(BATCH)))
+            .collect();
+        SettingError::require_finite("the energy", &pilot)?;
+        let floor = lowest(&pilot).min(descend(energy, uniform(DESCENTS))) - MARGIN;
+        let acceptance = pilot.iter().map(|f| (floor - f).exp()).sum::<f64>() / pilot.len() as f64;
+        Self {
+            energy,
+            floor,
+            acceptance,
+        }
+        .affordable()
+    }
+
+    fn affordable(self) -> Result<Self, SettingError> {
+        let (acceptance, least) = (self.acceptance, Self::LEAST_ACCEPTANCE);
+        (acceptance >= least)
+            .then_some(self)
+            .ok_or(SettingError::TooSharp { acceptance, least })
+    }
+
+    /// The estimated share of proposals that are accepted.
+    pub fn acceptance(&self) -> f64 {
+        self.acceptance
+    }
+
+    /// `count` independent draws.
+    pub fn sample(&self, count: usize, stream: &mut Stream) -> Result<Points, SettingError> {
+        let dimension = self.energy.dimension();
+        let mut sampler = *self;
+        let mut accepted = Vec::with_capacity(count * dimension);
+        while accepted.len() < count * dimension {
+            let proposals = Points::uniform(BATCH, dimension, stream);
+            let energies = self.energy.energies(&proposals);
+            SettingError::require_finite("the energy", &energies)?;
+            if lowest(&energies) < sampler.floor {
+                let floor = lowest(&energies) - MARGIN;
+                let acceptance = sampler.acceptance * (floor - sampler.floor).exp();
+                sampler = Self {
+                    floor,
+                    acceptance,
+                    ..sampler
+                }
+                .affordable()?;
+                accepted.clear();
+                continue;
+            }
+            for (x, f) in proposals.rows().zip(energies) {
+                if accepted.len() < count * dimension
+                    && stream.uniform() < (sampler.floor - f).exp()
+                {
+                    accepted.extend_from_slice(x);
+                }
+            }
+        }
+        Ok(Points::from_unit_rows(Matrix::new(dimension, accepted)))
+    }
+}
+
+fn lowest(energies: &[f64]) -> f64 {
+    energies.iter().copied().fold(f64::INFINITY, f64::min)
+}
+
+/// The least energy met on the way down from `points`, in ever shorter steps.
+fn descend(energy: &dyn Energy, mut points: Points) -> f64 {
+    let step = |step| {
+        points.move_along(energy.gradients(&points), -0.5 * 0.95f64.powi(step));
+        lowest(&energy.energies(&points))
+    };
+    (0..DESCENT_STEPS).map(step).fold(f64::INFINITY, f64::min)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A well one nat deep on x₁ > 0, whose edge no gradient reveals.
+    struct Well;
+
+    impl Energy for Well {
+        fn dimension(&self) -> usize {
+            2
+        }
+        fn energies(&self, points: &Matrix) -> Vec<f64> {
+            points.rows().map(|x| -f64::from(x[0] > 0.0)).collect()
+        }
+        fn gradients(&self, points: &Matrix) -> Matrix {
+            Matrix::zeros(points.len(), 2)
+        }
+    }
+
+    #[test]
+    fn a_floor_that_is_too_high_is_corrected() {
+        let sampler = RejectionSampler {
+            energy: &Well,
+            floor: 0.0,
+            acceptance: 1.0,
+        };
+        let points = sampler.sample(10_000, &mut Stream::new(3)).unwrap();
+        let inside = points.rows().filter(|x| x[0] > 0.0).count() as f64 / 1e4;
+        // Five standard errors. Keeping the floor would give ½.
+        assert!(
+            (inside - 1.0 / (1.0 + (-1.0f64).exp())).abs() < 0.023,
+            "{inside}"
+        );
+    }
+}

@@ -1,0 +1,135 @@
+//! The domain K = 𝕊ᵈ ⊂ ℝᴰ (§3), and the projection Pₓ = I − xxᵀ on its tangent spaces.
+
+use std::f64::consts::{GOLDEN_RATIO, LN_2, PI, TAU};
+use std::ops::Deref;
+
+use statrs::function::gamma::ln_gamma;
+
+use super::SettingError;
+use crate::compute::{Matrix, Stream, add_scaled, dot, norm, normalize};
+
+/// How far from 1 the length of a point may be: the rounding of a vector kept in `f32`.
+const UNIT_TOLERANCE: f64 = 1e-6;
+
+/// Unit vectors of ℝᴰ, D ≥ 2. They read as a [`Matrix`] with one point in each row.
+///
+/// ```
+/// use shallow_ebm::{Matrix, Points};
+///
+/// let points = Points::new(Matrix::from_rows(2, [[1.0, 0.0], [0.6, 0.8]]))?;
+/// assert_eq!((points.len(), points.dimension()), (2, 2));
+/// assert!(Points::new(Matrix::from_rows(2, [[3.0, 4.0]])).is_err());
+/// # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Points(Matrix);
+
+impl Points {
+    /// Takes rows whose length is within 10⁻⁶ of 1, and makes it 1.
+    pub fn new(rows: Matrix) -> Result<Self, SettingError> {
+        Self::checked(rows, |length| (length - 1.0).abs() <= UNIT_TOLERANCE)
+    }
+
+    /// Takes the direction of each row, which must be finite and not zero.
+    pub fn normalized(rows: Matrix) -> Result<Self, SettingError> {
+        Self::checked(rows, f64::is_normal)
+    }
+
+    fn checked(mut rows: Matrix, accept: impl Fn(f64) -> bool) -> Result<Self, SettingError> {
+        if rows.width() < 2 {
+            return Err(SettingError::Dimension(rows.width()));
+        }
+        for (index, row) in rows.rows_mut().enumerate() {
+            let length = norm(row);
+            if !accept(length) {
+                return Err(SettingError::NotUnit { index, length });
+            }
+            normalize(row);
+        }
+        Ok(Self(rows))
+    }
+
+    /// Rows that are unit vectors by construction.
+    pub(crate) fn from_unit_rows(rows: Matrix) -> Self {
+        Self(rows)
+    }
+
+    /// Independent draws from τ.
+    ///
+    /// # Panics
+    /// If `dimension` is below 2.
+    pub fn uniform(count: usize, dimension: usize, stream: &mut Stream) -> Self {
+        assert!(dimension >= 2, "{}", SettingError::Dimension(dimension));
+        let normals = (0..count * dimension).map(|_| stream.normal());
+        let mut rows = Matrix::new(dimension, normals.collect());
+        rows.rows_mut().for_each(normalize);
+        Self(rows)
+    }
+
+    /// The Fibonacci spiral on 𝕊²: evenly spread points, each standing for the same area.
+    pub fn fibonacci(count: usize) -> Self {
+        let point = |index: usize| {
+            let z = 1.0 - (2 * index + 1) as f64 / count as f64;
+            let (sin, cos) = (TAU * (index as f64 / GOLDEN_RATIO).fract()).sin_cos();
+            let radius = (1.0 - z * z).sqrt();
+            [radius * cos, radius * sin, z]
+        };
+        Self(Matrix::from_rows(3, (0..count).map(point)))
+    }
+
+    /// The points (cos φ, sin φ) of the circle, for finite angles φ in radians.
+    pub fn on_circle(angles: impl IntoIterator<Item = f64>) -> Self {
+        Self(Matrix::from_rows(
+            2,
+            angles.into_iter().map(|phi| [phi.cos(), phi.sin()]),
+        ))
+    }
+
+    /// D, the number of coordinates.
+    pub fn dimension(&self) -> usize {
+        self.0.width()
+    }
+
+    /// The points at `indices`, in that order.
+    pub fn select(&self, indices: impl IntoIterator<Item = usize>) -> Self {
+        Self(self.0.select(indices))
+    }
+
+    /// The coordinates, without a copy.
+    pub fn into_matrix(self) -> Matrix {
+        self.0
+    }
+
+    /// Replaces the vector at each point x by its tangent part, Pₓv = v − (x·v)x.
+    pub fn project_on_tangents(&self, vectors: &mut Matrix) {
+        for (v, x) in vectors.rows_mut().zip(self.rows()) {
+            add_scaled(v, -dot(x, v), x);
+        }
+    }
+
+    /// Moves each point along its unit tangent, by the angle whose tangent is `length`.
+    pub(crate) fn move_along(&mut self, mut vectors: Matrix, length: f64) {
+        self.project_on_tangents(&mut vectors);
+        for (x, tangent) in self.0.rows_mut().zip(vectors.rows()) {
+            let size = norm(tangent);
+            if size.is_normal() {
+                add_scaled(x, length / size, tangent);
+                normalize(x);
+            }
+        }
+    }
+}
+
+impl Deref for Points {
+    type Target = Matrix;
+
+    fn deref(&self) -> &Matrix {
+        &self.0
+    }
+}
+
+/// log |𝕊ᵈ| = log(2π^(D/2)/Γ(D/2)): a log-density against τ, less that against surface measure.
+pub fn log_surface_area(dimension: usize) -> f64 {
+    let half = dimension as f64 / 2.0;
+    LN_2 + half * PI.ln() - ln_gamma(half)
+}

@@ -1,0 +1,118 @@
+//! The cross-entropy loss (§5.1 i): R(f) = (1/n) Σᵢ f(xᵢ) + log Z.
+//!
+//! Its gradient is 𝔼_data ∇f − 𝔼_model ∇f: lower the energy where the data are, and raise it
+//! where the model is.
+
+use super::batches::Batches;
+use super::{Gradient, Loss, Space};
+use crate::compute::{Matrix, Precision, Stream};
+use crate::sec3_setting::{Chain, Network, Quadrature};
+
+/// Maximum likelihood, equation (1). It starts with the full batch, in `f64`.
+pub struct Likelihood<'a> {
+    data: &'a Matrix,
+    shares: Vec<f64>,
+    batches: Option<Batches>,
+    model: ModelMean<'a>,
+    precision: Precision,
+    /// In F2, the data's half of the gradient, and the directions that it holds for.
+    fixed: Option<(Matrix, Gradient)>,
+}
+
+enum ModelMean<'a> {
+    Chain { chain: Chain, samples: usize },
+    Quadrature(&'a Quadrature),
+}
+
+impl<'a> Likelihood<'a> {
+    /// As in §6: the model's mean comes from `samples` Metropolis–Hastings samples a step.
+    pub fn by_chain(data: &'a Matrix, samples: usize, stream: Stream) -> Self {
+        let chain = Chain::new(data.width(), stream);
+        Self::new(data, ModelMean::Chain { chain, samples })
+    }
+
+    /// The model's mean is a sum over fixed nodes, so the gradient has no noise.
+    pub fn by_quadrature(data: &'a Matrix, quadrature: &'a Quadrature) -> Self {
+        Self::new(data, ModelMean::Quadrature(quadrature))
+    }
+
+    fn new(data: &'a Matrix, model: ModelMean<'a>) -> Self {
+        let shares = vec![(data.len() as f64).recip(); data.len()];
+        Self {
+            data,
+            shares,
+            batches: None,
+            model,
+            precision: Precision::Double,
+            fixed: None,
+        }
+    }
+
+    /// Gives each data point its own probability, in place of 1/n.
+    ///
+    /// # Panics
+    /// If there is not one for each point.
+    pub fn with_probabilities(mut self, probabilities: Vec<f64>) -> Self {
+        assert_eq!(
+            probabilities.len(),
+            self.data.len(),
+            "one probability for each point"
+        );
+        self.shares = probabilities;
+        self
+    }
+
+    /// Uses `size` data points a step. F2 always uses all: its features are fixed, so their mean
+    /// over the data is computed once.
+    pub fn with_batches(mut self, size: usize, stream: Stream) -> Self {
+        self.batches = Batches::new(self.data.len(), Some(size), stream);
+        self
+    }
+
+    /// Computes in `precision`.
+    pub fn with_precision(mut self, precision: Precision) -> Self {
+        self.precision = precision;
+        self
+    }
+
+    /// −𝔼_model ∇f.
+    fn model_side(&mut self, network: &Network, space: Space) -> Gradient {
+        let energy = network.evaluated_in(self.precision);
+        let against = |points: &Matrix, mut shares: Vec<f64>| {
+            shares.iter_mut().for_each(|share| *share = -*share);
+            Gradient::of_energies(network, points, &shares, space, self.precision)
+        };
+        match &mut self.model {
+            ModelMean::Chain { chain, samples } => {
+                let visits = chain.advance(&energy, *samples);
+                against(&visits.points, visits.shares)
+            }
+            ModelMean::Quadrature(rule) => {
+                against(rule.nodes(), rule.gibbs(&energy).probabilities())
+            }
+        }
+    }
+}
+
+impl Loss for Likelihood<'_> {
+    fn gradient(&mut self, network: &Network, space: Space) -> Gradient {
+        let model_side = self.model_side(network, space);
+        let over =
+            |points, shares| Gradient::of_energies(network, points, shares, space, self.precision);
+        match (space, &mut self.batches) {
+            (Space::F2, _) => {
+                self.fixed
+                    .take_if(|(directions, _)| directions != network.neurons());
+                let compute = || (network.neurons().clone(), over(self.data, &self.shares));
+                model_side.plus(&self.fixed.get_or_insert_with(compute).1)
+            }
+            (Space::F1, None) => model_side.plus(&over(self.data, &self.shares)),
+            (Space::F1, Some(batches)) => {
+                let batch: Vec<usize> = batches.draw().collect();
+                let scale = self.data.len() as f64 / batch.len() as f64;
+                let shares: Vec<f64> = batch.iter().map(|&i| scale * self.shares[i]).collect();
+                model_side.plus(&over(&self.data.select(batch), &shares))
+            }
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! The two tables of a sweep: a row for each repetition, and a row for each plotted point.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Curve, Estimator, Metric};
+use crate::sec5_algorithms::Space;
+
+/// A row of `NAME_runs.csv`: one repetition.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RunRow {
+    /// The variant's label, which is `paper` in the paper's figures.
+    pub variant: String,
+    /// The teacher's name.
+    pub teacher: String,
+    /// D.
+    pub dimension: usize,
+    /// m.
+    pub neurons: usize,
+    /// The training loss.
+    pub estimator: Estimator,
+    /// The regime.
+    pub space: Space,
+    /// The number of training samples.
+    pub n: usize,
+    /// The repetition, counted from 0.
+    pub repetition: usize,
+    /// The step size that tuning chose.
+    pub step_size: f64,
+    /// The λ that tuning chose.
+    pub lambda: f64,
+    /// The iteration of the checkpoint that was kept.
+    pub stopped_at: usize,
+    /// Whether training diverged after that checkpoint.
+    pub diverged: bool,
+    /// The test KL.
+    pub kl: f64,
+    /// The test KSD, if measured.
+    pub ksd: Option<f64>,
+    /// The test F1-SD, if measured.
+    pub f1sd: Option<f64>,
+    /// The run's record, relative to the output folder.
+    pub record: String,
+}
+
+/// A row of `NAME.csv`: one plotted point.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SummaryRow {
+    /// The panel: `a`, `b`, … in reading order.
+    pub panel: String,
+    /// The variant's label, which is `paper` in the paper's figures.
+    pub variant: String,
+    /// The teacher's name.
+    pub teacher: String,
+    /// D.
+    pub dimension: usize,
+    /// m.
+    pub neurons: usize,
+    /// The training loss.
+    pub estimator: Estimator,
+    /// The curve.
+    pub space: Curve,
+    /// The test metric.
+    pub metric: Metric,
+    /// The number of training samples.
+    pub n: usize,
+    /// The metric's mean over the repetitions.
+    pub mean: f64,
+    /// Its sample standard deviation, or 0 for a single repetition.
+    pub sd: f64,
+    /// The number of repetitions, diverged ones included.
+    pub repetitions: usize,
+}
