@@ -1,0 +1,44 @@
+//! What can go wrong in making a figure or the report.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use crate::files::FileError;
+
+/// Why a figure or the report could not be made.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum FigureError {
+    /// A file could not be read or written.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// Results that are drawn or judged have not been computed yet.
+    #[error("{} is missing; `{command}` makes it", path.display())]
+    #[non_exhaustive]
+    Missing {
+        /// The file that was looked for.
+        path: PathBuf,
+        /// The command that writes it.
+        command: String,
+    },
+    /// A table of results can be read, but does not hold what it should.
+    #[error("{}: {problem}; `{command}` writes it afresh", path.display())]
+    #[non_exhaustive]
+    Unusable {
+        /// The table.
+        path: PathBuf,
+        /// What is wrong with it.
+        problem: String,
+        /// The command that writes it.
+        command: String,
+    },
+    /// The picture could not be drawn or encoded.
+    #[error("cannot draw the picture: {0}")]
+    Drawing(String),
+}
+
+impl FigureError {
+    pub(crate) fn drawing(cause: impl Display) -> Self {
+        Self::Drawing(cause.to_string())
+    }
+}
