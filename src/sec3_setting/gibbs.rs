@@ -51,6 +51,13 @@ impl Quadrature {
         Self::new(Points::uniform(count, dimension, stream).into_matrix())
     }
 
+    /// Importance sampling: draws from some law q, given log dτ/dq at each.
+    pub(crate) fn from_log_ratios(nodes: Matrix, mut log_weights: Vec<f64>) -> Self {
+        let log_count = (nodes.len() as f64).ln();
+        log_weights.iter_mut().for_each(|ratio| *ratio -= log_count);
+        Self { nodes, log_weights }
+    }
+
     /// The nodes, one in each row.
     pub fn nodes(&self) -> &Matrix {
         &self.nodes

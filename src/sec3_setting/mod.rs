@@ -12,24 +12,41 @@
 //! Functions here trust their arguments' shapes, and panic if dimensions disagree. Values from
 //! outside become [`Points`] and [`Network`]s through constructors that check them.
 
+mod annealing;
+mod cell;
+mod cells;
 mod energy;
 mod error;
 mod f1_sd;
 mod gibbs;
 mod ksd;
 mod metropolis;
+mod mixture;
 mod network;
+mod normalized;
 mod rejection;
+mod span;
 mod sphere;
 mod stein;
+mod swarm;
+mod von_mises_fisher;
+mod weights;
+mod wells;
 
+pub(crate) use annealing::Annealer;
+pub(crate) use cells::Cells;
 pub use energy::Energy;
 pub use error::SettingError;
 pub use f1_sd::{Critic, Search, Witness, f1_sd};
 pub use gibbs::{DiscreteGibbs, Quadrature, log_sum_exp};
 pub use ksd::{KsdEstimator, Rbf};
 pub use metropolis::{Chain, Visits};
+pub(crate) use mixture::Mixture;
 pub use network::Network;
+pub use normalized::LogPartition;
+pub(crate) use normalized::Normalized;
 pub use rejection::RejectionSampler;
 pub use sphere::{Points, log_surface_area};
 pub use stein::{stein_drift, stein_operator};
+pub(crate) use swarm::Swarm;
+pub(crate) use von_mises_fisher::VonMisesFisher;

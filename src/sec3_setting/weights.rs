@@ -1,0 +1,28 @@
+//! Drawing in proportion to weights.
+
+use crate::compute::Stream;
+
+pub(crate) fn running_totals(weights: impl IntoIterator<Item = f64>) -> Vec<f64> {
+    let totals = weights.into_iter().scan(0.0, |total, weight| {
+        *total += weight;
+        Some(*total)
+    });
+    totals.collect()
+}
+
+/// The index whose weight spans `fraction` of the way along the `running` totals.
+pub(crate) fn pick(running: &[f64], fraction: f64) -> usize {
+    let last = running.len() - 1;
+    running
+        .partition_point(|&total| total <= fraction * running[last])
+        .min(last)
+}
+
+/// `count` indices, evenly spaced along the `running` totals from a random offset: each comes up
+/// as often as it would by chance, with far less scatter.
+pub(crate) fn systematic_picks(running: &[f64], count: usize, stream: &mut Stream) -> Vec<usize> {
+    let offset = stream.uniform();
+    (0..count)
+        .map(|k| pick(running, (k as f64 + offset) / count as f64))
+        .collect()
+}
