@@ -1,1 +1,42 @@
-//! Fitting your own points.
+//! The paper's estimator on your own points: [`fit`], [`score`], [`sample`] and [`test()`].
+//!
+//! Without biases, a ReLU network on the sphere is an even function plus a linear one, which real
+//! data seldom are. So [`fit`] works on the paper's other domain, K₀ × {R}: the same network with
+//! a bias, trained by maximum likelihood in F1. The other three verbs take any [`Network`].
+//!
+//! Densities here are against **surface measure**, as is usual for directional data: the uniform
+//! log-density on 𝕊² is −log 4π = −2.531. Elsewhere in the crate they are against τ.
+//!
+//! ```
+//! use shallow_ebm::own_data::{self, FitSettings, TestSettings};
+//! use shallow_ebm::{Matrix, Network};
+//!
+//! let truth = Network::new(vec![-6.0], Matrix::from_rows(2, [[1.0, 0.0]]))?;
+//! let (seen, unseen) = (own_data::sample(&truth, 300, 1)?, own_data::sample(&truth, 200, 2)?);
+//!
+//! let fit = own_data::fit(&seen, &FitSettings::default(), |_| ())?;
+//! assert!(fit.validation_nll < fit.uniform_nll - 0.5);
+//!
+//! let log_densities = own_data::score(&fit.network, &unseen, 0)?.log_densities;
+//! assert!(log_densities.iter().sum::<f64>() / 200.0 > -0.8);
+//! assert!(own_data::test(&truth, &unseen, &TestSettings::default())?.p_value > 0.001);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`Network`]: crate::Network
+
+mod adam;
+mod caps;
+mod density;
+mod error;
+mod fit;
+mod goodness_of_fit;
+mod neighbours;
+mod objective;
+mod start;
+
+pub use crate::sec3_setting::LogPartition;
+pub use density::{Density, MAX_SAMPLE_VALUES, Scores, sample, score};
+pub use error::{MAX_DIMENSION, OwnDataError};
+pub use fit::{Fit, FitProgress, FitSettings, FitWarning, MAX_NEURONS, MIN_FIT_POINTS, fit};
+pub use goodness_of_fit::{MIN_TEST_POINTS, TestOutcome, TestSettings, test};

@@ -36,6 +36,7 @@ mod stein_losses;
 mod stopping;
 
 pub use algorithm1::{Ending, Loss, Space, UpdateRule, train};
+pub(crate) use batches::Batches;
 pub use descent::GradientDescent;
 pub use gradient::Gradient;
 pub use likelihood::Likelihood;
