@@ -21,6 +21,15 @@ pub enum FigureError {
         /// The command that writes it.
         command: String,
     },
+    /// The report was asked of a folder that holds nothing to judge.
+    #[error("there are no results in {}; `{command}` makes them", folder.display())]
+    #[non_exhaustive]
+    NoResults {
+        /// The folder.
+        folder: PathBuf,
+        /// The command that fills it.
+        command: String,
+    },
     /// A table of results can be read, but does not hold what it should.
     #[error("{}: {problem}; `{command}` writes it afresh", path.display())]
     #[non_exhaustive]

@@ -2,6 +2,10 @@
 
 pub(crate) mod draw;
 mod error;
+mod figure4;
+mod figure5;
 mod names;
+mod planted;
+mod statistics;
 
 pub use error::FigureError;

@@ -7,6 +7,7 @@
 //!
 //! Lengths are in pixels of the SVG, from its top left corner.
 
+pub(crate) mod animation;
 mod axis;
 mod canvas;
 mod chart;
@@ -15,6 +16,7 @@ pub(crate) mod curves;
 mod legend;
 mod page;
 mod raster;
+pub(crate) mod sphere;
 pub(crate) mod style;
 pub(crate) mod text;
 

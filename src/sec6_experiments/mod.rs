@@ -1,6 +1,7 @@
 //! §6: experiments.
 
 mod names;
+pub(crate) mod planted;
 mod tables;
 
 pub use names::{Curve, Estimator, Metric, Selection, Solver, XAxis};

@@ -1,0 +1,93 @@
+//! A run of pictures as a GIF.
+//!
+//! All frames share one palette, and each stores only the pixels that changed, so a still part
+//! of the picture neither flickers nor takes room.
+
+use std::collections::HashMap;
+
+use gif::{Encoder, Frame, Repeat};
+use rayon::prelude::*;
+use resvg::tiny_skia::Pixmap;
+
+use super::raster::rasterise;
+use super::style::{Colour, WHITE};
+use crate::figures::error::FigureError;
+
+/// Hundredths of a second for which a frame shows.
+const DELAY: u16 = 14;
+/// The same for the last frame, before the loop starts again.
+const PAUSE: u16 = 250;
+/// The palette is learnt from every so many pixels.
+const PALETTE_SAMPLING: i32 = 5;
+/// The palette entry that stands for "as in the frame before".
+const UNCHANGED: u8 = 0;
+
+/// The bytes of a looping GIF of SVGs, which must all have one size.
+pub(crate) fn gif(svgs: &[String]) -> Result<Vec<u8>, FigureError> {
+    let frames: Vec<Pixmap> = svgs
+        .par_iter()
+        .map(|svg| rasterise(svg, 1.0))
+        .collect::<Result<_, _>>()?;
+    let last = frames
+        .last()
+        .ok_or_else(|| FigureError::drawing("the film has no frames"))?;
+    let side = |pixels: u32| u16::try_from(pixels).map_err(FigureError::drawing);
+    let (width, height) = (side(last.width())?, side(last.height())?);
+
+    let learnt = Frame::from_rgba_speed(width, height, &mut last.data().to_vec(), PALETTE_SAMPLING);
+    let mut palette: Vec<Colour> = learnt.palette.unwrap_or_default().as_chunks().0.to_vec();
+    // The learnt colours are sorted by their green, so the last two are both all but white.
+    palette.truncate(254);
+    palette.splice(0..0, [WHITE, WHITE]);
+
+    let mut encoder = Encoder::new(Vec::new(), width, height, palette.as_flattened())
+        .map_err(FigureError::drawing)?;
+    encoder
+        .set_repeat(Repeat::Infinite)
+        .map_err(FigureError::drawing)?;
+    let mut entries = HashMap::new();
+    let mut showing = vec![UNCHANGED; last.pixels().len()];
+    for (index, frame) in frames.iter().enumerate() {
+        let changes = frame
+            .pixels()
+            .iter()
+            .zip(&mut showing)
+            .map(|(pixel, shown)| {
+                let colour = [pixel.red(), pixel.green(), pixel.blue()];
+                let entry = *entries
+                    .entry(colour)
+                    .or_insert_with(|| nearest(&palette, colour));
+                if std::mem::replace(shown, entry) == entry {
+                    UNCHANGED
+                } else {
+                    entry
+                }
+            });
+        let frame = Frame {
+            width,
+            height,
+            delay: if index + 1 == frames.len() {
+                PAUSE
+            } else {
+                DELAY
+            },
+            transparent: Some(UNCHANGED),
+            buffer: changes.collect(),
+            ..Frame::default()
+        };
+        encoder.write_frame(&frame).map_err(FigureError::drawing)?;
+    }
+    encoder.into_inner().map_err(FigureError::drawing)
+}
+
+/// The closest entry of the palette, other than [`UNCHANGED`].
+fn nearest(palette: &[Colour], colour: Colour) -> u8 {
+    let distance = |entry: &usize| -> u32 {
+        palette[*entry]
+            .iter()
+            .zip(colour)
+            .map(|(a, b)| u32::from(a.abs_diff(b)).pow(2))
+            .sum()
+    };
+    (1..palette.len()).min_by_key(distance).unwrap_or(1) as u8
+}

@@ -1,0 +1,301 @@
+//! The run behind Figures 4 and 5: an F1 model learns two planted neurons on 𝕊².
+//!
+//! The paper makes the statistical error negligible here, and so do we: both expectations in the
+//! gradient of the likelihood, 𝔼_teacher ∇f − 𝔼_model ∇f, are sums over one Fibonacci spiral.
+//! What is left is the dynamics of Algorithm 1, and the seed only picks the starting directions
+//! and the test points.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::NUMERICS;
+use crate::compute::{Matrix, Precision, Stream, dot, norm};
+use crate::files::{FileError, ModelFile, prepare_folder, read_versioned_json, write_json};
+use crate::sec3_setting::{Energy, Network, Points, Quadrature};
+use crate::sec5_algorithms::{Ending, GradientDescent, Likelihood, Space, Stopping, train};
+
+const RECORD_VERSION: u64 = 1;
+const FOLDER: &str = "records/planted";
+const TEACHER_WEIGHT: f64 = -2.5;
+const TEACHER_DIRECTIONS: [[f64; 3]; 2] = [[-0.4907, 0.7621, 0.4224], [0.4253, -0.3558, -0.8321]];
+/// A neuron farther than this from both of the teacher's, in degrees, lies off them.
+pub(crate) const OFF_TEACHER_DEGREES: f64 = 10.0;
+
+/// Everything that decides a run.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Settings {
+    pub seed: u64,
+    pub repetition: usize,
+    pub neurons: usize,
+    pub steps: usize,
+    pub step_size: f64,
+    /// The points of the spiral that training sums over.
+    pub nodes: usize,
+    /// The uniform points, never seen in training, on which all metrics are taken.
+    pub test_points: usize,
+    /// At most so many iterations, evenly spaced in log, are measured.
+    pub checkpoints: usize,
+}
+
+/// How the final model compares with the teacher.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Metrics {
+    pub kl: f64,
+    /// ½ ∫ |dν* − dν|.
+    pub total_variation: f64,
+    /// The mean of f − f* under τ.
+    pub energy_offset: f64,
+    /// The share of Σ|w||θ| on neurons that lie off the teacher's.
+    pub share_off_teacher: f64,
+    /// The share of Σ|w||θ| on neurons of positive weight.
+    pub share_positive: f64,
+}
+
+/// The state of training after some iteration.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Checkpoint {
+    pub iteration: usize,
+    pub kl: f64,
+    /// Kept for the first repetition, which is the one filmed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<ModelFile>,
+}
+
+/// A finished run, as it is stored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Record {
+    version: u64,
+    numerics: String,
+    pub settings: Settings,
+    /// If so, the model is that of the last checkpoint before it happened.
+    pub diverged: bool,
+    pub metrics: Metrics,
+    pub teacher: ModelFile,
+    pub model: ModelFile,
+    pub checkpoints: Vec<Checkpoint>,
+}
+
+/// The teacher: two neurons of weight −2.5, about 146° apart.
+pub(crate) fn teacher() -> Network {
+    let directions = Points::normalized(Matrix::from_rows(3, TEACHER_DIRECTIONS));
+    let network = directions.and_then(|d| Network::new(vec![TEACHER_WEIGHT; 2], d.into_matrix()));
+    network.expect("two directions in ℝ³")
+}
+
+impl Settings {
+    /// The paper's size, or the quick preset.
+    pub fn new(seed: u64, repetition: usize, quick: bool) -> Self {
+        let (steps, nodes, checkpoints) = if quick {
+            (400, 2000, 12)
+        } else {
+            (4000, 20_000, 64)
+        };
+        Self {
+            seed,
+            repetition,
+            neurons: 64,
+            steps,
+            step_size: 1.0,
+            nodes,
+            test_points: 100_000,
+            checkpoints,
+        }
+    }
+
+    /// Where the run is kept, relative to the output folder. Other settings, or other numerical
+    /// code, give another name, so no record is ever overwritten by a different run.
+    pub fn record_name(&self) -> String {
+        let digest = Sha256::digest(format!("{NUMERICS} {}", serde_json::json!(self)));
+        format!("{FOLDER}/{}-{digest:.16x}.json", self.repetition)
+    }
+
+    /// The stored run, if there is one. An error means that its record is damaged.
+    pub fn stored(&self, out: &Path) -> Result<Option<Record>, FileError> {
+        let path = out.join(self.record_name());
+        if !path.exists() {
+            return Ok(None);
+        }
+        let record: Record = read_versioned_json(&path, RECORD_VERSION)?;
+        let problem = |problem: &str| Err(FileError::invalid(&path, problem));
+        if record.settings != *self || record.numerics != NUMERICS {
+            return problem("it holds another run");
+        }
+        let filmed = record
+            .checkpoints
+            .iter()
+            .filter_map(|checkpoint| checkpoint.model.as_ref());
+        let on_sphere = |model: &ModelFile| model.to_network().is_ok_and(|n| n.dimension() == 3);
+        if !filmed.chain([&record.model]).all(on_sphere) {
+            return problem("it holds a model that is no network on 𝕊²");
+        }
+        if record.checkpoints.last().map(|last| last.kl) != Some(record.metrics.kl) {
+            return problem("its checkpoints do not end at its final KL");
+        }
+        Ok(Some(record))
+    }
+
+    /// Trains, and stores the run under `out`.
+    pub fn run_and_store(&self, out: &Path) -> Result<Record, FileError> {
+        prepare_folder(&out.join(FOLDER))?;
+        let record = self.run();
+        write_json(&out.join(self.record_name()), &record)?;
+        Ok(record)
+    }
+
+    fn run(&self) -> Record {
+        let stream = Stream::new(self.seed)
+            .child("planted")
+            .child(self.repetition);
+        let teacher = teacher();
+        let spiral = Quadrature::new(Points::fibonacci(self.nodes).into_matrix());
+        let mut loss = Likelihood::by_quadrature(spiral.nodes(), &spiral)
+            .with_probabilities(spiral.gibbs(&teacher).probabilities())
+            .with_precision(Precision::Single);
+        let mut rule = GradientDescent::new(Space::F1, self.step_size);
+        let directions = Points::uniform(self.neurons, 3, &mut stream.child("start")).into_matrix();
+        let mut network = Network::new(vec![0.0; self.neurons], directions).expect("some neurons");
+
+        let test = Quadrature::uniform(self.test_points, 3, &mut stream.child("test"));
+        let target = test.gibbs(&teacher);
+        let measured = Stopping::log_spaced(self.steps, self.checkpoints).checkpoints;
+        let mut model = network.clone();
+        let mut checkpoints = Vec::new();
+        let ending = train(
+            &mut network,
+            &mut loss,
+            &mut rule,
+            self.steps,
+            |iteration, network| {
+                if measured.contains(&iteration) {
+                    model.clone_from(network);
+                    let kl = target.kl(&test.gibbs(network));
+                    let filmed = (self.repetition == 0).then(|| network.into());
+                    checkpoints.push(Checkpoint {
+                        iteration,
+                        kl,
+                        model: filmed,
+                    });
+                }
+                ControlFlow::Continue(())
+            },
+        );
+        Record {
+            version: RECORD_VERSION,
+            numerics: NUMERICS.to_owned(),
+            settings: *self,
+            diverged: ending != Ending::Completed,
+            metrics: Metrics::of(&model, &teacher, &test),
+            teacher: (&teacher).into(),
+            model: (&model).into(),
+            checkpoints,
+        }
+    }
+}
+
+impl Metrics {
+    /// `test` must have nodes of equal weight.
+    fn of(model: &Network, teacher: &Network, test: &Quadrature) -> Self {
+        let (target, learnt) = (test.gibbs(teacher), test.gibbs(model));
+        let masses = target
+            .probabilities()
+            .into_iter()
+            .zip(learnt.probabilities());
+        let total_energy = |network: &Network| network.energies(test.nodes()).iter().sum::<f64>();
+        let mass_where = |counts: &dyn Fn(f64, &[f64]) -> bool| {
+            let neurons = model.weights().iter().zip(model.directions());
+            let counted = neurons.filter(|&(&w, theta)| counts(w, theta));
+            counted.fold(0.0, |mass, (w, theta)| mass + w.abs() * norm(theta))
+        };
+        let whole = mass_where(&|_, _| true).max(f64::MIN_POSITIVE);
+        let near = OFF_TEACHER_DEGREES.to_radians().cos();
+        let off_teacher = |_, theta: &[f64]| {
+            teacher
+                .directions()
+                .all(|planted| dot(planted, theta) < near * norm(theta))
+        };
+        Self {
+            kl: target.kl(&learnt),
+            total_variation: masses.map(|(p, q)| (p - q).abs()).sum::<f64>() / 2.0,
+            energy_offset: (total_energy(model) - total_energy(teacher))
+                / test.nodes().len() as f64,
+            share_off_teacher: mass_where(&off_teacher) / whole,
+            share_positive: mass_where(&|w, _| w > 0.0) / whole,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn tiny(seed: u64) -> Settings {
+        Settings {
+            steps: 5,
+            nodes: 200,
+            test_points: 500,
+            ..Settings::new(seed, 0, true)
+        }
+    }
+
+    #[test]
+    fn metrics_meet_their_closed_forms() {
+        // Against f* = 0: f = σ(x₁) − σ(−x₁) = x₁, with x₁ uniform on [−1, 1].
+        let test = Quadrature::new(Points::fibonacci(20_000).into_matrix());
+        let on_axis = |weights| {
+            Network::new(
+                weights,
+                Matrix::from_rows(3, [[1.0, 0.0, 0.0], [-3.0, 0.0, 0.0]]),
+            )
+        };
+        let flat = Network::new(vec![0.0], Matrix::from_rows(3, [[1.0, 0.0, 0.0]])).unwrap();
+        let linear = Metrics::of(&on_axis(vec![2.0, -2.0 / 3.0]).unwrap(), &flat, &test);
+        let z = 1f64.sinh();
+        // The density e⁻ˣ/Z crosses 1 at x = −log Z.
+        let total_variation = ((1f64.exp() - z) / z - (1.0 - z.ln())) / 2.0;
+        let pairs = [
+            (linear.kl, z.ln()),
+            (linear.total_variation, total_variation),
+            (linear.energy_offset, 0.0),
+            (linear.share_off_teacher, 0.5),
+            (linear.share_positive, 0.5),
+            // f = |x₁| has mean ½.
+            (
+                Metrics::of(&on_axis(vec![2.0, 2.0 / 3.0]).unwrap(), &flat, &test).energy_offset,
+                0.5,
+            ),
+        ];
+        assert!(
+            pairs
+                .iter()
+                .all(|(found, exact)| (found - exact).abs() < 1e-4),
+            "{pairs:?}"
+        );
+    }
+
+    #[test]
+    fn a_record_is_reused_only_for_its_own_settings_and_only_if_whole() {
+        let out = tempfile::tempdir().unwrap();
+        let out = out.path();
+        let record = tiny(1).run_and_store(out).unwrap();
+        assert_eq!(tiny(1).stored(out).unwrap(), Some(record));
+        assert_eq!(tiny(2).stored(out).unwrap(), None);
+        assert_eq!(
+            Settings {
+                steps: 6,
+                ..tiny(1)
+            }
+            .stored(out)
+            .unwrap(),
+            None
+        );
+
+        let [first, second] = [1, 2].map(|seed| out.join(tiny(seed).record_name()));
+        std::fs::copy(&first, second).unwrap();
+        assert!(tiny(2).stored(out).is_err());
+        std::fs::write(&first, "{\"version\": 1, \"numer").unwrap();
+        assert!(tiny(1).stored(out).is_err());
+    }
+}
