@@ -6,6 +6,7 @@ mod figure4;
 mod figure5;
 mod names;
 mod planted;
+mod report;
 mod statistics;
 
 pub use error::FigureError;

@@ -1,0 +1,221 @@
+//! The report: which of the paper's experimental claims the results bear out.
+//!
+//! It reads the tables of repetitions and trains nothing. [`claims`] turns each claim into effects
+//! with 95% intervals, and [`rules`] turns those into verdicts. `report.csv` holds the verdicts;
+//! `report.md` adds the rules in words, [`diagnostics`], and any other [`experiments`] it finds.
+
+mod claims;
+mod diagnostics;
+mod experiments;
+mod markdown;
+mod results;
+mod rules;
+
+use std::path::{Path, PathBuf};
+
+use self::claims::Claim;
+use self::markdown::{NONE, interval, number, table, with_interval};
+use self::results::{Missing, PLANTED, Results, SWEEPS};
+use self::rules::Verdict;
+use super::error::FigureError;
+use super::names;
+use crate::files::{write_atomically, write_table};
+
+const HEADER: [&str; 6] = ["claim", "case", "effect", "low", "high", "verdict"];
+
+/// What a report found, for the terminal.
+pub(crate) struct Report {
+    /// A line for each claim.
+    pub summary: Vec<String>,
+    /// The commands that make the results that are missing.
+    pub commands: Vec<String>,
+    pub written: Vec<PathBuf>,
+}
+
+/// Judges the results in `out`, and writes `report.md` and `report.csv` there.
+///
+/// `options` are what a `figure` command needs, after its number, to write to `out`.
+pub(crate) fn make(out: &Path, options: &str) -> Result<Report, FigureError> {
+    let results = Results::read(out)?;
+    let experiments = if out.exists() {
+        experiments::sections(out)?
+    } else {
+        Vec::new()
+    };
+    if results.cells.is_empty() && results.seeds.is_empty() && experiments.is_empty() {
+        let command = format!("shallow-ebm figure all{options}");
+        return Err(FigureError::NoResults {
+            folder: out.into(),
+            command,
+        });
+    }
+    let claims = claims::judge(&results);
+
+    let mut sections = vec![introduction(&results), overview(&claims)];
+    sections.extend(
+        (1..)
+            .zip(&claims)
+            .map(|(number, claim)| section(number, claim, options)),
+    );
+    if !results.cells.is_empty() {
+        sections.extend(diagnostics::ksd_against_mle(&results));
+        sections.push(diagnostics::slopes(&results));
+        sections.push(diagnostics::under_trained(&results, out));
+    }
+    sections.extend(experiments);
+    let written = vec![out.join("report.md"), out.join("report.csv")];
+    write_atomically(&written[0], (sections.join("\n\n") + "\n").as_bytes())?;
+    write_verdicts(&written[1], &claims)?;
+
+    let line = |(number, claim): (u8, &Claim)| {
+        format!("{number}. {}\n   {}", claim.statement, tally(claim))
+    };
+    let missing = claims
+        .iter()
+        .flat_map(|claim| claim.missing.iter().copied())
+        .collect();
+    Ok(Report {
+        summary: (1..).zip(&claims).map(line).collect(),
+        commands: commands(&missing, options),
+        written,
+    })
+}
+
+fn write_verdicts(path: &Path, claims: &[Claim]) -> Result<(), FigureError> {
+    let field = |value: Option<f64>| {
+        value
+            .filter(|v| v.is_finite())
+            .map_or(String::new(), |v| v.to_string())
+    };
+    let cases = (1..).zip(claims).flat_map(|(number, claim): (u8, _)| {
+        claim.cases.iter().map(move |case| {
+            let (low, high) = case.estimate.interval.unzip();
+            let [effect, low, high] = [Some(case.estimate.effect), low, high].map(field);
+            [
+                number.to_string(),
+                case.name.clone(),
+                effect,
+                low,
+                high,
+                case.verdict.to_string(),
+            ]
+        })
+    });
+    // The header is a row like the others, so that it is there even when no claim can be judged.
+    Ok(write_table(
+        path,
+        [HEADER.map(str::to_owned)].into_iter().chain(cases),
+    )?)
+}
+
+fn introduction(results: &Results) -> String {
+    let mut basis = Vec::new();
+    if !results.cells.is_empty() {
+        basis.push(format!(
+            "The sweeps have {} cells, with m = {} neurons, n = {} and {} repetitions a cell.",
+            results.cells.len(),
+            names::range(results.cells.iter().map(|cell| cell.head().neurons)),
+            names::range(results.cells.iter().map(|cell| cell.head().n)),
+            names::range(results.cells.iter().map(|cell| cell.runs.len())),
+        ));
+    }
+    if !results.seeds.is_empty() {
+        basis.push(format!(
+            "The run of Figures 4 and 5 has {} steps and {} seeds, of which {} diverged.",
+            names::range(results.seeds.iter().map(|row| row.steps)),
+            results.seeds.len(),
+            results.seeds.iter().filter(|row| row.diverged).count(),
+        ));
+    }
+    basis.push(
+        "The paper's size is m = 500, n up to 30000 and 10 repetitions, and 4000 steps for Figures \
+         4 and 5. Verdicts at any other size, such as that of `--quick`, say little about the paper."
+            .to_owned(),
+    );
+    format!(
+        "# Which of the paper's findings reproduce\n\n{}\n\n\
+         A **gap** is log(KL of F2 / KL of F1), in natural logarithms, so it is positive when F1 is \
+         better. An effect is a mean over repetitions, paired by repetition, with Student's 95% \
+         interval; intervals are not adjusted for their number. Diverged runs count like any other. \
+         Teachers are named by their number of neurons and their weight.\n\n\
+         Each claim has a rule, fixed in the code, that says where its effect must lie.\n\n\
+         - **reproduced**: the whole interval lies there.\n\
+         - **not reproduced**: none of it does.\n\
+         - **inconclusive**: part of it does, or there is no interval, as with one repetition.\n\
+         - **not comparable**: our method differs from the paper's in the very thing claimed.",
+        basis.join(" ")
+    )
+}
+
+fn overview(claims: &[Claim]) -> String {
+    let row = |(number, claim): (u8, &Claim)| {
+        vec![number.to_string(), claim.statement.to_owned(), tally(claim)]
+    };
+    format!(
+        "## Verdicts\n\n{}",
+        table(
+            &["Claim", "The paper says", "Cases"],
+            (1..).zip(claims).map(row)
+        )
+    )
+}
+
+/// As in "4 reproduced, 1 inconclusive".
+fn tally(claim: &Claim) -> String {
+    let counts = Verdict::ALL.into_iter().filter_map(|verdict| {
+        let count = claim
+            .cases
+            .iter()
+            .filter(|case| case.verdict == verdict)
+            .count();
+        (count > 0).then(|| format!("{count} {verdict}"))
+    });
+    let missing = (!claim.missing.is_empty()).then(|| "results missing".to_owned());
+    counts.chain(missing).collect::<Vec<_>>().join(", ")
+}
+
+fn section(claim_number: u8, claim: &Claim, options: &str) -> String {
+    let mut parts = vec![
+        format!("## Claim {claim_number}"),
+        claim.statement.to_owned(),
+        format!("**Rule.** {}", claim.rule),
+    ];
+    if !claim.cases.is_empty() {
+        let rows = claim.cases.iter().map(|case| {
+            let ratio = if case.is_log_ratio {
+                with_interval(case.estimate.exp())
+            } else {
+                NONE.to_owned()
+            };
+            let (effect, verdict) = (number(case.estimate.effect), case.verdict.to_string());
+            vec![
+                case.name.clone(),
+                effect,
+                interval(case.estimate),
+                ratio,
+                verdict,
+            ]
+        });
+        parts.push(table(
+            &["Case", "Effect", "95% interval", "As a ratio", "Verdict"],
+            rows,
+        ));
+    }
+    if !claim.missing.is_empty() {
+        let commands = commands(&claim.missing, options).join("\n    ");
+        parts.push(format!(
+            "Results are missing. To make them, run:\n\n    {commands}"
+        ));
+    }
+    parts.join("\n\n")
+}
+
+fn commands(missing: &Missing, options: &str) -> Vec<String> {
+    if missing.contains(&PLANTED) && SWEEPS.iter().all(|figure| missing.contains(figure)) {
+        return vec![format!("shallow-ebm figure all{options}")];
+    }
+    missing
+        .iter()
+        .map(|figure| format!("shallow-ebm figure {figure}{options}"))
+        .collect()
+}
