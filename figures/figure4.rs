@@ -162,7 +162,7 @@ fn picture(
         "D = 3. The model has m = {} neurons and is trained in F₁ by maximum likelihood. On \
          average its energy differs from the teacher’s by {}, which the densities do not feel: \
          each energy has its own colour bar, and the densities share theirs. A model neuron’s \
-         stick is as long as its weight is large.",
+         stick grows as the square root of its weight.",
         model.len(),
         text::decimal(offset, 2),
     );
@@ -204,7 +204,7 @@ fn picture(
         note,
         footnote: &footnote,
         width: 1176.0,
-        height: 416.0,
+        height: 398.0,
     };
     page.draw(|canvas, body| {
         Scene::legend(body.width).draw(canvas, (body.left, body.top));
@@ -219,14 +219,14 @@ fn picture(
             );
             scene.draw(
                 canvas,
-                Rect::around((middle, cell.top + 168.0), 100.0),
+                Rect::around((middle, cell.top + 154.0), 100.0),
                 field,
                 scale,
                 neurons,
             );
             let bar = Rect::new(
                 middle - 100.0,
-                cell.top + 316.0,
+                cell.top + 298.0,
                 200.0,
                 ColourScale::BAR_HEIGHT,
             );

@@ -17,8 +17,6 @@ use crate::figures::error::FigureError;
 const DELAY: u16 = 14;
 /// The same for the last frame, before the loop starts again.
 const PAUSE: u16 = 250;
-/// The palette is learnt from every so many pixels.
-const PALETTE_SAMPLING: i32 = 5;
 /// The palette entry that stands for "as in the frame before".
 const UNCHANGED: u8 = 0;
 
@@ -34,12 +32,7 @@ pub(crate) fn gif(svgs: &[String]) -> Result<Vec<u8>, FigureError> {
     let side = |pixels: u32| u16::try_from(pixels).map_err(FigureError::drawing);
     let (width, height) = (side(last.width())?, side(last.height())?);
 
-    let learnt = Frame::from_rgba_speed(width, height, &mut last.data().to_vec(), PALETTE_SAMPLING);
-    let mut palette: Vec<Colour> = learnt.palette.unwrap_or_default().as_chunks().0.to_vec();
-    // The learnt colours are sorted by their green, so the last two are both all but white.
-    palette.truncate(254);
-    palette.splice(0..0, [WHITE, WHITE]);
-
+    let palette = palette(&frames);
     let mut encoder = Encoder::new(Vec::new(), width, height, palette.as_flattened())
         .map_err(FigureError::drawing)?;
     encoder
@@ -78,6 +71,27 @@ pub(crate) fn gif(svgs: &[String]) -> Result<Vec<u8>, FigureError> {
         encoder.write_frame(&frame).map_err(FigureError::drawing)?;
     }
     encoder.into_inner().map_err(FigureError::drawing)
+}
+
+/// [`UNCHANGED`], white, and colours learnt from the first, the middle and the last frame.
+fn palette(frames: &[Pixmap]) -> Vec<Colour> {
+    let chosen = [0, frames.len() / 2, frames.len() - 1].map(|index| frames[index].data());
+    // The background would take most of the colours for itself.
+    let pixels = chosen
+        .iter()
+        .flat_map(|data| data.as_chunks::<4>().0)
+        .filter(|pixel| pixel[..3] != WHITE);
+    let pixels: Vec<[u8; 4]> = pixels.copied().collect();
+    let stride = pixels.len() / usize::from(u16::MAX) + 1;
+    let mut sample: Vec<u8> = pixels.into_iter().step_by(stride).flatten().collect();
+    let learnt = Frame::from_rgba_speed((sample.len() / 4) as u16, 1, &mut sample, 1).palette;
+    let learnt = learnt.unwrap_or_default();
+    // They come sorted by their green, so the two that make way are the lightest.
+    [&[WHITE; 2], learnt.as_chunks().0]
+        .concat()
+        .into_iter()
+        .take(256)
+        .collect()
 }
 
 /// The closest entry of the palette, other than [`UNCHANGED`].

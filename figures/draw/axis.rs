@@ -3,7 +3,8 @@
 //! Ranges and ticks are worked out here because plotters' own hang or panic on zero, negative,
 //! equal or non-finite bounds. Whatever it is given, an [`Axis`] has a finite, positive length.
 
-use super::text::{decimal, scientific};
+use super::style::Font;
+use super::text::{self, decimal, scientific};
 
 /// Values are cut off at this size, so that their differences stay finite.
 const LARGEST: f64 = 1e305;
@@ -81,6 +82,32 @@ impl Axis {
 
     pub fn ticks(&self) -> &[Tick] {
         &self.ticks
+    }
+
+    /// The labels to print along a level axis of this `length`, each with how far along it lies:
+    /// all of them, or every second, or every third, so that none touch.
+    pub fn labels_that_fit(&self, length: f64) -> Vec<(f64, &str)> {
+        let labels = self.ticks.iter().filter_map(|tick| {
+            let label = tick.label.as_deref()?;
+            Some((
+                tick.fraction * length,
+                label,
+                text::width(label, Font::SMALL),
+            ))
+        });
+        let labels: Vec<_> = labels.collect();
+        let fit = |&stride: &usize| {
+            let kept = || labels.iter().step_by(stride);
+            kept()
+                .zip(kept().skip(1))
+                .all(|(a, b)| b.0 - a.0 > (a.2 + b.2) / 2.0 + 5.0)
+        };
+        let stride = (1..labels.len()).find(fit).unwrap_or(usize::MAX);
+        labels
+            .into_iter()
+            .step_by(stride)
+            .map(|(along, label, _)| (along, label))
+            .collect()
     }
 
     /// How far along the axis `value` lies, if it has a place on such a scale at all.

@@ -32,18 +32,17 @@ impl Chart {
     /// Draws the grid, the ticks and the names of the axes.
     pub fn axes(&self, canvas: &mut Canvas, x_name: &str, y_name: &str) {
         let (frame, rule) = (self.frame, Pen::solid(GREY, 0.9));
-        let mut free_from = f64::NEG_INFINITY;
         for tick in self.x.ticks() {
             let (x, y) = self.at((tick.fraction, 0.0));
             let length = TICK_LENGTH * if tick.label.is_some() { 1.0 } else { 0.55 };
             canvas.line(&[(x, y), (x, y + length)], rule);
-            let Some(label) = &tick.label else { continue };
-            canvas.line(&[(x, y), (x, frame.top)], Pen::solid(GRID, 0.8));
-            let half_width = text::width(label, Font::SMALL) / 2.0;
-            if x - half_width >= free_from {
-                canvas.text(label, (x, y + 15.0), Font::SMALL, Align::Centre);
-                free_from = x + half_width + 5.0;
+            if tick.label.is_some() {
+                canvas.line(&[(x, y), (x, frame.top)], Pen::solid(GRID, 0.8));
             }
+        }
+        for (along, label) in self.x.labels_that_fit(frame.width) {
+            let at = (frame.left + along, frame.bottom() + 15.0);
+            canvas.text(label, at, Font::SMALL, Align::Centre);
         }
         for tick in self.y.ticks() {
             let (x, y) = self.at((0.0, tick.fraction));

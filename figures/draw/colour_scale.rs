@@ -3,12 +3,14 @@
 use colorous::Gradient;
 
 use super::style::{Align, Colour, Font, GREY, Pen};
-use super::{Axis, Canvas, Image, Rect, text};
+use super::{Axis, Canvas, Image, Rect};
 
 /// A gradient laid along an axis.
 pub(crate) struct ColourScale {
     axis: Axis,
     gradient: Gradient,
+    /// Where on the gradient the scale starts.
+    start: f64,
 }
 
 impl ColourScale {
@@ -20,14 +22,16 @@ impl ColourScale {
         Self {
             axis,
             gradient: colorous::VIRIDIS,
+            start: 0.0,
         }
     }
 
-    /// The colours of energies, dark in the wells.
+    /// The colours of energies, dark in the wells, though never so dark as to hide a black line.
     pub fn energy(axis: Axis) -> Self {
         Self {
             axis,
             gradient: colorous::MAGMA,
+            start: 0.2,
         }
     }
 
@@ -48,16 +52,13 @@ impl ColourScale {
         );
         let rule = Pen::solid(GREY, 0.7);
         canvas.line(&bar.outline(), rule);
-        let mut free_from = f64::NEG_INFINITY;
-        for tick in self.axis.ticks() {
-            let Some(label) = &tick.label else { continue };
+        for tick in self.axis.ticks().iter().filter(|tick| tick.label.is_some()) {
             let x = bar.left + tick.fraction * bar.width;
             canvas.line(&[(x, bar.bottom()), (x, bar.bottom() + 4.0)], rule);
-            let half_width = text::width(label, Font::SMALL) / 2.0;
-            if x - half_width >= free_from {
-                canvas.text(label, (x, bar.bottom() + 14.0), Font::SMALL, Align::Centre);
-                free_from = x + half_width + 5.0;
-            }
+        }
+        for (along, label) in self.axis.labels_that_fit(bar.width) {
+            let at = (bar.left + along, bar.bottom() + 14.0);
+            canvas.text(label, at, Font::SMALL, Align::Centre);
         }
         canvas.text(
             name,
@@ -68,6 +69,8 @@ impl ColourScale {
     }
 
     fn along(&self, fraction: f64) -> Colour {
-        self.gradient.eval_continuous(fraction).as_array()
+        self.gradient
+            .eval_continuous(self.start + (1.0 - self.start) * fraction)
+            .as_array()
     }
 }

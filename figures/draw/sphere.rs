@@ -12,8 +12,8 @@ pub(crate) type Vector = [f64; 3];
 
 /// Towards the lamp, which is above and to the left of the viewer.
 const LIGHT: Vector = [-0.40, 0.52, 0.755];
-/// The brightness of the side that faces away. It is high so that colours still match their bar.
-const AMBIENT: f64 = 0.74;
+/// How much darker it is where the light only grazes: little, so that colours match their bar.
+const SHADOW: f64 = 0.17;
 /// How far a known value reaches, in spacings of the points that have one.
 const REACH: f64 = 2.3;
 
@@ -77,30 +77,27 @@ impl Sphere {
         canvas.image(&image, Rect::around(self.centre, self.radius));
     }
 
-    /// Draws as much of each stick as the sphere leaves in sight, the farthest first.
+    /// Draws as much of each stick as the sphere leaves in sight, later ones over earlier ones.
     pub fn sticks(&self, canvas: &mut Canvas, sticks: &[Stick]) {
-        let mut seen: Vec<_> = sticks
-            .iter()
-            .map(|s| (self.camera.see(s.foot), s))
-            .collect();
-        seen.sort_by(|a, b| a.0[2].total_cmp(&b.0[2]));
-        for (foot, stick) in seen {
-            let Some(heights) = visible_part(foot, stick.length) else {
-                continue;
-            };
-            let ends = heights.map(|height| {
+        let in_sight = sticks.iter().filter_map(|stick| {
+            let foot = self.camera.see(stick.foot);
+            let ends = visible_part(foot, stick.length)?.map(|height| {
                 let reach = height * self.radius;
                 (
                     self.centre.0 + reach * foot[0],
                     self.centre.1 - reach * foot[1],
                 )
             });
-            // A white edge sets a stick off from the surface and from its neighbours.
-            let head = 1.15 * stick.pen.width;
-            canvas.line(&ends, Pen::solid(WHITE, stick.pen.width + 1.0));
-            canvas.disc(ends[1], head + 0.5, WHITE);
-            canvas.line(&ends, stick.pen);
-            canvas.disc(ends[1], head, stick.pen.colour);
+            Some((ends, stick.pen))
+        });
+        // White edges set the sticks off from the surface. They all go on first, so that a
+        // bundle of sticks is not cut up by them.
+        let edges = in_sight
+            .clone()
+            .map(|(ends, pen)| (ends, Pen::solid(WHITE, pen.width + 1.1)));
+        for (ends, pen) in edges.chain(in_sight) {
+            canvas.line(&ends, pen);
+            canvas.disc(ends[1], pen.width / 2.0 + 1.2, pen.colour);
         }
     }
 
@@ -158,11 +155,11 @@ fn under_pixel(column: usize, row: usize, size: usize) -> (Vector, f64) {
     )
 }
 
-/// Lambert's law, with a faint highlight.
+/// Soft light that wraps around to the far side, with a faint highlight.
 fn shade(colour: Colour, normal: Vector) -> Colour {
-    let facing = dot(normal, LIGHT).max(0.0);
-    let brightness = AMBIENT + (1.0 - AMBIENT) * facing.sqrt();
-    let highlight = 0.13 * facing.powi(14);
+    let turned_away = 1.0 - dot(normal, LIGHT);
+    let brightness = 1.0 - SHADOW * turned_away * (0.4 + 0.6 * turned_away);
+    let highlight = 0.14 * (1.0 - turned_away).max(0.0).powi(10);
     colour.map(|channel| {
         (f64::from(channel) * brightness * (1.0 - highlight) + 255.0 * highlight) as u8
     })

@@ -9,12 +9,12 @@ use crate::sec3_setting::Network;
 
 /// Tilts the teacher's neurons a little to the near side, in radians. Any more would hide the
 /// high-energy region opposite them, where the paper finds neurons of positive weight.
-const TILT: f64 = 0.3;
+const TILT: f64 = 0.4;
 /// The lengths, in radii, of the teacher's sticks and of the model's longest.
-const TEACHER_LENGTH: f64 = 0.44;
-const MODEL_LENGTH: f64 = 0.36;
+const TEACHER_LENGTH: f64 = 0.42;
+const MODEL_LENGTH: f64 = 0.33;
 
-const TEACHER: Pen = Pen::solid(INK, 2.6);
+const TEACHER: Pen = Pen::solid(INK, 3.4);
 const NEGATIVE: Pen = Pen::solid(BLUE, 1.7);
 const POSITIVE: Pen = Pen::solid(ORANGE, 1.7);
 
@@ -98,7 +98,7 @@ impl Scene {
         });
         let model = model.iter().map(|neuron| Stick {
             foot: neuron.direction,
-            length: (MODEL_LENGTH * neuron.weight.abs() / self.heaviest)
+            length: (MODEL_LENGTH * (neuron.weight.abs() / self.heaviest).sqrt())
                 .clamp(0.01, TEACHER_LENGTH),
             pen: if neuron.weight > 0.0 {
                 POSITIVE
@@ -106,6 +106,9 @@ impl Scene {
                 NEGATIVE
             },
         });
-        sphere.sticks(canvas, &model.chain(teacher).collect::<Vec<_>>());
+        sphere.sticks(
+            canvas,
+            &teacher.into_iter().chain(model).collect::<Vec<_>>(),
+        );
     }
 }
