@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::path::PathBuf;
 
 use crate::files::FileError;
+use crate::sec6_experiments::ExperimentError;
 
 /// Why a figure or the report could not be made.
 #[derive(Debug, thiserror::Error)]
@@ -12,6 +13,9 @@ pub enum FigureError {
     /// A file could not be read or written.
     #[error(transparent)]
     File(#[from] FileError),
+    /// An experiment was refused, or could not be run.
+    #[error(transparent)]
+    Experiment(#[from] ExperimentError),
     /// Results that are drawn or judged have not been computed yet.
     #[error("{} is missing; `{command}` makes it", path.display())]
     #[non_exhaustive]

@@ -1,1 +1,76 @@
-//! The command line.
+//! The command line. Data goes to stdout or to files, and everything else to stderr.
+//!
+//! The exit code is 0 for success, 2 for a usage error and 1 for any other failure.
+
+mod arguments;
+mod results_table;
+mod sweep;
+mod terminal;
+
+use std::ffi::OsString;
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use arguments::{Figures, SweepArguments};
+use terminal::say;
+
+type Failure = Box<dyn std::error::Error>;
+
+/// Reproduces "On Energy-Based Models with Overparametrized Shallow Neural Networks" (ICML 2021),
+/// and applies its methods to your own teachers and points.
+#[derive(Parser)]
+#[command(name = "shallow-ebm", bin_name = "shallow-ebm", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Compute what is missing of a figure, then write it as CSV, PNG and SVG
+    Figure {
+        /// 1 to 7, or `all`
+        #[arg(value_name = "N")]
+        figures: Figures,
+        #[command(flatten)]
+        arguments: SweepArguments,
+    },
+    /// Run a sweep of your own, with the same outputs as a figure
+    Run {
+        /// The experiment file
+        #[arg(value_name = "EXPERIMENT.toml")]
+        experiment: PathBuf,
+        #[command(flatten)]
+        arguments: SweepArguments,
+    },
+}
+
+/// Runs the process's arguments, as if `prefix` came before them.
+pub fn main(prefix: &[&str]) -> ExitCode {
+    let words = ["shallow-ebm"].iter().chain(prefix).map(OsString::from);
+    let outcome = match Cli::parse_from(words.chain(std::env::args_os().skip(1))).command {
+        Command::Figure { figures, arguments } => sweep::figure(&figures, &arguments),
+        Command::Run {
+            experiment,
+            arguments,
+        } => sweep::run(&experiment, &arguments),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever was reading has seen enough.
+        Err(failure)
+            if failure
+                .downcast_ref::<io::Error>()
+                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(failure) => {
+            say(format!("error: {failure}"));
+            ExitCode::FAILURE
+        }
+    }
+}

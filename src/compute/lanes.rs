@@ -66,7 +66,7 @@ const EXP2_SERIES: [f64; 13] = {
 macro_rules! real {
     ($real:ident, $vector:ident, $terms:expr, $least:expr,
      [$($name:ident = $method:ident),*], $splat:ident, $mul_add:ident, $greater:ident, $select:ident,
-     $splat_bits:ident, $mul_bits:ident) => {
+     $and:ident, $splat_bits:ident, $mul_bits:ident) => {
         impl Real for $real {
             type Vector<S: Simd> = S::$vector;
 
@@ -94,7 +94,13 @@ macro_rules! real {
             #[inline(always)]
             fn step<S: Simd>(simd: S, t: S::$vector) -> S::$vector {
                 let zero = simd.$splat(0.0);
-                simd.$select(simd.$greater(t, zero), simd.$splat(1.0), zero)
+                let (positive, one) = (simd.$greater(t, zero), simd.$splat(1.0));
+                if size_of_val(&positive) == size_of_val(&t) {
+                    // The mask fills its lanes, so one AND does what a selection does in two steps.
+                    simd.$and(bytemuck::cast(positive), one)
+                } else {
+                    simd.$select(positive, one, zero)
+                }
             }
             #[inline(always)]
             fn power_of_two<S: Simd>(simd: S, rounded: S::$vector) -> S::$vector {
@@ -121,6 +127,7 @@ real!(
     mul_add_e_f32s,
     greater_than_f32s,
     select_f32s,
+    and_f32s,
     splat_u32s,
     mul_u32s
 );
@@ -139,6 +146,7 @@ real!(
     mul_add_e_f64s,
     greater_than_f64s,
     select_f64s,
+    and_f64s,
     splat_u64s,
     mul_u64s
 );

@@ -2,8 +2,8 @@
 //!
 //! A *tile* is three vectors' worth of rows of A, transposed so that each lane holds one row.
 //! Against it, B passes in blocks small enough for the first-level cache. One loop forms
-//! g(A·B) for a block and a second multiplies that by V. Both keep 3 × 4 sums in registers:
-//! twelve multiply-adds for seven loads, in the sixteen registers of AVX2.
+//! g(A·B) for a block and a second multiplies that by V. Both keep nine to twelve sums in
+//! registers, enough to hide the latency of a multiply-add within the sixteen registers of AVX2.
 
 // Counted loops over small arrays unroll into registers; closures would not inherit the
 // instruction set.
@@ -16,11 +16,14 @@ use super::activation::Lanewise;
 use super::lanes::Real;
 
 const VECTORS: usize = 3;
-const GROUP: usize = 4;
+/// Rows of B at a time. Four would need every register, and the compiler then spills.
+const GROUP: usize = 3;
 /// Rows of V in a block.
-const BLOCK: usize = 128;
+const BLOCK: usize = 126;
 /// Rows of A in a tile of the widest vectors; every other tile divides it.
 pub(super) const WIDEST_TILE: usize = VECTORS * 16;
+
+const CACHE_LINE: usize = 64;
 
 /// One value for each row of a tile.
 type Strip<T, S> = [<T as Real>::Vector<S>; VECTORS];
@@ -57,9 +60,13 @@ impl<T: Real, G: Lanewise<TERMS>, const TERMS: usize> WithSimd for Tiles<'_, T, 
         let Self { g, a, b, v, out } = self;
         let height = size_of::<Strip<T, S>>() / size_of::<T>();
         let zero = Strip::<T, S>::zeroed();
-        let mut tile = vec![zero; b.width];
-        let mut sums = vec![zero; v.width];
-        let mut activations = [zero; BLOCK];
+        let mut storage = vec![T::zeroed(); (b.width + v.width + BLOCK) * height + CACHE_LINE];
+        // Vector types ask for no alignment, yet a load that straddles two lines costs double.
+        let start = storage.as_ptr().align_offset(CACHE_LINE).min(CACHE_LINE);
+        let aligned = &mut storage[start..][..(b.width + v.width + BLOCK) * height];
+        let (tile, rest) =
+            bytemuck::cast_slice_mut::<T, Strip<T, S>>(aligned).split_at_mut(b.width);
+        let (sums, activations) = rest.split_at_mut(v.width);
 
         for (a, out) in a
             .chunks(height * b.width)
@@ -74,15 +81,15 @@ impl<T: Real, G: Lanewise<TERMS>, const TERMS: usize> WithSimd for Tiles<'_, T, 
             let b_blocks = b.values.chunks(BLOCK / TERMS * b.width);
             for (b, v) in b_blocks.zip(v.values.chunks(BLOCK * v.width)) {
                 if TERMS == 1 && sums.len() == 1 {
-                    weigh::<T, S, G, TERMS>(simd, g, &tile, b, v, &mut sums[0]);
+                    weigh::<T, S, G, TERMS>(simd, g, tile, b, v, &mut sums[0]);
                 } else {
                     let count = v.len() / sums.len();
-                    activate::<T, S, G, TERMS>(simd, g, &tile, b, count / TERMS, &mut activations);
-                    combine::<T, S>(simd, &activations[..count], v, &mut sums);
+                    activate::<T, S, G, TERMS>(simd, g, tile, b, count / TERMS, activations);
+                    combine::<T, S>(simd, &activations[..count], v, sums);
                 }
             }
             for (lane, row) in out.chunks_exact_mut(v.width).enumerate() {
-                for (value, strip) in row.iter_mut().zip(&sums) {
+                for (value, strip) in row.iter_mut().zip(&*sums) {
                     *value = bytemuck::cast_slice::<_, T>(strip)[lane].into();
                 }
             }
@@ -216,7 +223,7 @@ fn combine<T: Real, S: Simd>(
             1 => columns::<T, S, 1>(simd, activations, v, first, sums),
             2 => columns::<T, S, 2>(simd, activations, v, first, sums),
             3 | 5 | 6 | 9 => columns::<T, S, 3>(simd, activations, v, first, sums),
-            _ => columns::<T, S, GROUP>(simd, activations, v, first, sums),
+            _ => columns::<T, S, 4>(simd, activations, v, first, sums),
         };
     }
 }

@@ -80,7 +80,11 @@ impl Rbf {
 
     /// k(x, x′), for unit vectors.
     pub fn kernel(&self, x: &[f64], y: &[f64]) -> f64 {
-        (self.rate * (dot(x, y) - 1.0)).exp()
+        self.at_inner_product(dot(x, y))
+    }
+
+    pub(crate) fn at_inner_product(&self, t: f64) -> f64 {
+        (self.rate * (t - 1.0)).exp()
     }
 
     /// u(x, x′) for one pair, given the [`stein_drift`] at each of the two points.
@@ -91,7 +95,7 @@ impl Rbf {
             .score_free_cubic(x.len())
             .iter()
             .rfold(0.0, |sum, c| sum * t + c);
-        self.kernel(x, y) * (dot(drift_x, drift_y) - crossed + rest)
+        self.at_inner_product(t) * (dot(drift_x, drift_y) - crossed + rest)
     }
 
     /// The part of u/k that depends on t alone, by rising power: the trace, and −2γd from a·x = −d.

@@ -31,7 +31,9 @@ mod algorithm1;
 mod batches;
 mod descent;
 mod gradient;
+mod hessians;
 mod likelihood;
+mod newton;
 mod stein_losses;
 mod stopping;
 
@@ -40,5 +42,6 @@ pub(crate) use batches::Batches;
 pub use descent::GradientDescent;
 pub use gradient::Gradient;
 pub use likelihood::Likelihood;
+pub(crate) use newton::{ConvexF2, NEWTON_STEPS};
 pub use stein_losses::{F1SdLoss, KsdLoss, SteinOptions};
 pub use stopping::{Stopping, Trained, train_with_stopping};

@@ -10,8 +10,10 @@ use crate::sec5_algorithms::Space;
 #[non_exhaustive]
 pub struct RunRow {
     /// The variant's label, which is `paper` in the paper's figures.
+    #[serde(with = "as_text")]
     pub variant: String,
     /// The teacher's name.
+    #[serde(with = "as_text")]
     pub teacher: String,
     /// D.
     pub dimension: usize,
@@ -50,8 +52,10 @@ pub struct SummaryRow {
     /// The panel: `a`, `b`, … in reading order.
     pub panel: String,
     /// The variant's label, which is `paper` in the paper's figures.
+    #[serde(with = "as_text")]
     pub variant: String,
     /// The teacher's name.
+    #[serde(with = "as_text")]
     pub teacher: String,
     /// D.
     pub dimension: usize,
@@ -71,4 +75,24 @@ pub struct SummaryRow {
     pub sd: f64,
     /// The number of repetitions, diverged ones included.
     pub repetitions: usize,
+}
+
+/// Users' words in a cell. A spreadsheet would run `=…` as a formula, so such a word is written
+/// behind an apostrophe, which reading takes off again.
+mod as_text {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
+        let guard = if text.starts_with(['=', '+', '-', '@', '\'']) {
+            "'"
+        } else {
+            ""
+        };
+        serializer.serialize_str(&format!("{guard}{text}"))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+        let cell = String::deserialize(deserializer)?;
+        Ok(cell.strip_prefix('\'').unwrap_or(&cell).to_owned())
+    }
 }

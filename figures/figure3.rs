@@ -1,0 +1,17 @@
+//! Figure 3: four neurons, two of each sign.
+
+use super::declaration::Declaration;
+use crate::sec6_experiments::{Estimator, Metric};
+
+pub(super) const FIGURE: Declaration = Declaration {
+    number: 3,
+    subject: "a teacher with four neurons",
+    columns: 3,
+    panels: &[
+        ("four_7.5", Estimator::Mle, Metric::Kl),
+        ("four_7.5", Estimator::Ksd, Metric::Kl),
+        ("four_7.5", Estimator::F1Sd, Metric::Kl),
+        ("four_7.5", Estimator::Ksd, Metric::Ksd),
+        ("four_7.5", Estimator::F1Sd, Metric::F1Sd),
+    ],
+};

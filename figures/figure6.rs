@@ -1,0 +1,16 @@
+//! Figure 6 (Appendix C): the Stein estimators on the heavier teacher of Figure 1.
+
+use super::declaration::Declaration;
+use crate::sec6_experiments::{Estimator, Metric};
+
+pub(super) const FIGURE: Declaration = Declaration {
+    number: 6,
+    subject: "Stein training on one neuron of weight 10",
+    columns: 2,
+    panels: &[
+        ("one_10", Estimator::Ksd, Metric::Kl),
+        ("one_10", Estimator::F1Sd, Metric::Kl),
+        ("one_10", Estimator::Ksd, Metric::Ksd),
+        ("one_10", Estimator::F1Sd, Metric::F1Sd),
+    ],
+};

@@ -1,0 +1,5 @@
+//! The `shallow-ebm` command.
+
+fn main() -> std::process::ExitCode {
+    shallow_ebm::cli::main(&[])
+}

@@ -1,0 +1,99 @@
+//! The arguments that several commands share.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::{Args, value_parser};
+
+use super::Failure;
+use crate::figures::Options;
+use crate::sec6_experiments::Shard;
+
+/// For every command that computes.
+#[derive(Args)]
+pub(super) struct Computing {
+    /// The root of all randomness
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Threads to use; the results do not depend on it [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+impl Computing {
+    /// Call once, before any work.
+    pub fn start_threads(&self) -> Result<(), Failure> {
+        let threads = self.threads.map_or(0, usize::from);
+        Ok(rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build_global()?)
+    }
+}
+
+/// For `figure` and `run`.
+#[derive(Args)]
+pub(super) struct SweepArguments {
+    /// The folder for records, tables and pictures [default: results, or results/quick]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Run a small preset through the same code
+    #[arg(long)]
+    quick: bool,
+    /// Repetitions of each cell [default: 10, or the experiment's; at most 3 if quick]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=10_000))]
+    repetitions: Option<u16>,
+    /// List the work and what is already done, and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Redraw from the CSV, and compute nothing
+    #[arg(long, conflicts_with_all = ["dry_run", "shard"])]
+    pub plot_only: bool,
+    /// Compute the I-th of N shares of the cells, I from 1, and draw nothing
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    pub computing: Computing,
+}
+
+impl SweepArguments {
+    pub fn options(&self) -> Options {
+        let default = if self.quick {
+            "results/quick"
+        } else {
+            "results"
+        };
+        Options {
+            out: self.out.clone().unwrap_or(default.into()),
+            seed: self.computing.seed,
+            quick: self.quick,
+            repetitions: self.repetitions.map(usize::from),
+            shard: self.shard,
+        }
+    }
+}
+
+fn shard(text: &str) -> Result<Shard, &'static str> {
+    let numbers = text
+        .split_once('/')
+        .and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+    match numbers {
+        Some((index, count)) if (1..=count).contains(&index) => Ok(Shard { index, count }),
+        _ => Err("write I/N with I from 1 to N, such as 2/3"),
+    }
+}
+
+/// The numbers of the figures asked for.
+#[derive(Clone)]
+pub(super) struct Figures(pub Vec<u8>);
+
+impl FromStr for Figures {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.parse() {
+            Ok(number @ 1..=7) => Ok(Self(vec![number])),
+            _ if text.eq_ignore_ascii_case("all") => Ok(Self((1..=7).collect())),
+            _ => Err("the paper has figures 1 to 7; `all` makes every one"),
+        }
+    }
+}

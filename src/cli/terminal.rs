@@ -1,0 +1,45 @@
+//! Messages and progress, on stderr.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressState, ProgressStyle};
+
+use crate::sec6_experiments::Event;
+
+/// Prints a line. Unlike `eprintln!`, it survives a closed stderr.
+pub(super) fn say(line: impl Display) {
+    let _nowhere_to_report_it = writeln!(std::io::stderr(), "{line}");
+}
+
+/// A bar with the time left. It shows only on a terminal, and clears itself when dropped.
+pub(super) fn progress_bar(task: &'static str, length: u64) -> ProgressBar {
+    // From the mean pace so far: indicatif's own estimate jumps with every run that ends.
+    let left = |state: &ProgressState, text: &mut dyn std::fmt::Write| {
+        let done = f64::from(state.fraction());
+        let seconds = (state.elapsed().as_secs_f64() * (1.0 - done) / done) as u64;
+        let _ = match done > 0.0 {
+            true => write!(text, "about {}:{:02} left", seconds / 60, seconds % 60),
+            false => write!(text, "starting"),
+        };
+    };
+    let style = ProgressStyle::with_template("{prefix} {wide_bar} {percent:>3}%  {left} {msg}");
+    let bar = ProgressBar::new(length)
+        .with_style(style.expect("a valid template").with_key("left", left))
+        .with_prefix(task);
+    bar.enable_steady_tick(Duration::from_millis(500));
+    bar
+}
+
+/// Shows a sweep's events on a bar.
+pub(super) fn show_on(bar: &ProgressBar) -> impl Fn(Event) + Sync {
+    move |event| match event {
+        Event::Planned(work) => {
+            bar.reset();
+            bar.set_length(work.max(1));
+        }
+        Event::Advanced(work) => bar.inc(work),
+        Event::Warning(warning) => bar.suspend(|| say(format!("warning: {warning}"))),
+    }
+}

@@ -1,0 +1,33 @@
+//! Why an experiment is refused, or fails.
+
+use crate::files::FileError;
+use crate::sec3_setting::SettingError;
+
+/// An experiment that cannot be run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ExperimentError {
+    /// A setting is out of range, or at odds with another.
+    #[error("`{key}` {problem}")]
+    Setting {
+        /// The setting, as an experiment file spells it.
+        key: &'static str,
+        /// What is wrong with it, and what would do.
+        problem: String,
+    },
+    /// The teacher is no valid network, or cannot be sampled.
+    #[error("`teacher`: {0}")]
+    Teacher(#[from] SettingError),
+    /// A file could not be read or written.
+    #[error(transparent)]
+    File(#[from] FileError),
+}
+
+impl ExperimentError {
+    pub(crate) fn setting(key: &'static str, problem: impl Into<String>) -> Self {
+        Self::Setting {
+            key,
+            problem: problem.into(),
+        }
+    }
+}

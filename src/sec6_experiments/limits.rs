@@ -1,0 +1,188 @@
+//! The range of every setting, and the most work that a run may be.
+
+use std::fmt::Debug;
+use std::ops::RangeInclusive;
+
+use super::{Estimator, ExperimentError, Recipe, Selection, Settings, Solver};
+use crate::sec3_setting::KsdEstimator;
+use crate::sec5_algorithms::Space;
+
+type Checked = Result<(), ExperimentError>;
+
+const GIB: f64 = (1u64 << 30) as f64;
+/// Bytes that one run may hold. Each thread holds one run.
+const MOST_MEMORY: f64 = 8.0 * GIB;
+/// Multiply-adds in one run: most of a day for a core.
+const MOST_WORK: f64 = 2e15;
+/// Random coordinates drawn for one sample: some ten minutes.
+const MOST_DRAWS: f64 = 1e11;
+
+pub(super) fn within<T: PartialOrd + Debug>(
+    key: &'static str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Checked {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    let (least, most) = range.into_inner();
+    Err(ExperimentError::setting(
+        key,
+        format!("has the value {value:?}, but must be from {least:?} to {most:?}"),
+    ))
+}
+
+/// A list of up to 100 different things, and at least one.
+pub(super) fn check_list<T: PartialEq + Debug>(key: &'static str, list: &[T]) -> Checked {
+    if !(1..=100).contains(&list.len()) {
+        return Err(ExperimentError::setting(
+            key,
+            format!("has {} entries, but needs from 1 to 100", list.len()),
+        ));
+    }
+    match (1..list.len()).find(|&index| list[..index].contains(&list[index])) {
+        Some(index) => Err(ExperimentError::setting(
+            key,
+            format!(
+                "repeats an earlier value at entry {}: give each once",
+                index + 1
+            ),
+        )),
+        None => Ok(()),
+    }
+}
+
+/// Words for a table or a legend.
+pub(super) fn check_text(key: &'static str, text: &str) -> Checked {
+    if text.is_empty() || text.len() > 120 || text.trim() != text || text.contains(char::is_control)
+    {
+        let problem = format!(
+            "is {text:?}, but must be one line of 1 to 120 bytes, with no space at either end"
+        );
+        return Err(ExperimentError::setting(key, problem));
+    }
+    Ok(())
+}
+
+pub(super) fn check_teacher(dimension: usize, neurons: usize) -> Checked {
+    within("dimension", dimension, 2..=1000)?;
+    if neurons > 100_000 {
+        return Err(ExperimentError::setting(
+            "teacher.weights",
+            format!("has {neurons} entries, but 100000 is the limit"),
+        ));
+    }
+    Ok(())
+}
+
+pub(super) fn check_recipe(recipe: &Recipe) -> Checked {
+    within("steps", recipe.steps, 1..=10_000_000)?;
+    check_list("step_sizes", &recipe.step_sizes)?;
+    recipe
+        .step_sizes
+        .iter()
+        .try_for_each(|&step| within("step_sizes", step, 1e-12..=1e12))?;
+    check_list("lambdas", &recipe.lambdas)?;
+    // Without a penalty, the convex problem may have no minimiser.
+    let least = if recipe.solver == Solver::Newton {
+        1e-12
+    } else {
+        0.0
+    };
+    recipe
+        .lambdas
+        .iter()
+        .try_for_each(|&lambda| within("lambdas", lambda, least..=1e6))?;
+    within("step_decay", recipe.step_decay, 0.0..=1e6)?;
+    within("direction_factor", recipe.direction_factor, 0.0..=1e6)?;
+    if recipe.batch_size < 2 {
+        return Err(ExperimentError::setting(
+            "batch_size",
+            "must be at least 2, or \"full\"",
+        ));
+    }
+    within("chain_samples", recipe.chain_samples, 1..=1_000_000)?;
+    // Narrower kernels magnify the rounding of `f32` too much.
+    within("bandwidth", recipe.bandwidth, 0.02..=100.0)?;
+    recipe.boundary_window.map_or(Ok(()), |window| {
+        within("boundary_window", window, 0.001..=1.0)
+    })?;
+    within(
+        "validation_samples",
+        recipe.validation_samples,
+        2..=1_000_000,
+    )?;
+    within("test_samples", recipe.test_samples, 2..=1_000_000)
+}
+
+/// What depends on several settings at once. `acceptance` is that of the teacher's sampler.
+pub(super) fn check_cell(settings: &Settings, acceptance: f64) -> Checked {
+    let Settings {
+        dimension,
+        neurons,
+        n,
+        recipe,
+        estimator,
+        space,
+        ..
+    } = settings;
+    let convex = *estimator == Estimator::Mle
+        || (*estimator == Estimator::Ksd && recipe.ksd_estimator == KsdEstimator::Biased);
+    if recipe.solver == Solver::Newton && !(convex && *space == Space::F2) {
+        let problem = "is \"newton\", which needs a smooth convex problem: set `spaces = [\"f2\"]`, with `estimators` \
+                       \"mle\" or \"ksd\" and `ksd_estimator` \"biased\"";
+        return Err(ExperimentError::setting("solver", problem));
+    }
+    let too_much = |what: String| {
+        let problem = format!(
+            "holds {n}, and with `dimension` {dimension} and `neurons` {neurons} {what}: lower one of these, or `batch_size` or `steps`"
+        );
+        Err(ExperimentError::setting("sizes", problem))
+    };
+    if memory(settings) > MOST_MEMORY {
+        let (needed, most) = (memory(settings) / GIB, MOST_MEMORY / GIB);
+        return too_much(format!(
+            "a run needs about {needed:.1} GiB of memory, past the limit of {most} GiB"
+        ));
+    }
+    if settings.cost() > MOST_WORK {
+        return too_much(format!(
+            "a run takes about {:.1e} multiply-adds, past the limit of {MOST_WORK:e}",
+            settings.cost()
+        ));
+    }
+    let draws =
+        ((n + recipe.validation_samples + recipe.test_samples) * dimension) as f64 / acceptance;
+    if draws > MOST_DRAWS {
+        let problem = format!(
+            "holds {n}, and rejection sampling from this teacher would draw {draws:.1e} numbers for that many points, past the \
+             limit of {MOST_DRAWS:e}: use fewer points or smaller `weights`"
+        );
+        return Err(ExperimentError::setting("sizes", problem));
+    }
+    Ok(())
+}
+
+/// About the most bytes that a run holds.
+fn memory(settings: &Settings) -> f64 {
+    let recipe = &settings.recipe;
+    let [d, m, n] = [settings.dimension, settings.neurons, settings.n].map(|count| count as f64);
+    let validation = recipe.validation_samples
+        * if recipe.selection == Selection::TrainingLoss {
+            6
+        } else {
+            1
+        };
+    let other_rows = 7 * recipe.batch_size
+        + 4 * recipe.chain_samples
+        + validation
+        + 6 * recipe.test_samples
+        + 20_000;
+    let extra = match (recipe.solver, settings.estimator) {
+        (Solver::Newton, Estimator::Mle) => 5.0 * m * m + 2.0 * d * settings.newton_nodes() as f64,
+        (Solver::Newton, _) => 5.0 * m * m + 2.0 * n * (m + 256.0),
+        (Solver::Descent, Estimator::F1Sd) => 72.0 * d * d,
+        (Solver::Descent, _) => 0.0,
+    };
+    8.0 * (d * (1.5 * n + 9.0 * m + other_rows as f64) + 3.0 * n + extra)
+}
