@@ -1,6 +1,6 @@
 //! Networks as plain data, evaluated one neuron at a time.
 
-use super::{angle_of, dot, norm, plus, relu, scaled, tangent};
+use super::{Random, angle_of, dot, norm, plus, relu, scaled, tangent};
 
 /// One term w·σ(θ·x + b).
 #[derive(Clone, Debug)]
@@ -62,6 +62,48 @@ impl PlainNetwork {
     /// The score on the sphere: minus the Riemannian gradient of f.
     pub fn score(&self, x: &[f64]) -> Vec<f64> {
         scaled(-1.0, &tangent(x, &self.gradient(x)))
+    }
+
+    /// (1 − α)·self + α·other, as one wider network.
+    pub fn mixed_with(&self, other: &Self, alpha: f64) -> Self {
+        let width = (self.neurons.len() + other.neurons.len()) as f64;
+        let parts = [(self, 1.0 - alpha), (other, alpha)].into_iter();
+        let neurons = parts.flat_map(|(part, share)| {
+            let factor = share * width / part.neurons.len() as f64;
+            part.neurons.iter().map(move |n| Neuron {
+                weight: factor * n.weight,
+                ..n.clone()
+            })
+        });
+        Self {
+            neurons: neurons.collect(),
+        }
+    }
+
+    /// (1/m) Σⱼ |wⱼ||θⱼ|, which bounds the F1 norm and the length of the gradient.
+    pub fn path_norm(&self) -> f64 {
+        let sizes = self
+            .neurons
+            .iter()
+            .map(|n| n.weight.abs() * norm(&n.direction));
+        sizes.sum::<f64>() / self.neurons.len() as f64
+    }
+
+    /// The same network in ℝᴰ, blind to the coordinates that are added.
+    pub fn padded(mut self, dimension: usize) -> Self {
+        self.neurons
+            .iter_mut()
+            .for_each(|n| n.direction.resize(dimension, 0.0));
+        self
+    }
+
+    /// Uniform points, but none within 10⁻³ of a kink, where a finite difference would straddle it.
+    pub fn smooth_points(&self, count: usize, random: &mut Random) -> Vec<Vec<f64>> {
+        let points = std::iter::repeat_with(|| random.unit_vector(self.neurons[0].direction.len()));
+        points
+            .filter(|x| self.neurons.iter().all(|n| n.input(x).abs() > 1e-3))
+            .take(count)
+            .collect()
     }
 
     /// The angles at which a neuron switches on or off along the circle of the first two axes.

@@ -55,10 +55,20 @@ pub fn breaks_of_a_turn(kinks: &[f64]) -> Vec<f64> {
     breaks
 }
 
+/// Angles and masses that stand for τ on the circle, for integrands smooth except at `kinks`.
+pub fn circle_nodes(kinks: &[f64]) -> Vec<(f64, f64)> {
+    let rule = piecewise(&FORTY_EIGHT_NODES, &breaks_of_a_turn(kinks));
+    rule.into_iter()
+        .map(|(angle, w)| (angle, w / TAU))
+        .collect()
+}
+
 /// The mean of f(φ) over the circle, for an f that is smooth except at the angles `kinks`.
 pub fn circle_mean(f: impl Fn(f64) -> f64, kinks: &[f64]) -> f64 {
-    let rule = piecewise(&FORTY_EIGHT_NODES, &breaks_of_a_turn(kinks));
-    rule.iter().map(|&(t, weight)| weight * f(t)).sum::<f64>() / TAU
+    circle_nodes(kinks)
+        .iter()
+        .map(|&(t, mass)| mass * f(t))
+        .sum()
 }
 
 /// The mean of f(x₁) over the unit sphere of ℝᴰ, for an f that is smooth except at 0.
@@ -92,25 +102,36 @@ impl Rule {
 
     /// τ on the circle, for integrands that are smooth except at the angles `kinks`.
     pub fn circle(kinks: &[f64]) -> Self {
-        let angles = piecewise(&FORTY_EIGHT_NODES, &breaks_of_a_turn(kinks));
+        let angles = circle_nodes(kinks);
         Self::new(angles.into_iter().map(|(angle, w)| (on_circle(angle), w)))
     }
 
     /// τ on 𝕊², for integrands that are smooth except on the equator x₃ = 0 and on the meridians
     /// at the longitudes `kinks`, with `order` nodes on each piece in each direction.
     pub fn sphere(kinks: &[f64], order: usize) -> Self {
+        // With one coordinate left over, the two opposite z are all that there is.
+        Self::through_plane(3, kinks, order)
+    }
+
+    /// τ on the unit sphere of ℝᴰ, for integrands that see the first two coordinates, have their
+    /// kinks at fixed angles in that plane, and are at most linear in the other coordinates.
+    ///
+    /// A point is (cos ψ·y, sin ψ·z) with y on the circle. Two opposite z integrate a linear term.
+    pub fn through_plane(dimension: usize, kinks: &[f64], order: usize) -> Self {
+        if dimension == 2 {
+            return Self::circle(kinks);
+        }
         let rule = gauss_legendre(order);
-        let longitudes = piecewise(&rule, &breaks_of_a_turn(kinks));
-        let latitudes = piecewise(&rule, &[-PI / 2.0, 0.0, PI / 2.0]);
-        Self::new(latitudes.iter().flat_map(|&(latitude, weight)| {
-            let (z, radius) = latitude.sin_cos();
-            let node = move |&(a, w): &(f64, f64)| {
-                (
-                    vec![radius * a.cos(), radius * a.sin(), z],
-                    weight * radius * w,
-                )
-            };
-            longitudes.iter().map(node)
+        let angles = piecewise(&rule, &breaks_of_a_turn(kinks));
+        let tilts = piecewise(&rule, &[-PI / 2.0, 0.0, PI / 2.0]);
+        Self::new(tilts.iter().flat_map(|&(tilt, weight)| {
+            let (away, radius) = tilt.sin_cos();
+            let area = radius * away.abs().powi(dimension as i32 - 3);
+            angles.iter().map(move |&(angle, w)| {
+                let mut x = vec![away / (dimension as f64 - 2.0).sqrt(); dimension];
+                (x[0], x[1]) = (radius * angle.cos(), radius * angle.sin());
+                (x, weight * area * w)
+            })
         }))
     }
 

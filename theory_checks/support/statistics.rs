@@ -74,6 +74,12 @@ pub fn mean_at_most(what: &str, estimate: Estimate, bound: f64) -> Comparison {
     estimate.judge(what, "≤", bound, estimate.mean - bound)
 }
 
+/// The least of the values with at least this share of them at or below it.
+pub fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[(share * values.len() as f64).ceil() as usize - 1]
+}
+
 #[test]
 fn the_threshold_lies_near_five_standard_errors() {
     let signs: Vec<f64> = (0..10_000).map(|i| f64::from(i % 2) * 2.0 - 1.0).collect();

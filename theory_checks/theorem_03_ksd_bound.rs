@@ -1,0 +1,113 @@
+//! # Theorem 3: the error of the KSD estimator
+//!
+//! **Claim.** If |∇f| ≤ βC₁ on a class and the kernel meets Assumption 2, then with probability
+//! 1 − δ the estimator (6) has a KSD of at most O(1/√(δn)) + C₂ inf 𝔼_ν|∇log(dν/dτ) − ∇f|².
+//!
+//! **Verdict.** False as printed, twice over. The last term needs a plus sign, which makes no
+//! difference on a ball. And the class cannot be of unlimited size: the theorem holds for N
+//! energies, with δ/(2N) for δ. On the balls of F1 and F2 the proof has a gap, and nothing here
+//! speaks against the rate.
+//!
+//! **Oracle.** Score-difference integrals on the circle, and the trace term by finite differences.
+//!
+//! **Control.** The two counter-examples; and a bound on |ũ| that forgets the curvature term d.
+
+use shallow_ebm::sec3_setting::{Rbf, stein_drift};
+use shallow_ebm::sec4_guarantees::{KernelBounds, Sampling, theorem_3};
+
+use crate::counter_example_unbounded_class::{GRADIENT_BOUND, least_ksd};
+use crate::support::*;
+use crate::theorem_05_ksd_variance_bound::{
+    FINITE_CLASS, SAMPLES, usual_error_on_the_finite_class,
+};
+
+fn on_the_circle(n: usize, delta: f64, gradient_bound: f64, fisher: f64) -> f64 {
+    theorem_3(
+        Sampling::new(n, delta).unwrap(),
+        2,
+        gradient_bound,
+        KernelBounds::rbf(1.0),
+        fisher,
+    )
+    .total()
+}
+
+#[test]
+fn as_printed_it_fails_on_a_large_class() {
+    let bound = on_the_circle(100_000, 0.1, GRADIENT_BOUND, 0.0);
+    at_most("the error of every minimiser", least_ksd(), bound).is_rejected();
+}
+
+#[test]
+fn corrected_it_holds_on_a_finite_class() {
+    let delta = RampProblem::DELTA / (2 * FINITE_CLASS.len()) as f64;
+    let bound = on_the_circle(SAMPLES, delta, RampProblem::BETA, 0.0);
+    at_most(
+        "the 90% quantile of KSD",
+        usual_error_on_the_finite_class(),
+        bound,
+    )
+    .holds();
+}
+
+/// The target has density ∝ e^(x₁), and the class has the one energy x₁, which must be the estimate.
+fn with_sign(sign: f64) -> Comparison {
+    let (target, model) = (CircleEnergy::wave(-1.0, 1.0), CircleEnergy::wave(1.0, 1.0));
+    let last_term = target.mean(|t| (-target.slope(t) + sign * model.slope(t)).powi(2), &[]);
+    let what = format!("KSD against the bound with ∇log(dν/dτ) {sign:+}·∇f");
+    at_most(
+        &what,
+        target.ksd(&model, 1.0),
+        on_the_circle(100_000, 0.05, 1.0, last_term),
+    )
+}
+
+#[test]
+fn with_the_printed_sign_it_fails_on_a_class_of_one_energy() {
+    with_sign(-1.0).is_rejected();
+}
+
+#[test]
+fn with_a_plus_sign_it_holds_there() {
+    with_sign(1.0).holds();
+}
+
+#[test]
+fn the_bound_matches_a_case_worked_by_hand() {
+    // 2·(7²·3 + 2·4·7)/√(0.25·400) + 3·0.5.
+    let kernel = KernelBounds {
+        value: 3.0,
+        gradient: 4.0,
+    };
+    let bound = theorem_3(Sampling::new(400, 0.25).unwrap(), 3, 5.0, kernel, 0.5);
+    close("the bound", bound.total(), 42.1, ROUNDING).holds();
+}
+
+type Pair = (Dimension<2, 16>, AnyNetwork, Point, Point, Between<1, 3>);
+
+/// |ũ| against the bound that holds on a sphere in `counted(D)` coordinates.
+fn stein_kernel_against_bound(
+    (dimension, f, x, y, bandwidth): Pair,
+    counted: fn(usize) -> usize,
+) -> Comparison {
+    let (f, variance) = (f.in_dimension(dimension.0), bandwidth.0 * bandwidth.0);
+    let (x, y) = (x.in_dimension(dimension.0), y.in_dimension(dimension.0));
+    let drift = stein_drift(&f.to_library(), &points_of(&[x.clone(), y.clone()]));
+    let u = Rbf::new(bandwidth.0)
+        .unwrap()
+        .stein_kernel(&x, drift.row(0), &y, drift.row(1));
+    let bound = KernelBounds::rbf(variance).stein_kernel(counted(dimension.0), f.path_norm());
+    at_most(
+        "|ũ|",
+        (u - trace_by_differences(&x, &y, variance)).abs(),
+        bound,
+    )
+}
+
+#[test]
+fn the_stein_kernel_is_bounded_as_the_proof_says() {
+    for_all(500, |pair| {
+        stein_kernel_against_bound(pair, |dimension| dimension)
+    });
+    fails_for_some(100, |pair| stein_kernel_against_bound(pair, |_| 1));
+}

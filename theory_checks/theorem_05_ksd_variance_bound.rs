@@ -1,0 +1,174 @@
+//! # Theorem 5: the error of the KSD estimator, from its variance
+//!
+//! **Claim.** With probability 1 − δ the estimator (6) has a KSD of at most 2 sup √ζ₁/√(δn), plus
+//! √(𝔼k²) times the least Fisher divergence in the class. Here ζ₁ = Varₓ 𝔼ₓ′ ũ(x, x′).
+//!
+//! **Verdict.** False as printed, for a class of unlimited size. It holds for a class of N
+//! energies, with δ/N for δ and the true variance of (6), which is about 4ζ₁/n and not ζ₁/n. The
+//! last term has a stray β, and the wrong sign that the checks of Theorem 3 show.
+//!
+//! **Oracle.** Double integrals of ũ over the circle, simulated samples, and estimators trained by
+//! Algorithm 1.
+//!
+//! **Control.** The variance ζ₁/n is rejected, and so is an untrained estimate.
+
+use shallow_ebm::Points;
+use shallow_ebm::sec3_setting::{KsdEstimator, Rbf};
+use shallow_ebm::sec4_guarantees::{KernelBounds, Sampling, theorem_5, u_statistic_variance};
+use shallow_ebm::sec5_algorithms::{KsdLoss, SteinOptions};
+
+use crate::counter_example_unbounded_class::{GRADIENT_BOUND, least_ksd};
+use crate::lemma_06_ksd_closed_form::u_form;
+use crate::support::*;
+
+/// The size of each sample.
+pub const SAMPLES: usize = 400;
+
+/// The weights of a finite class of energies wσ(x₁). It has a rival close to the truth.
+pub const FINITE_CLASS: [f64; 6] = [-4.0, 0.0, 1.5, 2.0, 2.5, 4.0];
+
+fn loss(sample: &Points, w: f64) -> f64 {
+    Rbf::default().ksd(sample, &RampProblem::network(w), KsdEstimator::Unbiased)
+}
+
+fn ksd(w: f64) -> f64 {
+    RampProblem::target().ksd(&RampProblem::energy(w), 1.0)
+}
+
+/// The KSD that the estimator (6) stays under nine times in ten, on the finite class.
+pub fn usual_error_on_the_finite_class() -> f64 {
+    let mut random = Random::new("finite class");
+    let errors = FINITE_CLASS.map(ksd);
+    let error = |_| {
+        let (_, sample) = RampProblem::sample(SAMPLES, &mut random);
+        let candidates = FINITE_CLASS
+            .map(|w| loss(&sample, w))
+            .into_iter()
+            .zip(errors);
+        candidates.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap().1
+    };
+    quantile((0..20).map(error).collect(), 1.0 - RampProblem::DELTA)
+}
+
+/// The mean of ũ, then ζ₁ and ζ₂, for data from `target` and the scores of `model`.
+fn moments(target: &CircleEnergy, model: &CircleEnergy) -> [f64; 3] {
+    let node = |&(t, mass): &(f64, f64)| {
+        (
+            on_circle(t),
+            plus(&model.score(t), -1.0, &on_circle(t)),
+            mass,
+        )
+    };
+    let nodes: Vec<_> = target.law(&model.kinks).iter().map(node).collect();
+    let (mut mean, mut conditional_square, mut square) = (0.0, 0.0, 0.0);
+    for (x, a, mass) in &nodes {
+        let mut conditional = 0.0;
+        for (y, b, other_mass) in &nodes {
+            let u: f64 = stein_kernel_terms(x, a, y, b, 1.0).iter().sum();
+            conditional += other_mass * u;
+            square += mass * other_mass * u * u;
+        }
+        mean += mass * conditional;
+        conditional_square += mass * conditional * conditional;
+    }
+    [mean, conditional_square - mean * mean, square - mean * mean]
+}
+
+#[test]
+fn as_printed_it_fails_on_a_large_class() {
+    // No standard deviation exceeds the largest |ũ|, so the printed bound is smaller still.
+    let spread = KernelBounds::rbf(1.0).stein_kernel(2, GRADIENT_BOUND);
+    let bound = theorem_5(Sampling::new(100_000, 0.1).unwrap(), spread, 1.0, 0.0);
+    at_most("the error of every minimiser", least_ksd(), bound.total()).is_rejected();
+}
+
+#[test]
+fn corrected_it_holds_on_a_finite_class() {
+    let spread = |w: f64| {
+        let [_, zeta_1, zeta_2] = moments(&RampProblem::target(), &RampProblem::energy(w));
+        (SAMPLES as f64 * u_statistic_variance(SAMPLES, zeta_1, zeta_2)).sqrt()
+    };
+    let largest = FINITE_CLASS.map(spread).into_iter().fold(0.0, f64::max);
+    let sampling = Sampling::new(SAMPLES, RampProblem::DELTA / FINITE_CLASS.len() as f64).unwrap();
+    let bound = theorem_5(sampling, largest, 1.0, 0.0);
+    at_most(
+        "the 90% quantile of KSD",
+        usual_error_on_the_finite_class(),
+        bound.total(),
+    )
+    .holds();
+}
+
+#[test]
+fn the_variance_of_6_is_hoeffding_s_and_not_zeta_over_n() {
+    let (target, model) = (CircleEnergy::flat(), CircleEnergy::wave(2.0, 1.0));
+    let [mean, zeta_1, zeta_2] = moments(&target, &model);
+    let (energy, mut stream) = (model.to_library(), library_stream("variance"));
+    for n in [3, 10] {
+        let squared_error = |_| {
+            let x = Points::uniform(n, 2, &mut stream);
+            let trace = pair_mean(n, false, |i, j| trace_on_circle(x.row(i), x.row(j)));
+            (Rbf::default().ksd(&x, &energy, KsdEstimator::Unbiased) - trace - mean).powi(2)
+        };
+        let variance = Estimate::mean_of(&(0..20_000).map(squared_error).collect::<Vec<_>>());
+        let what = format!("the variance of (6) for n = {n}");
+        consistent_with(&what, variance, u_statistic_variance(n, zeta_1, zeta_2)).holds();
+        consistent_with(
+            &format!("{what}, against ζ₁/n"),
+            variance,
+            zeta_1 / n as f64,
+        )
+        .is_rejected();
+    }
+}
+
+#[test]
+fn the_ksd_is_at_most_the_fisher_divergence_times_the_size_of_the_kernel() {
+    for_all(20, |(target, model): (AnyNetwork, AnyNetwork)| {
+        let (target, model) = (target.in_dimension(2), model.in_dimension(2));
+        let law =
+            Rule::circle(&[target.kinks(), model.kinks()].concat()).gibbs(|x| target.value(x));
+        let fisher = law.mean(|x| norm(&plus(&model.score(x), -1.0, &target.score(x))).powi(2));
+        let kernel_size = law.mean(|x| law.mean(|y| rbf(x, y, 0.5))).sqrt();
+        let bound = theorem_5(Sampling::new(1, 0.5).unwrap(), 0.0, kernel_size, fisher);
+        at_most(
+            "KSD against √(𝔼k²)·Fisher",
+            u_form(&law, &model.to_library(), 1.0),
+            bound.total(),
+        )
+    });
+}
+
+#[test]
+fn a_trained_estimate_minimises_6_and_errs_by_no_more_than_the_loss_misleads() {
+    let mut random = Random::new("KSD runs");
+    let step = |sample: &Points, w: f64| {
+        let misled = |w: f64| ksd(w) - loss(sample, w);
+        let what = format!("KSD at w = {w:.3} against the loss's error there, less that at w*");
+        at_most(&what, ksd(w), misled(w) - misled(RampProblem::TRUTH))
+    };
+    let samples: Vec<Points> = (0..10)
+        .map(|_| RampProblem::sample(SAMPLES, &mut random).1)
+        .collect();
+    let run = |sample: &Points| {
+        let (options, stream) = (
+            SteinOptions::default(),
+            library_stream("unused: full batch"),
+        );
+        let mut objective = KsdLoss::new(
+            sample,
+            Rbf::default(),
+            KsdEstimator::Unbiased,
+            options,
+            stream,
+        );
+        let weight = RampProblem::fit(&mut objective, 20.0, 0.0, 60);
+        // The loss is a parabola in w, so three values give its lowest point.
+        let [left, middle, right] = [-1.0, 0.0, 1.0].map(|w| loss(sample, w));
+        let vertex = (left - right) / (2.0 * (left + right - 2.0 * middle));
+        let converged = Tolerance::new("60 steps of descent", 1e-4);
+        close("the trained w", weight, vertex.clamp(-4.0, 4.0), converged).and(step(sample, weight))
+    };
+    all(samples.iter().map(run)).holds();
+    step(&samples[0], -RampProblem::BETA).is_rejected();
+}
