@@ -15,8 +15,7 @@ use self::scene::{Neuron, Scene};
 use super::draw::sphere::Vector;
 use super::draw::style::{Align, Font};
 use super::draw::{self, Axis, ColourScale, Page, Rect, text};
-use super::error::FigureError;
-use super::planted;
+use super::{FigureError, Options, planted};
 use crate::files::{ModelFile, write_table};
 use crate::sec3_setting::{Energy, Network, Points, Quadrature};
 use crate::sec6_experiments::planted::{Record, teacher};
@@ -59,12 +58,8 @@ struct NeuronRow {
 /// A function on the sphere, known at the points of the surface table.
 type Field = Vec<(Vector, f64)>;
 
-/// Writes the tables of a run, and draws the figure and the film from them.
-pub(crate) fn make(
-    out: &Path,
-    record: &Record,
-    note: Option<&str>,
-) -> Result<Vec<PathBuf>, FigureError> {
+/// Writes the tables of a run.
+pub(super) fn write_tables(out: &Path, record: &Record) -> Result<Vec<PathBuf>, FigureError> {
     let (teacher, model) = (teacher(), network(&record.model)?);
     let surface = surface();
     let columns = [
@@ -106,13 +101,12 @@ pub(crate) fn make(
     });
     write_table(&written[1], rows.into_iter().flatten())?;
     written.push(film::write_frames(out, record)?);
-    written.extend(redraw(out, note)?);
     Ok(written)
 }
 
 /// Draws the figure from its tables alone, and the film too if its table is there.
-pub(crate) fn redraw(out: &Path, note: Option<&str>) -> Result<Vec<PathBuf>, FigureError> {
-    let rows: Vec<SurfaceRow> = planted::read(out, SURFACE_TABLE, 4)?;
+pub(super) fn redraw(options: &Options, note: Option<&str>) -> Result<Vec<PathBuf>, FigureError> {
+    let rows: Vec<SurfaceRow> = planted::read(options, SURFACE_TABLE, 4)?;
     let field = |column: fn(&SurfaceRow) -> f32| -> Field {
         rows.iter()
             .map(|row| ([row.x, row.y, row.z].map(f64::from), column(row).into()))
@@ -127,7 +121,7 @@ pub(crate) fn redraw(out: &Path, note: Option<&str>) -> Result<Vec<PathBuf>, Fig
         field(|row| row.model_density),
     ];
 
-    let neurons: Vec<NeuronRow> = planted::read(out, NEURON_TABLE, 4)?;
+    let neurons: Vec<NeuronRow> = planted::read(options, NEURON_TABLE, 4)?;
     let [teacher, model] = [Whose::Teacher, Whose::Model].map(|whose| {
         let own = neurons.iter().filter(|row| row.network == whose);
         own.map(|row| Neuron {
@@ -137,14 +131,14 @@ pub(crate) fn redraw(out: &Path, note: Option<&str>) -> Result<Vec<PathBuf>, Fig
         .collect::<Vec<_>>()
     });
     let scene = Scene::new(&teacher, &model).ok_or_else(|| FigureError::Unusable {
-        path: out.join(NEURON_TABLE),
+        path: options.out.join(NEURON_TABLE),
         problem: "the teacher must have two neurons, neither equal nor opposite".to_owned(),
-        command: "shallow-ebm figure 4".to_owned(),
+        command: options.command_for(Some(4)),
     })?;
 
     let svg = picture(&scene, &model, &energies, &densities, note)?;
-    let mut written = draw::save(&svg, &out.join("figure4.png"))?;
-    written.extend(film::redraw(out, &scene, &densities[0], note)?);
+    let mut written = draw::save(&svg, &options.out.join("figure4.png"))?;
+    written.extend(film::redraw(options, &scene, &densities[0], note)?);
     Ok(written)
 }
 

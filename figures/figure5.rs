@@ -9,9 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::draw::style::{INK, Look, Pen, VERMILION};
 use super::draw::{self, Axis, Chart, Legend, Page, text};
-use super::error::FigureError;
-use super::planted;
 use super::statistics::Line;
+use super::{FigureError, Options, planted};
 use crate::files::write_table;
 use crate::sec6_experiments::planted::Record;
 
@@ -44,12 +43,8 @@ impl Decay {
     }
 }
 
-/// Writes the table of a run, and draws it.
-pub(crate) fn make(
-    out: &Path,
-    record: &Record,
-    note: Option<&str>,
-) -> Result<Vec<PathBuf>, FigureError> {
+/// Writes the table of a run.
+pub(super) fn write_tables(out: &Path, record: &Record) -> Result<Vec<PathBuf>, FigureError> {
     // Iteration 0 has no place on a logarithmic axis.
     let moved = record
         .checkpoints
@@ -63,17 +58,17 @@ pub(crate) fn make(
             kl: c.kl,
         }),
     )?;
-    Ok([vec![table], redraw(out, note)?].concat())
+    Ok(vec![table])
 }
 
 /// Draws the figure from its table alone.
-pub(crate) fn redraw(out: &Path, note: Option<&str>) -> Result<Vec<PathBuf>, FigureError> {
-    let rows: Vec<Row> = planted::read(out, TABLE, 5)?;
+pub(super) fn redraw(options: &Options, note: Option<&str>) -> Result<Vec<PathBuf>, FigureError> {
+    let rows: Vec<Row> = planted::read(options, TABLE, 5)?;
     let curve: Vec<(f64, f64)> = rows
         .iter()
         .map(|row| (row.iteration as f64, row.kl))
         .collect();
-    draw::save(&picture(&curve, note)?, &out.join("figure5.png"))
+    draw::save(&picture(&curve, note)?, &options.out.join("figure5.png"))
 }
 
 fn picture(curve: &[(f64, f64)], note: Option<&str>) -> Result<String, FigureError> {

@@ -31,9 +31,9 @@ mod figure6;
 mod figure7;
 mod names;
 mod options;
-mod planted;
+pub(crate) mod planted;
 pub(crate) mod provenance;
-mod report;
+pub(crate) mod report;
 mod statistics;
 pub(crate) mod sweeps;
 

@@ -37,6 +37,11 @@ impl Options {
         let what = figure.map_or("run EXPERIMENT.toml".into(), |number| {
             format!("figure {number}")
         });
+        self.command(&what)
+    }
+
+    /// The command line for `what`, such as `figure all`, into this folder.
+    pub(crate) fn command(&self, what: &str) -> String {
         let quick = if self.quick { " --quick" } else { "" };
         format!(
             "shallow-ebm {what}{quick} --out {}",

@@ -10,7 +10,7 @@ use super::{Field, densities, network, surface, values, vector};
 use crate::compute::Matrix;
 use crate::figures::draw::style::{Align, BLUE, Font, GRID, Look, Pen};
 use crate::figures::draw::{Axis, Chart, ColourScale, Page, Rect, animation, text};
-use crate::figures::error::FigureError;
+use crate::figures::{FigureError, Options};
 use crate::files::{read_table, write_atomically, write_table};
 use crate::sec3_setting::Network;
 use crate::sec6_experiments::planted::Record;
@@ -56,14 +56,14 @@ pub(super) fn write_frames(out: &Path, record: &Record) -> Result<PathBuf, Figur
     Ok(path)
 }
 
-/// Writes the film, if its table is in `out`.
+/// Writes the film, if its table is there.
 pub(super) fn redraw(
-    out: &Path,
+    options: &Options,
     scene: &Scene,
     teacher: &Field,
     note: Option<&str>,
 ) -> Result<Option<PathBuf>, FigureError> {
-    let table = out.join(TABLE);
+    let table = options.out.join(TABLE);
     if !table.exists() {
         return Ok(None);
     }
@@ -95,11 +95,11 @@ pub(super) fn redraw(
         let model = model.map_err(|problem| FigureError::Unusable {
             path: table.clone(),
             problem: problem.to_string(),
-            command: "shallow-ebm figure 4".to_owned(),
+            command: options.command_for(Some(4)),
         })?;
         film.frame(index, &model)
     });
-    let path = out.join("figure4.gif");
+    let path = options.out.join("figure4.gif");
     write_atomically(
         &path,
         &animation::gif(&svgs.collect::<Result<Vec<_>, _>>()?)?,

@@ -113,7 +113,12 @@ pub(super) fn ksd_against_mle(results: &Results) -> Option<String> {
 /// The part of a record that says what tuning had to choose from.
 #[derive(Deserialize)]
 struct Record {
-    settings: Limits,
+    settings: Settings,
+}
+
+#[derive(Deserialize)]
+struct Settings {
+    recipe: Limits,
 }
 
 #[derive(Deserialize)]
@@ -130,7 +135,7 @@ impl Limits {
         cell.runs
             .iter()
             .find_map(|run| read(&run.record))
-            .map(|record| record.settings)
+            .map(|record| record.settings.recipe)
     }
 
     fn edge(&self, step_size: f64) -> Option<&'static str> {

@@ -17,8 +17,8 @@ use self::claims::Claim;
 use self::markdown::{NONE, interval, number, table, with_interval};
 use self::results::{Missing, PLANTED, Results, SWEEPS};
 use self::rules::Verdict;
-use super::error::FigureError;
-use super::names;
+use super::planted::SEEDS;
+use super::{FigureError, Options, names, provenance};
 use crate::files::{write_atomically, write_table};
 
 const HEADER: [&str; 6] = ["claim", "case", "effect", "low", "high", "verdict"];
@@ -32,10 +32,16 @@ pub(crate) struct Report {
     pub written: Vec<PathBuf>,
 }
 
-/// Judges the results in `out`, and writes `report.md` and `report.csv` there.
-///
-/// `options` are what a `figure` command needs, after its number, to write to `out`.
-pub(crate) fn make(out: &Path, options: &str) -> Result<Report, FigureError> {
+/// Judges the results in the output folder, and writes `report.md` and `report.csv` there.
+pub(crate) fn make(options: &Options) -> Result<Report, FigureError> {
+    let out = &*options.out;
+    // What is missing from a folder of quick results is best made quickly too.
+    let was_quick = |figure: u8| provenance::was_quick(&format!("figure{figure}"), options);
+    let quick = (1..=7).filter_map(was_quick).max().unwrap_or(options.quick);
+    let options = &Options {
+        quick,
+        ..options.clone()
+    };
     let results = Results::read(out)?;
     let experiments = if out.exists() {
         experiments::sections(out)?
@@ -43,7 +49,7 @@ pub(crate) fn make(out: &Path, options: &str) -> Result<Report, FigureError> {
         Vec::new()
     };
     if results.cells.is_empty() && results.seeds.is_empty() && experiments.is_empty() {
-        let command = format!("shallow-ebm figure all{options}");
+        let command = options.command("figure all");
         return Err(FigureError::NoResults {
             folder: out.into(),
             command,
@@ -51,7 +57,7 @@ pub(crate) fn make(out: &Path, options: &str) -> Result<Report, FigureError> {
     }
     let claims = claims::judge(&results);
 
-    let mut sections = vec![introduction(&results), overview(&claims)];
+    let mut sections = vec![introduction(&results, quick), overview(&claims)];
     sections.extend(
         (1..)
             .zip(&claims)
@@ -108,8 +114,11 @@ fn write_verdicts(path: &Path, claims: &[Claim]) -> Result<(), FigureError> {
     )?)
 }
 
-fn introduction(results: &Results) -> String {
+fn introduction(results: &Results, quick: bool) -> String {
     let mut basis = Vec::new();
+    if quick {
+        basis.push("**There are results of the quick preset among these.**".to_owned());
+    }
     if !results.cells.is_empty() {
         basis.push(format!(
             "The sweeps have {} cells, with m = {} neurons, n = {} and {} repetitions a cell.",
@@ -129,7 +138,7 @@ fn introduction(results: &Results) -> String {
     }
     basis.push(
         "The paper's size is m = 500, n up to 30000 and 10 repetitions, and 4000 steps for Figures \
-         4 and 5. Verdicts at any other size, such as that of `--quick`, say little about the paper."
+         4 and 5. Verdicts at any other size say little about the paper."
             .to_owned(),
     );
     format!(
@@ -174,7 +183,7 @@ fn tally(claim: &Claim) -> String {
     counts.chain(missing).collect::<Vec<_>>().join(", ")
 }
 
-fn section(claim_number: u8, claim: &Claim, options: &str) -> String {
+fn section(claim_number: u8, claim: &Claim, options: &Options) -> String {
     let mut parts = vec![
         format!("## Claim {claim_number}"),
         claim.statement.to_owned(),
@@ -210,12 +219,13 @@ fn section(claim_number: u8, claim: &Claim, options: &str) -> String {
     parts.join("\n\n")
 }
 
-fn commands(missing: &Missing, options: &str) -> Vec<String> {
+fn commands(missing: &Missing, options: &Options) -> Vec<String> {
     if missing.contains(&PLANTED) && SWEEPS.iter().all(|figure| missing.contains(figure)) {
-        return vec![format!("shallow-ebm figure all{options}")];
+        return vec![options.command("figure all")];
     }
-    missing
-        .iter()
-        .map(|figure| format!("shallow-ebm figure {figure}{options}"))
-        .collect()
+    let command = |&figure: &u8| match figure {
+        PLANTED => options.command(&format!("figure {PLANTED} --repetitions {SEEDS}")),
+        _ => options.command_for(Some(figure)),
+    };
+    missing.iter().map(command).collect()
 }

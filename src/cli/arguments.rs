@@ -1,6 +1,6 @@
 //! The arguments that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use clap::{Args, value_parser};
@@ -57,19 +57,20 @@ pub(super) struct SweepArguments {
 
 impl SweepArguments {
     pub fn options(&self) -> Options {
-        let default = if self.quick {
-            "results/quick"
-        } else {
-            "results"
-        };
         Options {
-            out: self.out.clone().unwrap_or(default.into()),
+            out: output_folder(self.out.as_deref(), self.quick),
             seed: self.computing.seed,
             quick: self.quick,
             repetitions: self.repetitions.map(usize::from),
             shard: self.shard,
         }
     }
+}
+
+/// The folder asked for, or else the default one.
+pub(super) fn output_folder(out: Option<&Path>, quick: bool) -> PathBuf {
+    let default = if quick { "results/quick" } else { "results" };
+    out.unwrap_or(Path::new(default)).into()
 }
 
 fn shard(text: &str) -> Result<Shard, &'static str> {

@@ -3,6 +3,7 @@
 //! The exit code is 0 for success, 2 for a usage error and 1 for any other failure.
 
 mod arguments;
+mod report;
 mod results_table;
 mod sweep;
 mod terminal;
@@ -38,6 +39,8 @@ enum Command {
         #[command(flatten)]
         arguments: SweepArguments,
     },
+    /// Judge the paper's experimental claims from the figures' results
+    Report(report::Arguments),
     /// Run a sweep of your own, with the same outputs as a figure
     Run {
         /// The experiment file
@@ -53,6 +56,7 @@ pub fn main(prefix: &[&str]) -> ExitCode {
     let words = ["shallow-ebm"].iter().chain(prefix).map(OsString::from);
     let outcome = match Cli::parse_from(words.chain(std::env::args_os().skip(1))).command {
         Command::Figure { figures, arguments } => sweep::figure(&figures, &arguments),
+        Command::Report(arguments) => report::report(&arguments),
         Command::Run {
             experiment,
             arguments,

@@ -7,6 +7,8 @@ use std::time::Instant;
 use super::arguments::{Figures, SweepArguments};
 use super::terminal::{progress_bar, say, show_on};
 use super::{Failure, results_table};
+use crate::figures::Summary;
+use crate::figures::planted::Planted;
 use crate::figures::sweeps::{self, Picture};
 use crate::sec6_experiments::Experiment;
 
@@ -15,11 +17,13 @@ pub(super) fn figure(
     arguments: &SweepArguments,
 ) -> Result<(), Failure> {
     arguments.computing.start_threads()?;
-    let pictures = Picture::of_figures(numbers, &arguments.options())?;
+    let options = arguments.options();
+    let pictures = Picture::of_figures(numbers, &options)?;
     if !pictures.is_empty() {
         make(&pictures, arguments)?;
     }
-    Ok(())
+    Planted::of_figures(numbers, &options)
+        .map_or(Ok(()), |planted| make_planted(&planted, arguments))
 }
 
 pub(super) fn run(file: &Path, arguments: &SweepArguments) -> Result<(), Failure> {
@@ -57,6 +61,31 @@ fn make(pictures: &[Picture], arguments: &SweepArguments) -> Result<(), Failure>
             pictures[0].sweep.x_axis,
         ));
     }
+    conclude(&summary, started);
+    Ok(())
+}
+
+/// Figures 4 and 5, which are one run and no sweep.
+fn make_planted(planted: &Planted, arguments: &SweepArguments) -> Result<(), Failure> {
+    if arguments.plot_only {
+        announce(&planted.redraw()?);
+        return Ok(());
+    }
+    let (bar, started) = (progress_bar("training", 1), Instant::now());
+    if arguments.dry_run {
+        let (missing, total) = planted.missing_and_total(&show_on(&bar))?;
+        drop(bar);
+        let done = total - missing;
+        let work = format!("Figures 4 and 5: {done} of {total} runs done, {missing} to do");
+        return Ok(writeln!(std::io::stdout(), "{work}")?);
+    }
+    let summary = planted.make(&show_on(&bar))?;
+    drop(bar);
+    conclude(&summary, started);
+    Ok(())
+}
+
+fn conclude(summary: &Summary, started: Instant) {
     say(format!(
         "trained {} of {} runs in {:.1} s",
         summary.trained,
@@ -64,10 +93,9 @@ fn make(pictures: &[Picture], arguments: &SweepArguments) -> Result<(), Failure>
         started.elapsed().as_secs_f64()
     ));
     announce(&summary.written);
-    Ok(())
 }
 
-fn announce(written: &[PathBuf]) {
+pub(super) fn announce(written: &[PathBuf]) {
     written
         .iter()
         .for_each(|path| say(format!("wrote {}", path.display())));

@@ -114,12 +114,14 @@ impl Work {
             let outcome = |index| {
                 let path = path.join(record_name(index));
                 let stored =
-                    record::load::<Repetition>(&path, settings).and_then(|stored| match stored {
-                        Some(stored) if stored.outcome.repetition != index => {
-                            Err(FileError::invalid(&path, "it holds another repetition"))
-                        }
-                        stored => Ok(stored.map(|stored| stored.outcome)),
-                    });
+                    record::load::<_, Repetition>(&path, settings).and_then(
+                        |stored| match stored {
+                            Some(stored) if stored.outcome.repetition != index => {
+                                Err(FileError::invalid(&path, "it holds another repetition"))
+                            }
+                            stored => Ok(stored.map(|stored| stored.outcome)),
+                        },
+                    );
                 unless_damaged(stored, report)
             };
             let outcomes = (0..cell.repetitions)
@@ -295,7 +297,7 @@ fn diverged_at(trained: &Trained) -> Option<usize> {
 }
 
 /// Turns damage into a warning. A later release's file is not damaged, and must not be replaced.
-fn unless_damaged<T>(
+pub(super) fn unless_damaged<T>(
     loaded: Result<Option<T>, FileError>,
     report: &(dyn Fn(Event) + Sync),
 ) -> Result<Option<T>, FileError> {

@@ -9,15 +9,14 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
-use super::NUMERICS;
+use super::engine::unless_damaged;
+use super::{Event, NUMERICS, fingerprint, record};
 use crate::compute::{Matrix, Precision, Stream, dot, norm};
-use crate::files::{FileError, ModelFile, prepare_folder, read_versioned_json, write_json};
+use crate::files::{FileError, ModelFile, prepare_folder};
 use crate::sec3_setting::{Energy, Network, Points, Quadrature};
 use crate::sec5_algorithms::{Ending, GradientDescent, Likelihood, Space, Stopping, train};
 
-const RECORD_VERSION: u64 = 1;
 const FOLDER: &str = "records/planted";
 const TEACHER_WEIGHT: f64 = -2.5;
 const TEACHER_DIRECTIONS: [[f64; 3]; 2] = [[-0.4907, 0.7621, 0.4224], [0.4253, -0.3558, -0.8321]];
@@ -25,8 +24,9 @@ const TEACHER_DIRECTIONS: [[f64; 3]; 2] = [[-0.4907, 0.7621, 0.4224], [0.4253, -
 pub(crate) const OFF_TEACHER_DEGREES: f64 = 10.0;
 
 /// Everything that decides a run.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Settings {
+    numerics: String,
     pub seed: u64,
     pub repetition: usize,
     pub neurons: usize,
@@ -64,13 +64,10 @@ pub(crate) struct Checkpoint {
     pub model: Option<ModelFile>,
 }
 
-/// A finished run, as it is stored.
+/// A finished run, as it is stored beside its settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Record {
-    version: u64,
-    numerics: String,
-    pub settings: Settings,
-    /// If so, the model is that of the last checkpoint before it happened.
+    /// If it did, the model is that of the last checkpoint before it happened.
     pub diverged: bool,
     pub metrics: Metrics,
     pub teacher: ModelFile,
@@ -94,6 +91,7 @@ impl Settings {
             (4000, 20_000, 64)
         };
         Self {
+            numerics: NUMERICS.to_owned(),
             seed,
             repetition,
             neurons: 64,
@@ -108,41 +106,24 @@ impl Settings {
     /// Where the run is kept, relative to the output folder. Other settings, or other numerical
     /// code, give another name, so no record is ever overwritten by a different run.
     pub fn record_name(&self) -> String {
-        let digest = Sha256::digest(format!("{NUMERICS} {}", serde_json::json!(self)));
-        format!("{FOLDER}/{}-{digest:.16x}.json", self.repetition)
+        format!("{FOLDER}/{}-{}.json", self.repetition, fingerprint(self))
     }
 
-    /// The stored run, if there is one. An error means that its record is damaged.
-    pub fn stored(&self, out: &Path) -> Result<Option<Record>, FileError> {
-        let path = out.join(self.record_name());
-        if !path.exists() {
-            return Ok(None);
-        }
-        let record: Record = read_versioned_json(&path, RECORD_VERSION)?;
-        let problem = |problem: &str| Err(FileError::invalid(&path, problem));
-        if record.settings != *self || record.numerics != NUMERICS {
-            return problem("it holds another run");
-        }
-        let filmed = record
-            .checkpoints
-            .iter()
-            .filter_map(|checkpoint| checkpoint.model.as_ref());
-        let on_sphere = |model: &ModelFile| model.to_network().is_ok_and(|n| n.dimension() == 3);
-        if !filmed.chain([&record.model]).all(on_sphere) {
-            return problem("it holds a model that is no network on 𝕊²");
-        }
-        if record.checkpoints.last().map(|last| last.kl) != Some(record.metrics.kl) {
-            return problem("its checkpoints do not end at its final KL");
-        }
-        Ok(Some(record))
+    /// The stored run, if there is one. A damaged record is reported, and counts as missing.
+    pub fn stored(
+        &self,
+        out: &Path,
+        report: &(dyn Fn(Event) + Sync),
+    ) -> Result<Option<Record>, FileError> {
+        unless_damaged(record::load(&out.join(self.record_name()), self), report)
     }
 
     /// Trains, and stores the run under `out`.
     pub fn run_and_store(&self, out: &Path) -> Result<Record, FileError> {
         prepare_folder(&out.join(FOLDER))?;
-        let record = self.run();
-        write_json(&out.join(self.record_name()), &record)?;
-        Ok(record)
+        let run = self.run();
+        record::save(&out.join(self.record_name()), self, &run)?;
+        Ok(run)
     }
 
     fn run(&self) -> Record {
@@ -183,9 +164,6 @@ impl Settings {
             },
         );
         Record {
-            version: RECORD_VERSION,
-            numerics: NUMERICS.to_owned(),
-            settings: *self,
             diverged: ending != Ending::Completed,
             metrics: Metrics::of(&model, &teacher, &test),
             teacher: (&teacher).into(),
@@ -279,23 +257,35 @@ mod tests {
     fn a_record_is_reused_only_for_its_own_settings_and_only_if_whole() {
         let out = tempfile::tempdir().unwrap();
         let out = out.path();
+        let warnings = std::sync::Mutex::new(0);
+        let stored = |settings: Settings| {
+            settings
+                .stored(out, &|_| *warnings.lock().unwrap() += 1)
+                .unwrap()
+        };
         let record = tiny(1).run_and_store(out).unwrap();
-        assert_eq!(tiny(1).stored(out).unwrap(), Some(record));
-        assert_eq!(tiny(2).stored(out).unwrap(), None);
+        assert_eq!(stored(tiny(1)), Some(record));
+        assert_eq!(stored(tiny(2)), None);
         assert_eq!(
-            Settings {
+            stored(Settings {
                 steps: 6,
                 ..tiny(1)
-            }
-            .stored(out)
-            .unwrap(),
+            }),
             None
         );
+        assert_eq!(
+            stored(Settings {
+                numerics: "older".to_owned(),
+                ..tiny(1)
+            }),
+            None
+        );
+        assert_eq!(*warnings.lock().unwrap(), 0);
 
         let [first, second] = [1, 2].map(|seed| out.join(tiny(seed).record_name()));
         std::fs::copy(&first, second).unwrap();
-        assert!(tiny(2).stored(out).is_err());
-        std::fs::write(&first, "{\"version\": 1, \"numer").unwrap();
-        assert!(tiny(1).stored(out).is_err());
+        std::fs::write(&first, "{\"version\": 1, \"check").unwrap();
+        assert_eq!((stored(tiny(1)), stored(tiny(2))), (None, None));
+        assert_eq!(*warnings.lock().unwrap(), 2);
     }
 }

@@ -126,17 +126,17 @@ impl Tuning {
 
 /// A file's content with its settings, and a checksum that shows damage even to a single digit.
 #[derive(Serialize, Deserialize)]
-struct Sealed<T> {
+struct Sealed<S, T> {
     version: u64,
     checksum: String,
-    settings: Settings,
+    settings: S,
     #[serde(flatten)]
     content: T,
 }
 
-pub(super) fn save<T: Serialize>(
+pub(super) fn save<S: Serialize, T: Serialize>(
     path: &Path,
-    settings: &Settings,
+    settings: &S,
     content: &T,
 ) -> Result<(), FileError> {
     let checksum = fingerprint(&(settings, content));
@@ -145,21 +145,21 @@ pub(super) fn save<T: Serialize>(
         &Sealed {
             version: VERSION,
             checksum,
-            settings: settings.clone(),
+            settings,
             content,
         },
     )
 }
 
 /// What [`save`] stored for these settings, or `None` if there is no file.
-pub(super) fn load<T: Serialize + DeserializeOwned>(
+pub(super) fn load<S: Serialize + DeserializeOwned + PartialEq, T: Serialize + DeserializeOwned>(
     path: &Path,
-    settings: &Settings,
+    settings: &S,
 ) -> Result<Option<T>, FileError> {
     if !path.exists() {
         return Ok(None);
     }
-    let sealed: Sealed<T> = read_versioned_json(path, VERSION)?;
+    let sealed: Sealed<S, T> = read_versioned_json(path, VERSION)?;
     if sealed.settings != *settings || sealed.checksum != fingerprint(&(settings, &sealed.content))
     {
         return Err(FileError::invalid(path, "its checksum does not match"));

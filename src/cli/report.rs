@@ -1,0 +1,37 @@
+//! The command `report`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::Failure;
+use super::arguments::output_folder;
+use super::sweep::announce;
+use super::terminal::say;
+use crate::figures::{self, Options};
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// The folder that holds the results, and gets the report [default: results, or results/quick]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Judge the results of the quick preset
+    #[arg(long)]
+    quick: bool,
+}
+
+pub(super) fn report(arguments: &Arguments) -> Result<(), Failure> {
+    let mut options = Options::new(output_folder(arguments.out.as_deref(), arguments.quick));
+    options.quick = arguments.quick;
+    let report = figures::report::make(&options)?;
+    report.summary.iter().for_each(say);
+    if !report.commands.is_empty() {
+        say("Some results are missing. To make them, run:");
+        report
+            .commands
+            .iter()
+            .for_each(|command| say(format!("  {command}")));
+    }
+    announce(&report.written);
+    Ok(())
+}
