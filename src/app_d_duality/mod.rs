@@ -1,1 +1,72 @@
-//! Appendix D: duality.
+//! Appendices D and E: maximum likelihood is the dual of maximum entropy.
+//!
+//! Ask for the measure ν of greatest entropy whose ReLU moments are those of the data. With
+//! e(θ) = ∫ σ(θ·x) d(ν − νₙ) the error in the moment θ, the appendix poses this in three ways.
+//! Each has a dual over signed measures μ of neurons, and each dual maximises
+//!
+//! > −𝔼_νₙ f − β⁻¹ log ∫ e^(−βf) dτ,  f(x) = ∫ σ(θ·x) dμ(θ),
+//!
+//! which is the log-likelihood of the energy βf, over β.
+//!
+//! | [`EnergyClass`] | Primal: minimise β⁻¹ KL(ν‖τ) … | Dual: over μ with … | |
+//! |---|---|---|---|
+//! | `Unconstrained` | subject to e = 0 (31) | no limit (32), (33) | Theorem 7 |
+//! | `F1Ball` | plus the largest \|e(θ)\| (34) | total variation ≤ 1 (35) | Theorem 8 |
+//! | `F2Ball` | plus the L² norm of e (36) | a density of L² norm ≤ 1 (37) | Theorem 9 |
+//!
+//! So F1 minds the worst moment, and F2 only the average one: a direction that matters to few
+//! neurons is visible to the first and nearly invisible to the second.
+//!
+//! A [`MomentProblem`] puts x and θ on finite grids. Its two solvers know nothing of each other's
+//! answer. No dual value can exceed a primal value, so the gap between them bounds both errors.
+//!
+//! ```
+//! use shallow_ebm::app_d_duality::{EnergyClass, MomentProblem};
+//! use shallow_ebm::{Points, sec3_setting::Quadrature};
+//!
+//! let spiral = |count| Quadrature::new(Points::fibonacci(count).into_matrix());
+//! let (domain, neurons, data) = (spiral(80), spiral(30), spiral(3));
+//! let problem = MomentProblem::new(&domain, &neurons, &data, 4.0)?;
+//!
+//! let entropy = problem.solve_primal(EnergyClass::F1Ball)?;
+//! let likelihood = problem.solve_dual(EnergyClass::F1Ball)?;
+//! assert!((entropy.value - likelihood.value).abs() < 1e-7);
+//!
+//! // Theorem 8: the measure of greatest entropy is the Gibbs measure of the likeliest network.
+//! let gibbs = problem.gibbs(&likelihood.masses);
+//! assert!(entropy.masses.iter().zip(gibbs).all(|(p, q)| (p - q).abs() < 1e-5));
+//! # Ok::<(), shallow_ebm::app_d_duality::DualityError>(())
+//! ```
+
+mod barrier;
+mod dual;
+mod primal;
+mod problem;
+
+pub use problem::{EnergyClass, MomentProblem, Solution};
+
+/// Why a problem of Appendix D could not be posed or solved.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum DualityError {
+    /// β is not a positive number.
+    #[error("β must be positive and finite, not {0}")]
+    Beta(f64),
+    /// The three sets of points do not lie in one space of two or more dimensions.
+    #[error("the domain, the neurons and the data must have one dimension, 2 or more, not {0:?}")]
+    Dimensions([usize; 3]),
+    /// A grid is too large for dense linear algebra.
+    #[error("a grid has {0} nodes, and the solvers take at most {max}", max = MomentProblem::MOST_NODES)]
+    TooManyNodes(usize),
+    /// A set of points is empty, or has one that is weightless or not finite.
+    #[error("the {0} must have at least one point, and every point finite and of positive weight")]
+    Nodes(&'static str),
+    /// The constraints of (31) cannot be met, and its duals are unbounded.
+    #[error(
+        "no measure on this domain has the data's moments; use a ball, fewer neurons or a finer domain"
+    )]
+    Infeasible,
+    /// Newton's method could not reach the solution in double precision.
+    #[error("the solver stalled short of the optimum; try a smaller β or fewer neurons")]
+    Stalled,
+}

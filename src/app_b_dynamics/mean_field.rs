@@ -1,0 +1,45 @@
+//! B.2: the flow (30) of a density h over all directions, with no features sampled.
+//!
+//! The velocity of h is a combination of the functions θ ↦ σ(θ·z), for z a data point or a node
+//! of the quadrature. So h stays such a combination, f stays a sum of kernels k(z, ·), and the flow
+//! is exact in finitely many coefficients. The nodes are needed as much as the data: log Z sees f
+//! everywhere, so the representer theorem does not confine f to the data's kernels.
+
+use super::{DynamicsError, Objective, check_step};
+use crate::compute::{Matrix, dot};
+use crate::sec3_setting::{DiscreteGibbs, KernelSum, f2_kernel};
+
+impl Objective<'_> {
+    /// F(h) = R(f) + λ‖f‖²_F2.
+    pub fn mean_field_value(&self, energy: &KernelSum) -> f64 {
+        self.base.cross_entropy(self.data, energy) + self.lambda * energy.f2_norm().powi(2)
+    }
+
+    /// Follows dh/dt = −⟨dR, σ(θ·x)⟩ − 2λh from h = 0, and returns the energy that it reaches.
+    ///
+    /// It stores the kernel between each node and every node and data point.
+    pub fn mean_field_flow(
+        &self,
+        step_size: f64,
+        steps: usize,
+    ) -> Result<KernelSum, DynamicsError> {
+        check_step(step_size)?;
+        let nodes = self.base.nodes();
+        let centres = Matrix::from_rows(nodes.width(), nodes.rows().chain(self.data.rows()));
+        let kernels_at = |x| centres.rows().map(move |z| f2_kernel(x, z));
+        let gram = Matrix::new(centres.len(), nodes.rows().flat_map(kernels_at).collect());
+
+        let mut coefficients = vec![0.0; centres.len()];
+        for _ in 0..steps {
+            let rows = gram.rows().zip(self.base.log_weights());
+            let log_masses = rows.map(|(kernels, base)| base - dot(kernels, &coefficients));
+            // −dR is the model's measure less the data's.
+            let mut pulls = DiscreteGibbs::from_log_masses(log_masses.collect()).probabilities();
+            pulls.resize(centres.len(), -1.0 / self.data.len() as f64);
+            for (a, pull) in coefficients.iter_mut().zip(pulls) {
+                *a += step_size * (pull - 2.0 * self.lambda * *a);
+            }
+        }
+        KernelSum::new(coefficients, centres).map_err(|_| DynamicsError::Diverged(steps))
+    }
+}
