@@ -70,3 +70,53 @@ pub enum DualityError {
     #[error("the solver stalled short of the optimum; try a smaller β or fewer neurons")]
     Stalled,
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compute::Matrix;
+    use crate::sec3_setting::{Points, Quadrature};
+
+    fn spiral(count: usize) -> Quadrature {
+        Quadrature::new(Points::fibonacci(count).into_matrix())
+    }
+
+    #[test]
+    fn an_ill_posed_problem_is_refused_with_its_cause() {
+        let good = spiral(4);
+        let refusal = |domain, beta| MomentProblem::new(domain, &good, &good, beta).unwrap_err();
+        for beta in [0.0, -1.0, f64::INFINITY] {
+            assert_eq!(refusal(&good, beta), DualityError::Beta(beta));
+        }
+        let flat = Quadrature::new(Matrix::zeros(4, 2));
+        assert_eq!(refusal(&flat, 1.0), DualityError::Dimensions([2, 3, 3]));
+        let large = spiral(4097);
+        assert_eq!(refusal(&large, 1.0), DualityError::TooManyNodes(4097));
+        let unsound = [
+            spiral(0),
+            Quadrature::new(Matrix::from_rows(3, [[f64::NAN, 0.0, 0.0]])),
+            Quadrature::weighted(Matrix::zeros(2, 3), &[1.0, 0.0]).unwrap(),
+        ];
+        for domain in &unsound {
+            assert_eq!(refusal(domain, 1.0), DualityError::Nodes("domain"));
+        }
+    }
+
+    #[test]
+    fn the_gap_closes_at_extreme_temperatures_and_off_the_sphere() {
+        let segment = |count: u32| {
+            let lifted = (0..count).map(|i| [4.0 * f64::from(i) / f64::from(count), 4.0]);
+            Quadrature::new(Matrix::from_rows(2, lifted))
+        };
+        let ring = Quadrature::new(Points::on_circle((0..20).map(f64::from)).into_matrix());
+        for [domain, neurons, data] in [[spiral(60), spiral(25), spiral(2)], [segment(40), ring, segment(3)]] {
+            for beta in [1e-2, 1e3] {
+                let problem = MomentProblem::new(&domain, &neurons, &data, beta).unwrap();
+                for class in [EnergyClass::F1Ball, EnergyClass::F2Ball] {
+                    let gap = problem.solve_primal(class).unwrap().value - problem.solve_dual(class).unwrap().value;
+                    assert!((-1e-12..1e-7).contains(&gap), "{class:?} at β = {beta}: {gap}");
+                }
+            }
+        }
+    }
+}
