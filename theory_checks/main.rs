@@ -11,6 +11,7 @@
 //! printed has two passing tests, a counter-example and the corrected statement. A numerical
 //! check is evidence, not proof.
 
+pub mod problems;
 pub mod support;
 
 // §3 and §5: the setting and the algorithms.
@@ -41,5 +42,29 @@ mod theorem_04_stein_bound;
 mod theorem_05_ksd_variance_bound;
 
 // Function classes and their approximation.
+mod assumption_03_homogeneous_ridges;
+mod corollary_02_stein_rates;
+mod equation_09_f1_penalty;
+mod f1_norm_of_a_network;
+mod f2_inside_f1;
+mod f2_kernel_closed_form;
+mod funk_hecke_coefficients;
+mod lemma_03_lipschitz_approximation;
+mod lemma_07_gradient_approximation;
+mod lemma_08_derivative_of_a_harmonic;
+mod relu_in_f1_not_in_f2;
 
 // Appendices B, D and E: dynamics and duality.
+mod appendix_b2_kernel_flows;
+mod appendix_b2_random_features;
+mod appendix_b2_representer_theorem;
+mod lemma_09_kl_convexity;
+mod lemma_10_lagrangian_exchange;
+mod observation_01_first_variation;
+mod observation_02_multipliers;
+mod theorem_06_particle_flow;
+mod theorem_07_unconstrained_duality;
+mod theorem_08_f1_ball_duality;
+mod theorem_09_f2_ball_duality;
+mod theorem_10_minimax;
+mod theorem_11_fenchel_duality;

@@ -86,19 +86,35 @@ mod tests {
 
     #[test]
     fn bad_settings_are_refused_with_their_cause() {
-        let (circle, sphere, none) = (Points::on_circle([0.0, 2.0]), Points::fibonacci(5), Points::fibonacci(0));
+        let (circle, sphere, none) = (
+            Points::on_circle([0.0, 2.0]),
+            Points::fibonacci(5),
+            Points::fibonacci(0),
+        );
         let base = Quadrature::new(sphere.clone().into_matrix());
         let refusal = |data, lambda| Objective::new(data, &base, lambda).unwrap_err();
         assert_eq!(refusal(&sphere, -1.0), DynamicsError::Lambda(-1.0));
         assert_eq!(refusal(&none, 0.0), DynamicsError::Empty("data"));
-        assert!(matches!(refusal(&circle, 0.0), DynamicsError::Dimension { .. }));
+        assert!(matches!(
+            refusal(&circle, 0.0),
+            DynamicsError::Dimension { .. }
+        ));
 
         let features = |directions: &Points, q| RandomFeatures::new(directions.clone(), |_| q);
-        assert_eq!(features(&sphere, 0.0).unwrap_err(), DynamicsError::Density(0.0));
-        assert_eq!(features(&none, 1.0).unwrap_err(), DynamicsError::Empty("features"));
+        assert_eq!(
+            features(&sphere, 0.0).unwrap_err(),
+            DynamicsError::Density(0.0)
+        );
+        assert_eq!(
+            features(&none, 1.0).unwrap_err(),
+            DynamicsError::Empty("features")
+        );
 
         let objective = Objective::new(&sphere, &base, 1.0).unwrap();
-        assert_eq!(objective.mean_field_flow(0.0, 1), Err(DynamicsError::StepSize(0.0)));
+        assert_eq!(
+            objective.mean_field_flow(0.0, 1),
+            Err(DynamicsError::StepSize(0.0))
+        );
         let mut flat = Space::F1.initial_network(2, 2, &mut Stream::new(0));
         let mismatch = objective.particle_flow(&mut flat, 0.1, 1);
         assert!(matches!(mismatch, Err(DynamicsError::Dimension { .. })));
@@ -114,6 +130,9 @@ mod tests {
         let ending = objective.feature_flow(&features, &mut weights, 10.0, 500);
         assert!(matches!(ending, Err(DynamicsError::Diverged(_))));
         assert_eq!(weights, [1.0; 9]);
-        assert!(matches!(objective.mean_field_flow(10.0, 500), Err(DynamicsError::Diverged(_))));
+        assert!(matches!(
+            objective.mean_field_flow(10.0, 500),
+            Err(DynamicsError::Diverged(_))
+        ));
     }
 }

@@ -109,12 +109,19 @@ mod tests {
             Quadrature::new(Matrix::from_rows(2, lifted))
         };
         let ring = Quadrature::new(Points::on_circle((0..20).map(f64::from)).into_matrix());
-        for [domain, neurons, data] in [[spiral(60), spiral(25), spiral(2)], [segment(40), ring, segment(3)]] {
+        for [domain, neurons, data] in [
+            [spiral(60), spiral(25), spiral(2)],
+            [segment(40), ring, segment(3)],
+        ] {
             for beta in [1e-2, 1e3] {
                 let problem = MomentProblem::new(&domain, &neurons, &data, beta).unwrap();
                 for class in [EnergyClass::F1Ball, EnergyClass::F2Ball] {
-                    let gap = problem.solve_primal(class).unwrap().value - problem.solve_dual(class).unwrap().value;
-                    assert!((-1e-12..1e-7).contains(&gap), "{class:?} at β = {beta}: {gap}");
+                    let gap = problem.solve_primal(class).unwrap().value
+                        - problem.solve_dual(class).unwrap().value;
+                    assert!(
+                        (-1e-12..1e-7).contains(&gap),
+                        "{class:?} at β = {beta}: {gap}"
+                    );
                 }
             }
         }

@@ -26,9 +26,9 @@
 
 mod approximation;
 mod bounds;
-mod rademacher;
 mod expansion;
 pub mod harmonics;
+mod rademacher;
 mod rates;
 
 pub use approximation::{Approximant, approximate_in_f2, lift_to_sphere};
@@ -36,8 +36,8 @@ pub use bounds::{
     Bound, CriticBounds, KernelBounds, Sampling, lemma_1, theorem_1, theorem_2, theorem_3,
     theorem_4, theorem_5, u_statistic_variance,
 };
-pub use rademacher::{largest_correlation, lemma_4, rademacher_draw};
 pub use expansion::Expansion;
+pub use rademacher::{largest_correlation, lemma_4, rademacher_draw};
 pub use rates::{RidgeSum, TradeOff, corollary_1, corollary_2_f1sd, corollary_2_ksd};
 
 /// A quantity outside the range in which a guarantee says anything.

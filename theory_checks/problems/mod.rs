@@ -1,0 +1,34 @@
+//! The test problems of the checks on function classes, dynamics and duality.
+//!
+//! Each problem is plain data with its own plain formulas, which are the oracle, and has a
+//! method that poses the same problem to the library.
+
+mod moments;
+mod polynomials;
+mod smoothing;
+
+pub use moments::*;
+pub use polynomials::*;
+pub use smoothing::*;
+
+use crate::support::{dot, plus};
+
+/// bᵀA⁻¹b for a positive definite A, given by rows, by Gaussian elimination.
+pub fn inverse_quadratic_form(mut rows: Vec<Vec<f64>>, mut b: Vec<f64>) -> f64 {
+    let mut scaled = Vec::new();
+    for i in 0..b.len() {
+        for j in i + 1..b.len() {
+            let factor = rows[j][i] / rows[i][i];
+            rows[j] = plus(&rows[j], -factor, &rows[i]);
+            b[j] -= factor * b[i];
+        }
+        scaled.push(b[i] / rows[i][i]);
+    }
+    dot(&b, &scaled)
+}
+
+/// The largest absolute value. A NaN among the values makes it NaN.
+pub fn sup(values: impl IntoIterator<Item = f64>) -> f64 {
+    let sizes = values.into_iter().map(f64::abs);
+    sizes.max_by(f64::total_cmp).expect("a value")
+}
