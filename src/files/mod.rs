@@ -3,6 +3,7 @@
 mod atomic;
 mod error;
 mod model;
+mod points;
 mod table;
 
 pub(crate) use atomic::{
@@ -11,4 +12,6 @@ pub(crate) use atomic::{
 pub use error::FileError;
 pub(crate) use model::ModelFile;
 pub use model::{read_model, write_model};
+pub use points::{Coordinates, PointFile, PointOptions, read_points, write_points};
+pub(crate) use points::{read_points_from, write_numbers};
 pub(crate) use table::{read_table, write_table};

@@ -1,0 +1,103 @@
+//! The three ways to write a point, and the conversions between them.
+
+use std::fmt;
+
+use crate::compute::Matrix;
+use crate::sec3_setting::{Points, SettingError};
+
+/// How a point is written. Angles are in degrees.
+///
+/// ```
+/// use shallow_ebm::{Matrix, files::Coordinates};
+///
+/// let points = Coordinates::LatLon.to_points(Matrix::from_rows(2, [[0.0, 270.0]]))?;
+/// assert_eq!(points.row(0)[1], -1.0);
+/// assert!((Coordinates::LatLon.of(&points)?.row(0)[1] + 90.0).abs() < 1e-12);
+/// # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Coordinates {
+    /// The D coordinates of a unit vector.
+    Cartesian,
+    /// Latitude φ, then longitude λ: the point (cos φ cos λ, cos φ sin λ, sin φ) of 𝕊².
+    LatLon,
+    /// One angle α: the point (cos α, sin α) of the circle.
+    Angle,
+}
+
+impl Coordinates {
+    /// The only D that these coordinates can describe, if there is only one.
+    pub fn dimension(self) -> Option<usize> {
+        match self {
+            Self::Cartesian => None,
+            Self::LatLon => Some(3),
+            Self::Angle => Some(2),
+        }
+    }
+
+    /// The points that `rows` describe. A Cartesian row may have any length but zero.
+    pub fn to_points(self, rows: Matrix) -> Result<Points, SettingError> {
+        if let Some(dimension) = self.dimension() {
+            SettingError::require_count("coordinates", rows.width(), dimension - 1)?;
+            SettingError::require_finite("coordinates", rows.values())?;
+        }
+        // Whole turns go first, while that is still exact.
+        let radians = |degrees: f64| (degrees % 360.0).to_radians();
+        match self {
+            Self::Cartesian => Points::normalized(rows),
+            Self::Angle => Ok(Points::on_circle(rows.rows().map(|row| radians(row[0])))),
+            Self::LatLon => {
+                if let Some(row) = rows.rows().find(|row| row[0].abs() > 90.0) {
+                    return Err(SettingError::OutOfRange {
+                        what: "latitude",
+                        value: row[0],
+                        range: "from -90 to 90",
+                    });
+                }
+                let point = |row: &[f64]| {
+                    let (z, radius) = radians(row[0]).sin_cos();
+                    let (sin, cos) = radians(row[1]).sin_cos();
+                    [radius * cos, radius * sin, z]
+                };
+                let unit = Matrix::from_rows(3, rows.rows().map(point));
+                Ok(Points::from_unit_rows(unit))
+            }
+        }
+    }
+
+    /// The coordinates of each point. Longitudes run from −180 to 180, and angles from 0 to 360.
+    pub fn of(self, points: &Points) -> Result<Matrix, SettingError> {
+        if let Some(dimension) = self.dimension() {
+            SettingError::require_count("point", points.dimension(), dimension)?;
+        }
+        let azimuth = |x: &[f64]| x[1].atan2(x[0]).to_degrees();
+        let latitude = |x: &[f64]| x[2].atan2(x[0].hypot(x[1])).to_degrees();
+        let rows = points.rows();
+        Ok(match self {
+            Self::Cartesian => Matrix::clone(points),
+            Self::LatLon => Matrix::from_rows(2, rows.map(|x| [latitude(x), azimuth(x)])),
+            Self::Angle => Matrix::from_rows(1, rows.map(|x| [azimuth(x).rem_euclid(360.0)])),
+        })
+    }
+
+    /// The names of the columns, for points of ℝᴰ.
+    pub(crate) fn header(self, dimension: usize) -> Vec<String> {
+        match self {
+            Self::Cartesian => (1..=dimension).map(|axis| format!("x{axis}")).collect(),
+            Self::LatLon => vec!["lat".into(), "lon".into()],
+            Self::Angle => vec!["angle".into()],
+        }
+    }
+}
+
+/// The spelling of the command line: `cartesian`, `lat-lon` or `angle`.
+impl fmt::Display for Coordinates {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Cartesian => "cartesian",
+            Self::LatLon => "lat-lon",
+            Self::Angle => "angle",
+        })
+    }
+}
