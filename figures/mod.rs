@@ -29,6 +29,7 @@ mod figure4;
 mod figure5;
 mod figure6;
 mod figure7;
+pub(crate) mod fitted;
 mod names;
 mod options;
 pub(crate) mod planted;

@@ -26,4 +26,4 @@ pub(crate) use chart::Chart;
 pub(crate) use colour_scale::ColourScale;
 pub(crate) use legend::Legend;
 pub(crate) use page::Page;
-pub(crate) use raster::{Image, save};
+pub(crate) use raster::{Image, RESOLUTION, png, save};

@@ -3,6 +3,7 @@
 //! The exit code is 0 for success, 2 for a usage error and 1 for any other failure.
 
 mod arguments;
+mod own_data;
 mod report;
 mod results_table;
 mod sweep;
@@ -49,6 +50,14 @@ enum Command {
         #[command(flatten)]
         arguments: SweepArguments,
     },
+    /// Fit a density to your own points, by maximum likelihood in F1
+    Fit(own_data::FitArguments),
+    /// Print each point's log-density as CSV, in nats against surface measure
+    Score(own_data::ScoreArguments),
+    /// Print draws from a model as CSV
+    Sample(own_data::SampleArguments),
+    /// Test whether points come from a model, by the kernel Stein discrepancy; prints n,ksd,p_value
+    Test(own_data::TestArguments),
 }
 
 /// Runs the process's arguments, as if `prefix` came before them.
@@ -61,6 +70,10 @@ pub fn main(prefix: &[&str]) -> ExitCode {
             experiment,
             arguments,
         } => sweep::run(&experiment, &arguments),
+        Command::Fit(arguments) => own_data::fit(&arguments),
+        Command::Score(arguments) => own_data::score(&arguments),
+        Command::Sample(arguments) => own_data::sample(&arguments),
+        Command::Test(arguments) => own_data::test(&arguments),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -93,6 +93,27 @@ impl ModelFile {
         })
     }
 
+    /// Reads a model that is a file of its own, and checks it.
+    pub fn read(path: &Path) -> Result<(Self, Network), FileError> {
+        let file: Self = read_versioned_json(path, VERSION).map_err(|error| match error {
+            FileError::Invalid { problem, .. } => {
+                let problem = problem
+                    .replace("expected f64", "expected a number")
+                    .replace("expected a sequence", "expected a list in [ ]");
+                FileError::invalid(
+                    path,
+                    format!("{problem}; a model is JSON such as {EXAMPLE}"),
+                )
+            }
+            other => other,
+        })?;
+        let checked = file.check_annotations().and_then(|()| file.check_sizes());
+        match checked.and_then(|()| file.to_network()) {
+            Ok(network) => Ok((file, network)),
+            Err(problem) => Err(FileError::invalid(path, problem)),
+        }
+    }
+
     /// Writes the model as a file of its own, unless [`read_model`] would refuse it.
     pub fn write(&self, path: &Path) -> Result<(), FileError> {
         self.check_sizes()
@@ -148,23 +169,7 @@ impl ModelFile {
 /// are ignored, except one that could be `biases` misspelt: numbers under a name like it, or any
 /// list of numbers in a model without biases.
 pub fn read_model(path: impl AsRef<Path>) -> Result<Network, FileError> {
-    let path = path.as_ref();
-    let file: ModelFile = read_versioned_json(path, VERSION).map_err(|error| match error {
-        FileError::Invalid { problem, .. } => {
-            let problem = problem
-                .replace("expected f64", "expected a number")
-                .replace("expected a sequence", "expected a list in [ ]");
-            FileError::invalid(
-                path,
-                format!("{problem}; a model is JSON such as {EXAMPLE}"),
-            )
-        }
-        other => other,
-    })?;
-    file.check_annotations()
-        .and_then(|()| file.check_sizes())
-        .and_then(|()| file.to_network())
-        .map_err(|problem| FileError::invalid(path, problem))
+    ModelFile::read(path.as_ref()).map(|(_, network)| network)
 }
 
 /// Writes a model file, from which [`read_model`] gives back the very same numbers.

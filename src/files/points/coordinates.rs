@@ -81,6 +81,14 @@ impl Coordinates {
         })
     }
 
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Cartesian => "cartesian",
+            Self::LatLon => "lat-lon",
+            Self::Angle => "angle",
+        }
+    }
+
     /// The names of the columns, for points of ℝᴰ.
     pub(crate) fn header(self, dimension: usize) -> Vec<String> {
         match self {
@@ -94,10 +102,6 @@ impl Coordinates {
 /// The spelling of the command line: `cartesian`, `lat-lon` or `angle`.
 impl fmt::Display for Coordinates {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Cartesian => "cartesian",
-            Self::LatLon => "lat-lon",
-            Self::Angle => "angle",
-        })
+        formatter.write_str(self.name())
     }
 }
