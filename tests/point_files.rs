@@ -184,7 +184,7 @@ fn a_mistyped_first_row_is_never_taken_for_a_header_or_a_title() {
             "{above}{row}: {error}"
         );
     }
-    for row in ["l20", "12O", "nan", "ca. 35"] {
+    for row in ["l20", "12O", "nan", "ca. 35", "\"\"", "-"] {
         let error = read(format!("{row}\n10\n20\n"), "angle").expect_err(row);
         assert!(error.contains("line 1:"), "{row}: {error}");
     }
@@ -214,6 +214,8 @@ fn each_fault_is_named_with_its_line_and_its_remedy() {
         ("n,lat,lon\na,1,2\nb,3,4\nTotal,4,6\n", ""),
         ("lat;lon\n1,5;2.5\n", ""),
         ("1,234\t987\n", "normalize"),
+        ("1.234;987\n", "normalize"),
+        ("angle\n\"\"\n10\n", ""),
         ("0,1,2\n0.5,3.5,1.5\n", "normalize"),
         ("Survey 2020\n1 0\n0 1\n", ""),
         ("lat,height\n1,2\n", ""),

@@ -98,6 +98,10 @@ impl ModelFile {
         let file: Self = read_versioned_json(path, VERSION).map_err(|error| match error {
             FileError::Invalid { problem, .. } => {
                 let problem = problem
+                    .replace(
+                        "expected value",
+                        "found what JSON does not allow (NaN, a comment, a comma too many?)",
+                    )
                     .replace("expected f64", "expected a number")
                     .replace("expected a sequence", "expected a list in [ ]");
                 FileError::invalid(

@@ -59,8 +59,8 @@ pub(super) fn is_data(cell: &str) -> bool {
 
 /// Whether a cell is one of the usual stand-ins for a value that is not there.
 pub(super) fn is_missing(cell: &str) -> bool {
-    const WORDS: [&str; 10] = [
-        "", "?", "na", "n/a", "nan", "null", "none", "missing", "inf", "infinity",
+    const WORDS: [&str; 11] = [
+        "", ".", "?", "na", "n/a", "nan", "null", "none", "missing", "inf", "infinity",
     ];
     let word = cell.trim_start_matches(['+', '-']);
     let is_word = WORDS.iter().any(|known| word.eq_ignore_ascii_case(known));

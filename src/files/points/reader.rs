@@ -22,6 +22,7 @@ pub(super) fn read(text: &str, options: &PointOptions) -> Result<PointFile, Stri
     let layout = Layout::of(Rows::new(text, separator).head(), &options.columns)?;
     let columns = columns::choose(&layout, options)?;
     let first_line = layout.data[0].line;
+    let top_line = layout.header.as_ref().map_or(first_line, |row| row.line);
     let mut reader = Reader {
         layout: &layout,
         columns: &columns,
@@ -35,16 +36,21 @@ pub(super) fn read(text: &str, options: &PointOptions) -> Result<PointFile, Stri
         (Rows::new(text, separator), Row::default(), Row::default());
     let mut gaps = Gaps::default();
     while rows.advance(&mut row) {
-        if row.line < first_line {
+        // In a table of one column, this is all that tells an empty cell from a blank line.
+        let is_empty_cell = row.text == r#""""# && layout.most_cells == 1;
+        if row.extent() == 0 && !is_empty_cell {
+            if row.line > top_line {
+                gaps.open(row.line);
+            }
             continue;
         }
-        if row.extent() == 0 {
-            gaps.open(row.line);
+        if row.line < first_line && !is_empty_cell {
             continue;
         }
         gaps.close();
         reader.push(&row).map_err(|problem| {
-            let doubtful = row.line == first_line && row.numbers() < columns.places.len();
+            let is_word = !row.cell(0).is_empty() && !numbers::is_data(row.cell(0));
+            let doubtful = row.line == first_line && (is_word || row.numbers() == 0);
             let or_title = if doubtful && layout.header.is_none() {
                 " (if the line is a title, start it with #)"
             } else {
@@ -230,11 +236,12 @@ impl<'a> Reader<'a> {
     /// Only a vector of free length can reach the thousands, where `12,345` has two readings.
     fn refuse_thousands(&self, separator: char) -> Result<(), String> {
         let free = self.normalize && self.columns.coordinates == Coordinates::Cartesian;
+        let usual = if separator == ';' { ',' } else { '.' };
         match self.mark {
-            Some((',', line, cell)) if free && !self.mark_is_decimal && separator != ';' => {
+            Some((mark, line, cell)) if free && !self.mark_is_decimal && mark != usual => {
                 Err(format!(
-                    "line {line}: the comma in {} may be decimal or group thousands; write a \
-                     decimal point, or leave it out",
+                    "line {line}: the `{mark}` in {} may be decimal or group thousands; write `{usual}` \
+                 before decimals, and nothing between thousands",
                     quoted(cell)
                 ))
             }
