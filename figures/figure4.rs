@@ -192,7 +192,7 @@ fn picture(
             model,
         ),
     ];
-    let title = "Figure 4. Learning two planted neurons on the sphere";
+    let title = "Figure 4: learning two planted neurons on the sphere";
     let page = Page {
         title,
         note,

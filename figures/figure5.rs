@@ -101,7 +101,7 @@ fn picture(curve: &[(f64, f64)], note: Option<&str>) -> Result<String, FigureErr
          iteration {FIT_FROM} on.",
         text::scientific(last_kl, 1)
     );
-    let title = "Figure 5. Convergence to two planted neurons";
+    let title = "Figure 5: convergence on two planted neurons";
     let page = Page {
         title,
         note,

@@ -410,8 +410,8 @@ fn other_experiments_get_ratios_and_no_verdicts() {
     assert!(report.rows.is_empty());
     report.assert_says("## Experiment: shopping\n\nLeft out");
     // F1's geometric mean is e^(−4.5)/20, and the gap's interval is 1 ± 0.226.
-    report.assert_says("| 500 | 400 | 20 | 5.55e-4 | 0.00151 | 2.72 [2.17, 3.41] | – | – |");
+    report.assert_says("| 500 | 400 | 10 | 5.55e-4 | 0.00151 | 2.72 [2.17, 3.41] | – | – |");
     report.assert_says(
-        r"| wide \| \<b\> | one\_2 | ksd | 15 | 2000 | 400 | 20 | 5.55e-4 | 7.55e-4 | 1.36 [1.08, 1.70] | 1.00 [1.00, 1.00] | 0.500 [0.500, 0.500] |",
+        r"| wide \| \<b\> | one_2 | ksd | 15 | 2000 | 400 | 10 | 5.55e-4 | 7.55e-4 | 1.36 [1.08, 1.70] | 1.00 [1.00, 1.00] | 0.500 [0.500, 0.500] |",
     );
 }

@@ -178,7 +178,7 @@ fn f1sd_separates_with_wider_bands(results: &Results) -> Claim {
         "F1-SD training separates them too, with wider bands.",
         "The gap at the largest n must be above 0. A band's width is the sd of log KL, and the \
          effect is the log of its ratio to MLE's at the same n, with the F interval. The paper \
-         puts the wider bands down to its critic, a network trained afresh at each step. Ours is \
+         puts the wider bands down to the inner training of its critic, a wide network. Ours is \
          a set of persistent single neurons, so the widths are not comparable."
             .to_owned(),
         gaps.into_iter().chain(bands),

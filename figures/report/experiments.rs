@@ -45,7 +45,15 @@ pub(super) fn sections(out: &Path) -> Result<Vec<String>, FigureError> {
 fn comparison(cells: &[Cell]) -> String {
     let first = &cells[0].head().variant;
     let several = cells.iter().any(|cell| cell.head().variant != *first);
-    let mut header = vec!["Variant", "Teacher", "Estimator", "D", "m", "n", "Runs"];
+    let mut header = vec![
+        "Variant",
+        "Teacher",
+        "Estimator",
+        "D",
+        "m",
+        "n",
+        "Repetitions",
+    ];
     header.extend(["KL of F1", "KL of F2", "F2 / F1"]);
     let mut preface = "KLs are geometric means over the repetitions. Ratios are paired by \
                        repetition, and come with their 95% intervals."
@@ -67,10 +75,10 @@ fn comparison(cells: &[Cell]) -> String {
         .filter_map(|pair| {
             let pair = pair.map(|index| Some(&cells[index?]));
             let head = pair[0].or(pair[1])?.head();
-            let runs: usize = pair.iter().flatten().map(|cell| cell.runs.len()).sum();
+            let runs = pair.iter().flatten().map(|cell| cell.runs.len()).max()?;
             let runs = match pair.iter().flatten().map(|cell| cell.diverged()).sum() {
                 0usize => runs.to_string(),
-                diverged => format!("{runs} ({diverged} diverged)"),
+                diverged => format!("{runs} (diverged runs: {diverged})"),
             };
             let mut row = vec![
                 escape(&head.variant),
@@ -111,28 +119,21 @@ fn counterpart<'a>(cell: &Cell, first: &str, cells: &'a [Cell]) -> Option<&'a Ce
         };
         cells.iter().filter(|cell| on_it(cell.head())).collect()
     };
-    let setting = |row: &RunRow| {
-        [
-            row.n.to_string(),
-            row.dimension.to_string(),
-            row.neurons.to_string(),
-            row.teacher.clone(),
-        ]
-    };
-    let varies = |curve: &[&Cell], key: usize| {
-        distinct(curve.iter().map(|cell| setting(cell.head())[key].clone())).len() > 1
-    };
-    let (ours, theirs) = (curve(&own.variant), curve(first));
-    let swept: Vec<usize> = (0..4)
-        .filter(|&key| varies(&ours, key) || varies(&theirs, key))
-        .collect();
-    let matches = |other: &&Cell| {
+    let (ours, mut theirs) = (curve(&own.variant), curve(first));
+    let counts: [fn(&RunRow) -> usize; 3] = [|row| row.n, |row| row.dimension, |row| row.neurons];
+    let swept = counts.map(|count| {
+        let varies = |curve: &[&Cell]| distinct(curve.iter().map(|c| count(c.head()))).len() > 1;
+        (varies(&ours) || varies(&theirs)).then_some(count)
+    });
+    theirs.retain(|other| {
         swept
             .iter()
-            .all(|&key| setting(other.head())[key] == setting(own)[key])
-    };
-    theirs
-        .into_iter()
-        .find(matches)
-        .filter(|_| own.variant != first)
+            .flatten()
+            .all(|count| count(other.head()) == count(own))
+    });
+    // A teacher may change its name along a sweep, so the name only settles a tie.
+    if theirs.len() > 1 {
+        theirs.retain(|other| other.head().teacher == own.teacher);
+    }
+    theirs.pop().filter(|_| own.variant != first)
 }

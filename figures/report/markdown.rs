@@ -16,14 +16,20 @@ pub(super) fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>
 
 /// Text that stays text, and stays in its cell.
 pub(super) fn escape(text: &str) -> String {
-    let escaped = |c: char| match c {
+    let escaped = |(before, c): (char, char)| match c {
+        // Inside a word, as in `one_2`, it cannot start an emphasis.
+        '_' if before.is_alphanumeric() => c.to_string(),
         '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '~' | '$' | '#' => {
             format!("\\{c}")
         }
         c if c.is_control() => " ".to_owned(),
         c => c.to_string(),
     };
-    text.chars().map(escaped).collect()
+    " ".chars()
+        .chain(text.chars())
+        .zip(text.chars())
+        .map(escaped)
+        .collect()
 }
 
 /// A number to three significant digits.

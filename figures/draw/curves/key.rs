@@ -41,7 +41,7 @@ impl<'a> Key<'a> {
         if let [variant] = self.variants[..] {
             let entry = |space| {
                 let label = match variant {
-                    PAPER | "" => description(space).to_owned(),
+                    PAPER | "default" => description(space).to_owned(),
                     _ => format!("{} ({variant})", description(space)),
                 };
                 (self.look(variant, space), label)
