@@ -8,6 +8,9 @@ use super::lanes::Real;
 
 /// A function of t = A\[a\]·B\[b\] with `TERMS` values, each of which weighs a row of V.
 pub(super) trait Lanewise<const TERMS: usize>: Copy + Sync {
+    /// Whether its constants need so many registers that it is faster in a loop of its own.
+    const COSTLY: bool = false;
+
     fn apply<T: Real, S: Simd>(self, simd: S, t: T::Vector<S>) -> [T::Vector<S>; TERMS];
 }
 
@@ -36,6 +39,8 @@ impl Lanewise<1> for Ramp {
 pub(super) struct ExpPair(pub f64);
 
 impl Lanewise<2> for ExpPair {
+    const COSTLY: bool = true;
+
     #[inline(always)]
     fn apply<T: Real, S: Simd>(self, simd: S, t: T::Vector<S>) -> [T::Vector<S>; 2] {
         let slope = self.0 * LOG2_E;
@@ -50,6 +55,8 @@ impl Lanewise<2> for ExpPair {
 pub(super) struct ExpCubic(pub f64, pub [f64; 4]);
 
 impl Lanewise<1> for ExpCubic {
+    const COSTLY: bool = true;
+
     #[inline(always)]
     fn apply<T: Real, S: Simd>(self, simd: S, t: T::Vector<S>) -> [T::Vector<S>; 1] {
         let [exp, _] = ExpPair(self.0).apply::<T, S>(simd, t);

@@ -9,7 +9,7 @@ pub(super) trait Real: Pod + Send + Sync + Into<f64> {
 
     /// Terms of Taylor's series that give 2ʳ to rounding on |r| ≤ ½.
     const EXP_TERMS: usize;
-    /// Adding this rounds to an integer k and leaves the exponent field of 2ᵏ in the low bits.
+    /// Adding this rounds to an integer k and leaves k in the low bits.
     const ROUNDER: f64;
     /// Smaller powers of two are raised to this one, so that no product is subnormal and slow.
     const LEAST_EXPONENT: f64;
@@ -29,8 +29,8 @@ pub(super) trait Real: Pod + Send + Sync + Into<f64> {
     ) -> Self::Vector<S>;
     /// 1 where t > 0, and 0 elsewhere.
     fn step<S: Simd>(simd: S, t: Self::Vector<S>) -> Self::Vector<S>;
-    /// 2ᵏ, given k + `ROUNDER`.
-    fn power_of_two<S: Simd>(simd: S, rounded: Self::Vector<S>) -> Self::Vector<S>;
+    /// x·2ᵏ, given k + `ROUNDER`.
+    fn scale<S: Simd>(simd: S, x: Self::Vector<S>, rounded: Self::Vector<S>) -> Self::Vector<S>;
 
     #[inline(always)]
     fn constant<S: Simd>(simd: S, value: f64) -> Self::Vector<S> {
@@ -48,7 +48,7 @@ pub(super) trait Real: Pod + Send + Sync + Into<f64> {
         for power in (0..Self::EXP_TERMS - 1).rev() {
             series = Self::mul_add(simd, series, r, Self::constant(simd, EXP2_SERIES[power]));
         }
-        Self::mul(simd, series, Self::power_of_two(simd, rounded))
+        Self::scale(simd, series, rounded)
     }
 }
 
@@ -66,13 +66,12 @@ const EXP2_SERIES: [f64; 13] = {
 macro_rules! real {
     ($real:ident, $vector:ident, $terms:expr, $least:expr,
      [$($name:ident = $method:ident),*], $splat:ident, $mul_add:ident, $greater:ident, $select:ident,
-     $and:ident, $splat_bits:ident, $mul_bits:ident) => {
+     $and:ident, $splat_bits:ident, $add_bits:ident, $mul_bits:ident) => {
         impl Real for $real {
             type Vector<S: Simd> = S::$vector;
 
             const EXP_TERMS: usize = $terms;
-            const ROUNDER: f64 =
-                ((3u64 << ($real::MANTISSA_DIGITS - 2)) + $real::MAX_EXP as u64 - 1) as f64;
+            const ROUNDER: f64 = (3u64 << ($real::MANTISSA_DIGITS - 2)) as f64;
             const LEAST_EXPONENT: f64 = $least;
 
             #[inline(always)]
@@ -103,10 +102,11 @@ macro_rules! real {
                 }
             }
             #[inline(always)]
-            fn power_of_two<S: Simd>(simd: S, rounded: S::$vector) -> S::$vector {
+            fn scale<S: Simd>(simd: S, x: S::$vector, rounded: S::$vector) -> S::$vector {
                 // A product, because pulp has no 64-bit shift; it compiles to one.
                 let shift = simd.$splat_bits(1 << ($real::MANTISSA_DIGITS - 1));
-                pulp::cast(simd.$mul_bits(pulp::cast(rounded), shift))
+                let exponent = simd.$mul_bits(pulp::cast(rounded), shift);
+                pulp::cast(simd.$add_bits(pulp::cast(x), exponent))
             }
         }
     };
@@ -129,6 +129,7 @@ real!(
     select_f32s,
     and_f32s,
     splat_u32s,
+    add_u32s,
     mul_u32s
 );
 real!(
@@ -148,5 +149,6 @@ real!(
     select_f64s,
     and_f64s,
     splat_u64s,
+    add_u64s,
     mul_u64s
 );

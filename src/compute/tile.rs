@@ -80,7 +80,7 @@ impl<T: Real, G: Lanewise<TERMS>, const TERMS: usize> WithSimd for Tiles<'_, T, 
             sums.fill(zero);
             let b_blocks = b.values.chunks(BLOCK / TERMS * b.width);
             for (b, v) in b_blocks.zip(v.values.chunks(BLOCK * v.width)) {
-                if TERMS == 1 && sums.len() == 1 {
+                if TERMS == 1 && sums.len() == 1 && !G::COSTLY {
                     weigh::<T, S, G, TERMS>(simd, g, tile, b, v, &mut sums[0]);
                 } else {
                     let count = v.len() / sums.len();
@@ -192,19 +192,40 @@ fn activate<T: Real, S: Simd, G: Lanewise<TERMS>, const TERMS: usize>(
     rows: usize,
     activations: &mut [Strip<T, S>],
 ) {
-    let (groups, rest) = activations.as_chunks_mut::<TERMS>().0[..rows].as_chunks_mut::<GROUP>();
+    let activations = &mut activations.as_chunks_mut::<TERMS>().0[..rows];
+    let (groups, rest) = activations.as_chunks_mut::<GROUP>();
     let mut b = b;
     for group in groups {
-        let products = inner_products::<T, S, GROUP>(simd, tile, b);
-        for j in 0..GROUP {
-            group[j] = apply::<T, S, G, TERMS>(simd, g, products[j]);
-        }
+        store::<T, S, G, TERMS, GROUP>(simd, g, tile, b, group);
         b = &b[GROUP * tile.len()..];
     }
     for single in rest {
-        let [products] = inner_products::<T, S, 1>(simd, tile, b);
-        *single = apply::<T, S, G, TERMS>(simd, g, products);
+        store::<T, S, G, TERMS, 1>(simd, g, tile, b, std::array::from_mut(single));
         b = &b[tile.len()..];
+    }
+    if G::COSTLY {
+        for terms in activations {
+            *terms = apply::<T, S, G, TERMS>(simd, g, terms[0]);
+        }
+    }
+}
+
+/// [`activate`] for `N` rows. For a costly g it leaves the bare inner products.
+#[inline(always)]
+fn store<T: Real, S: Simd, G: Lanewise<TERMS>, const TERMS: usize, const N: usize>(
+    simd: S,
+    g: G,
+    tile: &[Strip<T, S>],
+    b: &[T],
+    activations: &mut [[Strip<T, S>; TERMS]; N],
+) {
+    let products = inner_products::<T, S, N>(simd, tile, b);
+    for j in 0..N {
+        if G::COSTLY {
+            activations[j][0] = products[j];
+        } else {
+            activations[j] = apply::<T, S, G, TERMS>(simd, g, products[j]);
+        }
     }
 }
 
