@@ -9,7 +9,7 @@ use super::{Ending, Loss, UpdateRule, train};
 use crate::sec3_setting::Network;
 
 /// When to judge, and when to give up.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Stopping {
     /// The steps to judge at, rising. Training ends at the last.
@@ -17,6 +17,8 @@ pub struct Stopping {
     /// Gives up once the judged loss has risen at this many checkpoints in a row, but not within
     /// the first tenth of the steps.
     pub patience: Option<usize>,
+    /// Pairs of a checkpoint and a loss: gives up there unless the best loss so far is at most that.
+    pub hurdles: Vec<(usize, f64)>,
 }
 
 impl Stopping {
@@ -28,6 +30,7 @@ impl Stopping {
         Self {
             checkpoints,
             patience: None,
+            hurdles: Vec::new(),
         }
     }
 
@@ -93,9 +96,16 @@ pub fn train_with_stopping(
             .rev()
             .take_while(|pair| pair[1].1 > pair[0].1)
             .count();
-        match stopping.patience {
-            Some(patience) if rises >= patience && 10 * step >= steps => ControlFlow::Break(()),
-            _ => ControlFlow::Continue(()),
+        let overfits =
+            10 * step >= steps && stopping.patience.is_some_and(|patience| rises >= patience);
+        let lags = stopping
+            .hurdles
+            .iter()
+            .any(|&(at, loss)| at == step && best.validation > loss);
+        if overfits || lags {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
         }
     });
     best

@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 
 use super::cell::Draw;
 use super::metrics::Examiner;
-use super::record::{self, Repetition, Trial, Tuning};
+use super::record::{self, Repetition};
 use super::trainer::Samples;
+use super::tuning::{Attempt, Tuning};
 use super::{Cell, ExperimentError, Outcome, Solver};
 use crate::compute::threads::run_jobs;
 use crate::files::{FileError, ModelFile, prepare_folder};
-use crate::sec5_algorithms::{Ending, Trained};
+use crate::sec5_algorithms::Ending;
 
 /// News from a running sweep. It may come from any thread.
 #[derive(Clone, Debug, PartialEq)]
@@ -219,22 +220,16 @@ impl Work {
         let samples = Samples::draw(settings, &*target.energy, Draw::Tuning)?;
         let mut train = samples.trainer();
         let mut tuning = work.tuning.clone();
-        for (index, (step_size, lambda)) in settings.recipe.grid().into_iter().enumerate() {
+        for (index, point) in settings.recipe.grid().into_iter().enumerate() {
+            let attempt = tuning.attempt(&settings.recipe, point);
             if index < tuning.trials.len() {
                 if settings.recipe.solver == Solver::Newton {
                     // The path must be retraced for the later solves to start where they would have.
-                    train(step_size, lambda);
+                    train(attempt);
                 }
                 continue;
             }
-            let trained = train(step_size, lambda);
-            tuning.trials.push(Trial {
-                step_size,
-                lambda,
-                validation: Some(trained.validation).filter(|loss| loss.is_finite()),
-                stopped_at: trained.stopped_at,
-                diverged_at: diverged_at(&trained),
-            });
+            tuning.add(&settings.recipe, point, &train(attempt));
             record::save(&self.out.join(&work.folder).join(TUNING), settings, &tuning)?;
             report(Event::Advanced(work.units()));
         }
@@ -251,11 +246,12 @@ impl Work {
         let Cell {
             settings, target, ..
         } = &work.cell;
-        let Trial {
+        let best = work.tuning.best();
+        let Attempt {
             step_size, lambda, ..
-        } = work.tuning.best();
-        let mut trained = Samples::draw(settings, &*target.energy, Draw::Repetition(repetition))?
-            .trainer()(step_size, lambda);
+        } = best;
+        let mut trained =
+            Samples::draw(settings, &*target.energy, Draw::Repetition(repetition))?.trainer()(best);
         record::shorten(&mut trained.network);
         let stored = Repetition {
             outcome: Outcome {
@@ -263,7 +259,10 @@ impl Work {
                 step_size,
                 lambda,
                 stopped_at: trained.stopped_at,
-                diverged_at: diverged_at(&trained),
+                diverged_at: match trained.ending {
+                    Ending::Diverged(step) => Some(step),
+                    _ => None,
+                },
                 metrics: examiner.measure(
                     settings,
                     repetition,
@@ -287,13 +286,6 @@ const TUNING: &str = "tuning.json";
 
 fn record_name(repetition: usize) -> String {
     format!("{repetition}.json")
-}
-
-fn diverged_at(trained: &Trained) -> Option<usize> {
-    match trained.ending {
-        Ending::Diverged(step) => Some(step),
-        _ => None,
-    }
 }
 
 /// Turns damage into a warning. A later release's file is not damaged, and must not be replaced.

@@ -50,6 +50,7 @@ struct Keys {
     solver: Option<Solver>,
     selection: Option<Selection>,
     patience: Option<usize>,
+    halving: Option<bool>,
     validation_samples: Option<usize>,
     test_samples: Option<usize>,
 }
@@ -213,6 +214,7 @@ impl Keys {
                 solver: self.solver,
                 selection: self.selection,
                 patience: self.patience,
+                halving: self.halving,
                 validation_samples: self.validation_samples,
                 test_samples: self.test_samples,
             },

@@ -24,6 +24,7 @@ mod sweep;
 mod tables;
 mod teacher;
 mod trainer;
+mod tuning;
 
 pub(crate) use cell::Cell;
 pub use cell::Settings;

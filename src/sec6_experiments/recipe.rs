@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Estimator, Selection, Solver};
 use crate::sec3_setting::KsdEstimator;
-use crate::sec5_algorithms::NEWTON_STEPS;
+use crate::sec5_algorithms::{NEWTON_STEPS, Stopping};
 
 /// m in Figures 1, 2, 3, 6 and 7.
 pub(crate) const PAPER_NEURONS: usize = 500;
@@ -41,6 +41,8 @@ pub struct Training {
     pub selection: Option<Selection>,
     /// See [`Recipe::patience`].
     pub patience: Option<usize>,
+    /// See [`Recipe::halving`].
+    pub halving: Option<bool>,
     /// See [`Recipe::validation_samples`].
     pub validation_samples: Option<usize>,
     /// See [`Recipe::test_samples`].
@@ -77,6 +79,8 @@ pub struct Recipe {
     pub selection: Selection,
     /// A run ends once its validation loss has risen at this many checkpoints in a row; 0 means never.
     pub patience: usize,
+    /// Whether tuning abandons the grid points that lag far behind the others.
+    pub halving: bool,
     /// The size of the validation sample.
     pub validation_samples: usize,
     /// The size of the sample behind the test KSD or F1-SD.
@@ -100,6 +104,7 @@ impl Recipe {
             solver: Solver::Descent,
             selection: Selection::Likelihood,
             patience: 6,
+            halving: true,
             validation_samples: 2000,
             test_samples: 2000,
         };
@@ -157,6 +162,7 @@ impl Recipe {
             boundary_window: changes.boundary_window,
             solver: changes.solver.unwrap_or(paper.solver),
             selection: changes.selection.unwrap_or(paper.selection),
+            halving: changes.halving.unwrap_or(paper.halving),
             patience: changes.patience.unwrap_or(paper.patience),
             validation_samples: changes
                 .validation_samples
@@ -188,12 +194,23 @@ impl Recipe {
         if !directions_move {
             (self.boundary_window, self.direction_factor) = (None, paper.direction_factor);
         }
+        // Large steps learn soonest, so trying them first lets halving drop the most.
+        self.step_sizes.sort_by(|a, b| b.total_cmp(a));
+        self.lambdas.sort_by(f64::total_cmp);
         if self.solver == Solver::Newton {
             (self.steps, self.step_sizes, self.batch_size) = (NEWTON_STEPS, vec![1.0], n);
             // The path runs from the easiest problem down.
-            self.lambdas.sort_by(|a, b| b.total_cmp(a));
+            self.lambdas.reverse();
         }
         self
+    }
+
+    /// The checkpoints of a run, and its patience.
+    pub(crate) fn stopping(&self) -> Stopping {
+        // The first few of the 32 coincide, which leaves about thirty.
+        let mut stopping = Stopping::log_spaced(self.steps, 32);
+        stopping.patience = Some(self.patience).filter(|&patience| patience > 0);
+        stopping
     }
 
     /// Every pair of step size and λ, in the order tried.

@@ -96,34 +96,6 @@ pub(super) struct Repetition {
     pub model: ModelFile,
 }
 
-/// The content of `tuning.json`: the grid points tried so far.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Tuning {
-    pub trials: Vec<Trial>,
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Trial {
-    pub step_size: f64,
-    pub lambda: f64,
-    /// The least validation loss, unless none was finite.
-    pub validation: Option<f64>,
-    pub stopped_at: usize,
-    pub diverged_at: Option<usize>,
-}
-
-impl Tuning {
-    /// The trial of least validation loss, and the first of equals.
-    pub fn best(&self) -> Trial {
-        let loss = |trial: &Trial| trial.validation.unwrap_or(f64::INFINITY);
-        *self
-            .trials
-            .iter()
-            .min_by(|a, b| loss(a).total_cmp(&loss(b)))
-            .expect("a grid is never empty")
-    }
-}
-
 /// A file's content with its settings, and a checksum that shows damage even to a single digit.
 #[derive(Serialize, Deserialize)]
 struct Sealed<S, T> {

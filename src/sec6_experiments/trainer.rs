@@ -1,6 +1,7 @@
 //! One draw of a cell: its samples, and the training of a model on them for any grid point.
 
 use super::cell::Draw;
+use super::tuning::Attempt;
 use super::{Estimator, Selection, Settings, Solver};
 use crate::compute::{Precision, Stream};
 use crate::sec3_setting::{
@@ -12,8 +13,6 @@ use crate::sec5_algorithms::{
     Trained, train_with_stopping,
 };
 
-/// Log-spaced checkpoints asked for. The first few coincide, which leaves about thirty.
-const CHECKPOINTS: usize = 32;
 /// Uniform nodes for each validation sample, so that log Z adds little to the sample's own noise.
 const NODES_PER_SAMPLE: usize = 5;
 
@@ -60,17 +59,17 @@ impl<'a> Samples<'a> {
         })
     }
 
-    /// Trains for one step size and λ after another. Every grid point has the same start and the
+    /// Trains for one attempt after another. Every grid point has the same start and the
     /// same noise, except that Newton's method goes on from its last solution.
-    pub fn trainer(&self) -> Box<dyn FnMut(f64, f64) -> Trained + '_> {
+    pub fn trainer(&self) -> Box<dyn FnMut(Attempt) -> Trained + '_> {
         if self.settings.recipe.solver == Solver::Descent {
-            return Box::new(|step_size, lambda| self.descend(step_size, lambda));
+            return Box::new(|attempt| self.descend(attempt));
         }
         let mut problem = match &self.newton_nodes {
             Some(nodes) => ConvexF2::likelihood(self.start(), &self.training, nodes),
             None => ConvexF2::ksd(self.start(), &self.training, self.kernel),
         };
-        Box::new(move |_, lambda| {
+        Box::new(move |Attempt { lambda, .. }| {
             let (network, stopped_at, ending) = match problem.solve(lambda) {
                 Some((network, steps)) => (network.clone(), steps, Ending::Stopped(steps)),
                 None => (
@@ -103,7 +102,12 @@ impl<'a> Samples<'a> {
         )
     }
 
-    fn descend(&self, step_size: f64, lambda: f64) -> Trained {
+    fn descend(&self, attempt: Attempt) -> Trained {
+        let Attempt {
+            step_size,
+            lambda,
+            hurdles,
+        } = attempt;
         let recipe = &self.settings.recipe;
         let mut rule = GradientDescent {
             space: self.settings.space,
@@ -112,8 +116,10 @@ impl<'a> Samples<'a> {
             direction_factor: recipe.direction_factor,
             lambda,
         };
-        let mut stopping = Stopping::log_spaced(recipe.steps, CHECKPOINTS);
-        stopping.patience = Some(recipe.patience).filter(|&patience| patience > 0);
+        let stopping = Stopping {
+            hurdles,
+            ..recipe.stopping()
+        };
         train_with_stopping(
             self.start(),
             &mut *self.loss(),
