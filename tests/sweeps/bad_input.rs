@@ -1,0 +1,122 @@
+//! Mistakes are refused before any work, with a message that names them.
+
+use std::fs;
+
+use crate::support::{Folder, tiny_with};
+
+#[test]
+fn the_help_is_as_documented() {
+    let folder = Folder::new();
+    let help = ["--help", "figure --help", "run --help"].map(|arguments| folder.run(arguments));
+    insta::assert_snapshot!(help.join("\n"));
+}
+
+#[test]
+fn a_bad_flag_is_a_usage_error() {
+    let folder = Folder::new();
+    let mistakes = [
+        "figure 8",
+        "figure 3 --quik",
+        "figure 3 --threads 0",
+        "figure 3 --repetitions 0",
+        "figure 3 --shard 0/3",
+        "figure 3 --shard 4/3",
+        "figure 3 --plot-only --dry-run",
+    ];
+    let first_line = |arguments| {
+        format!(
+            "{arguments}\n  {}",
+            folder.expect(2, arguments).lines().next().unwrap()
+        )
+    };
+    insta::assert_snapshot!(mistakes.map(first_line).join("\n"));
+    assert!(!folder.path("results").exists());
+}
+
+#[test]
+fn an_unusable_folder_is_named_before_any_training() {
+    let folder = Folder::new();
+    fs::write(folder.path("file"), "kept").unwrap();
+    assert!(
+        folder
+            .expect(1, "figure 3 --out file/results")
+            .starts_with("error: cannot write to file/results")
+    );
+    assert!(
+        folder
+            .expect(1, "figure 3 --plot-only")
+            .contains("`shallow-ebm figure 3 --out results` makes it")
+    );
+    assert!(
+        folder
+            .expect(1, "run absent.toml")
+            .starts_with("error: cannot read absent.toml")
+    );
+    assert_eq!(folder.text("file"), "kept");
+}
+
+#[test]
+fn a_bad_experiment_is_refused_by_key() {
+    let mistakes = [
+        ("stepsizes = [1]", "stepsizes"),
+        ("teacher.weight = 1", "weight"),
+        ("[[variant]]\nlabel = \"a\"\nnuerons = 3", "nuerons"),
+        ("[[variant]]\nneurons = 3", "label"),
+        (
+            "[[variant]]\nlabel = \"a\"\n[[variant]]\nlabel = \"a\"\nneurons = 3",
+            "x_axis",
+        ),
+        (
+            "teacher.directions = [[1, 0, 0, 0], [0, 1, 0]]",
+            "directions",
+        ),
+        ("teacher.directions = [[1, 0, 0, 0]]", "directions"),
+        (
+            "teacher.directions = [[1, 0, 0, 0], [0, nan, 0, 0]]",
+            "directions",
+        ),
+        ("teacher.weights = []", "weights"),
+        ("teacher.weights = [nan]", "weights"),
+        ("teacher.weights = [-5000]", "weights"),
+        ("teacher.weights = [-1e300]", "weights"),
+        ("teacher.paper = \"one_2\"", "paper"),
+        ("step_sizes = [-0.5]", "step_sizes"),
+        ("lambdas = [nan]", "lambdas"),
+        ("bandwidth = 0", "bandwidth"),
+        ("batch_size = 1", "batch_size"),
+        ("repetitions = 0", "repetitions"),
+        ("repetitions = -1", "repetitions"),
+        ("sizes = []", "sizes"),
+        ("sizes = [100, 100]", "sizes"),
+        ("sizes = [10000001]", "sizes"),
+        ("estimators = [\"score\"]", "estimators"),
+        ("dimension = 1", "dimension"),
+        ("dimension = 1001", "dimension"),
+        ("neurons = 100001", "neurons"),
+        ("dimension = 1000\nsizes = [10000000]", "sizes"),
+        ("sizes = [10000000]\nbatch_size = \"full\"", "batch_size"),
+        ("solver = \"newton\"", "solver"),
+        ("name = \"../elsewhere\"", "name"),
+        ("name = \"figure3\"", "name"),
+        ("version = 2", "version"),
+    ];
+    let mut messages = String::new();
+    for (change, key) in mistakes {
+        let folder = Folder::with_experiment(&tiny_with(change));
+        let said = folder.expect(1, "run e.toml");
+        assert!(
+            said.contains(key) && !folder.path("results").exists(),
+            "{change}: {said}"
+        );
+        messages += &format!("{}\n  {said}", change.replace('\n', "; "));
+    }
+    insta::assert_snapshot!(messages);
+}
+
+#[test]
+fn each_stated_limit_is_accepted() {
+    for change in ["dimension = 1000", "neurons = 100000", "sizes = [10000000]"] {
+        let said = Folder::with_experiment(&tiny_with(change)).run("run e.toml --dry-run");
+        assert!(said.contains(" cells: 0 of "), "{said}");
+    }
+}

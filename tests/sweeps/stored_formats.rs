@@ -1,0 +1,76 @@
+//! Files of every released format version still open. The fixtures are never regenerated.
+
+use std::fs;
+
+use shallow_ebm::Points;
+use shallow_ebm::files::FileError;
+use shallow_ebm::sec3_setting::Quadrature;
+use shallow_ebm::sec6_experiments::{Estimator, Record};
+
+use crate::support::{Folder, number};
+
+/// A copy of the version 1 fixtures: an experiment file, its two tables and one of its records.
+fn version_1() -> Folder {
+    let folder = Folder::new();
+    for file in fs::read_dir(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/tests/fixtures/sweep_v1"
+    ))
+    .unwrap()
+    .flatten()
+    {
+        fs::copy(file.path(), folder.path(file.file_name())).unwrap();
+    }
+    folder
+}
+
+#[test]
+fn a_version_1_record_opens_whole() {
+    let folder = version_1();
+    let record = Record::read(folder.path("record.json")).unwrap();
+    let run = folder.rows("stored_runs.csv").pop().unwrap();
+    assert_eq!(
+        (
+            record.settings.estimator,
+            record.settings.n,
+            record.model.width()
+        ),
+        (Estimator::Ksd, 200, 6)
+    );
+    assert_eq!(record.outcome.metrics.ksd, Some(number(&run, "ksd")));
+    // Its test points are drawn from its seed, so this also pins the random streams.
+    assert!((record.recompute_kl().unwrap() / number(&run, "kl") - 1.0).abs() < 1e-9);
+    let exact = Quadrature::new(Points::fibonacci(20_000).into_matrix())
+        .kl(&record.teacher.unwrap(), &record.model);
+    assert!((exact / number(&run, "kl") - 1.0).abs() < 0.03);
+}
+
+#[test]
+fn a_version_1_experiment_redraws_reports_and_runs() {
+    let folder = version_1();
+    folder.run("run experiment.toml --plot-only --out .");
+    assert!(folder.text("stored.svg").contains("every key"));
+    folder.run("report --out .");
+    assert!(folder.text("report.md").contains("every key"));
+    folder.run("run experiment.toml");
+    assert_eq!(
+        folder.rows("results/stored.csv").len(),
+        folder.rows("stored.csv").len()
+    );
+}
+
+#[test]
+fn a_record_from_a_later_release_is_refused_by_name() {
+    let folder = version_1();
+    fs::write(
+        folder.path("later.json"),
+        folder
+            .text("record.json")
+            .replacen("\"version\":1", "\"version\":2", 1),
+    )
+    .unwrap();
+    assert!(matches!(
+        Record::read(folder.path("later.json")),
+        Err(FileError::Newer { found: 2, .. })
+    ));
+}
