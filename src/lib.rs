@@ -1,4 +1,51 @@
-//! An executable companion to *On Energy-Based Models with Overparametrized Shallow Neural Networks*.
+//! An executable companion to *On Energy-Based Models with Overparametrized Shallow Neural
+//! Networks* (Domingo-Enrich, Bietti, Vanden-Eijnden and Bruna, ICML 2021, arXiv:2104.07531).
+//!
+//! An energy f on the sphere defines the density e^(−f)/Z. The paper takes f to be a wide ReLU
+//! network, and shows that training both layers (the space F1) adapts to low-dimensional structure
+//! where training the last layer alone (F2) does not. The modules follow its sections:
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | [`sec3_setting`] | Points, networks, Gibbs measures and their samplers, the Stein operator, the KSD and the F1-SD |
+//! | [`sec4_guarantees`] | The bounds as functions, Rademacher complexity, spherical harmonics |
+//! | [`sec5_algorithms`] | Algorithm 1, its three losses, and early stopping |
+//! | [`sec6_experiments`] | Teachers, tuning, test metrics, experiments and their records |
+//! | [`app_b_dynamics`] | The gradient flows behind Algorithm 1 |
+//! | [`app_d_duality`] | Maximum likelihood as maximum entropy |
+//! | [`figures`] | From an experiment to its tables and its picture |
+//! | [`own_data`] | Fit, score, sample and test on your own points |
+//! | [`files`] | Model files and point files |
+//!
+//! Points lie on 𝕊ᵈ ⊂ ℝᴰ. `dimension` always means D = d + 1, as does the "d" in the paper's figures.
+//!
+//! # The paper in one example
+//!
+//! Draw data from a teacher with one neuron, and fit it by maximum likelihood in each space.
+//!
+//! ```
+//! use std::ops::ControlFlow;
+//! use shallow_ebm::sec3_setting::{Quadrature, RejectionSampler};
+//! use shallow_ebm::sec5_algorithms::{GradientDescent, Likelihood, Space, train};
+//! use shallow_ebm::{Network, Points, Stream};
+//!
+//! let (seed, dimension) = (Stream::new(1), 10);
+//! let direction = Points::uniform(1, dimension, &mut seed.child("teacher"));
+//! let teacher = Network::new(vec![10.0], direction.into_matrix())?;
+//! let data = RejectionSampler::new(&teacher)?.sample(5000, &mut seed.child("data"))?;
+//! let test = Quadrature::uniform(20_000, dimension, &mut seed.child("test"));
+//!
+//! let kl_in = |space: Space| {
+//!     let mut model = space.initial_network(100, dimension, &mut seed.child("start"));
+//!     let mut loss = Likelihood::by_chain(&data, 300, seed.child("chain"))
+//!         .with_batches(500, seed.child("batches"));
+//!     let mut rule = GradientDescent::new(space, 2.0);
+//!     train(&mut model, &mut loss, &mut rule, 1000, |_, _| ControlFlow::Continue(()));
+//!     test.kl(&teacher, &model)
+//! };
+//! assert!(kl_in(Space::F1) < kl_in(Space::F2) / 3.0);
+//! # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
+//! ```
 
 pub mod app_b_dynamics;
 pub mod app_d_duality;
