@@ -142,3 +142,21 @@ fn a_neuron_of_the_unit_ball_reaches_root_two_times_r() {
     close("sup |f| against √2R", value, domain.reach(), ROUNDING).holds();
     at_most("sup |f| against β", value, 1.0).is_rejected();
 }
+
+#[test]
+fn hoeffding_s_bound_in_place_of_lemma_1_would_give_a_faster_rate() {
+    for_all(20, |k: Dimension<1, 9>| {
+        let k = k.0 as f64;
+        // The approximation term is now the square of Lemma 3's distance.
+        let least = |n: f64| {
+            minimize(
+                |b| b.exp() / n.sqrt() + (-4.0 * b / (k + 1.0)).exp(),
+                -30.0,
+                30.0,
+            )
+            .1
+        };
+        let exponent = (least(1e6) / least(1e4)).log10() / 2.0;
+        close("the exponent of n", exponent, -2.0 / (k + 5.0), LINE_SEARCH)
+    });
+}

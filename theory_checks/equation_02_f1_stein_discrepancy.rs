@@ -12,8 +12,8 @@
 
 use std::f64::consts::PI;
 
-use shallow_ebm::Points;
-use shallow_ebm::sec3_setting::{Search, Witness, f1_sd};
+use shallow_ebm::sec3_setting::{Critic, Search, Witness, f1_sd};
+use shallow_ebm::{Points, Precision};
 
 use crate::support::*;
 
@@ -110,23 +110,23 @@ fn in_ten_dimensions_a_longer_search_finds_little_more() {
         points_of(&f.smooth_points(1000, &mut random)),
         f.to_library(),
     );
-    let with_effort = |restarts: usize, steps: usize| {
-        let mut effort = Search::default();
-        (effort.restarts, effort.steps) = (restarts, steps);
-        f1_sd(
-            &sample,
-            &energy,
-            effort,
-            &mut library_stream("other starts"),
-        )
-        .discrepancy()
+    let with_moves = |moves: &[f64]| {
+        let mut critic = Critic::new(10, 100, &mut library_stream("other starts"));
+        critic
+            .ascend(&sample, &energy, moves, Precision::Double)
+            .discrepancy()
     };
-    let (found, long) = (search(&sample, &energy).discrepancy(), with_effort(200, 60));
-    at_least("the default search over a long one", found / long, 0.96).holds();
+    let long = with_moves(
+        &(1..=100)
+            .map(|step| 1.0 / f64::from(step))
+            .collect::<Vec<_>>(),
+    );
+    let found = search(&sample, &energy).discrepancy();
+    at_least("the default search over a long one", found / long, 0.985).holds();
     at_least(
-        "random starts alone over it",
-        with_effort(48, 0) / long,
-        0.96,
+        "two moves over a long search",
+        with_moves(&[1.0, 0.02]) / long,
+        0.985,
     )
     .is_rejected();
 }

@@ -12,7 +12,7 @@
 
 use std::collections::BTreeMap;
 
-use shallow_ebm::sec3_setting::Quadrature;
+use shallow_ebm::sec3_setting::{Quadrature, log_surface_area};
 use shallow_ebm::{Network, Points};
 
 use crate::support::*;
@@ -103,6 +103,48 @@ fn log_z_survives_an_energy_whose_exponential_overflows() {
         -(2000f64.ln()),
         Tolerance::new("10⁵ Fibonacci points", 1e-5),
     )
+    .holds();
+}
+
+#[test]
+fn fibonacci_points_are_even_in_every_direction() {
+    let row = &reference_table("one_neuron")
+        .into_iter()
+        .find(|row| row["D"] == 3.0 && row["w"] == -5.0)
+        .unwrap();
+    let (rule, log_z) = (
+        Quadrature::new(Points::fibonacci(5000).into_matrix()),
+        row["log_z"],
+    );
+    let tolerance = Tolerance::new("5000 Fibonacci points", 1e-4);
+    all(rule
+        .nodes()
+        .rows()
+        .map(|x| close("|x|", norm(x), 1.0, ROUNDING)))
+    .holds();
+    for_all(100, move |theta: Point| {
+        let f = PlainNetwork::new([(-5.0, theta.in_dimension(3))]).to_library();
+        close("log Z", rule.log_partition(&f), log_z, tolerance)
+    });
+}
+
+#[test]
+fn the_area_of_each_sphere_is_an_integral_over_the_one_before() {
+    // 𝕊⁰ is two points, and 𝕊ᵈ is swept out by copies of 𝕊ᵈ⁻¹ of radius sin α.
+    let mut area = 2.0;
+    all((2..=16).map(|dimension| {
+        area *= integrate(
+            |angle| angle.sin().powi(dimension - 2),
+            0.0,
+            std::f64::consts::PI,
+        );
+        close(
+            "log |𝕊ᵈ|",
+            log_surface_area(dimension as usize),
+            area.ln(),
+            QUADRATURE,
+        )
+    }))
     .holds();
 }
 

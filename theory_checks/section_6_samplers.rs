@@ -28,6 +28,7 @@ fn by_rejection(energy: &dyn Energy, label: &str) -> Batches {
     let sample = sampler
         .sample(BATCHES * BATCH_SIZE, &mut library_stream(label))
         .unwrap();
+    assert_eq!(sample.len(), BATCHES * BATCH_SIZE);
     let batch = |rows: &[Vec<f64>]| Rule::new(rows.iter().map(|x| (x.clone(), 1.0)));
     rows_of(&sample).chunks(BATCH_SIZE).map(batch).collect()
 }

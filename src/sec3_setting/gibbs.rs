@@ -146,3 +146,19 @@ pub fn log_sum_exp(values: &[f64]) -> f64 {
     let shift = if largest.is_finite() { largest } else { 0.0 };
     shift + values.iter().map(|x| (x - shift).exp()).sum::<f64>().ln()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn importance_weights_are_the_ratios_over_the_number_of_draws() {
+        let ratios = vec![0.5f64.ln(), 1.5f64.ln()];
+        let rule = Quadrature::from_log_ratios(Matrix::zeros(2, 2), ratios);
+        let weights: Vec<f64> = rule.log_weights().iter().map(|w| w.exp()).collect();
+        assert!((weights[0] - 0.25).abs() < 1e-15 && (weights[1] - 0.75).abs() < 1e-15);
+
+        let measure = DiscreteGibbs::from_log_masses(rule.log_weights().to_vec());
+        assert!((measure.effective_points() - 1.6).abs() < 1e-14);
+    }
+}

@@ -134,6 +134,31 @@ mod tests {
     }
 
     #[test]
+    fn the_descent_reaches_the_bottom_of_a_well() {
+        let direction = Matrix::from_rows(16, [[0.25; 16]]);
+        let well = crate::Network::new(vec![-5.0], direction).unwrap();
+        let floor = RejectionSampler::new(&well).unwrap().floor;
+        assert!((floor + 5.0 + MARGIN).abs() < 1e-6, "{floor}");
+    }
+
+    #[test]
+    fn a_corrected_floor_lowers_the_acceptance_rate_to_match() {
+        let sampler = RejectionSampler {
+            energy: &Well,
+            floor: 10.0,
+            acceptance: 1.0,
+        };
+        let Err(SettingError::TooSharp { acceptance, .. }) = sampler.sample(1, &mut Stream::new(3))
+        else {
+            panic!("a drop of 11 nats leaves too few acceptances");
+        };
+        assert!(
+            (acceptance.ln() + 11.0 + MARGIN).abs() < 1e-12,
+            "{acceptance}"
+        );
+    }
+
+    #[test]
     fn a_floor_that_is_too_high_is_corrected() {
         let sampler = RejectionSampler {
             energy: &Well,
