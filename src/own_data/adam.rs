@@ -7,79 +7,98 @@ use crate::sec5_algorithms::{Gradient, Space, UpdateRule};
 
 /// How much of the running means of the gradient and of its square each step keeps.
 const MEMORY: (f64, f64) = (0.9, 0.99);
+/// The step rises over this many steps, while the running means are still one noisy gradient.
+const WARM_UP: f64 = 30.0;
+/// The step falls to zero over this share of the run.
+const COOL_DOWN: f64 = 0.75;
+/// A cap keeps this share of its first depth, or it could shrink onto a single point.
+const LEAST_SHRINKAGE: f64 = 0.1;
+
+/// How boldly caps are moved.
+#[derive(Clone, Copy)]
+pub(super) struct Tuning {
+    /// The longest step, in nats.
+    pub rate: f64,
+    /// The precision of a normal prior on each height, around where it started.
+    pub prior: f64,
+}
 
 /// The running means for a vector of parameters. They share one scale, so that a step does not
 /// depend on the axes.
-struct Moments<V> {
-    mean: V,
+struct Moments {
+    mean: Vec<f64>,
     square: f64,
 }
 
-impl<V: AsMut<[f64]>> Moments<V> {
-    /// Takes in a gradient, and returns the direction of the step: at most about 1 long.
-    fn direction(&mut self, gradient: &[f64], unbias: f64) -> (f64, &[f64]) {
-        let mean = self.mean.as_mut();
-        mean.iter_mut()
-            .zip(gradient)
-            .for_each(|(mean, slope)| *mean += (1.0 - MEMORY.0) * (slope - *mean));
-        self.square += (1.0 - MEMORY.1) * (dot(gradient, gradient) - self.square);
-        (-unbias / (self.square.sqrt() + 1e-12), mean)
+impl Moments {
+    fn new(length: usize) -> Self {
+        Self {
+            mean: vec![0.0; length],
+            square: 0.0,
+        }
     }
 
-    fn scalar_direction(&mut self, gradient: f64, unbias: f64) -> f64 {
-        let (scale, mean) = self.direction(&[gradient], unbias);
-        scale * mean[0]
+    /// Takes in a gradient, and moves `parameters` downhill by at most about `size`.
+    fn descend(&mut self, parameters: &mut [f64], gradient: &[f64], size: f64) {
+        for (mean, slope) in self.mean.iter_mut().zip(gradient) {
+            *mean += (1.0 - MEMORY.0) * (slope - *mean);
+        }
+        self.square += (1.0 - MEMORY.1) * (dot(gradient, gradient) - self.square);
+        add_scaled(parameters, -size / (self.square.sqrt() + 1e-12), &self.mean);
     }
 }
 
+/// What the rule remembers of one cap.
 struct State {
     first_height: f64,
     least_depth: f64,
-    height: Moments<[f64; 1]>,
-    log_depth: Moments<[f64; 1]>,
-    centre: Moments<Vec<f64>>,
+    height: Moments,
+    log_depth: Moments,
+    centre: Moments,
 }
 
 /// Moves caps, and keeps the network equal to them.
 pub(super) struct Adam {
     caps: Vec<Cap>,
     states: Vec<State>,
-    steps: usize,
-    ridge: f64,
     rate: f64,
-    shape: f64,
-    hold: f64,
+    steps: usize,
+    /// The height of a cap that changes the energy of its typical point by half a nat. As the
+    /// dimension grows, more and more of a cap lies near its rim.
+    unit_height: f64,
+    /// The prior's pull on the mean loss, which more data outweigh.
+    ridge: f64,
 }
 
 impl Adam {
-    /// A rule for a run of `steps` steps on `points` points, from `network_of(&caps)`.
-    pub fn new(caps: Vec<Cap>, steps: usize, points: usize) -> Self {
+    /// A rule for `steps` steps from `network_of(caps)`, on a likelihood of this many `points`.
+    pub fn new(caps: &[Cap], tuning: Tuning, steps: usize, points: usize) -> Self {
+        let dimension = caps[0].centre.len();
         let state = |cap: &Cap| State {
             first_height: cap.height,
-            least_depth: (cap.depth * 0.1).max(LEAST_DEPTH),
-            height: Moments {
-                mean: [0.0],
-                square: 0.0,
-            },
-            log_depth: Moments {
-                mean: [0.0],
-                square: 0.0,
-            },
-            centre: Moments {
-                mean: vec![0.0; cap.centre.len()],
-                square: 0.0,
-            },
+            least_depth: (cap.depth * LEAST_SHRINKAGE).max(LEAST_DEPTH),
+            height: Moments::new(1),
+            log_depth: Moments::new(1),
+            centre: Moments::new(dimension),
         };
-        let states = caps.iter().map(state).collect();
+        let unit_height = (dimension as f64 + 1.0).sqrt() / 2.0;
+        let ridge = tuning.prior / (points as f64 * unit_height.powi(2));
         Self {
-            caps,
-            states,
+            caps: caps.to_vec(),
+            states: caps.iter().map(state).collect(),
+            rate: tuning.rate,
             steps,
-            ridge: 1.0 / points as f64,
-            rate: 0.02,
-            shape: 1.0,
-            hold: 0.5,
+            unit_height,
+            ridge,
         }
+    }
+
+    /// The size of move number `step`, with Adam's correction for means that started at zero.
+    fn size(&self, step: usize) -> f64 {
+        let taken = step as f64 + 1.0;
+        let correction = (1.0 - MEMORY.1.powf(taken)).sqrt() / (1.0 - MEMORY.0.powf(taken));
+        let left = 1.0 - step as f64 / self.steps as f64;
+        self.rate * correction * (taken / WARM_UP).min(left / COOL_DOWN).min(1.0)
     }
 }
 
@@ -93,19 +112,16 @@ impl UpdateRule for Adam {
             .neurons
             .as_ref()
             .expect("a gradient in F1 has a first layer");
-        let (width, dimension) = (network.width() as f64, network.dimension());
-        let taken = step as i32 + 1;
-        let unbias = (1.0 - MEMORY.1.powi(taken)).sqrt() / (1.0 - MEMORY.0.powi(taken));
-        let rate = self.rate
-            * ((1.0 - step as f64 / self.steps as f64) / (1.0 - self.hold)).min(1.0)
-            * (taken as f64 / 30.0).min(1.0);
+        let (width, dimension, size) =
+            (network.width() as f64, network.dimension(), self.size(step));
         let mut by_centre = vec![0.0; dimension];
         let slopes = gradient.weights.iter().zip(neurons.rows());
-        for ((cap, state), (by_slope, by_neuron)) in
+        for ((cap, state), (by_weight, by_neuron)) in
             self.caps.iter_mut().zip(&mut self.states).zip(slopes)
         {
             // The chain rule through w = mh/g, θ = c and b = g − 1, from a gradient that is m·∇R.
-            let by_height = by_slope / cap.depth;
+            // The centre moves in units of the radius.
+            let by_height = by_weight / cap.depth;
             let by_log_depth = cap.depth * by_neuron[dimension] / width - cap.height * by_height;
             let radius = (2.0 * cap.depth).sqrt();
             by_centre
@@ -116,19 +132,25 @@ impl UpdateRule for Adam {
             add_scaled(&mut by_centre, -radial, &cap.centre);
 
             // A tall cap changes the energy more for the same change of shape, so it takes less.
-            let shape_rate = self.shape * rate / (cap.height.abs() / 2.0).max(1.0);
-            let (scale, direction) = state.centre.direction(&by_centre, unbias);
-            add_scaled(
+            let size = size * cap.pace;
+            let shape_size = size / (cap.height.abs() / 2.0).max(1.0);
+            state.centre.descend(
                 &mut cap.centre,
-                shape_rate * radius / 2.0 * scale,
-                direction,
+                &by_centre,
+                shape_size * radius / 2.0 * self.unit_height,
             );
             normalize(&mut cap.centre);
-            let growth =
-                (shape_rate * state.log_depth.scalar_direction(by_log_depth, unbias)).exp();
-            cap.depth = (cap.depth * growth).clamp(state.least_depth, FULL_DEPTH);
+            let mut log_depth = [cap.depth.ln()];
+            state
+                .log_depth
+                .descend(&mut log_depth, &[by_log_depth], shape_size);
+            cap.depth = log_depth[0].exp().clamp(state.least_depth, FULL_DEPTH);
             let pull = self.ridge * (cap.height - state.first_height);
-            cap.height += rate * state.height.scalar_direction(by_height + pull, unbias);
+            state.height.descend(
+                std::slice::from_mut(&mut cap.height),
+                &[by_height + pull],
+                size * self.unit_height,
+            );
         }
         *network = network_of(&self.caps);
     }

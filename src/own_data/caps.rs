@@ -5,7 +5,7 @@
 //! degree then has a w in the thousands and a b within 10⁻⁴ of −1, which no one step size suits.
 //! In (c, log g, h), caps of every size look alike.
 
-use crate::compute::Matrix;
+use crate::compute::{Matrix, dot};
 use crate::sec3_setting::Network;
 
 /// The depth of a cap of radius 10⁻⁵, which is 64 m on the Earth.
@@ -19,12 +19,22 @@ pub(super) struct Cap {
     pub depth: f64,
     /// The energy at the centre, so a cap that adds density has a negative height.
     pub height: f64,
+    /// Its share of the optimiser's step.
+    pub pace: f64,
 }
 
 impl Cap {
-    /// Its energy at a point with c·x = `cosine`.
-    pub fn energy(&self, cosine: f64) -> f64 {
-        self.height * ((cosine - 1.0) / self.depth + 1.0).max(0.0)
+    pub fn new(centre: Vec<f64>, depth: f64, height: f64) -> Self {
+        Self {
+            centre,
+            depth: depth.clamp(LEAST_DEPTH, FULL_DEPTH),
+            height,
+            pace: 1.0,
+        }
+    }
+
+    pub fn energy(&self, x: &[f64]) -> f64 {
+        self.height * ((dot(&self.centre, x) - 1.0) / self.depth + 1.0).max(0.0)
     }
 }
 

@@ -2,14 +2,11 @@
 
 use std::fmt;
 
-use super::adam::Adam;
-use super::caps::{Cap, network_of};
-use super::neighbours::Distinct;
-use super::objective::{Objective, rough_log_partition};
-use super::{Density, LogPartition, OwnDataError, start};
-use crate::compute::{Precision, Stream};
-use crate::sec3_setting::{Energy, Mixture, Network, Points, log_surface_area};
-use crate::sec5_algorithms::{Stopping, train_with_stopping};
+use super::neighbours::SAME_POINT;
+use super::training::{Training, mean};
+use super::{Density, LogPartition, OwnDataError};
+use crate::compute::Stream;
+use crate::sec3_setting::{Network, Points, log_surface_area};
 
 /// The fewest points that [`fit`] takes.
 pub const MIN_FIT_POINTS: usize = 20;
@@ -88,145 +85,49 @@ pub struct Fit {
 }
 
 /// Fits a density to `points`, and calls `progress` at each checkpoint.
+///
+/// In the rare case that training is unstable, it starts again from step 0 with shorter steps.
 pub fn fit(
     points: &Points,
     settings: &FitSettings,
     mut progress: impl FnMut(FitProgress),
 ) -> Result<Fit, OwnDataError> {
-    let (n, dimension) = (points.len(), points.dimension());
     OwnDataError::require_points("fit", points, MIN_FIT_POINTS)?;
-    OwnDataError::require_dimension(dimension)?;
+    OwnDataError::require_dimension(points.dimension())?;
     OwnDataError::require_within(
         "the number of neurons",
         settings.neurons.unwrap_or(1),
         1,
         MAX_NEURONS,
     )?;
-    if points.rows().all(|x| {
+    let is_first = |x: &[f64]| {
         x.iter()
             .zip(points.row(0))
-            .all(|(a, b)| (a - b).abs() < 1e-9)
-    }) {
-        return Err(OwnDataError::OneDistinctPoint(n));
+            .all(|(a, b)| (a - b).abs() < SAME_POINT)
+    };
+    if points.rows().all(is_first) {
+        return Err(OwnDataError::OneDistinctPoint(points.len()));
     }
-    let stream = Stream::new(settings.seed).child("fit");
-    let mut order: Vec<usize> = (0..n).collect();
-    stream.child("split").shuffle_front(&mut order, n);
-    let held = (n / 10).max((n / 5).min(200)).min(20_000);
-    let (validation, training) = (
-        points.select(order[..held].iter().copied()),
-        points.select(order[held..].iter().copied()),
-    );
 
-    let distinct = Distinct::of(&training);
-    let mut order: Vec<usize> = (0..distinct.points.len()).collect();
-    stream.child("anchors").shuffle_front(&mut order, 16_384);
-    let some = |count: usize| distinct.points.select(order.iter().copied().take(count));
-    let guess = Mixture::fitted(&some(4096), &mut stream.child("mixture"));
-    let neurons = settings
-        .neurons
-        .unwrap_or((distinct.points.len() / (dimension + 1)).clamp(
-            16,
-            if dimension <= 3 {
-                2048
-            } else {
-                (16_384 / dimension).min(512)
-            },
-        ));
-
-    let uniform_nll = log_surface_area(dimension);
-    let nlls = |network: &Network, points: &Points, log_z: f64| -> Vec<f64> {
-        network
-            .energies(points)
-            .iter()
-            .map(|f| f + log_z + uniform_nll)
-            .collect()
-    };
-    let mean = |values: &[f64]| values.iter().sum::<f64>() / values.len() as f64;
-
-    let line = start::linear(&training);
-    let mut starts = vec![
-        vec![Cap {
-            height: 0.0,
-            ..line.clone()
-        }],
-        vec![line],
-    ];
-    starts.extend(
-        Some(start::clusters(&guess))
-            .filter(|caps| guess.laws().count() > 1 && (1..=neurons).contains(&caps.len())),
-    );
-    let judged = starts.into_iter().map(|caps| {
-        let network = network_of(&caps);
-        let log_z = rough_log_partition(&network, &guess, &stream.child("start"));
-        (
-            mean(&nlls(&network, &validation, log_z.value)) + 2.0 * log_z.error,
-            caps,
-        )
-    });
-    let mut caps = judged
-        .min_by(|a, b| a.0.total_cmp(&b.0))
-        .expect("there is a start")
-        .1;
-    caps.extend(start::flat(
-        &some(16_384),
-        neurons - caps.len(),
-        &stream.child("caps"),
-    ));
-
-    let steps = 1500;
-    let precision = if caps
-        .iter()
-        .all(|cap| cap.depth > 1e-5 && cap.height.abs() < 1e4 * cap.depth)
-    {
-        Precision::Single
-    } else {
-        Precision::Double
-    };
-    let mut loss = Objective::new(
-        &training,
-        &distinct.spacings(),
-        &guess,
-        precision,
-        stream.child("loss"),
-    );
-    let first = network_of(&caps);
-    let mut rule = Adam::new(caps, steps, training.len());
-    let mut stopping =
-        Stopping::at([0, 1, 2, 4, 8, 12, 16, 20, 24, 28, 32].map(|k| k * steps / 32));
-    stopping.patience = None;
-    let seen = training.select(0..training.len().min(20_000));
-    let mut curve = Vec::new();
-    let trained = train_with_stopping(first, &mut loss, &mut rule, &stopping, |step, network| {
-        let log_z = rough_log_partition(network, &guess, &stream.child(step));
-        let checkpoint = FitProgress {
-            step,
-            steps,
-            training_nll: mean(&nlls(network, &seen, log_z.value)),
-            validation_nll: mean(&nlls(network, &validation, log_z.value)),
-        };
-        progress(checkpoint);
-        curve.push(checkpoint);
-        checkpoint.validation_nll + 2.0 * log_z.error
-    });
-
-    let density = Density::new(trained.network, settings.seed)?;
+    let training = Training::new(points, Stream::new(settings.seed).child("fit"));
+    let kept = training.run(settings.neurons, &mut progress);
+    let density = Density::new(kept.network.clone(), settings.seed)?;
     let log_partition = density.log_partition();
-    let validation_nll = -mean(&density.log_densities(&validation)?);
-    let repeated = 1.0 - distinct.points.len() as f64 / training.len() as f64;
+    let validation_nll = -mean(&density.log_densities(&training.validation)?);
+    let uniform_nll = log_surface_area(points.dimension());
     let warnings = [
         (!log_partition.trusted).then_some(FitWarning::UntrustedLogPartition),
         (validation_nll > uniform_nll - 1e-3).then_some(FitWarning::NoBetterThanUniform),
-        (repeated > 0.2).then_some(FitWarning::ManyDuplicates(repeated)),
+        (training.repeated > 0.2).then_some(FitWarning::ManyDuplicates(training.repeated)),
     ];
     Ok(Fit {
-        network: density.network().clone(),
+        network: kept.network,
         validation_nll,
         uniform_nll,
-        training_points: training.len(),
-        validation_points: held,
-        stopped_at: trained.stopped_at,
-        curve,
+        training_points: training.points.len(),
+        validation_points: training.validation.len(),
+        stopped_at: kept.step,
+        curve: kept.curve,
         log_partition,
         warnings: warnings.into_iter().flatten().collect(),
     })

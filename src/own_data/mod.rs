@@ -34,6 +34,7 @@ mod goodness_of_fit;
 mod neighbours;
 mod objective;
 mod start;
+mod training;
 
 pub use crate::sec3_setting::LogPartition;
 pub use density::{Density, MAX_SAMPLE_VALUES, Scores, sample, score};

@@ -6,6 +6,10 @@ use crate::compute::{Matrix, dot};
 
 /// Neighbours are looked for within patches of at most this many points, so time stays linear.
 const PATCH: usize = 256;
+/// A point's spacing is the distance to this neighbour.
+const RANK: usize = 4;
+/// Coordinates this close differ by rounding alone, as a pole does at two longitudes.
+pub(super) const SAME_POINT: f64 = 1e-9;
 
 /// The distinct rows of some data.
 pub(super) struct Distinct {
@@ -16,11 +20,10 @@ pub(super) struct Distinct {
 
 impl Distinct {
     pub fn of(data: &Matrix) -> Self {
-        // Rounding would otherwise part a pole at one longitude from the same pole at another.
         let key = |index: usize| {
             data.row(index)
                 .iter()
-                .map(|x| (x * 1e9).round_ties_even() as i64)
+                .map(|x| (x / SAME_POINT).round_ties_even() as i64)
         };
         let mut order: Vec<usize> = (0..data.len()).collect();
         order.par_sort_by(|&a, &b| key(a).cmp(key(b)));
@@ -50,7 +53,7 @@ impl Distinct {
     fn measure(&self, spaced: &mut [(usize, f64)]) {
         let row = |index: usize| self.points.row(index);
         if spaced.len() <= PATCH {
-            let rank = 4.min(spaced.len() / 2);
+            let rank = RANK.min(spaced.len() / 2);
             let mut gaps = Vec::new();
             for place in 0..spaced.len() {
                 gaps.clear();

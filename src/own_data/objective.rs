@@ -4,11 +4,22 @@
 //! between them. So the nodes here are new at every step, and are drawn from cells or particles
 //! that are rebuilt from the neurons as they move.
 
-use crate::compute::{Matrix, Precision, Stream, add_scaled, normalize};
+use crate::compute::{Matrix, Precision, Stream, normalize};
 use crate::sec3_setting::{Annealer, Cells, LogPartition, Mixture, Network, Quadrature, Swarm};
 use crate::sec5_algorithms::{Batches, Gradient, Likelihood, Loss, Space};
 
+/// Data points in a step.
+const BATCH: usize = 1024;
+/// Nodes in a step, from cells and from a swarm.
+const NODES: usize = 1024;
 const PARTICLES: usize = 512;
+/// The blur of a data point on 𝕊², in each direction, is half of this times its spacing.
+const BLUR: f64 = 0.75;
+/// Steps before cells and swarms are built anew.
+const CELLS_LAST: usize = 30;
+const SWARMS_LAST: usize = 100;
+/// The most wells that a proposal covers, beyond the mixture fitted to the data.
+const WELLS: usize = 32;
 
 /// A source of nodes for the model's side of the gradient.
 enum Nodes {
@@ -16,11 +27,32 @@ enum Nodes {
     Swarm(Annealer, Swarm),
 }
 
+impl Nodes {
+    fn new(network: &Network, guess: &Mixture, stream: &Stream) -> Self {
+        // Cells on the span of the directions would not outlast a step, which moves the span.
+        let cells = (network.dimension() <= Cells::MAX_DIMENSION)
+            .then(|| cells(network))
+            .flatten();
+        cells.map(Self::Cells).unwrap_or_else(|| {
+            let annealer = Annealer::guided(network, guess, WELLS, &mut stream.child("wells"));
+            let swarm = annealer.swarm(PARTICLES, stream.child("swarm"));
+            Self::Swarm(annealer, swarm)
+        })
+    }
+
+    fn lifetime(&self) -> usize {
+        match self {
+            Self::Cells(_) => CELLS_LAST,
+            Self::Swarm(..) => SWARMS_LAST,
+        }
+    }
+}
+
 /// The loss of `fit`.
 pub(super) struct Objective<'a> {
     data: &'a Matrix,
-    /// How far each data point is blurred, in each direction.
-    blurs: Vec<f64>,
+    /// For each data point, the distance to its neighbours.
+    spacings: &'a [f64],
     batches: Option<Batches>,
     /// A mixture fitted to the data, and so near the model too.
     guess: &'a Mixture,
@@ -33,16 +65,16 @@ pub(super) struct Objective<'a> {
 impl<'a> Objective<'a> {
     pub fn new(
         data: &'a Matrix,
-        spacings: &[f64],
+        spacings: &'a [f64],
         guess: &'a Mixture,
         precision: Precision,
         stream: Stream,
     ) -> Self {
-        let blur = 0.5 / (data.width() - 1) as f64;
+        let batches = Batches::new(data.len(), Some(BATCH), stream.child("batches"));
         Self {
             data,
-            blurs: spacings.iter().map(|spacing| blur * spacing).collect(),
-            batches: Batches::new(data.len(), Some(1024), stream.child("batches")),
+            spacings,
+            batches,
             guess,
             nodes: None,
             precision,
@@ -51,44 +83,33 @@ impl<'a> Objective<'a> {
         }
     }
 
+    /// Some data points, each blurred by a fraction of the distance to its neighbours. Detail finer
+    /// than that is chance, or rounding, and repeated points would otherwise grow spikes.
     fn batch(&mut self) -> Matrix {
         let rows: Vec<usize> = match &mut self.batches {
             Some(batches) => batches.draw().collect(),
             None => (0..self.data.len()).collect(),
         };
         let mut batch = self.data.select(rows.iter().copied());
-        let mut noise = vec![0.0; batch.width()];
+        // In high dimension neighbours are as far apart as a cluster is wide, so the blur fades.
+        let blur = BLUR / (batch.width() - 1).max(2) as f64;
         for (x, row) in batch.rows_mut().zip(rows) {
-            noise.fill_with(|| self.stream.normal());
-            add_scaled(x, self.blurs[row], &noise);
+            x.iter_mut()
+                .for_each(|x| *x += blur * self.spacings[row] * self.stream.normal());
             normalize(x);
         }
         batch
     }
 
     fn quadrature(&mut self, network: &Network) -> Quadrature {
-        let lifetime = if matches!(self.nodes, Some(Nodes::Cells(_))) {
-            40
-        } else {
-            100
-        };
-        self.nodes.take_if(|_| self.steps.is_multiple_of(lifetime));
-        let nodes = self.nodes.get_or_insert_with(|| {
-            match (network.dimension() <= 3)
-                .then(|| Cells::new(network, splits(network)))
-                .flatten()
-            {
-                Some(cells) => Nodes::Cells(cells),
-                None => {
-                    let annealer = Annealer::guided(network, self.guess, &mut self.stream);
-                    let swarm = annealer.swarm(PARTICLES, self.stream.child(self.steps));
-                    Nodes::Swarm(annealer, swarm)
-                }
-            }
-        });
+        self.nodes
+            .take_if(|nodes| self.steps.is_multiple_of(nodes.lifetime()));
+        let nodes = self
+            .nodes
+            .get_or_insert_with(|| Nodes::new(network, self.guess, &self.stream.child(self.steps)));
         self.steps += 1;
         match nodes {
-            Nodes::Cells(cells) => cells.quadrature(1024, &mut self.stream),
+            Nodes::Cells(cells) => cells.quadrature(NODES, &mut self.stream),
             Nodes::Swarm(annealer, swarm) => {
                 swarm.follow(&network.evaluated_in(self.precision), annealer.proposal());
                 swarm.quadrature()
@@ -106,9 +127,9 @@ impl Loss for Objective<'_> {
     }
 }
 
-/// Enough splits to follow the caps.
-fn splits(network: &Network) -> usize {
-    1000 + 3 * network.width()
+/// Enough cells to follow the caps.
+fn cells(network: &Network) -> Option<Cells> {
+    Cells::new(network, 1000 + 3 * network.width())
 }
 
 /// log Z to a few hundredths of a nat, from nodes that training has not seen.
@@ -117,10 +138,9 @@ pub(super) fn rough_log_partition(
     guess: &Mixture,
     stream: &Stream,
 ) -> LogPartition {
-    match Cells::new(network, splits(network)) {
+    match cells(network) {
         Some(cells) => cells.log_partition(),
-        None => {
-            Annealer::guided(network, guess, &mut stream.child("wells")).rough_log_partition(stream)
-        }
+        None => Annealer::guided(network, guess, WELLS, &mut stream.child("wells"))
+            .rough_log_partition(stream),
     }
 }

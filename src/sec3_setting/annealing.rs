@@ -13,6 +13,7 @@ use super::wells::wells;
 use super::{DiscreteGibbs, LogPartition, Network};
 use crate::compute::{Matrix, Stream};
 
+const MAX_WELLS: usize = 512;
 const SWARM: usize = 2048;
 const SWARMS_AT_ONCE: usize = 16;
 /// Swarms are added until the standard error of log Z is this small, or the work is spent.
@@ -29,9 +30,14 @@ pub(crate) struct Annealer {
 }
 
 impl Annealer {
-    /// Takes `guess` for the bulk of the measure, and adds the wells and τ.
-    pub(crate) fn guided(network: &Network, guess: &Mixture, stream: &mut Stream) -> Self {
-        let wells = wells(network, stream);
+    /// Takes `guess` for the bulk of the measure, and adds τ and the heaviest wells.
+    pub(crate) fn guided(
+        network: &Network,
+        guess: &Mixture,
+        most_wells: usize,
+        stream: &mut Stream,
+    ) -> Self {
+        let wells = wells(network, most_wells, stream);
         let share = 0.15 / wells.len() as f64;
         let uniform = (0.05, VonMisesFisher::uniform(network.dimension()));
         let laws = guess
@@ -44,13 +50,13 @@ impl Annealer {
         }
     }
 
-    /// Learns the bulk of the measure from nothing, in three rounds of annealing.
+    /// Learns the bulk of the measure from nothing, in two rounds of annealing.
     pub(super) fn new(network: &Network, stream: &Stream) -> Self {
         let uniform = Mixture::uniform(network.dimension());
         // Particles from the wells can crowd out those on a slow way down to a broader mode, so
         // the first round also anneals from τ alone.
         let mut annealers = vec![
-            Self::guided(network, &uniform, &mut stream.child("wells")),
+            Self::guided(network, &uniform, MAX_WELLS, &mut stream.child("wells")),
             Self {
                 network: network.clone(),
                 proposal: uniform,
@@ -69,7 +75,7 @@ impl Annealer {
                 &Matrix::new(network.dimension(), clouds.concat()),
                 &mut stream,
             );
-            annealers = vec![Self::guided(network, &guess, &mut stream)];
+            annealers = vec![Self::guided(network, &guess, MAX_WELLS, &mut stream)];
         }
         annealers.remove(0)
     }

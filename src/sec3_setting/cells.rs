@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
 use super::cell::{Cell, Integrand, Patch};
-use super::span::Span;
+use super::span::{MAX_COORDINATES, Span};
 use super::weights::{pick, running_totals, systematic_picks};
 use super::{DiscreteGibbs, Energy, LogPartition, Network, Quadrature};
 use crate::compute::{Matrix, Stream};
@@ -79,6 +79,9 @@ impl PartialEq for ByDoubt {
 impl Eq for ByDoubt {}
 
 impl Cells {
+    /// Up to this dimension, every network has cells.
+    pub(crate) const MAX_DIMENSION: usize = MAX_COORDINATES;
+
     /// The partition after `splits` splits, or an eighth as many on the circle. `None` if the
     /// network lives on no sphere that small.
     pub(crate) fn new(network: &Network, splits: usize) -> Option<Self> {

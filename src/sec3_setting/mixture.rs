@@ -4,8 +4,8 @@ use super::von_mises_fisher::VonMisesFisher;
 use super::weights::{pick, running_totals, systematic_picks};
 use crate::compute::{Matrix, Stream, add_scaled, dot};
 
-/// A component this many nats below the leading one adds less to a density than rounding does.
-const NEGLIGIBLE: f64 = 36.0;
+/// A component this many nats below the leading one adds a billionth to a density, and is skipped.
+const NEGLIGIBLE: f64 = 21.0;
 const MAX_COMPONENTS: usize = 64;
 const EM_ROUNDS: usize = 8;
 /// A component with fewer points than this has no measurable width.
@@ -16,6 +16,9 @@ const MIN_MEMBERS: f64 = 4.0;
 pub(crate) struct Mixture {
     /// Each law with its log πₖ.
     components: Vec<(f64, VonMisesFisher)>,
+    /// log(πₖ vMFₖ(x)) = offsetₖ + Σᵢ xᵢ slopes\[i\]\[k\]. Laid out so, the sums run in vectors.
+    offsets: Vec<f64>,
+    slopes: Matrix,
 }
 
 impl Mixture {
@@ -26,7 +29,22 @@ impl Mixture {
         components
             .iter_mut()
             .for_each(|(weight, _)| *weight = (*weight / total).ln());
-        Self { components }
+        let origin = vec![0.0; components[0].1.mean().len()];
+        let offsets = components
+            .iter()
+            .map(|(log_weight, law)| log_weight + law.log_density(&origin))
+            .collect();
+        let slopes = (0..origin.len()).flat_map(|i| {
+            components
+                .iter()
+                .map(move |(_, law)| law.concentration() * law.mean()[i])
+        });
+        let slopes = Matrix::new(components.len(), slopes.collect());
+        Self {
+            components,
+            offsets,
+            slopes,
+        }
     }
 
     pub(crate) fn uniform(dimension: usize) -> Self {
@@ -131,12 +149,10 @@ impl Mixture {
 
     /// log q(x) against τ. `shares` is left holding each component's share of q(x).
     pub(crate) fn log_density(&self, x: &[f64], shares: &mut Vec<f64>) -> f64 {
-        shares.clear();
-        shares.extend(
-            self.components
-                .iter()
-                .map(|(log_weight, law)| log_weight + law.log_density(x)),
-        );
+        shares.clone_from(&self.offsets);
+        for (x, slopes) in x.iter().zip(self.slopes.rows()) {
+            add_scaled(shares, *x, slopes);
+        }
         let leading = shares.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         for share in shares.iter_mut() {
             *share = if *share > leading - NEGLIGIBLE {
@@ -157,7 +173,7 @@ impl Mixture {
                 .iter()
                 .map(|(log_weight, _)| log_weight.exp()),
         );
-        let mut points = Matrix::zeros(count, self.components[0].1.mean().len());
+        let mut points = Matrix::zeros(count, self.slopes.len());
         for x in points.rows_mut() {
             self.components[pick(&running, stream.uniform())]
                 .1

@@ -82,7 +82,7 @@ impl Normalized {
     /// `count` draws, or `None` if the measure was not resolved well enough to give them.
     pub(crate) fn sample(&self, count: usize, stream: &mut Stream) -> Option<Points> {
         /// Swarms that disagree on Z by more than this also disagree on the weights of the modes.
-        const MAX_ANNEALING_ERROR: f64 = 0.1;
+        const MAX_ANNEALING_ERROR: f64 = 0.25;
         let rows = match &self.method {
             Method::Cells(cells) => self
                 .log_partition

@@ -10,7 +10,7 @@ use super::{Network, log_surface_area};
 use crate::compute::{Matrix, Stream, add_scaled, dot, norm, normalize};
 
 /// The most coordinates of a small sphere: beyond 𝕊², cells are too many.
-const MAX_COORDINATES: usize = 3;
+pub(super) const MAX_COORDINATES: usize = 3;
 /// What is left of a direction outside the span, relative to its length, if that is only rounding.
 const ROUNDING: f64 = 1e-13;
 

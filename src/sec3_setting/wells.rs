@@ -10,15 +10,14 @@ use super::{Energy, Network};
 use crate::compute::{Matrix, Stream, add_scaled, dot, norm, normalize};
 
 /// The deepest neurons are tried, up to this many.
-const MAX_STARTS: usize = 512;
-const MAX_WELLS: usize = 32;
+const MAX_STARTS: usize = 2048;
 const ROUNDS: usize = 6;
 const DRAWS: usize = 8;
 /// A well that seems this many nats lighter than the heaviest is left out.
 const TOO_LIGHT: f64 = 15.0;
 
-/// A law for each well found, the heaviest first.
-pub(super) fn wells(network: &Network, stream: &mut Stream) -> Vec<VonMisesFisher> {
+/// A law for each well found, the heaviest first, and at `most` so many.
+pub(super) fn wells(network: &Network, most: usize, stream: &mut Stream) -> Vec<VonMisesFisher> {
     let neurons = network
         .weights()
         .iter()
@@ -63,7 +62,7 @@ pub(super) fn wells(network: &Network, stream: &mut Stream) -> Vec<VonMisesFishe
     let mut wells: Vec<VonMisesFisher> = Vec::new();
     for (log_mass, law) in weighed {
         if log_mass >= least
-            && wells.len() < MAX_WELLS
+            && wells.len() < most
             && !wells.iter().any(|well| are_alike(well, &law))
         {
             wells.push(law);
