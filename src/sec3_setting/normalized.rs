@@ -10,10 +10,8 @@ use super::cells::Cells;
 use super::{Network, Points};
 use crate::compute::Stream;
 
-/// The splits of the first partition, and of those tried if it is not fine enough.
-const SPLITS: [usize; 3] = [4_000, 32_000, 256_000];
-/// A partition with an error below this is fine enough.
-const QUADRATURE_ERROR: f64 = 2e-4;
+/// Ever finer partitions: their splits, and the error that is not worth the cost of the next.
+const PARTITIONS: [(usize, f64); 3] = [(4_000, 1e-4), (32_000, 2e-3), (256_000, 0.0)];
 
 /// log Z = log ∫ e^(−f) dτ, as estimated.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,16 +54,16 @@ enum Method {
 impl Normalized {
     pub(crate) fn new(network: &Network, stream: &Stream) -> Self {
         let mut finest = None;
-        for cells in SPLITS
-            .into_iter()
-            .map_while(|splits| Cells::new(network, splits))
-        {
+        for (splits, enough) in PARTITIONS {
+            let Some(cells) = Cells::new(network, splits) else {
+                break;
+            };
             let log_partition = cells.log_partition();
             finest = Some(Self {
                 method: Method::Cells(cells),
                 log_partition,
             });
-            if log_partition.trusted && log_partition.error <= QUADRATURE_ERROR {
+            if log_partition.trusted && log_partition.error <= enough {
                 break;
             }
         }
