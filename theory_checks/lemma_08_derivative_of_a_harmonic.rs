@@ -3,7 +3,7 @@
 //! **Claim.** The harmonics of a partial derivative are the derivatives of the harmonics:
 //! (∂ᵢg)ₖ = ∂ᵢ(gₖ), with ∂ taken on the harmonic extension.
 //!
-//! **Verdict.** Holds once corrected to (∂ᵢg)ₖ = ∂ᵢ(gₖ₊₁). Differentiation lowers the degree, as the
+//! **Verdict.** Holds once corrected: (∂ᵢg)ₖ = ∂ᵢ(gₖ₊₁). Differentiation lowers the degree, as the
 //! proof itself says.
 //!
 //! **Oracle.** The projection Nₖ ∫ ∂ᵢg(y) Pₖ(x·y) dτ(y), by quadrature.

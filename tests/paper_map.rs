@@ -1,0 +1,384 @@
+//! The paper map and the other documents point at things that exist, and the map leaves nothing out.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+const MAP: &str = "paper_map.md";
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+fn read(path: impl AsRef<Path>) -> String {
+    let path = root().join(path);
+    fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
+
+/// The files of one kind in a folder, and in its folders down to `depth`.
+fn files(folder: impl AsRef<Path>, extension: &str, depth: usize) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    for entry in fs::read_dir(root().join(folder)).unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_dir() && depth > 0 {
+            found.extend(files(&path, extension, depth - 1));
+        } else if path.extension().is_some_and(|kind| kind == extension) {
+            found.push(path);
+        }
+    }
+    found.sort();
+    found
+}
+
+fn stem(path: &Path) -> &str {
+    path.file_stem().unwrap().to_str().unwrap()
+}
+
+fn is_word_character(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c| !is_word_character(c))
+        .filter(|word| !word.is_empty())
+}
+
+/// Whether Rust source declares an item, a field or a variant of this name. Comments do not count.
+fn declares(source: &str, name: &str) -> bool {
+    const QUALIFIERS: [&str; 3] = ["pub", "crate", "super"];
+    const ITEMS: [&str; 8] = [
+        "fn", "struct", "enum", "trait", "const", "static", "type", "mod",
+    ];
+    let mut code = source
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.starts_with("//"));
+    code.any(|line| {
+        let mut rest = words(line)
+            .skip_while(|word| QUALIFIERS.contains(word))
+            .peekable();
+        let is_item = rest.next_if(|word| ITEMS.contains(word)).is_some();
+        rest.next_if_eq(&"fn");
+        let is_member = line.ends_with([',', '{']) && !line.contains(&format!("{name}::"));
+        rest.next() == Some(name) && (is_item || is_member)
+    })
+}
+
+/// Markdown without its fenced blocks.
+fn prose(markdown: &str) -> String {
+    markdown.split("```").step_by(2).collect()
+}
+
+/// The text and the target of each link and image.
+fn links(prose: &str) -> impl Iterator<Item = (&str, &str)> {
+    prose.match_indices("](").filter_map(|(middle, _)| {
+        let (before, after) = (&prose[..middle], &prose[middle + 2..]);
+        let target = after.split([')', ' ']).next()?;
+        Some((&before[before.rfind('[')? + 1..], target))
+    })
+}
+
+/// The anchor that GitHub gives each heading.
+fn anchors(markdown: &str) -> BTreeSet<String> {
+    let slug = |heading: &str| {
+        let title = heading
+            .trim_start_matches('#')
+            .trim()
+            .to_lowercase()
+            .replace(' ', "-");
+        title.replace(|c: char| !(c.is_alphanumeric() || c == '-' || c == '_'), "")
+    };
+    prose(markdown)
+        .lines()
+        .filter(|line| line.starts_with('#'))
+        .map(slug)
+        .collect()
+}
+
+/// Whether a link leads somewhere and, if its text is a Rust name, to the file that declares it.
+fn link_is_sound(document: &Path, text: &str, target: &str) -> bool {
+    let (file, anchor) = target.split_once('#').unwrap_or((target, ""));
+    let path = match file {
+        "" => document.to_owned(),
+        _ => document.with_file_name(file),
+    };
+    if !path.exists() {
+        return false;
+    }
+    if path.extension().is_some_and(|kind| kind == "md") && !anchor.is_empty() {
+        return anchors(&read(&path)).contains(anchor);
+    }
+    let name = text
+        .strip_prefix('`')
+        .and_then(|text| text.strip_suffix('`'));
+    match name.filter(|name| name.chars().all(|c| is_word_character(c) || c == ':')) {
+        Some(name) if file.ends_with(".rs") => {
+            let source = read(&path);
+            let module = match stem(&path) {
+                "mod" | "main" => stem(path.parent().unwrap()),
+                own => own,
+            };
+            let mut segments = name.rsplit("::");
+            let last = segments.next().unwrap();
+            (last == module || declares(&source, last))
+                && segments
+                    .all(|owner| target.contains(owner) || words(&source).any(|word| word == owner))
+        }
+        _ => true,
+    }
+}
+
+/// What the Rust sources are called, and what they say.
+struct Sources {
+    /// Each test as `module::function`.
+    tests: Vec<String>,
+    words: BTreeSet<String>,
+}
+
+impl Sources {
+    fn new() -> Self {
+        let (mut tests, mut all_words) = (Vec::new(), BTreeSet::new());
+        for path in ["src", "figures", "tests", "theory_checks", "benches"]
+            .iter()
+            .flat_map(|folder| files(folder, "rs", 4))
+        {
+            let source = read(&path);
+            let module = path.strip_prefix(root()).unwrap().with_extension("");
+            let module: Vec<_> = module
+                .iter()
+                .skip(1)
+                .map(|part| part.to_str().unwrap())
+                .collect();
+            for test in source.split(concat!("#[", "test]")).skip(1) {
+                let function = words(test).skip_while(|word| *word != "fn").nth(1).unwrap();
+                tests.push(format!("{}::{function}", module.join("::")));
+            }
+            // This file quotes names that must not exist.
+            let text = if stem(&path) == "paper_map" {
+                tests.join(" ")
+            } else {
+                source
+            };
+            all_words.extend(words(&text).chain([stem(&path)]).map(str::to_owned));
+        }
+        Self {
+            tests,
+            words: all_words,
+        }
+    }
+
+    /// Whether `cargo test ARGUMENTS` would find its target and at least one test.
+    fn can_run(&self, arguments: &str) -> bool {
+        let mut arguments = arguments
+            .split_whitespace()
+            .take_while(|argument| *argument != "--");
+        while let Some(argument) = arguments.next() {
+            if argument == "--test" {
+                let target = arguments.next().unwrap_or_default();
+                let places = [
+                    format!("tests/{target}.rs"),
+                    format!("tests/{target}/main.rs"),
+                    format!("{target}/main.rs"),
+                ];
+                if !places.iter().any(|place| root().join(place).exists()) {
+                    return false;
+                }
+            } else if !argument.starts_with('-') {
+                let is_placeholder = !argument.contains(char::is_lowercase);
+                return is_placeholder || self.tests.iter().any(|test| test.contains(argument));
+            }
+        }
+        true
+    }
+
+    /// The links, names and test commands of a document that lead nowhere.
+    fn stale(&self, document: &Path, markdown: &str) -> Vec<String> {
+        let prose = prose(markdown);
+        let local = links(&prose).filter(|(_, target)| !target.contains(':'));
+        let broken = local.filter(|(text, target)| !link_is_sound(document, text, target));
+        let mut stale: Vec<String> = broken
+            .map(|(text, target)| format!("[{text}]({target})"))
+            .collect();
+
+        // A name of three words or more in code font is taken for a test's, or another of ours.
+        let spans = prose.split('`').skip(1).step_by(2);
+        let names = spans.flat_map(|span| span.split("::")).filter(|span| {
+            span.matches('_').count() >= 2
+                && span
+                    .chars()
+                    .all(|c| is_word_character(c) && !c.is_uppercase())
+        });
+        stale.extend(
+            names
+                .filter(|name| !self.words.contains(*name))
+                .map(str::to_owned),
+        );
+
+        for rest in markdown.split("cargo test").skip(1) {
+            let arguments = rest
+                .split(['`', '\n', '#', '|', '&', ';', '>'])
+                .next()
+                .unwrap();
+            let arguments = arguments.split("  ").next().unwrap();
+            if !self.can_run(arguments) {
+                stale.push(format!("cargo test{arguments}"));
+            }
+        }
+        stale
+    }
+}
+
+/// Every row that the paper calls for.
+fn labels() -> Vec<String> {
+    let counts = [
+        ("Theorem", 11),
+        ("Lemma", 10),
+        ("Corollary", 2),
+        ("Assumption", 3),
+        ("Observation", 2),
+        ("Algorithm", 1),
+        ("Figure", 7),
+    ];
+    let numbered = counts
+        .iter()
+        .flat_map(|&(kind, count)| (1..=count).map(move |n| format!("{kind} {n}")));
+    let sections = "1 2 3 3.1 3.2 4 4.1 4.2 5 5.1 5.2 5.3 6 7"
+        .split(' ')
+        .map(|n| format!("§{n}"));
+    let appendices = "A B B.1 B.2 C D D.1 D.2 D.3 E"
+        .split(' ')
+        .map(|n| format!("App. {n}"));
+    numbered
+        .chain((1..=46).map(|n| format!("({n})")))
+        .chain(sections)
+        .chain(appendices)
+        .collect()
+}
+
+/// The rows and the check modules that a map lacks.
+fn omissions(map: &str) -> Vec<String> {
+    let mut missing = labels();
+    missing.retain(|label| !map.contains(&format!("\n| {label} |")));
+    let modules = files("theory_checks", "rs", 0);
+    let unlinked = modules.iter().map(|path| stem(path)).filter(|&module| {
+        module != "main" && !map.contains(&format!("(theory_checks/{module}.rs)"))
+    });
+    missing.extend(unlinked.map(str::to_owned));
+    missing
+}
+
+/// The rows whose bold verdict is not the opening clause of the verdict in their first check.
+fn disagreements(map: &str) -> Vec<&str> {
+    let disagrees = |row: &str| {
+        let stated = row.strip_prefix('|')?.split("**").nth(1)?;
+        let (_, check) = links(row).find(|(_, target)| target.starts_with("theory_checks/"))?;
+        let header = read(check).replace("\r\n", "\n").replace("\n//!", "");
+        let (_, verdict) = header.split_once("**Verdict.** ").unwrap_or_default();
+        let agrees = verdict
+            .strip_prefix(stated)
+            .is_some_and(|rest| rest.starts_with(['.', ',', ':', ';']));
+        Some(!agrees)
+    };
+    map.lines()
+        .filter(|row| disagrees(row) == Some(true))
+        .collect()
+}
+
+#[test]
+fn every_link_name_and_test_command_in_the_documents_is_current() {
+    let (sources, mut stale) = (Sources::new(), Vec::new());
+    for document in [files("", "md", 0), files("docs", "md", 2)].concat() {
+        let found = sources.stale(&document, &read(&document));
+        stale.extend(
+            found
+                .iter()
+                .map(|what| format!("{}: {what}", document.display())),
+        );
+    }
+    assert!(
+        stale.is_empty(),
+        "these lead nowhere:\n{}",
+        stale.join("\n")
+    );
+}
+
+#[test]
+fn the_map_has_every_part_of_the_paper_and_every_check() {
+    let missing = omissions(&read(MAP));
+    assert!(missing.is_empty(), "add these to {MAP}: {missing:?}");
+}
+
+#[test]
+fn the_map_gives_the_verdicts_that_the_checks_give() {
+    let map = read(MAP);
+    let rows = disagreements(&map);
+    assert!(
+        rows.is_empty(),
+        "these differ from their checks:\n{}",
+        rows.join("\n")
+    );
+}
+
+#[test]
+fn every_check_is_compiled_and_states_its_claim_verdict_oracle_and_control() {
+    let main = read("theory_checks/main.rs");
+    for path in files("theory_checks", "rs", 0)
+        .iter()
+        .filter(|path| stem(path) != "main")
+    {
+        assert!(declares(&main, stem(path)), "main.rs lacks {}", stem(path));
+        let source = read(path);
+        for part in ["**Claim", "**Verdict", "**Oracle", "**Control"] {
+            assert!(source.contains(part), "{} lacks {part}", stem(path));
+        }
+    }
+}
+
+#[test]
+fn each_kind_of_stale_reference_is_caught() {
+    let (sources, document) = (Sources::new(), root().join(MAP));
+    let norms = "(src/sec3_setting/norms.rs)";
+    for (sound, stale) in [
+        ("[map](paper_map.md)", "[map](papermap.md)"),
+        ("[here](#statements)", "[here](#statement)"),
+        (
+            "[there](paper_map.md#equations)",
+            "[there](paper_map.md#equation)",
+        ),
+        (
+            &format!("[`f1_norm`]{norms}"),
+            &format!("[`f1_nor`]{norms}"),
+        ),
+        (
+            &format!("[`KernelSum`]{norms}"),
+            &format!("[`Network`]{norms}"),
+        ),
+        (
+            &format!("[`KernelSum::value`]{norms}"),
+            &format!("[`KernelSums::value`]{norms}"),
+        ),
+        ("`evenness_is_needed`", "`oddness_is_needed`"),
+        ("`cargo test lemma_05`", "`cargo test lemma_55`"),
+        (
+            "```\ncargo test --test paper_map\n```",
+            "```\ncargo test --test map\n```",
+        ),
+    ] {
+        assert_eq!(sources.stale(&document, sound), [""; 0]);
+        assert_eq!(sources.stale(&document, stale).len(), 1, "{stale}");
+    }
+}
+
+#[test]
+fn a_missing_row_a_missing_check_and_a_kinder_verdict_are_caught() {
+    let map = read(MAP);
+    let thinner = map
+        .replace("| Lemma 9 |", "| |")
+        .replace("lemma_09_kl_convexity.rs", "");
+    let missing = omissions(&thinner);
+    for expected in ["Lemma 9", "lemma_09_kl_convexity"] {
+        assert!(missing.iter().any(|label| label == expected), "{missing:?}");
+    }
+    let kinder = map.replacen("**Holds once corrected**", "**Holds**", 1);
+    assert_eq!(disagreements(&kinder).len(), disagreements(&map).len() + 1);
+}
