@@ -148,19 +148,17 @@ def main() -> None:
 
         blas = "MKL" if torch.backends.mkl.is_available() else "the system's BLAS"
         print(f"\nPyTorch {torch.__version__} with {blas}: {blas_speed():.0f} GFLOP/s when square")
-        print(f"{'ms a step':10}{'PyTorch':>9}{'crate':>9}{'ratio':>8}   (medians; range of ratio)")
+        print(f"{'ms a step':16}{'PyTorch':>10}{'crate':>10}{'ratio':>10}")
         for case in cases:
             data, baseline, ours = columns(case["data"]), [], []
             for _ in range(ROUNDS):
                 baseline.append(1e3 * time_baseline(case, data) / STEPS)
                 print(case["estimator"], STEPS, file=crate.stdin, flush=True)
                 ours.append(1e3 * float(crate.stdout.readline()) / STEPS)
-            ratios = [slow / fast for slow, fast in zip(baseline, ours, strict=True)]
-            print(
-                f"{case['estimator']:10}{statistics.median(baseline):9.3f}"
-                f"{statistics.median(ours):9.3f}{statistics.median(ratios):8.2f}"
-                f"   {min(ratios):.2f} to {max(ratios):.2f}"
-            )
+            # Other load only ever adds time, so the fastest round is the steadier figure.
+            for name, pick in (("fastest", min), ("median", statistics.median)):
+                slow, fast = pick(baseline), pick(ours)
+                print(f"{case['estimator']:5}{name:11}{slow:10.3f}{fast:10.3f}{slow / fast:10.2f}")
 
 
 if __name__ == "__main__":
