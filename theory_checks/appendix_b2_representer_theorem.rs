@@ -2,7 +2,7 @@
 //!
 //! **Claim.** An optimiser over a ball of F2 can be written as Σᵢ αᵢ k(xᵢ, ·), over the data alone.
 //!
-//! **Verdict.** False for the likelihood, though the paper never relies on it. That theorem needs a
+//! **Verdict.** False for the likelihood. No result of the paper depends on it. That theorem needs a
 //! loss that sees f only at the data, and log Z sees it everywhere. The optimiser is
 //! (𝔼_ν_f k(x, ·) − 𝔼_νₙ k(x, ·))/(2λ), with a term for every point of the domain. The Stein losses
 //! see ∇f, whose representers are derivatives of k; they are not checked here.

@@ -5,8 +5,8 @@
 //!
 //! **Verdict.** As printed it admits only linear φⱼ. The gradient of a 1-homogeneous function is
 //! constant along each ray, so it is Lipschitz near the origin only if it is constant. Ask for the
-//! smoothness on the unit sphere of ℝᵏ, which is all that the proof of Corollary 2 uses, and there
-//! are plenty.
+//! smoothness on the unit sphere of ℝᵏ only, and there are plenty. Corollary 2 also needs them even
+//! plus linear.
 //!
 //! **Oracle.** Finite differences.
 //!

@@ -4,8 +4,9 @@
 //! of order (1 + √log(1/δ))·Jη·R^(−2/(k+3))·n^(−1/(k+3)).
 //!
 //! **Verdict.** Holds once corrected: the rate in n is right, but the factor in R must go. R is a
-//! unit of length, and changing it changes neither the estimator nor its error. The proof also
-//! takes |f| ≤ β on the ball, where it should take √2Rβ.
+//! unit of length, and changing it changes neither the estimator nor its error. (For a fixed R the
+//! printed bound does hold once n is large.) The proof also takes |f| ≤ β on the ball, where it
+//! should take √2Rβ.
 //!
 //! **Oracle.** The same estimator trained in two units; and a line search over β in the bound of
 //! Theorem 1, which checks the algebra of the rate and not the statistics.

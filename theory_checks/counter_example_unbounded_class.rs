@@ -4,10 +4,10 @@
 //! bound the sampling error of one energy, and then apply that to the estimate, which has seen the
 //! sample. Here is a class for which it matters.
 //!
-//! The target is τ on the circle. The class holds 0, and every even energy with |f′| ≤ 2 whose
-//! slope is that of 2cos φ outside a set of measure 10⁻⁴. A Stein loss sees only the slopes at the
-//! sample, and that set can cover any sample. So some member always beats 0, and every minimiser
-//! is close to 2cos φ, however large n is.
+//! The target is τ on the circle. The class holds 0, and every energy with f(−φ) = f(φ) and |f′| ≤
+//! 2 whose slope is that of 2cos φ outside a set of measure 10⁻⁴. A Stein loss sees only the slopes
+//! at the sample, and that set can cover any sample. So some member always beats 0, and every
+//! minimiser is close to 2cos φ, however large n is.
 //!
 //! **Verdict.** The counter-example holds. It says nothing against the balls of F1 and F2, the only
 //! classes that the paper uses: no such ball holds these energies.

@@ -3,7 +3,7 @@
 //! **Claim.** For some α in [0, 1], log Z_f − log Z_g is the mean of f − g under ν_α, the Gibbs
 //! measure of αf + (1 − α)g.
 //!
-//! **Verdict.** Holds once corrected: the mean needs a minus sign, which the proof has. Lemma 1
+//! **Verdict.** Holds once corrected: it is minus that mean, as the proof derives. Lemma 1
 //! uses only its size, and is unaffected.
 //!
 //! **Oracle.** The library's log Z meets Gibbs means summed node by node, and a line search for α.

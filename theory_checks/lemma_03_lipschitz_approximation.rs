@@ -4,7 +4,7 @@
 //! most η/R is within C(d) η (Rδ/η)^(−2/(d+1)) log(Rδ/η) of some h with ‖h‖_F2 ≤ δ. The paper
 //! cites this from Bach (2017).
 //!
-//! **Verdict.** Holds once corrected: the threshold must be on Rδ/η, not on δ. Illustrated only,
+//! **Verdict.** Holds once corrected: it is Rδ/η that must be large, rather than δ. Illustrated only,
 //! since C(d) has no stated value.
 //!
 //! **Oracle.** The function itself, against the approximant that the library constructs.

@@ -3,8 +3,8 @@
 //! **Claim.** The harmonics of a partial derivative are the derivatives of the harmonics:
 //! (∂ᵢg)ₖ = ∂ᵢ(gₖ), with ∂ taken on the harmonic extension.
 //!
-//! **Verdict.** Holds once corrected: (∂ᵢg)ₖ = ∂ᵢ(gₖ₊₁). Differentiation lowers the degree, as the
-//! proof itself says.
+//! **Verdict.** Holds once corrected: (∂ᵢg)ₖ = ∂ᵢ(gₖ₊₁). A derivative of a harmonic of degree k + 1
+//! has degree k, and the proof uses just that.
 //!
 //! **Oracle.** The projection Nₖ ∫ ∂ᵢg(y) Pₖ(x·y) dτ(y), by quadrature.
 //!

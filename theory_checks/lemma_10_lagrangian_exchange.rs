@@ -3,12 +3,12 @@
 //! **Claim.** For every μ, sup over (λ, g ≥ 0) of inf over ν of the Lagrangian L₁ equals the min over ν
 //! of that sup. Both are the objective of (32).
 //!
-//! **Verdict.** Holds: it is the Gibbs variational principle. On the way, (38) and (39) print g − λ in an
-//! exponent where λ − g belongs. The result is unaffected.
+//! **Verdict.** Holds: it is the Gibbs variational principle. On the way, (38) and (39) print g − λ
+//! in an exponent where λ − g belongs. The result is unaffected.
 //!
 //! **Oracle.** Line searches over each mass of ν and over λ, and (32) as a plain sum.
 //!
-//! **Control.** (38) with its printed signs, whose supremum is infinite.
+//! **Control.** (38) with its printed signs, which is not the infimum.
 
 use crate::problems::*;
 use crate::support::*;

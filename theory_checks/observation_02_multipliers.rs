@@ -3,8 +3,8 @@
 //! **Claim.** The minimum of f over probability measures equals that of f(ν) − ∫ g dν + λ(∫ dν − 1),
 //! and equals the minimum over all signed ν of the supremum of this over λ and g ≥ 0.
 //!
-//! **Verdict.** The outer equality holds, and is the one that the proofs use. The middle expression
-//! needs g = 0, or a supremum over g ≥ 0, since ∫ g dν does not vanish on probability measures.
+//! **Verdict.** The outer equality holds, and is the one that the proofs use. A positive g lowers
+//! the middle expression by ∫ g dν, so there g must be 0 or be maximised over.
 //!
 //! **Oracle.** Exhaustive search over a grid of signed measures on three points, for an f that need
 //! not be convex.
@@ -38,7 +38,8 @@ fn least_over_probabilities(f: impl Fn(&[f64]) -> f64) -> f64 {
     })
 }
 
-/// The outer equality, with g between 0 and `largest_g`. A linear function peaks at a corner of its box.
+/// The outer equality, with g between 0 and `largest_g`. A linear function peaks at a corner of its
+/// box.
 fn outer_equality(c: Coefficients, largest_g: f64) -> Comparison {
     let f = |nu: &[f64]| -> f64 {
         (0..3)

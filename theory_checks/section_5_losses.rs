@@ -3,8 +3,9 @@
 //! **Claim.** The cross-entropy, the F1-SD and the KSD (5) are convex in the energy, and Algorithm 1
 //! descends equation (10) along the gradients listed in §5.1.
 //!
-//! **Verdict.** Convexity holds. The gradients hold once corrected: each lacks the factor 1/m, and
-//! that of the F1-SD has a stray β and needs a weight Sⱼ/SD on each maximiser hⱼ*.
+//! **Verdict.** Convexity holds, and so does the gradient of the KSD. The other two are printed m
+//! times too large, and that of the F1-SD has a stray β and needs a weight Sⱼ/SD on each maximiser
+//! hⱼ*.
 //!
 //! **Oracle.** Each loss written out neuron by neuron and point by point, and differenced in every
 //! parameter: in F1 and in F2, with biases and without. No point lies near a kink.

@@ -3,9 +3,10 @@
 //! **Claim.** If the gradients of a class are bounded, then with test functions in F1 or F2 the
 //! estimator (3) has a discrepancy of at most O(1/√n) + inf 𝔼_ν|s_f − s_ν|.
 //!
-//! **Verdict.** False as printed, for a class of unlimited size, and corrected as Theorem 4 is. On
-//! the balls of F1 and F2 the proof has a gap, and nothing here speaks against the rate. In the
-//! proof, (22) ends in a stray square, and (24) leaves out a tangent projection.
+//! **Verdict.** False as printed, for a class of unlimited size, and corrected as Theorem 4 is. For
+//! a ball of F1 or F2 and a target with a Lipschitz log-density, the proof is incomplete but we
+//! know of nothing against the rate. The square that closes (22) must go, and (24) needs a tangent
+//! projection. Test functions in F2 are not checked apart: their ball lies inside that of F1.
 //!
 //! **Oracle.** Score-difference integrals on the circle, the exact supremum over neurons, and the
 //! estimators trained for Theorem 4.

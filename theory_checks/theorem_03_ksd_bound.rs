@@ -3,14 +3,16 @@
 //! **Claim.** If |∇f| ≤ βC₁ on a class and the kernel meets Assumption 2, then with probability
 //! 1 − δ the estimator (6) has a KSD of at most O(1/√(δn)) + C₂ inf 𝔼_ν|∇log(dν/dτ) − ∇f|².
 //!
-//! **Verdict.** False as printed, twice over. The last term needs a plus sign, which makes no
-//! difference on a ball. And the class cannot be of unlimited size: the theorem holds for N
-//! energies, with δ/(2N) for δ. On the balls of F1 and F2 the proof has a gap, and nothing here
-//! speaks against the rate.
+//! **Verdict.** False as printed, for a class of unlimited size. It holds for N energies and a
+//! target with a Lipschitz log-density, with δ/(2N) for δ. The last term also needs a plus sign,
+//! perhaps lost in our copy, which makes no difference on a ball. On the balls of F1 and F2 the
+//! proof has a gap, and nothing here speaks against the rate.
 //!
 //! **Oracle.** Score-difference integrals on the circle, and the trace term by finite differences.
 //!
-//! **Control.** The two counter-examples; and a bound on |ũ| that forgets the curvature term d.
+//! **Control.** The three counter-examples; and a bound on |ũ| that forgets the curvature term d.
+
+use std::f64::consts::PI;
 
 use shallow_ebm::sec3_setting::{Rbf, stein_drift};
 use shallow_ebm::sec4_guarantees::{KernelBounds, Sampling, theorem_3};
@@ -48,6 +50,20 @@ fn corrected_it_holds_on_a_finite_class() {
         bound,
     )
     .holds();
+}
+
+/// The density is 3/2 where x₁ > 0 and 1/2 elsewhere, so its score is 0 almost everywhere, as is
+/// that of the class's one energy, 0. Only the two jumps are left to make the KSD.
+#[test]
+fn it_fails_for_a_target_whose_density_jumps() {
+    let law: Vec<(Vec<f64>, f64)> = circle_nodes(&[PI / 2.0, 1.5 * PI])
+        .into_iter()
+        .map(|(angle, weight)| (on_circle(angle), weight * (1.0 + 0.5 * angle.cos().signum())))
+        .collect();
+    let u = |x: &[f64], y: &[f64]| Rbf::default().stein_kernel(x, &scaled(-1.0, x), y, &scaled(-1.0, y));
+    let ksd = law.iter().flat_map(|(x, p)| law.iter().map(move |(y, q)| p * q * u(x, y))).sum();
+    close("the KSD", ksd, (1.0 + (-2.0f64).exp()) / (2.0 * PI * PI), QUADRATURE).holds();
+    at_most("the KSD", ksd, on_the_circle(1_000_000, 0.05, 0.0, 0.0)).is_rejected();
 }
 
 /// The target has density ∝ e^(x₁), and the class has the one energy x₁, which must be the estimate.

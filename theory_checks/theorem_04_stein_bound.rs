@@ -4,8 +4,8 @@
 //! complexity, the estimator (3) comes within O(1/√n) of the least discrepancy in the class.
 //!
 //! **Verdict.** False as printed, for a class of unlimited size. It holds for a class within the
-//! convex hull of N energies, with δ/N for δ and the deviation term doubled: the sampling error is
-//! convex in the energy, and summands in [−C₄, C₄] have range 2C₄.
+//! convex hull of N energies that meet the gradient bound, with δ/N for δ and the deviation term
+//! doubled: the sampling error is convex in the energy, and summands in [−C₄, C₄] have range 2C₄.
 //!
 //! **Oracle.** Estimators trained by Algorithm 1 on the circle, where the supremum over the test
 //! functions of F1 is exact; and the binomial law.

@@ -3,9 +3,10 @@
 //! **Claim.** With probability 1 − δ the estimator (6) has a KSD of at most 2 sup √ζ₁/√(δn), plus
 //! √(𝔼k²) times the least Fisher divergence in the class. Here ζ₁ = Varₓ 𝔼ₓ′ ũ(x, x′).
 //!
-//! **Verdict.** False as printed, for a class of unlimited size. It holds for a class of N
-//! energies, with δ/N for δ and the true variance of (6), which is about 4ζ₁/n and not ζ₁/n. The
-//! last term has a stray β, and the wrong sign that the checks of Theorem 3 show.
+//! **Verdict.** False as printed, for a class of unlimited size. It holds for N energies and a
+//! target with a Lipschitz log-density, with δ/N for δ and the true variance of (6), which is about
+//! 4ζ₁/n and not ζ₁/n. The last term has a stray β, and the wrong sign that the checks of Theorem 3
+//! show.
 //!
 //! **Oracle.** Double integrals of ũ over the circle, simulated samples, and estimators trained by
 //! Algorithm 1.

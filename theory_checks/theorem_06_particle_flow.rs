@@ -9,7 +9,7 @@
 //!
 //! **Oracle.** The convex problem on a grid of neurons, and finite differences of (10) as a plain sum.
 //!
-//! **Control.** A start with only positive weights, which separates nothing; too few neurons; and
+//! **Control.** A start with only positive weights, which can never change sign; too few neurons; and
 //! the printed velocity.
 
 use shallow_ebm::app_b_dynamics::Objective;

@@ -4,12 +4,14 @@
 //! greatest scaled log-likelihood over F1 (32) and over F2 (33).
 //!
 //! **Verdict.** Holds. For an empirical measure it reads ∞ = ∞: the moments force ν onto the data
-//! points and their antipodes, and the likelihood is unbounded. It has content when the data have a
-//! density. On finitely many neurons (32) and (33) are one problem, so one check serves both.
+//! points and their antipodes, and the likelihood is unbounded. Both sides can be finite for a law
+//! with a density. On finitely many neurons (32) and (33) are one problem, so one check serves
+//! both.
 //!
 //! **Oracle.** Both objectives as plain sums, and a KL divergence by quadrature.
 //!
-//! **Control.** The data's own KL divergence, which is higher when the neurons cannot express their energy.
+//! **Control.** The data's own KL divergence, which is higher when the neurons cannot express their
+//! energy.
 
 use std::f64::consts::{FRAC_PI_2, PI};
 

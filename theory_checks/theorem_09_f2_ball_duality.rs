@@ -4,8 +4,8 @@
 //! of the scaled log-likelihood over densities h of L² norm at most 1 (37). The optimal ν* is the
 //! Gibbs measure of βf for the optimal h*.
 //!
-//! **Verdict.** Holds. The statement exchanges two labels: ν* solves (36), and h* solves (37). The
-//! remark before it means (37) where it says (35).
+//! **Verdict.** Holds. Its two equation numbers are swapped, for (36) is the problem over ν and
+//! (37) that over h. Just above it, "(35)" should read "(37)".
 //!
 //! **Oracle.** Both objectives as plain sums, at solutions that two separate solvers found; and the
 //! closed form of the kernel.

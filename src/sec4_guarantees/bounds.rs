@@ -80,8 +80,8 @@ pub struct CriticBounds {
 /// SD(ν, ν̂) ≤ 4√D((G + d)C₂ + C₃)/√n + 2M(G + D)√(D log(D/δ)/(2n)) + inf SD(ν, ν_f).
 ///
 /// **This is no guarantee for an arbitrary class**: the proof controls one energy at a time. It is
-/// one for a class within the convex hull of N energies, once δ is divided by N and
-/// [`Bound::deviation`] is doubled.
+/// one for a class within the convex hull of N energies that meet the gradient bound, once δ is
+/// divided by N and [`Bound::deviation`] is doubled.
 pub fn theorem_4(
     sampling: Sampling,
     dimension: usize,
@@ -101,7 +101,8 @@ pub fn theorem_4(
     }
 }
 
-/// Theorem 2 as printed: [`theorem_4`] for test functions in F1 or F2, with the same caveat.
+/// Theorem 2 as printed: [`theorem_4`] for test functions in F1 or F2, with the same caveat. The
+/// target's log-density must be Lipschitz.
 ///
 /// SD(ν, ν̂) ≤ 4√D(G + C₂√D + d)/√n + 2(G + D)√(D log(D/δ)/(2n)) + inf 𝔼_ν|s_f − s_ν|.
 ///
@@ -159,8 +160,8 @@ impl KernelBounds {
 /// √(𝔼k²). The last factor is the Fisher divergence, whose printed form has a wrong sign.
 ///
 /// **This is no guarantee for an arbitrary class**: the proof controls one energy at a time, and
-/// takes ζ₁/n for the variance of (6). It is one for a class of N energies, once δ is divided by N
-/// and ζ₁ is replaced by n times [`u_statistic_variance`].
+/// takes ζ₁/n for the variance of (6). It is one for N energies and a target with a Lipschitz
+/// log-density, once δ is divided by N and ζ₁ is replaced by n times [`u_statistic_variance`].
 pub fn theorem_5(sampling: Sampling, spread: f64, kernel_size: f64, least_fisher: f64) -> Bound {
     Bound {
         complexity: 0.0,
@@ -173,8 +174,8 @@ pub fn theorem_5(sampling: Sampling, spread: f64, kernel_size: f64, least_fisher
 ///
 /// KSD(ν, ν̂) ≤ 2((G + d)²C₂ + 2C₃(G + d))/√(δn) + C₂·inf 𝔼_ν|s_f − s_ν|².
 ///
-/// **This is no guarantee for an arbitrary class.** It is one for a class of N energies, once δ is
-/// divided by 2N.
+/// **This is no guarantee for an arbitrary class.** It is one for N energies and a target with a
+/// Lipschitz log-density, once δ is divided by 2N.
 pub fn theorem_3(
     sampling: Sampling,
     dimension: usize,
