@@ -8,7 +8,7 @@ use super::names::distinct;
 use super::{FigureError, Options, provenance};
 use crate::files::{prepare_folder, read_table, write_table};
 use crate::sec6_experiments::{
-    Event, Experiment, ExperimentError, PAPER_NEURONS, SummaryRow, Sweep, Work,
+    Event, Experiment, ExperimentError, PAPER_NEURONS, Selection, SummaryRow, Sweep, Work,
 };
 
 /// What a picture of the quick preset says of itself.
@@ -96,6 +96,11 @@ impl Picture {
             note: quick.then(|| QUICK_NOTE.into()),
             columns: self.columns,
             x_axis: self.sweep.x_axis,
+            stopped_on_likelihood: self
+                .sweep
+                .cells()
+                .iter()
+                .all(|cell| cell.settings.recipe.selection == Selection::Likelihood),
         };
         draw::save(
             &curves::render(&rows, &layout)?,

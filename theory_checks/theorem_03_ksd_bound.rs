@@ -58,11 +58,27 @@ fn corrected_it_holds_on_a_finite_class() {
 fn it_fails_for_a_target_whose_density_jumps() {
     let law: Vec<(Vec<f64>, f64)> = circle_nodes(&[PI / 2.0, 1.5 * PI])
         .into_iter()
-        .map(|(angle, weight)| (on_circle(angle), weight * (1.0 + 0.5 * angle.cos().signum())))
+        .map(|(angle, weight)| {
+            (
+                on_circle(angle),
+                weight * (1.0 + 0.5 * angle.cos().signum()),
+            )
+        })
         .collect();
-    let u = |x: &[f64], y: &[f64]| Rbf::default().stein_kernel(x, &scaled(-1.0, x), y, &scaled(-1.0, y));
-    let ksd = law.iter().flat_map(|(x, p)| law.iter().map(move |(y, q)| p * q * u(x, y))).sum();
-    close("the KSD", ksd, (1.0 + (-2.0f64).exp()) / (2.0 * PI * PI), QUADRATURE).holds();
+    let u = |x: &[f64], y: &[f64]| {
+        Rbf::default().stein_kernel(x, &scaled(-1.0, x), y, &scaled(-1.0, y))
+    };
+    let ksd = law
+        .iter()
+        .flat_map(|(x, p)| law.iter().map(move |(y, q)| p * q * u(x, y)))
+        .sum();
+    close(
+        "the KSD",
+        ksd,
+        (1.0 + (-2.0f64).exp()) / (2.0 * PI * PI),
+        QUADRATURE,
+    )
+    .holds();
     at_most("the KSD", ksd, on_the_circle(1_000_000, 0.05, 0.0, 0.0)).is_rejected();
 }
 

@@ -145,7 +145,8 @@ fn introduction(results: &Results, quick: bool) -> String {
         "# Which of the paper's findings reproduce\n\n{}\n\n\
          A **gap** is log(KL of F2 / KL of F1), in natural logarithms, so it is positive when F1 is \
          better. An effect is a mean over repetitions, paired by repetition, with Student's 95% \
-         interval; intervals are not adjusted for their number. Diverged runs count like any other. \
+         interval; intervals are not adjusted for their number. They leave out the luck of tuning, since all \
+         repetitions of a cell share one grid point, chosen on one draw. Diverged runs count like any other. \
          Teachers are named by their number of neurons and their weight.\n\n\
          Each claim has a rule, fixed in the code, that says where its effect must lie.\n\n\
          - **reproduced**: the whole interval lies there.\n\

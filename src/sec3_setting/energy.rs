@@ -38,6 +38,11 @@ pub trait Energy: Sync {
     /// The gradient in ℝᴰ at each row. Any extension of f off the sphere will do.
     fn gradients(&self, points: &Matrix) -> Matrix;
 
+    /// Points near which f may have a well too narrow for random starts to find. Samplers look there.
+    fn suspected_wells(&self) -> Option<Points> {
+        None
+    }
+
     /// The score s(x) = −Pₓ∇f(x) at each point.
     fn scores(&self, points: &Points) -> Matrix {
         let mut scores = self.gradients(points);

@@ -5,9 +5,9 @@
 
 use std::borrow::Cow;
 
-use super::{Energy, SettingError};
+use super::{Energy, Points, SettingError};
 use crate::compute::kernel::{self, Activation};
-use crate::compute::{Matrix, Precision, dot};
+use crate::compute::{Matrix, Precision, dot, norm};
 
 /// A shallow ReLU network. Its directions may have any length.
 ///
@@ -185,5 +185,15 @@ impl Energy for Network {
 
     fn gradients(&self, points: &Matrix) -> Matrix {
         Evaluated(self, Precision::Double).gradients(points)
+    }
+
+    /// Where each of the 256 steepest neurons is lowest.
+    fn suspected_wells(&self) -> Option<Points> {
+        let downhill = self.weights.iter().zip(self.directions());
+        let downhill = downhill.map(|(w, theta)| theta.iter().map(|t| -w * t).collect::<Vec<_>>());
+        let mut downhill: Vec<_> = downhill.filter(|v| norm(v).is_normal()).collect();
+        downhill.sort_by(|a, b| norm(b).total_cmp(&norm(a)));
+        downhill.truncate(256);
+        Points::normalized(Matrix::from_rows(self.dimension, downhill)).ok()
     }
 }

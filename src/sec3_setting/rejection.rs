@@ -1,8 +1,8 @@
 //! Exact draws from a Gibbs measure (§6): propose x from τ, accept with probability e^(floor − f(x)).
 //!
 //! The draws are exact when the floor lies below f everywhere. As in the paper, it is found by
-//! descent from many starts. Should a proposal ever fall below it, the floor is lowered and the
-//! sample is begun again.
+//! descent from many starts, among them the wells that the energy itself suspects.
+//! Should a proposal ever fall below it, the floor is lowered and the sample is begun again.
 
 use super::{Energy, Points, SettingError};
 use crate::compute::{Matrix, Stream};
@@ -46,7 +46,13 @@ impl<'a> RejectionSampler<'a> {
             .flat_map(|_| energy.energies(&uniform(BATCH)))
             .collect();
         SettingError::require_finite("the energy", &pilot)?;
-        let floor = lowest(&pilot).min(descend(energy, uniform(DESCENTS))) - MARGIN;
+        let mut floor = lowest(&pilot).min(descend(energy, uniform(DESCENTS))) - MARGIN;
+        let wells = energy
+            .suspected_wells()
+            .map(|wells| lowest(&energy.energies(&wells)).min(descend(energy, wells)));
+        if let Some(bottom) = wells.filter(|&bottom| bottom < floor) {
+            floor = bottom - MARGIN;
+        }
         let acceptance = pilot.iter().map(|f| (floor - f).exp()).sum::<f64>() / pilot.len() as f64;
         Self {
             energy,

@@ -67,8 +67,25 @@ impl<'a> ConvexF2<'a> {
         }
     }
 
-    /// The minimiser for a positive λ and the steps that it took, or `None` if they did not converge.
-    pub fn solve(&mut self, lambda: f64) -> Option<(&Network, usize)> {
+    /// Solves for a positive λ, and returns the steps that it took. If they do not converge it
+    /// returns `None`, and the network stays the last solution found.
+    pub fn solve(&mut self, lambda: f64) -> Option<usize> {
+        self.solve_from_here(lambda).or_else(|| {
+            // A far start can defeat it, so come down from a penalty that makes the problem easy.
+            let easier = (1..=12).rev().map(|decades| lambda * 10f64.powi(decades));
+            for lambda in easier.filter(|&lambda| lambda < 1.0) {
+                self.solve_from_here(lambda)?;
+            }
+            self.solve_from_here(lambda)
+        })
+    }
+
+    /// The latest solution, or the start.
+    pub fn network(&self) -> &Network {
+        &self.network
+    }
+
+    fn solve_from_here(&mut self, lambda: f64) -> Option<usize> {
         let solved = Cell::new(false);
         let mut rule = Newton {
             lambda,
@@ -92,10 +109,13 @@ impl<'a> ConvexF2<'a> {
             NEWTON_STEPS,
             until_solved,
         ) else {
+            if let Some(quadrature) = self.curved {
+                self.hessian = hessians::likelihood(&self.network, quadrature);
+            }
             return None;
         };
         self.network = network;
-        Some((&self.network, steps))
+        Some(steps)
     }
 }
 
@@ -200,8 +220,10 @@ mod tests {
         let quadrature = Quadrature::uniform(5000, 4, &mut Stream::new(3));
         let loss = |network: &Network| quadrature.cross_entropy(&data, network);
         let mut convex = ConvexF2::likelihood(start, &data, &quadrature);
-        assert!(!is_least(convex.solve(30.0 * LAMBDA).unwrap().0, loss));
-        assert!(is_least(convex.solve(LAMBDA).unwrap().0, loss));
+        convex.solve(30.0 * LAMBDA).unwrap();
+        assert!(!is_least(convex.network(), loss));
+        convex.solve(LAMBDA).unwrap();
+        assert!(is_least(convex.network(), loss));
     }
 
     #[test]
@@ -211,8 +233,8 @@ mod tests {
         let loss = |network: &Network| kernel.ksd(&data, network, KsdEstimator::Biased);
         assert!(!is_least(&start, loss));
         let mut convex = ConvexF2::ksd(start, &data, kernel);
-        let (solution, steps) = convex.solve(LAMBDA).unwrap();
-        assert!(is_least(solution, loss));
+        let steps = convex.solve(LAMBDA).unwrap();
+        assert!(is_least(convex.network(), loss));
         // The second step only finds that nothing is left to gain.
         assert_eq!(steps, 2);
     }

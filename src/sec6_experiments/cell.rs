@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::teacher::Target;
-use super::{Estimator, NUMERICS, Recipe, Solver, fingerprint};
+use super::{Estimator, NUMERICS, Recipe, Selection, Solver, fingerprint};
 use crate::compute::Stream;
 use crate::sec5_algorithms::Space;
 
@@ -108,13 +108,12 @@ impl Settings {
         .map(|count| count as f64);
         // A pass of the kernel has some overhead however small D is.
         let pass = d + 3.0;
-        let scores = if recipe.boundary_window.is_some() {
+        let passes_a_point = if recipe.boundary_window.is_some() {
             8.0
         } else {
             4.0
-        } * batch
-            * m
-            * pass;
+        };
+        let scores = passes_a_point * batch * m * pass;
         let step = match (self.estimator, self.space) {
             (Estimator::Mle, Space::F1) => (4.0 * chain + 2.0 * batch) * m * pass,
             (Estimator::Mle, Space::F2) => 4.0 * chain * m * pass,
@@ -128,12 +127,16 @@ impl Settings {
             }
             (Solver::Newton, _) => 6.0 * n * n * m + 10.0 * n * m * m + m.powi(3),
         };
-        let tests = match self.estimator {
+        let discrepancy = |samples: usize| match self.estimator {
             Estimator::Mle => 0.0,
-            Estimator::Ksd => 10.0 * (recipe.test_samples as f64).powi(2),
-            Estimator::F1Sd => 6000.0 * d * recipe.test_samples as f64,
+            Estimator::Ksd => 10.0 * (samples as f64).powi(2),
+            Estimator::F1Sd => 6000.0 * d * samples as f64,
         };
-        let passes = 30.0 * recipe.validation_samples as f64 + 5e5 + n;
+        let mut tests = discrepancy(recipe.test_samples);
+        if recipe.selection == Selection::TrainingLoss {
+            tests += 30.0 * discrepancy(recipe.validation_samples);
+        }
+        let passes = 180.0 * recipe.validation_samples as f64 + 2e5 + n;
         training + (passes * m + tests + 2000.0 * n) * pass
     }
 

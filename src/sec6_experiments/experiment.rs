@@ -5,7 +5,7 @@ use super::{
     Cell, Estimator, ExperimentError, Metric, PAPER_NEURONS, Panel, Recipe, Scale, Settings, Sweep,
     Teacher, Training, XAxis,
 };
-use crate::sec3_setting::RejectionSampler;
+use crate::sec3_setting::{Network, RejectionSampler};
 use crate::sec5_algorithms::Space;
 
 const MOST_PANELS: usize = 24;
@@ -105,6 +105,7 @@ impl Variant {
             }
             let target = self.teacher.target(estimator, scale.seed)?;
             let acceptance = RejectionSampler::new(&*target.energy)?.acceptance();
+            let teacher_neurons = target.network.as_ref().map_or(1, Network::width);
             for &space in &self.spaces {
                 for &n in &sizes {
                     let settings = Settings::new(
@@ -116,7 +117,7 @@ impl Variant {
                         n,
                         recipe.clone(),
                     );
-                    limits::check_cell(&settings, acceptance)?;
+                    limits::check_cell(&settings, acceptance, teacher_neurons)?;
                     cells.push(Cell {
                         label: self.label.clone(),
                         target: target.clone(),
@@ -214,7 +215,7 @@ impl Experiment {
         let drive = name.as_bytes().get(1) == Some(&b':');
         let numbered = |rest: &str| {
             rest.starts_with(['1', '2', '3', '4', '5', '6', '7'])
-                && matches!(&rest[1..], "" | "_neurons")
+                && (rest.len() == 1 || rest[1..].starts_with('_'))
         };
         let problem = if name.contains(['/', '\\']) || name.starts_with('.') || drive {
             "a path: give a plain name, and choose the folder with --out"

@@ -105,7 +105,8 @@ fn respell(key: &str, value: &mut Value) {
             .for_each(|(key, value)| respell(key, value)),
         (_, Value::Array(array)) => array.iter_mut().for_each(|value| respell(key, value)),
         (_, Value::Float(x)) if x.fract() == 0.0 && x.abs() < 1e15 => {
-            *value = Value::Integer(*x as i64)
+            *value = Value::Integer(*x as i64);
+            respell(key, value);
         }
         ("batch_size", Value::String(word)) if word.eq_ignore_ascii_case("full") => {
             *value = Value::Integer(i32::MAX.into())

@@ -66,11 +66,10 @@ pub(super) fn check_text(key: &'static str, text: &str) -> Checked {
 
 pub(super) fn check_teacher(dimension: usize, neurons: usize) -> Checked {
     within("dimension", dimension, 2..=1000)?;
-    if neurons > 100_000 {
-        return Err(ExperimentError::setting(
-            "teacher.weights",
-            format!("has {neurons} entries, but 100000 is the limit"),
-        ));
+    let most = (1_000_000 / dimension).min(100_000);
+    if neurons > most {
+        let problem = format!("has {neurons} entries, but {most} is the limit in this `dimension`");
+        return Err(ExperimentError::setting("teacher.weights", problem));
     }
     Ok(())
 }
@@ -115,8 +114,9 @@ pub(super) fn check_recipe(recipe: &Recipe) -> Checked {
     within("test_samples", recipe.test_samples, 2..=1_000_000)
 }
 
-/// What depends on several settings at once. `acceptance` is that of the teacher's sampler.
-pub(super) fn check_cell(settings: &Settings, acceptance: f64) -> Checked {
+/// What depends on several settings at once. `acceptance` is that of the teacher's sampler, and
+/// `teacher_neurons` its width.
+pub(super) fn check_cell(settings: &Settings, acceptance: f64, teacher_neurons: usize) -> Checked {
     let Settings {
         dimension,
         neurons,
@@ -135,7 +135,7 @@ pub(super) fn check_cell(settings: &Settings, acceptance: f64) -> Checked {
     }
     let too_much = |what: String| {
         let problem = format!(
-            "holds {n}, and with `dimension` {dimension} and `neurons` {neurons} {what}: lower one of these, or `batch_size` or `steps`"
+            "holds {n}, and with `dimension` {dimension} and `neurons` {neurons} {what}: lower one of these, or `batch_size`, `steps` or `validation_samples`"
         );
         Err(ExperimentError::setting("sizes", problem))
     };
@@ -153,9 +153,11 @@ pub(super) fn check_cell(settings: &Settings, acceptance: f64) -> Checked {
     }
     let draws =
         ((n + recipe.validation_samples + recipe.test_samples) * dimension) as f64 / acceptance;
+    // A hundred of the teacher's neurons cost about as much as drawing the point.
+    let draws = draws * (1 + teacher_neurons / 100) as f64;
     if draws > MOST_DRAWS {
         let problem = format!(
-            "holds {n}, and rejection sampling from this teacher would draw {draws:.1e} numbers for that many points, past the \
+            "holds {n}, and rejection sampling from this teacher would cost {draws:.1e} random numbers for that many points, past the \
              limit of {MOST_DRAWS:e}: use fewer points or smaller `weights`"
         );
         return Err(ExperimentError::setting("sizes", problem));
@@ -167,11 +169,12 @@ pub(super) fn check_cell(settings: &Settings, acceptance: f64) -> Checked {
 fn memory(settings: &Settings) -> f64 {
     let recipe = &settings.recipe;
     let [d, m, n] = [settings.dimension, settings.neurons, settings.n].map(|count| count as f64);
+    // Each validation sample brings five nodes, and a Stein judge works on copies of it.
     let validation = recipe.validation_samples
         * if recipe.selection == Selection::TrainingLoss {
-            6
+            12
         } else {
-            1
+            6
         };
     let other_rows = 7 * recipe.batch_size
         + 4 * recipe.chain_samples

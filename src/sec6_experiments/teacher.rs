@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Estimator, ExperimentError, fingerprint, limits, paper_directions};
 use crate::compute::{Matrix, Stream};
-use crate::files::ModelFile;
+
 use crate::sec3_setting::{Energy, Network, Points};
 
 /// The names and weights of the paper's five teachers.
@@ -162,7 +162,7 @@ impl Teacher {
                 });
             }
         };
-        let fingerprint = fingerprint(&ModelFile::from(&network));
+        let fingerprint = network_fingerprint(&network);
         Ok(Target {
             name,
             energy: Arc::new(network.clone()),
@@ -170,6 +170,26 @@ impl Teacher {
             fingerprint,
         })
     }
+}
+
+/// It names the teacher's random streams, so its recipe must never change, even if the model format does.
+fn network_fingerprint(network: &Network) -> String {
+    #[derive(serde::Serialize)]
+    struct Identity<'a> {
+        version: u8,
+        dimension: usize,
+        weights: &'a [f64],
+        directions: Vec<&'a [f64]>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        biases: Option<Vec<f64>>,
+    }
+    fingerprint(&Identity {
+        version: 1,
+        dimension: network.dimension(),
+        weights: network.weights(),
+        directions: network.directions().collect(),
+        biases: network.has_biases().then(|| network.biases().collect()),
+    })
 }
 
 impl fmt::Debug for Teacher {

@@ -70,14 +70,11 @@ impl<'a> Samples<'a> {
             None => ConvexF2::ksd(self.start(), &self.training, self.kernel),
         };
         Box::new(move |Attempt { lambda, .. }| {
-            let (network, stopped_at, ending) = match problem.solve(lambda) {
-                Some((network, steps)) => (network.clone(), steps, Ending::Stopped(steps)),
-                None => (
-                    self.start(),
-                    0,
-                    Ending::Diverged(self.settings.recipe.steps),
-                ),
+            let (stopped_at, ending) = match problem.solve(lambda) {
+                Some(steps) => (steps, Ending::Stopped(steps)),
+                None => (0, Ending::Diverged(self.settings.recipe.steps)),
             };
+            let network = problem.network().clone();
             Trained {
                 validation: self.judge(&network),
                 network,

@@ -79,6 +79,12 @@ fn a_bad_experiment_is_refused_by_key() {
         ("teacher.weights = [nan]", "weights"),
         ("teacher.weights = [-5000]", "weights"),
         ("teacher.weights = [-1e300]", "weights"),
+        (
+            "dimension = 10\nteacher.weights = [-5000]\nteacher.directions = [[1,0,0,0,0,0,0,0,0,0]]\nteacher.biases = [-0.98]",
+            "weights",
+        ),
+        ("dimension = 1000\nvalidation_samples = 1000000", "memory"),
+        ("name = \"figure4_seeds\"", "name"),
         ("teacher.paper = \"one_2\"", "paper"),
         ("step_sizes = [-0.5]", "step_sizes"),
         ("lambdas = [nan]", "lambdas"),

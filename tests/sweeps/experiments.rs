@@ -14,7 +14,7 @@ fn a_file_gives_the_same_result_however_it_is_saved() {
     folder.run("run e.toml");
     let tables = folder.tables("results");
     let respelt = tiny_with(
-        "teacher.weights = [6, -6]\nsizes = [4e2, 60.0]\nestimators = [\"MLE\", \"KSD\", \"F1-SD\"]",
+        "teacher.weights = [6, -6]\nksd_estimator = 6.0\nsizes = [4e2, 60.0]\nestimators = [\"MLE\", \"KSD\", \"F1-SD\"]",
     );
     fs::write(
         folder.path("e.toml"),
@@ -89,6 +89,22 @@ fn a_curve_can_run_along_the_dimension_or_the_width() {
             .map(|row| format!("{} {} {}", row["panel"], row["n"], row[axis]))
             .collect();
         assert_eq!(points, ["a 60 3", "a 60 7", "b 400 3", "b 400 7"]);
+    }
+}
+
+#[test]
+fn newton_reaches_a_solution_far_from_its_start() {
+    let folder = Folder::with_experiment(
+        "name = 'far'\ndimension = 3\nsizes = [1000]\nestimators = ['mle']\nspaces = ['f2']\n\
+         solver = 'newton'\nneurons = 30\nrepetitions = 3\nteacher.weights = [-20]",
+    );
+    folder.run("run e.toml");
+    // The uniform measure, where it starts, scores 2.7.
+    for run in folder.rows("results/far_runs.csv") {
+        assert!(
+            run["diverged"] == "false" && number(&run, "kl") < 0.1,
+            "{run:?}"
+        );
     }
 }
 

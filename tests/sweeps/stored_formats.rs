@@ -53,6 +53,12 @@ fn a_version_1_experiment_redraws_reports_and_runs() {
     folder.run("report --out .");
     assert!(folder.text("report.md").contains("every key"));
     folder.run("run experiment.toml");
+    // The teacher's fingerprint names its random streams, so the same seed still draws the same data.
+    let fresh = folder
+        .path("results")
+        .join(&folder.rows("results/stored_runs.csv")[0]["record"]);
+    let teacher = |path| Record::read(path).unwrap().settings.teacher;
+    assert_eq!(teacher(fresh), teacher(folder.path("record.json")));
     assert_eq!(
         folder.rows("results/stored.csv").len(),
         folder.rows("stored.csv").len()

@@ -9,8 +9,8 @@ use self::key::Key;
 use self::panel::Panel;
 use super::{Legend, Page};
 use crate::figures::error::FigureError;
-use crate::figures::names::{self, PAPER, distinct};
-use crate::sec6_experiments::{Curve, Estimator, Metric, SummaryRow, XAxis};
+use crate::figures::names::{self, distinct};
+use crate::sec6_experiments::{Curve, Estimator, SummaryRow, XAxis};
 
 const PANEL_WIDTH: f64 = 392.0;
 const PANEL_HEIGHT: f64 = 330.0;
@@ -25,6 +25,8 @@ pub(crate) struct Layout {
     pub note: Option<String>,
     pub columns: usize,
     pub x_axis: XAxis,
+    /// Whether validation likelihood stopped every run, which the table does not say.
+    pub stopped_on_likelihood: bool,
 }
 
 /// The SVG of a sweep. Panels fill the grid in order of first appearance.
@@ -64,7 +66,7 @@ pub(crate) fn render(rows: &[SummaryRow], layout: &Layout) -> Result<String, Fig
     let page = Page {
         title: &layout.title,
         note: layout.note.as_deref(),
-        footnote: &footnote(rows, layout.x_axis),
+        footnote: &footnote(rows, layout),
         width,
         height: strip + grid_rows as f64 * PANEL_HEIGHT,
     };
@@ -106,7 +108,12 @@ fn cells(estimators: &[Estimator], columns: usize) -> Vec<usize> {
     }
 }
 
-fn footnote(rows: &[SummaryRow], x_axis: XAxis) -> String {
+fn footnote(rows: &[SummaryRow], layout: &Layout) -> String {
+    let Layout {
+        x_axis,
+        stopped_on_likelihood,
+        ..
+    } = *layout;
     let trained: Vec<&SummaryRow> = rows
         .iter()
         .filter(|row| row.space != Curve::Teacher)
@@ -125,21 +132,9 @@ fn footnote(rows: &[SummaryRow], x_axis: XAxis) -> String {
             ),
         },
     );
-    let papers_kl = rows
-        .iter()
-        .filter(|row| row.variant == PAPER && row.metric == Metric::Kl);
-    let estimators = distinct(papers_kl.map(|row| row.estimator));
-    if estimators.len() > 1 && estimators.contains(&Estimator::Mle) {
-        let only_paper = rows.iter().all(|row| row.variant == PAPER);
-        let runs = if only_paper {
-            "All runs"
-        } else {
-            "Under “paper”, all runs"
-        };
-        sentences.push(format!(
-            "{runs} were stopped on validation likelihood, which helps the KL of those trained \
-             on a Stein loss."
-        ));
+    if stopped_on_likelihood && rows.iter().any(|row| row.estimator != Estimator::Mle) {
+        let caveat = "All runs were stopped on validation likelihood, which helps the KL of those trained on a Stein loss.";
+        sentences.push(caveat.to_owned());
     }
     let hidden = rows
         .iter()

@@ -3,6 +3,8 @@ use resvg::usvg::roxmltree::Document;
 use super::*;
 use crate::figures::draw::axis::tests::AWKWARD;
 use crate::figures::draw::raster::{parse, png};
+use crate::figures::names::PAPER;
+use crate::sec6_experiments::Metric;
 
 fn row(panel: &str, estimator: Estimator, metric: Metric, space: Curve, n: usize) -> SummaryRow {
     let mean = match space {
@@ -53,6 +55,7 @@ fn layout(columns: usize) -> Layout {
         note: None,
         columns,
         x_axis: XAxis::N,
+        stopped_on_likelihood: true,
     }
 }
 
@@ -92,11 +95,11 @@ fn headings_and_footnote_say_what_was_run() {
     }
     assert!(!said.contains(PAPER) && !said.contains("Not drawn"));
 
-    let stein: Vec<_> = rows
-        .into_iter()
-        .filter(|row| row.estimator != Estimator::Mle)
-        .collect();
-    assert!(!footnote(&stein, XAxis::N).contains("likelihood"));
+    let other_rule = Layout {
+        stopped_on_likelihood: false,
+        ..layout(3)
+    };
+    assert!(!footnote(&five_panels(), &other_rule).contains("likelihood"));
 }
 
 #[test]
