@@ -9,7 +9,9 @@ use crate::compute::{Matrix, Precision, Stream};
 use crate::sec3_setting::{Cells, Energy, Mixture, Network, Points, log_surface_area};
 use crate::sec5_algorithms::{Stopping, train_with_stopping};
 
+/// The steps of a run, up to dimension 32. Above, each costs more and fewer are taken.
 const STEPS: usize = 1600;
+const LEAST_STEPS: usize = 128;
 /// The checkpoints, in 64ths of the run: close together at first, when small data overfit.
 const CHECKPOINTS: [usize; 12] = [0, 1, 2, 4, 8, 16, 24, 32, 40, 48, 56, 64];
 const PATIENCE: usize = 4;
@@ -188,8 +190,9 @@ impl Training {
             precision,
             self.stream.child("loss"),
         );
-        let mut rule = Adam::new(caps, tuning, STEPS, self.points.len());
-        let mut stopping = Stopping::at(CHECKPOINTS.map(|k| k * STEPS / 64));
+        let steps = (STEPS * 32 / self.points.dimension()).clamp(LEAST_STEPS, STEPS);
+        let mut rule = Adam::new(caps, tuning, steps, self.points.len());
+        let mut stopping = Stopping::at(CHECKPOINTS.map(|k| k * steps / 64));
         stopping.patience = Some(PATIENCE);
         let mut curve = Vec::new();
         let trained = train_with_stopping(
@@ -201,7 +204,7 @@ impl Training {
                 let (judged, training_nll) = self.judge(network, step);
                 let checkpoint = FitProgress {
                     step,
-                    steps: STEPS,
+                    steps,
                     training_nll,
                     validation_nll: mean(&judged.each),
                 };

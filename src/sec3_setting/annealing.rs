@@ -64,9 +64,15 @@ impl Annealer {
         ];
         for round in 0..2 {
             let mut stream = stream.child(round);
+            // The way from τ grows with the dimension, so fewer particles can afford to take it.
+            let count = if round == 0 {
+                (SWARM * 64 / network.dimension()).clamp(SWARM / 8, SWARM)
+            } else {
+                SWARM
+            };
             let cloud = |index: usize| {
                 annealers[index % annealers.len()]
-                    .swarm(SWARM, stream.child(index))
+                    .swarm(count, stream.child(index))
                     .into_points()
                     .into_values()
             };
