@@ -164,10 +164,11 @@ impl Clusters {
     /// Against surface measure.
     pub fn log_density(&self, x: &[f64]) -> f64 {
         let each = self.laws.iter().zip(self.centres.rows());
-        let densities = each.map(|(law, centre)| {
-            (law.log_peak + law.concentration * (inner(x, centre) - 1.0)).exp()
-        });
-        (densities.sum::<f64>() / self.laws.len() as f64).ln()
+        let logs: Vec<f64> = each
+            .map(|(law, centre)| law.log_peak + law.concentration * (inner(x, centre) - 1.0))
+            .collect();
+        let top = logs.iter().copied().fold(f64::MIN, f64::max);
+        top + (logs.iter().map(|log| (log - top).exp()).sum::<f64>() / logs.len() as f64).ln()
     }
 }
 

@@ -1,0 +1,232 @@
+//! The measurements behind the tables of `docs/own-data.md`, too slow to be tests.
+//!
+//! `cargo run --example own_data_accuracy -- --help` lists them. Each prints CSV.
+
+#[path = "../tests/own_data/truths.rs"]
+mod truths;
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use clap::Parser;
+use rayon::prelude::*;
+use shallow_ebm::files::{Coordinates, PointOptions, read_points};
+use shallow_ebm::own_data::{self, Density, FitSettings, TestSettings};
+use shallow_ebm::sec3_setting::RejectionSampler;
+use shallow_ebm::{Network, Points, Stream};
+use truths::{Clusters, Pair, integral_on_globe, mean_and_error};
+
+type Outcome = Result<(), Box<dyn Error>>;
+
+/// Measures the accuracy of fit, score, sample and test.
+#[derive(Parser)]
+enum Measurement {
+    /// Held-out NLL of the default fit on a point file, in ten folds
+    CrossValidate {
+        data: PathBuf,
+        /// Read two bare columns as latitude and longitude
+        #[arg(long)]
+        lat_lon: bool,
+    },
+    /// Held-out NLL above the truth, on von Mises–Fisher data
+    Clusters {
+        /// Each is D:κ, or D:κ,κ,… for an equal mixture
+        #[arg(default_values = ["2:1", "2:200", "3:1", "3:1000", "8:2", "8:500", "32:5", "32:2000"])]
+        laws: Vec<String>,
+        /// The number of points to fit
+        #[arg(long, default_value_t = 2000)]
+        points: usize,
+    },
+    /// The error of log Z and of the samples' means, on one and two neurons
+    Normalisers,
+    /// How often the test rejects at 5%, over 500 seeds
+    Calibration,
+}
+
+fn main() -> Outcome {
+    match Measurement::parse() {
+        Measurement::CrossValidate { data, lat_lon } => {
+            let mut options = PointOptions::default();
+            options.coordinates = lat_lon.then_some(Coordinates::LatLon);
+            cross_validate(&read_points(data, &options)?.points)
+        }
+        Measurement::Clusters { laws, points } => clusters(&laws, points),
+        Measurement::Normalisers => normalisers(),
+        Measurement::Calibration => calibration(),
+    }
+}
+
+/// The default fit as a density, and the seconds that it took.
+fn timed_fit(points: &Points) -> Result<(Density, f64), Box<dyn Error>> {
+    let start = Instant::now();
+    let fit = own_data::fit(points, &FitSettings::default(), |_| ())?;
+    let seconds = start.elapsed().as_secs_f64();
+    fit.warnings
+        .iter()
+        .for_each(|warning| eprintln!("warning: {warning}"));
+    Ok((Density::new(fit.network, 0)?, seconds))
+}
+
+fn cross_validate(points: &Points) -> Outcome {
+    const FOLDS: usize = 10;
+    let mut order: Vec<usize> = (0..points.len()).collect();
+    Stream::new(0)
+        .child("folds")
+        .shuffle_front(&mut order, points.len());
+    let mut nlls = Vec::new();
+    println!("fold,nll,seconds,log_z_error");
+    for fold in 0..FOLDS {
+        let part = |held: bool| {
+            points.select(
+                (0..order.len())
+                    .filter(|place| (place % FOLDS == fold) == held)
+                    .map(|place| order[place]),
+            )
+        };
+        let (density, seconds) = timed_fit(&part(false))?;
+        let nll = -mean_and_error(&density.log_densities(&part(true))?).0;
+        if fold == 0 && points.dimension() == 3 {
+            // Nodes 0.05° apart, which know nothing of the model.
+            let on_grid = density.log_densities(&Points::fibonacci(20_000_000))?;
+            eprintln!(
+                "the first density integrates to {:.4}",
+                integral_on_globe(&on_grid)
+            );
+        }
+        println!(
+            "{fold},{nll:.3},{seconds:.1},{:.1e}",
+            density.log_partition().error
+        );
+        nlls.push(nll);
+    }
+    let (mean, error) = mean_and_error(&nlls);
+    eprintln!(
+        "NLL {mean:.3} ± {:.3} (mean ± sd over folds)",
+        error * (FOLDS as f64).sqrt()
+    );
+    Ok(())
+}
+
+fn clusters(laws: &[String], count: usize) -> Outcome {
+    println!("dimension,concentrations,excess_nll,standard_error,seconds,log_z_error");
+    for law in laws {
+        let (dimension, concentrations) = law.split_once(':').ok_or("write a law as D:κ")?;
+        let kappas = concentrations
+            .split(',')
+            .map(str::parse)
+            .collect::<Result<Vec<f64>, _>>()?;
+        let mut stream = Stream::new(0).child(law);
+        let truth = Clusters::new(dimension.parse()?, &kappas, &mut stream);
+        let (density, seconds) = timed_fit(&truth.draw(count, &mut stream))?;
+        let unseen = truth.draw(20_000, &mut stream);
+        let scored = unseen.rows().zip(density.log_densities(&unseen)?);
+        let (excess, error) = mean_and_error(
+            &scored
+                .map(|(x, found)| truth.log_density(x) - found)
+                .collect::<Vec<_>>(),
+        );
+        println!(
+            "{dimension},\"{concentrations}\",{excess:.4},{error:.4},{seconds:.1},{:.1e}",
+            density.log_partition().error
+        );
+    }
+    Ok(())
+}
+
+fn normalisers() -> Outcome {
+    let weights = [
+        [-300.0, 0.0],
+        [300.0, 0.0],
+        [-300.0, -299.0],
+        [300.0, 300.0],
+        [-300.0, 300.0],
+        [-7.5, 7.5],
+    ];
+    println!(
+        "method,dimension,weight_1,weight_2,degrees,log_z_miss,log_z_error,trusted,mean_miss_in_standard_errors"
+    );
+    for (dimension, weights) in [2, 3, 8, 30]
+        .into_iter()
+        .flat_map(|dimension| weights.map(|pair| (dimension, pair)))
+    {
+        for degrees in [30.0, 150.0]
+            .into_iter()
+            .take(if weights[1] == 0.0 { 1 } else { 2 })
+        {
+            let pair = Pair {
+                dimension,
+                weights,
+                degrees,
+            };
+            let (log_z, moments) = pair.exact();
+            for method in ["cells", "annealing"]
+                .into_iter()
+                .take(if dimension > 3 { 2 } else { 1 })
+            {
+                let density = Density::new(pair.network(method == "annealing"), 0)?;
+                let found = density.log_partition();
+                let (mean, error) = mean_and_error(
+                    &density
+                        .sample(10_000, 0)?
+                        .rows()
+                        .map(|x| x[0])
+                        .collect::<Vec<_>>(),
+                );
+                println!(
+                    "{method},{dimension},{},{},{degrees},{:.1e},{:.1e},{},{:.1}",
+                    weights[0],
+                    weights[1],
+                    found.value - log_z,
+                    found.error,
+                    found.trusted,
+                    (mean - moments[0]) / error
+                );
+            }
+        }
+    }
+    Ok(())
+}
+
+fn calibration() -> Outcome {
+    println!("dimension,n,model,rejected");
+    for dimension in [2, 3, 15] {
+        let network = |weights| {
+            Pair {
+                dimension,
+                weights,
+                degrees: 90.0,
+            }
+            .network(false)
+        };
+        let teacher = network([10.0, 0.0]);
+        for n in [5, 20, 50, 200] {
+            println!(
+                "{dimension},{n},true,{:.3}",
+                rejected(&teacher, &teacher, n)?
+            );
+        }
+        println!(
+            "{dimension},500,uniform,{:.3}",
+            rejected(&network([0.0; 2]), &teacher, 500)?
+        );
+    }
+    Ok(())
+}
+
+/// The share of samples of `truth`, each of `n` points, on which `model` is rejected at 5%.
+fn rejected(model: &Network, truth: &Network, n: usize) -> Result<f64, own_data::OwnDataError> {
+    const SEEDS: u64 = 500;
+    let sampler = RejectionSampler::new(truth)?;
+    let rejects = |seed| {
+        let mut settings = TestSettings::default();
+        settings.seed = seed;
+        let points = sampler.sample(n, &mut Stream::new(seed).child(n))?;
+        Ok(f64::from(
+            own_data::test(model, &points, &settings)?.p_value <= 0.05,
+        ))
+    };
+    let rejections: Result<Vec<f64>, own_data::OwnDataError> =
+        (0..SEEDS).into_par_iter().map(rejects).collect();
+    Ok(mean_and_error(&rejections?).0)
+}
