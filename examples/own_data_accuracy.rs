@@ -200,7 +200,7 @@ fn calibration() -> Outcome {
             .network(false)
         };
         let teacher = network([10.0, 0.0]);
-        for n in [5, 20, 50, 200] {
+        for n in [5, 50, 200, 500] {
             println!(
                 "{dimension},{n},true,{:.3}",
                 rejected(&teacher, &teacher, n)?

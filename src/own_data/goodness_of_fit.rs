@@ -6,8 +6,8 @@
 //! its null distribution, with no need for Z: the wild bootstrap. Points are flipped in groups,
 //! which leaves only a small table of sums to keep, however many points there are.
 //!
-//! A small sample has too few flips for that. Its null distribution comes from samples of the
-//! model itself, which makes the test exact.
+//! A small sample may miss the rare points where the score is steep, and flips then reject too
+//! often. Its null distribution comes from samples of the model itself, which makes the test exact.
 
 use std::ops::Range;
 
@@ -15,14 +15,14 @@ use rayon::prelude::*;
 
 use super::{OwnDataError, sample};
 use crate::compute::{Matrix, Stream, dot};
-use crate::sec3_setting::{Network, Points, Rbf, stein_drift};
+use crate::sec3_setting::{KsdEstimator, Network, Points, Rbf, stein_drift};
 
 /// The fewest points that [`test()`] takes.
 pub const MIN_TEST_POINTS: usize = 5;
 /// The least p-value is 1/(1 + this).
 const RESAMPLES: usize = 999;
 /// With fewer points than this, the null distribution is simulated from the model.
-const FEW: usize = 50;
+const FEW: usize = 200;
 const GROUPS: usize = 128;
 /// Up to this many points, the statistic takes every pair.
 const ALL_PAIRS: usize = 16_384;
@@ -76,44 +76,45 @@ pub fn test(
     let kernel = Rbf::new(settings.bandwidth)?;
     let (n, mut stream) = (points.len(), Stream::new(settings.seed).child("test"));
 
-    let (ksd, null): (f64, Vec<f64>) = if n < FEW {
-        // A seed of its own: the points may be this model's sample under `settings.seed`.
-        let simulated = sample(
-            network,
-            RESAMPLES * n,
-            stream.below(1 << 31) as u64 | 1 << 63,
-        )?;
-        let (observed, simulated) = (
-            Pairs::new(kernel, network, points),
-            Pairs::new(kernel, network, &simulated),
-        );
-        let ksd = |pairs: &Pairs, first: usize| {
-            let (sum, count) = pairs.sum(first..first + n, first..first + n);
-            sum / count as f64
-        };
-        (
-            ksd(&observed, 0),
-            (0..RESAMPLES).map(|k| ksd(&simulated, k * n)).collect(),
-        )
-    } else {
-        let mut order: Vec<usize> = (0..n).collect();
-        if n > ALL_PAIRS {
-            stream.shuffle_front(&mut order, n);
-        }
-        let table = Pairs::new(kernel, network, &points.select(order)).by_group();
-        (
-            table.values().iter().sum(),
-            (0..RESAMPLES)
-                .map(|_| flipped(&table, &mut stream))
-                .collect(),
-        )
-    };
+    let mut order: Vec<usize> = (0..n).collect();
+    if n > ALL_PAIRS {
+        stream.shuffle_front(&mut order, n);
+    }
+    let table = Pairs::new(kernel, network, &points.select(order)).by_group();
+    let ksd: f64 = table.values().iter().sum();
+    let null = (n < FEW)
+        .then(|| simulated(kernel, network, n, &mut stream))
+        .flatten();
+    let null = null.unwrap_or_else(|| {
+        (0..RESAMPLES)
+            .map(|_| flipped(&table, &mut stream))
+            .collect()
+    });
     let reached = null.iter().filter(|&&value| value >= ksd).count();
     Ok(TestOutcome {
         n,
         ksd,
         p_value: (1 + reached) as f64 / (1 + RESAMPLES) as f64,
     })
+}
+
+/// The statistic on samples of `n` points from the model itself, if it can be sampled.
+fn simulated(kernel: Rbf, network: &Network, n: usize, stream: &mut Stream) -> Option<Vec<f64>> {
+    // A seed of its own: the points under test may be this model's sample under the user's seed.
+    let draws = sample(
+        network,
+        RESAMPLES * n,
+        stream.below(1 << 31) as u64 | 1 << 63,
+    )
+    .ok()?;
+    let ksd = |k: usize| {
+        kernel.ksd(
+            &draws.select(k * n..(k + 1) * n),
+            network,
+            KsdEstimator::Unbiased,
+        )
+    };
+    Some((0..RESAMPLES).into_par_iter().map(ksd).collect())
 }
 
 /// Points with their Stein drifts, which is all that u needs.

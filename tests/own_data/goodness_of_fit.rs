@@ -33,7 +33,7 @@ fn outcomes(model: &Network, truth: &Network, n: usize, runs: u64) -> Vec<TestOu
 
 #[test]
 fn under_a_true_model_p_values_are_uniform_and_the_estimate_has_mean_zero() {
-    for (dimension, n) in [(2, 50), (3, 5), (15, 60)] {
+    for (dimension, n) in [(2, 200), (3, 5), (15, 200)] {
         let (model, what) = (neuron(dimension, -3.0), format!("D = {dimension}, n = {n}"));
         let outcomes = outcomes(&model, &model, n, 200);
         assert_mean(

@@ -43,7 +43,7 @@ impl Pair {
         directions.row_mut(1)[..2].copy_from_slice(&[cos, sin]);
         let mut weights = self.weights.map(|w| w * count as f64).to_vec();
         if out_of_plane {
-            directions.row_mut(1)[self.dimension - 1] += 1e-9;
+            weights[1] += 1e-9;
             directions.row_mut(2).fill(1.0);
             weights.push(1e-9);
         }
