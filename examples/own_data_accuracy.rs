@@ -14,8 +14,8 @@ use rayon::prelude::*;
 use shallow_ebm::files::{Coordinates, PointOptions, read_points};
 use shallow_ebm::own_data::{self, Density, FitSettings, TestSettings};
 use shallow_ebm::sec3_setting::RejectionSampler;
-use shallow_ebm::{Network, Points, Stream};
-use truths::{Clusters, Pair, integral_on_globe, mean_and_error};
+use shallow_ebm::{Matrix, Network, Points, Stream};
+use truths::{Clusters, Pair, inner, integral_on_globe, mean_and_error};
 
 type Outcome = Result<(), Box<dyn Error>>;
 
@@ -87,10 +87,14 @@ fn cross_validate(points: &Points) -> Outcome {
         let (density, seconds) = timed_fit(&part(false))?;
         let nll = -mean_and_error(&density.log_densities(&part(true))?).0;
         if fold == 0 && points.dimension() == 3 {
+            eprintln!(
+                "cap by cap, the first density integrates to {:.4}",
+                integral_by_caps(&density)?
+            );
             // Nodes 0.05° apart, which know nothing of the model.
             let on_grid = density.log_densities(&Points::fibonacci(20_000_000))?;
             eprintln!(
-                "the first density integrates to {:.4}",
+                "on an even grid, it integrates to {:.4}",
                 integral_on_globe(&on_grid)
             );
         }
@@ -106,6 +110,47 @@ fn cross_validate(points: &Points) -> Outcome {
         error * (FOLDS as f64).sqrt()
     );
     Ok(())
+}
+
+/// The integral of a fitted density on 𝕊², from a spiral of nodes in each neuron's cap and a larger
+/// one on the whole sphere. A node counts for less where more spirals overlap.
+fn integral_by_caps(density: &Density) -> Result<f64, Box<dyn Error>> {
+    let network = density.network();
+    let neurons = network.directions().zip(network.biases());
+    let mut caps: Vec<([f64; 3], f64, usize)> = neurons
+        .map(|(c, bias)| ([c[0], c[1], c[2]], 1.0 + bias, 500))
+        .collect();
+    caps.push(([0.0, 0.0, 1.0], 2.0, 100_000));
+    let mut nodes = Vec::new();
+    for &(centre, depth, count) in &caps {
+        // The mirror that takes the nearer of the poles ±e₃ to minus the centre.
+        let pole = centre[2].signum();
+        let mirror = [centre[0], centre[1], centre[2] + pole];
+        for spiral in Points::fibonacci(count).rows() {
+            let drop = depth * (1.0 - spiral[2]) / 2.0;
+            let scale = (drop * (2.0 - drop)).sqrt() / spiral[0].hypot(spiral[1]);
+            let x = [scale * spiral[0], scale * spiral[1], pole * (drop - 1.0)];
+            let along = 2.0 * inner(&x, &mirror) / inner(&mirror, &mirror);
+            nodes.extend((0..3).map(|i| x[i] - along * mirror[i]));
+        }
+    }
+    let nodes = Points::new(Matrix::new(3, nodes))?;
+    let share = |(x, log_density): (&[f64], f64)| {
+        let covering = caps
+            .iter()
+            .filter(|(c, depth, _)| 1.0 - (c[0] * x[0] + c[1] * x[1] + c[2] * x[2]) <= *depth);
+        let per_area: f64 = covering
+            .map(|(_, depth, count)| *count as f64 / (std::f64::consts::TAU * depth))
+            .sum();
+        log_density.exp() / per_area
+    };
+    let shares: Vec<f64> = nodes
+        .values()
+        .par_chunks(3)
+        .zip(density.log_densities(&nodes)?)
+        .map(share)
+        .collect();
+    Ok(shares.iter().sum())
 }
 
 fn clusters(laws: &[String], count: usize) -> Outcome {
