@@ -12,7 +12,7 @@
 //! check is evidence, not proof.
 
 pub mod problems;
-pub mod support;
+mod support;
 
 // §3 and §5: the setting and the algorithms.
 mod equation_02_f1_stein_discrepancy;

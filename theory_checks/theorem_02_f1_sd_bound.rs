@@ -17,7 +17,7 @@ use shallow_ebm::sec4_guarantees::{Sampling, theorem_2};
 
 use crate::counter_example_unbounded_class::{GRADIENT_BOUND, least_f1_sd};
 use crate::support::*;
-use crate::theorem_04_stein_bound::{RUNS, SAMPLES};
+use crate::theorem_04_stein_bound::within_corrected;
 
 /// A value of the paper's unnamed C₂ that serves on the circle.
 const HALF_SPACE_CONSTANT: f64 = std::f64::consts::SQRT_2;
@@ -39,15 +39,7 @@ fn as_printed_it_fails_on_a_large_class_whatever_the_universal_constant() {
 
 #[test]
 fn corrected_it_holds_on_a_segment_of_energies() {
-    let sampling = Sampling::new(SAMPLES, RampProblem::DELTA / 2.0).unwrap();
-    let bound = theorem_2(sampling, 2, RampProblem::BETA, HALF_SPACE_CONSTANT, 0.0);
-    let errors = RUNS.iter().map(|run| run.error).collect();
-    at_most(
-        "the 90% quantile of F1-SD",
-        quantile(errors, 0.9),
-        bound.total() + bound.deviation,
-    )
-    .holds();
+    within_corrected(|n| theorem_2(n, 2, RampProblem::BETA, HALF_SPACE_CONSTANT, 0.0)).holds();
 }
 
 #[test]

@@ -15,7 +15,7 @@
 
 use std::sync::LazyLock;
 
-use shallow_ebm::sec4_guarantees::{CriticBounds, Sampling, theorem_4};
+use shallow_ebm::sec4_guarantees::{Bound, CriticBounds, Sampling, theorem_4};
 use shallow_ebm::sec5_algorithms::{F1SdLoss, SteinOptions};
 use statrs::distribution::{Binomial, DiscreteCDF};
 
@@ -23,7 +23,7 @@ use crate::counter_example_unbounded_class::{GRADIENT_BOUND, least_f1_sd};
 use crate::support::*;
 
 /// The size of each sample.
-pub const SAMPLES: usize = 1000;
+const SAMPLES: usize = 1000;
 
 /// The neurons of F1 on the circle. The tests of Lemma 4 and Theorem 2 bear out these constants.
 const NEURONS: CriticBounds = CriticBounds {
@@ -33,11 +33,11 @@ const NEURONS: CriticBounds = CriticBounds {
 };
 
 /// One sample of the ramp problem, and the estimator (3) trained on it.
-pub struct Run {
+struct Run {
     masses: Vec<(f64, f64)>,
     weight: f64,
     /// F1-SD(ν, ν̂).
-    pub error: f64,
+    error: f64,
 }
 
 /// The target, as equal masses. They are fine enough to add about 10⁻³ to a discrepancy.
@@ -84,7 +84,7 @@ impl Run {
 }
 
 /// Twenty independent runs.
-pub static RUNS: LazyLock<Vec<Run>> = LazyLock::new(|| (0..20).map(Run::new).collect());
+static RUNS: LazyLock<Vec<Run>> = LazyLock::new(|| (0..20).map(Run::new).collect());
 
 #[test]
 fn as_printed_it_fails_on_a_large_class() {
@@ -98,17 +98,23 @@ fn as_printed_it_fails_on_a_large_class() {
     at_most("the error of every minimiser", least_f1_sd(), bound.total()).is_rejected();
 }
 
-#[test]
-fn corrected_it_holds_on_a_segment_of_energies() {
-    let sampling = Sampling::new(SAMPLES, RampProblem::DELTA / 2.0).unwrap();
-    let bound = theorem_4(sampling, 2, RampProblem::BETA, NEURONS, 0.0);
-    let errors = RUNS.iter().map(|run| run.error).collect();
+/// The errors of the runs against a printed bound, corrected for a segment: N = 2.
+pub fn within_corrected(printed: impl Fn(Sampling) -> Bound) -> Comparison {
+    let bound = printed(Sampling::new(SAMPLES, RampProblem::DELTA / 2.0).unwrap());
+    let usual = quantile(
+        RUNS.iter().map(|run| run.error).collect(),
+        1.0 - RampProblem::DELTA,
+    );
     at_most(
         "the 90% quantile of F1-SD",
-        quantile(errors, 0.9),
+        usual,
         bound.total() + bound.deviation,
     )
-    .holds();
+}
+
+#[test]
+fn corrected_it_holds_on_a_segment_of_energies() {
+    within_corrected(|sampling| theorem_4(sampling, 2, RampProblem::BETA, NEURONS, 0.0)).holds();
 }
 
 #[test]

@@ -151,13 +151,15 @@ impl CircleEnergy {
         let weigh =
             |&(t, mass): &(f64, f64)| ([t.cos(), t.sin()], mass * (self.slope(t) - model.slope(t)));
         let field: Vec<_> = self.law(&model.kinks).iter().map(weigh).collect();
-        let pairs = field.iter().flat_map(|a| field.iter().map(move |b| (a, b)));
-        let term = |((x, a), (y, b)): (&([f64; 2], f64), &([f64; 2], f64))| {
-            // The tangents at x and y meet at the same angle as x and y.
-            let cosine = dot(x, y);
-            a * b * cosine * ((cosine - 1.0) / variance).exp()
-        };
-        pairs.map(term).sum()
+        let mut ksd = 0.0;
+        for (x, a) in &field {
+            for (y, b) in &field {
+                // The tangents at x and y meet at the same angle as x and y.
+                let cosine = dot(x, y);
+                ksd += a * b * cosine * ((cosine - 1.0) / variance).exp();
+            }
+        }
+        ksd
     }
 
     /// For each coordinate i, the angle α and the value of the largest |𝔼 Δsᵢ(x) σ(cos(φ − α))|.

@@ -37,14 +37,14 @@ impl Comparison {
 
     /// Asserts the comparison, and prints it.
     #[track_caller]
-    pub fn holds(self) {
+    pub fn holds(&self) {
         assert!(self.passes(), "{self} (seed {})", suite_seed());
         println!("  holds     {self}");
     }
 
     /// Asserts that the comparison fails, as a control or a counter-example must, and prints it.
     #[track_caller]
-    pub fn is_rejected(self) {
+    pub fn is_rejected(&self) {
         assert!(self.fails(), "not rejected: {self} (seed {})", suite_seed());
         println!("  rejected  {self}");
     }
