@@ -104,10 +104,10 @@ fn for_the_ksd_the_usual_gradient_points_the_wrong_way() {
 
 #[test]
 fn for_the_f1_sd_the_usual_gradient_points_the_wrong_way() {
-    let population =
-        |angle| RampProblem::target().f1_sd(&CircleEnergy::neuron(RampProblem::TRUTH, angle));
-    let (exact, data) = (derivative(population, ANGLE), noiseless_sample());
-    let [usual, corrected] = [None, WINDOW].map(|window| {
+    let target = RampProblem::target();
+    let turned = |angle| CircleEnergy::neuron(RampProblem::TRUTH, angle);
+    let data = noiseless_sample();
+    let [(usual, _), (corrected, critics)] = [None, WINDOW].map(|window| {
         let mut loss = F1SdLoss::new(&data, options(window), library_stream("critic"));
         let network = student(ANGLE, 2).to_library();
         // The critic needs some steps to settle. The loss is ½SD², so its slope is SD times SD's.
@@ -115,12 +115,35 @@ fn for_the_f1_sd_the_usual_gradient_points_the_wrong_way() {
             .map(|_| loss.gradient(&network, Space::F1))
             .last()
             .unwrap();
-        turning(&settled) / loss.witness().unwrap().discrepancy()
+        let witness = loss.witness().unwrap();
+        (
+            turning(&settled) / witness.discrepancy(),
+            rows_of(&witness.directions),
+        )
     });
-    let tolerance = Tolerance::new("a critic that moves in steps of 0.15", 0.04);
-    close("dSD/dα with the boundary term", corrected, exact, tolerance).holds();
-    close("dSD/dα without it", usual, exact, tolerance).is_rejected();
-    at_most("the product of that with the truth", usual * exact, 0.0).holds();
+
+    // The critic moves in fixed steps, so it rests up to half a step from the top. That costs the
+    // value little and the slope much, so the slope is judged at the critic's own neurons.
+    let at_critics = |angle| {
+        let model = turned(angle);
+        norm(&[0, 1].map(|i| {
+            let h = CircleEnergy::neuron(1.0, angle_of(&critics[i]));
+            let gain = |t| (model.score(t)[i] - target.score(t)[i]) * h.value(t);
+            target.mean(gain, &[model.kinks.as_slice(), &h.kinks].concat())
+        }))
+    };
+    let slope = derivative(at_critics, ANGLE);
+    close("dSD/dα with the boundary term", corrected, slope, WINDOWED).holds();
+    close("dSD/dα without it", usual, slope, WINDOWED).is_rejected();
+
+    let exact = derivative(|angle| target.f1_sd(&turned(angle)), ANGLE);
+    at_least(
+        "the corrected slope times the true one",
+        corrected * exact,
+        0.0,
+    )
+    .holds();
+    at_least("the usual slope times the true one", usual * exact, 0.0).is_rejected();
 }
 
 #[test]
