@@ -87,25 +87,17 @@ pub(crate) fn render(rows: &[SummaryRow], layout: &Layout) -> Result<String, Fig
     })
 }
 
-/// The cell of each panel. Those of an incomplete last row go under their estimators' columns,
-/// if that keeps them apart and in order.
+/// The cell of each panel. In order, each goes under its estimator in the top row, unless that
+/// would need an extra row.
 fn cells(estimators: &[Estimator], columns: usize) -> Vec<usize> {
-    let in_full_rows = estimators.len() / columns * columns;
-    let under_its_own = |estimator| {
-        estimators[..columns]
-            .iter()
-            .position(|top| top == estimator)
-    };
-    let last_row: Option<Vec<usize>> = estimators[in_full_rows..]
+    let room = estimators.len().next_multiple_of(columns);
+    let mut free = 0..room;
+    let aligned = estimators
         .iter()
-        .map(under_its_own)
-        .collect();
-    match last_row.filter(|row| row.is_sorted_by(|left, right| left < right)) {
-        Some(row) => (0..in_full_rows)
-            .chain(row.iter().map(|c| in_full_rows + c))
-            .collect(),
-        None => (0..estimators.len()).collect(),
-    }
+        .map(|&own| free.find(|cell| estimators[cell % columns] == own));
+    aligned
+        .collect::<Option<_>>()
+        .unwrap_or_else(|| (0..estimators.len()).collect())
 }
 
 fn footnote(rows: &[SummaryRow], layout: &Layout) -> String {

@@ -78,6 +78,8 @@ fn a_short_last_row_sits_under_its_estimators() {
     assert_eq!(cells(&[Mle, Ksd, F1Sd, Ksd, F1Sd], 3), [0, 1, 2, 4, 5]);
     assert_eq!(cells(&[Mle, Ksd, F1Sd, Ksd, Ksd], 3), [0, 1, 2, 3, 4]);
     assert_eq!(cells(&[Ksd, F1Sd, Ksd, F1Sd], 2), [0, 1, 2, 3]);
+    let two_teachers = [Mle, Ksd, F1Sd, Mle, Ksd, F1Sd, Ksd, F1Sd, Ksd, F1Sd];
+    assert_eq!(cells(&two_teachers, 3)[6..], [7, 8, 10, 11]);
 }
 
 #[test]
