@@ -8,6 +8,7 @@
 //!
 //! A small sample may miss the rare points where the score is steep, and flips then reject too
 //! often. Its null distribution comes from samples of the model itself, which makes the test exact.
+//! So does that of a larger sample, if the flips come near to rejecting a model with such a wall.
 
 use std::ops::Range;
 
@@ -15,7 +16,7 @@ use rayon::prelude::*;
 
 use super::{OwnDataError, sample};
 use crate::compute::{Matrix, Stream, dot};
-use crate::sec3_setting::{KsdEstimator, Network, Points, Rbf, stein_drift};
+use crate::sec3_setting::{Energy, KsdEstimator, Network, Points, Rbf, stein_drift};
 
 /// The fewest points that [`test()`] takes.
 pub const MIN_TEST_POINTS: usize = 5;
@@ -23,6 +24,10 @@ pub const MIN_TEST_POINTS: usize = 5;
 const RESAMPLES: usize = 999;
 /// With fewer points than this, the null distribution is simulated from the model.
 const FEW: usize = 200;
+/// Up to this many it can be, in seconds, where the flips are not to be trusted.
+const MOST_SIMULATED: usize = 2000;
+/// The flips need at least this many points' worth of the model's steepest scores.
+const STEEP_POINTS: f64 = 10.0;
 const GROUPS: usize = 128;
 /// Up to this many points, the statistic takes every pair.
 const ALL_PAIRS: usize = 16_384;
@@ -82,19 +87,38 @@ pub fn test(
     }
     let table = Pairs::new(kernel, network, &points.select(order)).by_group();
     let ksd: f64 = table.values().iter().sum();
-    let null = (n < FEW)
+    let p_value = |null: Vec<f64>| {
+        let reached = null.iter().filter(|&&value| value >= ksd).count();
+        (1 + reached) as f64 / (1 + RESAMPLES) as f64
+    };
+    let mut signs = stream.clone();
+    let by_flips = p_value(
+        (0..RESAMPLES)
+            .map(|_| flipped(&table, &mut signs))
+            .collect(),
+    );
+    let doubtful = n < FEW || (by_flips <= 0.1 && n <= MOST_SIMULATED && has_rare_wall(network, n));
+    let null = doubtful
         .then(|| simulated(kernel, network, n, &mut stream))
         .flatten();
-    let null = null.unwrap_or_else(|| {
-        (0..RESAMPLES)
-            .map(|_| flipped(&table, &mut stream))
-            .collect()
-    });
-    let reached = null.iter().filter(|&&value| value >= ksd).count();
     Ok(TestOutcome {
         n,
         ksd,
-        p_value: (1 + reached) as f64 / (1 + RESAMPLES) as f64,
+        p_value: null.map_or(by_flips, p_value),
+    })
+}
+
+/// Whether few of `n` points from the model would carry most of the sum of |s|².
+fn has_rare_wall(network: &Network, n: usize) -> bool {
+    if network.weights().iter().all(|&weight| weight == 0.0) {
+        return false;
+    }
+    sample(network, 20_000, 0).is_ok_and(|draws| {
+        let squares: Vec<f64> = network.scores(&draws).rows().map(|s| dot(s, s)).collect();
+        let share =
+            squares.iter().sum::<f64>().powi(2) / dot(&squares, &squares) / squares.len() as f64;
+        // NaN: no draw at all met a slope, so the wall is rarer still.
+        share.is_nan() || share * (n as f64) < STEEP_POINTS
     })
 }
 

@@ -31,6 +31,12 @@ impl LogPartition {
     pub const MAX_TRUSTED_ERROR: f64 = 0.01;
 
     pub(super) fn new(value: f64, error: f64, resolved: bool) -> Self {
+        // No value is known better than it can be written down.
+        let error = if error.is_nan() {
+            error
+        } else {
+            error.max(value.abs() * f64::EPSILON)
+        };
         let trusted = resolved && value.is_finite() && error <= Self::MAX_TRUSTED_ERROR;
         Self {
             value,

@@ -53,6 +53,17 @@ fn under_a_true_model_p_values_are_uniform_and_the_estimate_has_mean_zero() {
 }
 
 #[test]
+fn a_true_model_with_a_wall_that_few_points_touch_is_not_rejected_too_often() {
+    // Sign flips alone reject about 18 of these 30. Chance rejects over 7 once in 10,000.
+    let model = neuron(2, 300.0);
+    let rejected = outcomes(&model, &model, 200, 30)
+        .iter()
+        .filter(|outcome| outcome.p_value <= 0.05)
+        .count();
+    assert!(rejected <= 7, "{rejected}");
+}
+
+#[test]
 fn a_wrong_model_is_rejected_and_the_p_value_is_never_zero() {
     for (dimension, n, weight) in [(15, 500, 10.0), (3, 20, -6.0)] {
         for outcome in outcomes(&neuron(dimension, 0.0), &neuron(dimension, weight), n, 10) {
