@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use super::Subject;
 use super::projection::{CloseUp, Projection, Vector, World};
-use crate::compute::{Matrix, add_scaled, dot, norm, normalize};
+use crate::compute::{Matrix, dot, norm, normalize};
 use crate::figures::FigureError;
 use crate::figures::draw::style::{Align, Colour, Font, GREY, INK, Pen, WHITE};
 use crate::figures::draw::{Axis, Canvas, ColourScale, Image, Page, Point, RESOLUTION, Rect, text};
@@ -48,9 +48,12 @@ pub(super) fn draw(subject: &Subject) -> Result<String, FigureError> {
     let colour = |log_density: f64| scale.colour(((log_density / band).round() * band).exp());
 
     let dark_below = range.0 + 0.3 * (range.1 - range.0);
-    let on_dark = |points: &Points| -> Vec<bool> {
-        let log_densities = subject.log_densities(points);
-        log_densities.iter().map(|&p| p < dark_below).collect()
+    // By the pixel and not by the point, whose own peak may be too narrow to show.
+    let on_dark = |panel: &Panel, view: &dyn Projection, points: &Points| -> Vec<bool> {
+        points
+            .rows()
+            .map(|x| panel.around(view.place(x)) < dark_below)
+            .collect()
     };
 
     let footnote = format!(
@@ -79,12 +82,18 @@ pub(super) fn draw(subject: &Subject) -> Result<String, FigureError> {
                 }
                 let near_area = near.paint(canvas, body, colour);
                 rings(canvas, near_area, view);
-                scatter(canvas, near_area, view, &dots, &on_dark(&dots));
+                scatter(canvas, near_area, view, &dots, &on_dark(near, view, &dots));
                 let outside = |&k: &usize| !is_in_view(view.place(dots.row(k)));
                 let strays = dots.select((0..dots.len()).filter(outside));
-                scatter(canvas, area, &World, &strays, &on_dark(&strays));
+                scatter(
+                    canvas,
+                    area,
+                    &World,
+                    &strays,
+                    &on_dark(&world, &World, &strays),
+                );
             }
-            _ => scatter(canvas, area, &World, &dots, &on_dark(&dots)),
+            _ => scatter(canvas, area, &World, &dots, &on_dark(&world, &World, &dots)),
         }
         let bar = Rect::new(
             body.centre().0 - 230.0,
@@ -120,6 +129,24 @@ impl Panel {
             columns,
             pixels: pixels.collect(),
         }
+    }
+
+    /// The highest log-density that shows just beside a dot at this place.
+    fn around(&self, (across, up): (f64, f64)) -> f64 {
+        let (columns, rows) = (
+            self.columns as f64,
+            (self.pixels.len() / self.columns) as f64,
+        );
+        let (column, row) = ((across + 1.0) / 2.0 * columns, (1.0 - up) / 2.0 * rows);
+        let pixel = |(right, down): (f64, f64)| {
+            let column = (column + right).clamp(0.0, columns - 1.0) as usize;
+            self.pixels[(row + down).clamp(0.0, rows - 1.0) as usize * self.columns + column]
+        };
+        let beside = [(-3.0, 0.0), (3.0, 0.0), (0.0, -3.0), (0.0, 3.0)];
+        beside
+            .into_iter()
+            .filter_map(pixel)
+            .fold(f64::NEG_INFINITY, f64::max)
     }
 
     /// Draws the colours and the outline, and returns where they lie on the page.
@@ -162,8 +189,13 @@ fn colour_range(mut at_points: Vec<f64>, panel: &Panel) -> (f64, f64) {
 
 /// A view that holds the points with room to spare, and a sentence on it, if they need one.
 fn close_up(points: &Points) -> Option<(CloseUp, String)> {
-    let mut centre: Vector = [0.0; 3];
-    points.rows().for_each(|x| add_scaled(&mut centre, 1.0, x));
+    // The median, which a stray row cannot pull away from the others.
+    let mut centre: Vector = std::array::from_fn(|axis| {
+        let mut values: Vec<f64> = points.rows().map(|x| x[axis]).collect();
+        *values
+            .select_nth_unstable_by(points.len() / 2, f64::total_cmp)
+            .1
+    });
     normalize(&mut centre);
     let chord_to = |x: &[f64]| (2.0 - 2.0 * dot(x, &centre)).max(0.0).sqrt();
     let mut chords: Vec<f64> = points.rows().map(chord_to).collect();
