@@ -66,6 +66,35 @@ fn a_version_1_experiment_redraws_reports_and_runs() {
 }
 
 #[test]
+fn a_table_saved_again_by_a_spreadsheet_draws_the_same_picture() {
+    let folder = version_1();
+    let draw = |table: &str| {
+        fs::write(folder.path("stored.csv"), table).unwrap();
+        folder.run("run experiment.toml --plot-only --out .");
+        folder.text("stored.svg")
+    };
+    let table = folder.text("stored.csv");
+    let (header, rows) = table.split_once('\n').unwrap();
+    let saved = format!("My results\n\n{}\n,,,\n{rows} \n", header.to_uppercase());
+    assert_eq!(
+        draw(&saved.replace(',', ";").replace('\n', "\r\n")),
+        draw(&table)
+    );
+
+    // A row that has lost a cell is refused, and not read with its columns shifted.
+    fs::write(
+        folder.path("stored.csv"),
+        table.replacen(",kl,50,", ",kl,", 1),
+    )
+    .unwrap();
+    assert!(
+        folder
+            .expect(1, "run experiment.toml --plot-only --out .")
+            .contains("line: 2")
+    );
+}
+
+#[test]
 fn a_record_from_a_later_release_is_refused_by_name() {
     let folder = version_1();
     fs::write(
