@@ -4,11 +4,7 @@ use crate::sec6_experiments::{Curve, Metric, SummaryRow, Work, XAxis};
 
 /// The test KL at the far end of each curve.
 pub(super) fn results(rows: &[SummaryRow], x_axis: XAxis) -> String {
-    let x = |row: &SummaryRow| match x_axis {
-        XAxis::N => row.n,
-        XAxis::Dimension => row.dimension,
-        XAxis::Neurons => row.neurons,
-    };
+    let x = |row: &SummaryRow| row.x(x_axis);
     let rows: Vec<&SummaryRow> = rows.iter().filter(|row| row.metric == Metric::Kl).collect();
     let mut table = vec![
         [

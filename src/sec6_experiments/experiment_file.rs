@@ -14,7 +14,7 @@ use crate::sec5_algorithms::Space;
 
 const VERSION: u64 = 1;
 /// The label of an experiment that has no variants.
-const ONLY_VARIANT: &str = "default";
+pub(crate) const ONLY_VARIANT: &str = "default";
 
 /// The keys that belong to the whole experiment.
 #[derive(Deserialize)]

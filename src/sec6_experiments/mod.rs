@@ -32,6 +32,7 @@ pub use engine::Event;
 pub(crate) use engine::{Shard, Work};
 pub use error::ExperimentError;
 pub use experiment::{Experiment, Variant};
+pub(crate) use experiment_file::ONLY_VARIANT;
 pub use metrics::Metrics;
 pub use names::{Curve, Estimator, Metric, Selection, Solver, XAxis};
 pub(crate) use recipe::PAPER_NEURONS;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Curve, Estimator, Metric};
+use super::{Curve, Estimator, Metric, XAxis};
 use crate::sec5_algorithms::Space;
 
 /// A row of `NAME_runs.csv`: one repetition.
@@ -75,6 +75,17 @@ pub struct SummaryRow {
     pub sd: f64,
     /// The number of repetitions, diverged ones included.
     pub repetitions: usize,
+}
+
+impl SummaryRow {
+    /// Its place along an axis.
+    pub(crate) fn x(&self, along: XAxis) -> usize {
+        match along {
+            XAxis::N => self.n,
+            XAxis::Dimension => self.dimension,
+            XAxis::Neurons => self.neurons,
+        }
+    }
 }
 
 /// Users' words in a cell. A spreadsheet would run `=…` as a formula, so such a word is written

@@ -5,7 +5,7 @@
 
 use crate::figures::draw::style::{GREY, INK, Look, Pen};
 use crate::figures::names::{PAPER, distinct};
-use crate::sec6_experiments::{Curve, SummaryRow};
+use crate::sec6_experiments::{Curve, ONLY_VARIANT, SummaryRow};
 
 /// The variants and spaces of a whole picture, so that a curve looks the same in every panel.
 pub(super) struct Key<'a> {
@@ -41,7 +41,7 @@ impl<'a> Key<'a> {
         if let [variant] = self.variants[..] {
             let entry = |space| {
                 let label = match variant {
-                    PAPER | "default" => description(space).to_owned(),
+                    PAPER | ONLY_VARIANT => description(space).to_owned(),
                     _ => format!("{} ({variant})", description(space)),
                 };
                 (self.look(variant, space), label)

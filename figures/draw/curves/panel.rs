@@ -111,7 +111,7 @@ impl<'a> Panel<'a> {
                 .iter()
                 .filter(|row| row.variant == variant && row.space == space);
             let mut points: Points = own
-                .map(|row| (x_value(row, self.along) as f64, row.mean, row.sd))
+                .map(|row| (row.x(self.along) as f64, row.mean, row.sd))
                 .collect();
             points.sort_by(|a, b| a.0.total_cmp(&b.0));
             (space, key.look(variant, space), points)
@@ -150,19 +150,11 @@ type Points = Vec<(f64, f64, f64)>;
 
 /// Whether the axes of its panel can show a row at all.
 pub(super) fn has_a_place(row: &SummaryRow, along: XAxis) -> bool {
-    x_value(row, along) > 0 && row.mean.is_finite() && (row.metric != Metric::Kl || row.mean > 0.0)
-}
-
-fn x_value(row: &SummaryRow, along: XAxis) -> usize {
-    match along {
-        XAxis::N => row.n,
-        XAxis::Dimension => row.dimension,
-        XAxis::Neurons => row.neurons,
-    }
+    row.x(along) > 0 && row.mean.is_finite() && (row.metric != Metric::Kl || row.mean > 0.0)
 }
 
 fn x_axis(rows: &[&SummaryRow], along: XAxis) -> Axis {
-    let mut values = distinct(rows.iter().map(|row| x_value(row, along)));
+    let mut values = distinct(rows.iter().map(|row| row.x(along)));
     values.sort_unstable();
     let axis = Axis::log(values.iter().map(|&value| value as f64));
     if values.len() > MOST_OWN_TICKS {
