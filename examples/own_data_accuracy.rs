@@ -2,6 +2,7 @@
 //!
 //! `cargo run --example own_data_accuracy -- --help` lists them. Each prints CSV.
 
+#[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../tests/own_data/truths.rs"]
 mod truths;
 
@@ -15,15 +16,15 @@ use shallow_ebm::files::{Coordinates, PointOptions, read_points};
 use shallow_ebm::own_data::{self, Density, FitSettings, TestSettings};
 use shallow_ebm::sec3_setting::RejectionSampler;
 use shallow_ebm::{Matrix, Network, Points, Stream};
-use truths::{Clusters, Pair, inner, integral_on_globe, mean_and_error};
+use truths::{Clusters, Pair, inner, mean_and_error};
 
 type Outcome = Result<(), Box<dyn Error>>;
 
 /// Measures the accuracy of fit, score, sample and test.
 #[derive(Parser)]
 enum Measurement {
-    /// Held-out NLL of the default fit on a point file, in ten folds
-    CrossValidate {
+    /// The integral of the density fitted to a file of places, by nodes that share nothing with log Z
+    Integral {
         data: PathBuf,
         /// Read two bare columns as latitude and longitude
         #[arg(long)]
@@ -46,10 +47,12 @@ enum Measurement {
 
 fn main() -> Outcome {
     match Measurement::parse() {
-        Measurement::CrossValidate { data, lat_lon } => {
+        Measurement::Integral { data, lat_lon } => {
             let mut options = PointOptions::default();
             options.coordinates = lat_lon.then_some(Coordinates::LatLon);
-            cross_validate(&read_points(data, &options)?.points)
+            let (density, _) = timed_fit(&read_points(data, &options)?.points)?;
+            println!("integral\n{:.4}", integral_by_caps(&density)?);
+            Ok(())
         }
         Measurement::Clusters { laws, points } => clusters(&laws, points),
         Measurement::Normalisers => normalisers(),
@@ -68,54 +71,13 @@ fn timed_fit(points: &Points) -> Result<(Density, f64), Box<dyn Error>> {
     Ok((Density::new(fit.network, 0)?, seconds))
 }
 
-fn cross_validate(points: &Points) -> Outcome {
-    const FOLDS: usize = 10;
-    let mut order: Vec<usize> = (0..points.len()).collect();
-    Stream::new(0)
-        .child("folds")
-        .shuffle_front(&mut order, points.len());
-    let mut nlls = Vec::new();
-    println!("fold,nll,seconds,log_z_error");
-    for fold in 0..FOLDS {
-        let part = |held: bool| {
-            points.select(
-                (0..order.len())
-                    .filter(|place| (place % FOLDS == fold) == held)
-                    .map(|place| order[place]),
-            )
-        };
-        let (density, seconds) = timed_fit(&part(false))?;
-        let nll = -mean_and_error(&density.log_densities(&part(true))?).0;
-        if fold == 0 && points.dimension() == 3 {
-            eprintln!(
-                "cap by cap, the first density integrates to {:.4}",
-                integral_by_caps(&density)?
-            );
-            // Nodes 0.05° apart, which know nothing of the model.
-            let on_grid = density.log_densities(&Points::fibonacci(20_000_000))?;
-            eprintln!(
-                "on an even grid, it integrates to {:.4}",
-                integral_on_globe(&on_grid)
-            );
-        }
-        println!(
-            "{fold},{nll:.3},{seconds:.1},{:.1e}",
-            density.log_partition().error
-        );
-        nlls.push(nll);
-    }
-    let (mean, error) = mean_and_error(&nlls);
-    eprintln!(
-        "NLL {mean:.3} ± {:.3} (mean ± sd over folds)",
-        error * (FOLDS as f64).sqrt()
-    );
-    Ok(())
-}
-
 /// The integral of a fitted density on 𝕊², from a spiral of nodes in each neuron's cap and a larger
 /// one on the whole sphere. A node counts for less where more spirals overlap.
 fn integral_by_caps(density: &Density) -> Result<f64, Box<dyn Error>> {
     let network = density.network();
+    if network.dimension() != 3 {
+        return Err("give places: points of the ordinary sphere".into());
+    }
     let neurons = network.directions().zip(network.biases());
     let mut caps: Vec<([f64; 3], f64, usize)> = neurons
         .map(|(c, bias)| ([c[0], c[1], c[2]], 1.0 + bias, 500))

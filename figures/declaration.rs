@@ -1,19 +1,11 @@
 //! Figures 1, 2, 3, 6 and 7 are lists of panels. Each panel is the paper's recipe on one teacher.
 
-use super::names::PAPER;
-use super::sweeps::Picture;
-use super::{Options, figure1, figure2, figure3, figure6, figure7};
-use crate::sec6_experiments::{
-    Estimator, ExperimentError, Metric, Panel, Recipe, Sweep, Teacher, Variant, XAxis,
-};
-
-const DECLARED: [Declaration; 5] = [
-    figure1::FIGURE,
-    figure2::FIGURE,
-    figure3::FIGURE,
-    figure6::FIGURE,
-    figure7::FIGURE,
-];
+use super::sweeps::SweepPicture;
+use crate::plot::names::PAPER;
+use crate::runner::sweep::{Panel, Sweep};
+use crate::runner::{Options, Variant};
+use crate::sec5_algorithms::{Estimator, Metric};
+use crate::sec6_experiments::{ExperimentError, Teacher, XAxis, paper_sizes};
 
 pub(super) struct Declaration {
     pub number: u8,
@@ -23,38 +15,20 @@ pub(super) struct Declaration {
     pub panels: &'static [(&'static str, Estimator, Metric)],
 }
 
-impl Picture {
-    /// The sweeps among these figures of the paper.
-    pub(crate) fn of_figures(
-        numbers: &[u8],
-        options: &Options,
-    ) -> Result<Vec<Self>, ExperimentError> {
-        let wanted = DECLARED
-            .iter()
-            .filter(|figure| numbers.contains(&figure.number));
-        wanted.map(|figure| figure.picture(options)).collect()
-    }
-}
-
 impl Declaration {
-    fn picture(&self, options: &Options) -> Result<Picture, ExperimentError> {
-        let panel = |&(teacher, estimator, metric)| {
-            let sizes = Recipe::paper_sizes(estimator).to_vec();
+    pub fn picture(&self, options: &Options) -> Result<SweepPicture, ExperimentError> {
+        let (name, x_axis) = (format!("figure{}", self.number), XAxis::N);
+        let mut panels = Vec::new();
+        for &(teacher, estimator, metric) in self.panels {
+            let sizes = paper_sizes(estimator).to_vec();
             let variant = Variant::new(PAPER, Teacher::paper(teacher)?, sizes, vec![estimator]);
-            Ok(Panel {
-                metric,
-                cells: variant.cells(options.scale(), XAxis::N)?,
-            })
-        };
-        let panels = self
-            .panels
-            .iter()
-            .map(panel)
-            .collect::<Result<_, ExperimentError>>()?;
-        Ok(Picture {
+            let cells = variant.cells(options, x_axis)?;
+            panels.push(Panel { metric, cells });
+        }
+        Ok(SweepPicture {
             sweep: Sweep {
-                name: format!("figure{}", self.number),
-                x_axis: XAxis::N,
+                name,
+                x_axis,
                 panels,
             },
             title: format!("Figure {}: {}", self.number, self.subject),

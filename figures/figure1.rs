@@ -3,7 +3,7 @@
 //! The bottom left panel raises its weight from 2 to 10.
 
 use super::declaration::Declaration;
-use crate::sec6_experiments::{Estimator, Metric};
+use crate::sec5_algorithms::{Estimator, Metric};
 
 pub(super) const FIGURE: Declaration = Declaration {
     number: 1,

@@ -3,7 +3,7 @@
 //! The bottom left panel halves their weights.
 
 use super::declaration::Declaration;
-use crate::sec6_experiments::{Estimator, Metric};
+use crate::sec5_algorithms::{Estimator, Metric};
 
 pub(super) const FIGURE: Declaration = Declaration {
     number: 2,

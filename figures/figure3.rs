@@ -1,7 +1,7 @@
 //! Figure 3: four neurons, two of each sign.
 
 use super::declaration::Declaration;
-use crate::sec6_experiments::{Estimator, Metric};
+use crate::sec5_algorithms::{Estimator, Metric};
 
 pub(super) const FIGURE: Declaration = Declaration {
     number: 3,

@@ -4,26 +4,22 @@
 //! spread of neurons, and σ(t) = σ(−t) + t. So the densities can agree while neither the energies
 //! nor the neurons do.
 
+mod field;
 mod film;
 mod scene;
 
-use std::path::{Path, PathBuf};
-
 use serde::{Deserialize, Serialize};
 
+use self::field::{Field, densities, network, surface, values, vector};
 use self::scene::{Neuron, Scene};
-use super::draw::sphere::Vector;
-use super::draw::style::{Align, Font};
-use super::draw::{self, Axis, ColourScale, Page, Rect, text};
-use super::{FigureError, Options, planted};
-use crate::files::{ModelFile, write_table};
-use crate::sec3_setting::{Energy, Network, Points, Quadrature};
-use crate::sec6_experiments::planted::{Record, teacher};
+use super::planted::{PlantedRuns, note};
+use crate::plot::{Axis, ColourScale, DrawError, Font, HPos, Page, Rect, text};
+use crate::runner::{FigureError, Output, Picture, Store, Table, Tables, Task};
+use crate::sec3_setting::Energy;
+use crate::sec6_experiments::planted::{PlantedOutcome, teacher};
 
 const SURFACE_TABLE: &str = "figure4.csv";
 const NEURON_TABLE: &str = "figure4_neurons.csv";
-/// The points of the surface table, about 3° apart.
-const SURFACE_POINTS: usize = 4000;
 
 /// A row of `figure4.csv`. Each point stands for the same area; densities are against τ.
 // Seven digits are plenty for a picture, and halve the file.
@@ -55,12 +51,48 @@ struct NeuronRow {
     z: f64,
 }
 
-/// A function on the sphere, known at the points of the surface table.
-type Field = Vec<(Vector, f64)>;
+pub(super) struct Figure4(pub PlantedRuns);
 
-/// Writes the tables of a run.
-pub(super) fn write_tables(out: &Path, record: &Record) -> Result<Vec<PathBuf>, FigureError> {
-    let (teacher, model) = (teacher(), network(&record.model)?);
+impl Picture for Figure4 {
+    fn name(&self) -> String {
+        "figure4".into()
+    }
+
+    fn command(&self) -> String {
+        "figure 4".into()
+    }
+
+    fn tasks(&self) -> Vec<&dyn Task> {
+        self.0.tasks()
+    }
+
+    fn tables(&self) -> Vec<Table> {
+        let own = [
+            Table::of::<SurfaceRow>(SURFACE_TABLE),
+            Table::of::<NeuronRow>(NEURON_TABLE),
+            film::columns(),
+        ];
+        own.into_iter().chain(self.0.table()).collect()
+    }
+
+    fn endings(&self) -> &[&str] {
+        &["png", "svg", "gif"]
+    }
+
+    fn tabulate(&self, store: Store) -> Result<Vec<Output>, FigureError> {
+        let (run, mut tables) = self.0.results(store)?;
+        tables.extend(tables_of(&run)?);
+        Ok(tables)
+    }
+
+    /// The film is drawn too, if its table is there.
+    fn draw(&self, tables: &Tables) -> Result<Vec<Output>, FigureError> {
+        images(tables, note(tables))
+    }
+}
+
+fn tables_of(run: &PlantedOutcome) -> Result<[Output; 3], FigureError> {
+    let (teacher, model) = (teacher(), network(&run.model)?);
     let surface = surface();
     let columns = [
         teacher.energies(surface.nodes()),
@@ -82,8 +114,7 @@ pub(super) fn write_tables(out: &Path, record: &Record) -> Result<Vec<PathBuf>, 
             model_density,
         }
     });
-    let mut written = vec![out.join(SURFACE_TABLE), out.join(NEURON_TABLE)];
-    write_table(&written[0], rows)?;
+    let surface_table = Output::table(SURFACE_TABLE, rows);
 
     let rows = [(Whose::Teacher, &teacher), (Whose::Model, &model)].map(|(network, neurons)| {
         Neuron::all_of(neurons).map(
@@ -99,14 +130,12 @@ pub(super) fn write_tables(out: &Path, record: &Record) -> Result<Vec<PathBuf>, 
             },
         )
     });
-    write_table(&written[1], rows.into_iter().flatten())?;
-    written.push(film::write_frames(out, record)?);
-    Ok(written)
+    let neuron_table = Output::table(NEURON_TABLE, rows.into_iter().flatten());
+    Ok([surface_table, neuron_table, film::table(run)?])
 }
 
-/// Draws the figure from its tables alone, and the film too if its table is there.
-pub(super) fn redraw(options: &Options, note: Option<&str>) -> Result<Vec<PathBuf>, FigureError> {
-    let rows: Vec<SurfaceRow> = planted::read(options, SURFACE_TABLE, 4)?;
+fn images(tables: &Tables, note: Option<&str>) -> Result<Vec<Output>, FigureError> {
+    let rows: Vec<SurfaceRow> = tables.read(SURFACE_TABLE)?;
     let field = |column: fn(&SurfaceRow) -> f32| -> Field {
         rows.iter()
             .map(|row| ([row.x, row.y, row.z].map(f64::from), column(row).into()))
@@ -121,7 +150,7 @@ pub(super) fn redraw(options: &Options, note: Option<&str>) -> Result<Vec<PathBu
         field(|row| row.model_density),
     ];
 
-    let neurons: Vec<NeuronRow> = planted::read(options, NEURON_TABLE, 4)?;
+    let neurons: Vec<NeuronRow> = tables.read(NEURON_TABLE)?;
     let [teacher, model] = [Whose::Teacher, Whose::Model].map(|whose| {
         let own = neurons.iter().filter(|row| row.network == whose);
         own.map(|row| Neuron {
@@ -130,16 +159,14 @@ pub(super) fn redraw(options: &Options, note: Option<&str>) -> Result<Vec<PathBu
         })
         .collect::<Vec<_>>()
     });
-    let scene = Scene::new(&teacher, &model).ok_or_else(|| FigureError::Unusable {
-        path: options.out.join(NEURON_TABLE),
-        problem: "the teacher must have two neurons, neither equal nor opposite".to_owned(),
-        command: options.command_for(Some(4)),
-    })?;
+    let problem = "the teacher must have two neurons, neither equal nor opposite";
+    let scene =
+        Scene::new(&teacher, &model).ok_or_else(|| tables.unusable(NEURON_TABLE, problem))?;
 
     let svg = picture(&scene, &model, &energies, &densities, note)?;
-    let mut written = draw::save(&svg, &options.out.join("figure4.png"))?;
-    written.extend(film::redraw(options, &scene, &densities[0], note)?);
-    Ok(written)
+    let mut images = Output::picture("figure4", svg)?;
+    images.extend(film::draw(tables, &scene, &densities[0], note)?);
+    Ok(images)
 }
 
 /// `energies` and `densities` are the teacher's and then the model's.
@@ -149,7 +176,7 @@ fn picture(
     energies: &[Field; 2],
     densities: &[Field; 2],
     note: Option<&str>,
-) -> Result<String, FigureError> {
+) -> Result<String, DrawError> {
     let offset = (values(&energies[1]).sum::<f64>() - values(&energies[0]).sum::<f64>())
         / energies[0].len() as f64;
     let footnote = format!(
@@ -160,96 +187,36 @@ fn picture(
         model.len(),
         text::decimal(offset, 2),
     );
-    let energy_scale = |field| ColourScale::energy(Axis::spanning(values(field)));
-    let density_scale = || ColourScale::density(Axis::spanning(densities.iter().flat_map(values)));
+    let energy = |name, field| ColourScale::energy(Axis::spanning(name, values(field)));
+    let density =
+        |name| ColourScale::density(Axis::spanning(name, densities.iter().flat_map(values)));
     let panels = [
-        (
-            "(a) Teacher’s energy",
-            &energies[0],
-            energy_scale(&energies[0]),
-            "energy f*",
-            &[][..],
-        ),
-        (
-            "(b) Model’s energy",
-            &energies[1],
-            energy_scale(&energies[1]),
-            "energy f",
-            model,
-        ),
-        (
-            "(c) Teacher’s density",
-            &densities[0],
-            density_scale(),
-            "density dν*/dτ",
-            &[],
-        ),
-        (
-            "(d) Model’s density",
-            &densities[1],
-            density_scale(),
-            "density dν/dτ",
-            model,
-        ),
+        ("(a) Teacher’s energy", energy("energy f*", &energies[0])),
+        ("(b) Model’s energy", energy("energy f", &energies[1])),
+        ("(c) Teacher’s density", density("density dν*/dτ")),
+        ("(d) Model’s density", density("density dν/dτ")),
     ];
-    let title = "Figure 4: learning two planted neurons on the sphere";
     let page = Page {
-        title,
+        title: "Figure 4: learning two planted neurons on the sphere",
         note,
         footnote: &footnote,
-        width: 1176.0,
-        height: 398.0,
+        size: (1176.0, 398.0),
     };
     page.draw(|canvas, body| {
-        Scene::legend(body.width).draw(canvas, (body.left, body.top));
-        for (index, (heading, field, scale, name, neurons)) in panels.iter().enumerate() {
-            let cell = body.inset(0.0, 36.0, 0.0, 0.0).cell(index, panels.len(), 1);
-            let middle = cell.centre().0.round();
-            canvas.text(
-                heading,
-                (middle, cell.top + 10.0),
-                Font::HEADING,
-                Align::Centre,
-            );
+        Scene::legend(body.size.0).draw(canvas, body.corner);
+        for (index, field) in energies.iter().chain(densities).enumerate() {
+            let (heading, scale) = &panels[index];
+            let at = |down| body.offset(147.0 + 294.0 * index as f64, down);
+            canvas.text(heading, at(46.0), Font::HEADING, HPos::Center);
+            let neurons = [&[], model][index % 2];
             scene.draw(
                 canvas,
-                Rect::around((middle, cell.top + 154.0), 100.0),
+                Rect::around(at(190.0), 100.0),
                 field,
                 scale,
                 neurons,
             );
-            let bar = Rect::new(
-                middle - 100.0,
-                cell.top + 298.0,
-                200.0,
-                ColourScale::BAR_HEIGHT,
-            );
-            scale.bar(canvas, bar, name);
+            scale.bar(canvas, at(334.0), 200.0);
         }
     })
-}
-
-fn surface() -> Quadrature {
-    Quadrature::new(Points::fibonacci(SURFACE_POINTS).into_matrix())
-}
-
-/// dν/dτ at each node of `surface`.
-fn densities(network: &Network, surface: &Quadrature) -> Vec<f64> {
-    let probabilities = surface.gibbs(network).probabilities();
-    probabilities
-        .iter()
-        .map(|share| share * probabilities.len() as f64)
-        .collect()
-}
-
-fn values(field: &Field) -> impl Iterator<Item = f64> {
-    field.iter().map(|&(_, value)| value)
-}
-
-fn network(stored: &ModelFile) -> Result<Network, FigureError> {
-    stored.to_network().map_err(FigureError::drawing)
-}
-
-fn vector(row: &[f64]) -> Vector {
-    [row[0], row[1], row[2]]
 }

@@ -1,7 +1,7 @@
 //! Figure 6 (Appendix C): the Stein estimators on the heavier teacher of Figure 1.
 
 use super::declaration::Declaration;
-use crate::sec6_experiments::{Estimator, Metric};
+use crate::sec5_algorithms::{Estimator, Metric};
 
 pub(super) const FIGURE: Declaration = Declaration {
     number: 6,

@@ -1,7 +1,7 @@
 //! Figure 7 (Appendix C): the Stein estimators on the lighter teacher of Figure 2.
 
 use super::declaration::Declaration;
-use crate::sec6_experiments::{Estimator, Metric};
+use crate::sec5_algorithms::{Estimator, Metric};
 
 pub(super) const FIGURE: Declaration = Declaration {
     number: 7,

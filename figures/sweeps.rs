@@ -1,35 +1,21 @@
-//! From a sweep to its files: run the engine, write the two tables, and draw from one of them.
+//! The picture of a sweep, be it one of the paper's figures or an experiment of your own.
 
-use std::path::PathBuf;
-use std::time::Instant;
-
-use super::draw::{self, curves};
-use super::names::distinct;
-use super::{FigureError, Options, provenance};
-use crate::files::{prepare_folder, read_table, write_table};
-use crate::sec6_experiments::{
-    Event, Experiment, ExperimentError, PAPER_NEURONS, Selection, SummaryRow, Sweep, Work,
+use crate::plot::curves;
+use crate::plot::names::distinct;
+use crate::report::slopes::{SlopeRow, slope_rows};
+use crate::runner::sweep::Sweep;
+use crate::runner::{
+    self, Event, Experiment, FigureError, Options, Output, Picture, Store, Summary, Table, Tables,
+    Task,
 };
+use crate::sec5_algorithms::Selection;
+use crate::sec6_experiments::{Curve, ExperimentError, PAPER_NEURONS, RunRow, SummaryRow, XAxis};
 
 /// What a picture of the quick preset says of itself.
 const QUICK_NOTE: &str =
     "Quick preset: fewer neurons, steps, sizes and repetitions than the full run";
 
-/// What a sweep gave.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Summary {
-    /// The plotted points, as in `NAME.csv`.
-    pub rows: Vec<SummaryRow>,
-    /// The runs that the sweep consists of, those of tuning included.
-    pub runs: usize,
-    /// Those among them that were trained now, rather than found on disk.
-    pub trained: usize,
-    /// The tables and pictures written.
-    pub written: Vec<PathBuf>,
-}
-
-/// Runs what is missing of an experiment, and writes `NAME.csv`, `NAME_runs.csv`, `NAME.png`,
+/// Runs what is missing of an experiment, and writes `NAME.csv`, `NAME_runs.csv`, `NAME_slopes.csv`, `NAME.png`,
 /// `NAME.svg` and `NAME.json`. Every setting is checked before any work. It uses as many threads
 /// as the current rayon pool has.
 pub fn run_experiment(
@@ -37,15 +23,14 @@ pub fn run_experiment(
     options: &Options,
     on_event: impl Fn(Event) + Sync,
 ) -> Result<Summary, FigureError> {
-    make(
-        &[Picture::of_experiment(experiment, options)?],
-        options,
-        &on_event,
-    )
+    let picture = SweepPicture::of_experiment(experiment, options)?;
+    let summary = runner::make(&[&picture], options, &on_event)?;
+    let rows = picture.rows(&Tables::of(&picture, options))?;
+    Ok(Summary { rows, ..summary })
 }
 
 /// A sweep, and how it is laid out.
-pub(crate) struct Picture {
+pub(crate) struct SweepPicture {
     pub sweep: Sweep,
     pub title: String,
     pub columns: usize,
@@ -53,14 +38,40 @@ pub(crate) struct Picture {
     pub figure: Option<u8>,
 }
 
-impl Picture {
+/// What the picture of a sweep says that its tables do not.
+#[derive(serde::Serialize, serde::Deserialize)]
+struct StoredLayout {
+    columns: usize,
+    x_axis: XAxis,
+    selected_on_likelihood: bool,
+}
+
+impl StoredLayout {
+    /// For tables stored without a layout: with an axis along which no curve has two points at one x.
+    fn fitted_to(self, rows: &[SummaryRow]) -> Self {
+        let fits = |axis: &XAxis| {
+            let places = rows
+                .iter()
+                .map(|row| (&row.panel, &row.variant, row.space, row.x(*axis)));
+            distinct(places).len() == rows.len()
+        };
+        let axes = [self.x_axis, XAxis::N, XAxis::Dimension, XAxis::Neurons];
+        let x_axis = axes.into_iter().find(fits).unwrap_or(self.x_axis);
+        Self { x_axis, ..self }
+    }
+}
+
+impl SweepPicture {
     pub fn of_experiment(
         experiment: &Experiment,
         options: &Options,
     ) -> Result<Self, ExperimentError> {
-        let sweep = experiment.sweep(options.scale())?;
-        let columns = match distinct(sweep.cells().iter().map(|cell| cell.settings.estimator)).len()
-        {
+        let sweep = experiment.sweep(options)?;
+        let estimators = sweep
+            .cells()
+            .into_iter()
+            .map(|cell| cell.protocol.settings.estimator);
+        let columns = match distinct(estimators).len() {
             1 if sweep.panels.len() == 4 => 2,
             1 => sweep.panels.len().min(3),
             estimators => estimators,
@@ -73,95 +84,135 @@ impl Picture {
         })
     }
 
-    fn path(&self, options: &Options, ending: &str) -> PathBuf {
-        options.out.join(format!("{}{ending}", self.sweep.name))
+    /// The points that have a run with a warning, and that warning. The paper's own figures show
+    /// its protocol as it is, and carry theirs in the table alone.
+    fn flagged(
+        &self,
+        rows: &[SummaryRow],
+        tables: &Tables,
+    ) -> Result<Vec<(usize, String)>, FigureError> {
+        let table = format!("{}_runs.csv", self.name());
+        if self.figure.is_some() || !tables.has(&table) {
+            return Ok(Vec::new());
+        }
+        let mut flagged = Vec::new();
+        for run in tables
+            .read::<RunRow>(&table)?
+            .iter()
+            .filter(|run| !run.warnings.is_empty())
+        {
+            let place = (
+                run.n,
+                run.dimension,
+                run.neurons,
+                run.estimator,
+                Curve::from(run.space),
+                &run.variant,
+                &run.teacher,
+            );
+            for (index, row) in rows.iter().enumerate() {
+                if (
+                    row.n,
+                    row.dimension,
+                    row.neurons,
+                    row.estimator,
+                    row.space,
+                    &row.variant,
+                    &row.teacher,
+                ) == place
+                {
+                    flagged.extend(
+                        run.warnings
+                            .iter()
+                            .map(|warning| (index, warning.to_string())),
+                    );
+                }
+            }
+        }
+        flagged.sort();
+        flagged.dedup();
+        Ok(flagged)
     }
 
-    /// Draws the picture from its CSV.
-    pub fn redraw(&self, options: &Options) -> Result<Vec<PathBuf>, FigureError> {
-        let path = self.path(options, ".csv");
-        if !path.exists() {
-            return Err(FigureError::Missing {
-                path,
-                command: options.command_for(self.figure),
-            });
+    fn own_layout(&self) -> StoredLayout {
+        let cells = self.sweep.cells();
+        let mut recipes = cells.iter().map(|cell| &cell.protocol.settings.recipe);
+        StoredLayout {
+            columns: self.columns,
+            x_axis: self.sweep.x_axis,
+            selected_on_likelihood: recipes.all(|recipe| recipe.selection == Selection::Likelihood),
         }
-        let rows: Vec<SummaryRow> = read_table(&path)?;
+    }
+
+    /// The plotted points.
+    pub fn rows(&self, tables: &Tables) -> Result<Vec<SummaryRow>, FigureError> {
+        tables.read(&format!("{}.csv", self.name()))
+    }
+}
+
+impl Picture for SweepPicture {
+    fn name(&self) -> String {
+        self.sweep.name.clone()
+    }
+
+    fn command(&self) -> String {
+        self.figure.map_or("run EXPERIMENT.toml".into(), |number| {
+            format!("figure {number}")
+        })
+    }
+
+    fn tasks(&self) -> Vec<&dyn Task> {
+        self.sweep.tasks()
+    }
+
+    fn tables(&self) -> Vec<Table> {
+        let name = self.name();
+        vec![
+            Table::of::<SummaryRow>(format!("{name}.csv")),
+            Table::of::<RunRow>(format!("{name}_runs.csv")),
+            Table::of::<SlopeRow>(format!("{name}_slopes.csv")),
+        ]
+    }
+
+    fn layout(&self) -> serde_json::Value {
+        serde_json::json!(self.own_layout())
+    }
+
+    fn tabulate(&self, store: Store) -> Result<Vec<Output>, FigureError> {
+        let (name, results) = (self.name(), self.sweep.results(store)?);
+        results
+            .warnings(self.figure.is_none())
+            .into_iter()
+            .for_each(|warning| store.warn(warning));
+        let runs = results.run_rows();
+        Ok(vec![
+            Output::table(format!("{name}.csv"), results.summary_rows()),
+            Output::table(format!("{name}_runs.csv"), &runs),
+            Output::table(format!("{name}_slopes.csv"), slope_rows(&runs)),
+        ])
+    }
+
+    fn draw(&self, tables: &Tables) -> Result<Vec<Output>, FigureError> {
+        let rows = self.rows(tables)?;
         let quick = match self.figure {
             Some(_) => rows.iter().any(|row| row.neurons != PAPER_NEURONS),
-            None => provenance::was_quick(&self.sweep.name, options).unwrap_or(options.quick),
+            None => tables.quick(),
         };
+        // The experiment file may have been edited since the tables were made.
+        let stored = tables
+            .layout()
+            .unwrap_or_else(|| self.own_layout().fitted_to(&rows));
         let layout = curves::Layout {
             title: self.title.clone(),
             note: quick.then(|| QUICK_NOTE.into()),
-            columns: self.columns,
-            x_axis: self.sweep.x_axis,
-            stopped_on_likelihood: self
-                .sweep
-                .cells()
-                .iter()
-                .all(|cell| cell.settings.recipe.selection == Selection::Likelihood),
+            columns: stored.columns.clamp(1, rows.len()),
+            x_axis: stored.x_axis,
+            flagged: self.flagged(&rows, tables)?,
+            selected_on_likelihood: stored.selected_on_likelihood,
         };
-        draw::save(
-            &curves::render(&rows, &layout)?,
-            &self.path(options, ".png"),
-        )
+        Ok(Output::picture(
+            &self.name(),
+            curves::render(&rows, &layout)?,
+        )?)
     }
-}
-
-/// What the output folder holds of these pictures' cells, or of the shard's share of them.
-pub(crate) fn survey(
-    pictures: &[Picture],
-    options: &Options,
-    report: &(dyn Fn(Event) + Sync),
-) -> Result<Work, FigureError> {
-    let cells = pictures.iter().flat_map(|picture| picture.sweep.cells());
-    Ok(Work::survey(cells, &options.out, options.shard, report)?)
-}
-
-/// Computes the pictures' cells, a shared one once. Unless this is a shard, it then writes their files.
-pub(crate) fn make(
-    pictures: &[Picture],
-    options: &Options,
-    report: &(dyn Fn(Event) + Sync),
-) -> Result<Summary, FigureError> {
-    let started = Instant::now();
-    prepare_folder(&options.out)?;
-    let mut work = survey(pictures, options, report)?;
-    let (trained, runs) = work.missing_and_total();
-    let mut summary = Summary {
-        runs,
-        trained,
-        ..Summary::default()
-    };
-    work.complete(report)?;
-    for picture in pictures {
-        picture
-            .sweep
-            .warnings(&work)
-            .into_iter()
-            .map(Event::Warning)
-            .for_each(report);
-        if options.shard.is_some() {
-            continue;
-        }
-        let mut rows = picture.sweep.summary_rows(&work);
-        let tables = [
-            picture.path(options, ".csv"),
-            picture.path(options, "_runs.csv"),
-        ];
-        write_table(&tables[0], &rows)?;
-        write_table(&tables[1], picture.sweep.run_rows(&work))?;
-        summary.rows.append(&mut rows);
-        summary.written.extend(tables);
-        summary.written.push(provenance::write(
-            &picture.sweep.name,
-            options,
-            started,
-            trained,
-            runs,
-        )?);
-        summary.written.extend(picture.redraw(options)?);
-    }
-    Ok(summary)
 }

@@ -8,13 +8,15 @@
 //! | Module | Holds |
 //! |---|---|
 //! | [`sec3_setting`] | Points, networks, Gibbs measures and their samplers, the Stein operator, the KSD and the F1-SD |
-//! | [`sec4_guarantees`] | The bounds as functions, Rademacher complexity, spherical harmonics |
-//! | [`sec5_algorithms`] | Algorithm 1, its three losses, and early stopping |
-//! | [`sec6_experiments`] | Teachers, tuning, test metrics, experiments and their records |
+//! | [`sec4_guarantees`] | The bounds as functions, Rademacher complexity, spherical harmonics, the separation of F1 from F2 |
+//! | [`sec5_algorithms`] | Algorithm 1 and its losses, and the penalised estimators solved |
+//! | [`sec6_experiments`] | Teachers, tuning, test metrics and warnings |
 //! | [`app_b_dynamics`] | The gradient flows behind Algorithm 1 |
 //! | [`app_d_duality`] | Maximum likelihood as maximum entropy |
+//! | [`runner`] | Experiments, their files and their records |
 //! | [`figures`] | From an experiment to its tables and its picture |
 //! | [`own_data`] | Fit, score, sample and test on your own points |
+//! | [`model`] | A model of any kind: a network, or one that tilts a kernel estimate |
 //! | [`files`] | Model files and point files |
 //!
 //! Points lie on 𝕊ᵈ ⊂ ℝᴰ. `dimension` always means D = d + 1, as does the "d" in the paper's figures.
@@ -47,6 +49,9 @@
 //! # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
 //! ```
 
+#[macro_use]
+mod spelled;
+
 pub mod app_b_dynamics;
 pub mod app_d_duality;
 #[doc(hidden)]
@@ -56,12 +61,23 @@ pub mod compute;
 #[path = "../figures/mod.rs"]
 pub mod figures;
 pub mod files;
+pub mod model;
+mod normalise;
 pub mod own_data;
+mod plot;
+mod report;
+pub mod runner;
 pub mod sec3_setting;
 pub mod sec4_guarantees;
 pub mod sec5_algorithms;
 pub mod sec6_experiments;
 
+/// The Rust of the tour runs with the other examples.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/tour.md")]
+struct Tour;
+
 #[doc(inline)]
 pub use compute::{Matrix, Precision, Stream};
+pub use model::Model;
 pub use sec3_setting::{Energy, Network, Points};

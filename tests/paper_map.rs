@@ -1,6 +1,6 @@
 //! The paper map and the other documents point at things that exist, and the map leaves nothing out.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -175,12 +175,7 @@ impl Sources {
         while let Some(argument) = arguments.next() {
             if argument == "--test" {
                 let target = arguments.next().unwrap_or_default();
-                let places = [
-                    format!("tests/{target}.rs"),
-                    format!("tests/{target}/main.rs"),
-                    format!("{target}/main.rs"),
-                ];
-                if !places.iter().any(|place| root().join(place).exists()) {
+                if !read("Cargo.toml").contains(&format!("[[test]]\nname = \"{target}\"")) {
                     return false;
                 }
             } else if !argument.starts_with('-') {
@@ -267,12 +262,17 @@ fn omissions(map: &str) -> Vec<String> {
     missing
 }
 
+/// The opening comment of the first check that a row links to, as one line.
+fn header_of_check(row: &str) -> Option<String> {
+    let (_, check) = links(row).find(|(_, target)| target.starts_with("theory_checks/"))?;
+    Some(read(check).replace("\r\n", "\n").replace("\n//!", ""))
+}
+
 /// The rows whose bold verdict is not the opening clause of the verdict in their first check.
 fn disagreements(map: &str) -> Vec<&str> {
     let disagrees = |row: &str| {
         let stated = row.strip_prefix('|')?.split("**").nth(1)?;
-        let (_, check) = links(row).find(|(_, target)| target.starts_with("theory_checks/"))?;
-        let header = read(check).replace("\r\n", "\n").replace("\n//!", "");
+        let header = header_of_check(row)?;
         let (_, verdict) = header.split_once("**Verdict.** ").unwrap_or_default();
         let agrees = verdict
             .strip_prefix(stated)
@@ -282,6 +282,118 @@ fn disagreements(map: &str) -> Vec<&str> {
     map.lines()
         .filter(|row| disagrees(row) == Some(true))
         .collect()
+}
+
+/// The rows of the table under a heading, without its header.
+fn rows<'a>(map: &'a str, heading: &str) -> impl Iterator<Item = &'a str> {
+    let (_, section) = map.split_once(&format!("\n## {heading}")).expect(heading);
+    let lines = section.lines().take_while(|line| !line.starts_with("## "));
+    lines.filter(|line| line.starts_with('|')).skip(2)
+}
+
+fn label(row: &str) -> &str {
+    row.split('|').nth(1).unwrap().trim()
+}
+
+/// The rows with a verdict that do not end in a kind of evidence.
+fn without_evidence(map: &str) -> Vec<&str> {
+    const KINDS: [&str; 4] = ["exact", "by quadrature", "statistical", "illustrated"];
+    const TABLES: [&str; 5] = [
+        "Statements",
+        "Unnumbered claims",
+        "What we add",
+        "Algorithm and figures",
+        "Equations",
+    ];
+    let has_evidence = |row: &str| {
+        KINDS
+            .iter()
+            .any(|kind| row.ends_with(&format!(" | {kind} |")))
+    };
+    let all_rows = TABLES.iter().flat_map(|heading| rows(map, heading));
+    all_rows.filter(|row| !has_evidence(row)).collect()
+}
+
+/// The class that colours a statement in the graph, from its verdict in bold.
+fn colour(row: &str) -> &'static str {
+    match row.split("**").nth(1).unwrap_or_default() {
+        "Holds" => "holds",
+        "Holds once corrected" | "A sketch whose core holds" | "The outer equality holds" => {
+            "corrected"
+        }
+        "The proof has gaps" => "gaps",
+        "False as printed" => "refuted",
+        "A hypothesis" => "hypothesis",
+        other if other.starts_with("Cited") || other.starts_with("Illustrated") => "cited",
+        other => panic!("give the verdict {other:?} a colour"),
+    }
+}
+
+/// The colours and arrows that the graph has and should not, or lacks.
+fn faults_of_graph(map: &str) -> Vec<String> {
+    let graph = map
+        .split("```")
+        .find_map(|block| block.strip_prefix("mermaid"));
+    let lines = || graph.expect("a graph").lines().map(str::trim);
+    let (mut names, mut drawn, mut wanted) = (BTreeMap::new(), BTreeSet::new(), BTreeSet::new());
+    for (node, class) in lines().filter_map(|line| line.split_once("\"]:::")) {
+        let (id, name) = node.split_once("[\"").unwrap();
+        names.insert(id, name);
+        drawn.insert(format!("{name} is {class}"));
+        assert!(
+            lines().any(|line| line.starts_with(&format!("classDef {class} "))),
+            "{class} has no colour"
+        );
+    }
+    for (from, to) in lines().filter_map(|line| line.split_once(" --> ")) {
+        drawn.extend(
+            from.split(" & ")
+                .map(|from| format!("{} rests on {}", names[to], names[from])),
+        );
+    }
+    let statements = rows(map, "Statements").map(|row| (row, colour(row)));
+    let added =
+        rows(map, "What we add").filter(|row| names.values().any(|name| *name == label(row)));
+    for (row, class) in statements.chain(added.map(|row| (row, "added"))) {
+        wanted.insert(format!("{} is {class}", label(row)));
+        if let Some((_, rest)) = header_of_check(row).unwrap().split_once("**Rests on.** ") {
+            let premises = rest.split('.').next().unwrap().split(", ");
+            wanted.extend(premises.map(|premise| format!("{} rests on {premise}", label(row))));
+        }
+    }
+    let extra = drawn
+        .difference(&wanted)
+        .map(|fact| format!("wrongly drawn: {fact}"));
+    let lacking = wanted
+        .difference(&drawn)
+        .map(|fact| format!("not drawn: {fact}"));
+    extra.chain(lacking).collect()
+}
+
+#[test]
+fn the_graph_has_the_colours_of_the_verdicts_and_the_arrows_of_the_checks() {
+    let map = read(MAP);
+    assert_eq!(faults_of_graph(&map), [""; 0]);
+    let kinder = map.replace("\"Theorem 4\"]:::refuted", "\"Theorem 4\"]:::holds");
+    let expected = [
+        "wrongly drawn: Theorem 4 is holds",
+        "not drawn: Theorem 4 is refuted",
+    ];
+    assert_eq!(faults_of_graph(&kinder), expected);
+    let rerouted = map.replace("L8 --> L7", "L3 --> L7");
+    let expected = [
+        "wrongly drawn: Lemma 7 rests on Lemma 3",
+        "not drawn: Lemma 7 rests on Lemma 8",
+    ];
+    assert_eq!(faults_of_graph(&rerouted), expected);
+}
+
+#[test]
+fn every_verdict_says_how_strong_its_evidence_is() {
+    let map = read(MAP);
+    assert_eq!(without_evidence(&map), [""; 0]);
+    let vague = map.replacen(" | statistical |", " | strong |", 1);
+    assert_eq!(without_evidence(&vague).len(), 1);
 }
 
 #[test]
@@ -360,7 +472,7 @@ fn each_kind_of_stale_reference_is_caught() {
         ("`evenness_is_needed`", "`oddness_is_needed`"),
         ("`cargo test lemma_05`", "`cargo test lemma_55`"),
         (
-            "```\ncargo test --test paper_map\n```",
+            "```\ncargo test --test programs paper_map\n```",
             "```\ncargo test --test map\n```",
         ),
     ] {

@@ -6,7 +6,7 @@ use std::process::{Command, Output};
 use tempfile::TempDir;
 
 const RUNS_HEADER: &str = "variant,teacher,dimension,neurons,estimator,space,n,repetition,\
-                           step_size,lambda,stopped_at,diverged,kl,ksd,f1sd,record";
+                           step_size,lambda,stopped_at,diverged,kl,ksd,f1sd,record,kl_uniform,warnings";
 const SEEDS_HEADER: &str = "repetition,steps,diverged,kl,total_variation,energy_offset,\
                             share_off_teacher,share_positive,slope,power_law_residual,\
                             exponential_residual,record";
@@ -23,8 +23,7 @@ struct Run {
     space: &'static str,
     n: usize,
     repetition: usize,
-    step_size: f64,
-    stopped_at: usize,
+    warnings: &'static str,
     diverged: bool,
     kl: f64,
     ksd: f64,
@@ -71,8 +70,7 @@ fn as_the_paper_says(repetitions: usize) -> Vec<Run> {
                     space: "f1",
                     n,
                     repetition,
-                    step_size: 0.05,
-                    stopped_at: 300,
+                    warnings: "",
                     diverged: false,
                     kl,
                     ksd: luck - 4.0,
@@ -103,7 +101,7 @@ impl Folder {
         Self(tempfile::tempdir().unwrap())
     }
 
-    /// Puts each run in the table of its figure, with one record that stands for all.
+    /// Puts each run in the table of its figure.
     fn of_figures(runs: &[Run]) -> Self {
         let folder = Self::new();
         let figure = |run: &Run| match (run.teacher, run.estimator) {
@@ -123,9 +121,6 @@ impl Folder {
                 folder.write_runs(&format!("figure{number}"), &own);
             }
         }
-        let record =
-            r#"{"settings": {"recipe": {"step_sizes": [0.005, 0.05, 0.5], "steps": 1000}}}"#;
-        folder.write("record.json", record);
         folder
     }
 
@@ -146,8 +141,7 @@ impl Folder {
                 ..
             } = run;
             let Run {
-                step_size,
-                stopped_at,
+                warnings,
                 diverged,
                 kl,
                 ksd,
@@ -155,7 +149,7 @@ impl Folder {
             } = run;
             format!(
                 "{variant},{teacher},15,{neurons},{estimator},{space},{n},{repetition},\
-                 {step_size},0,{stopped_at},{diverged},{kl},{ksd},,record.json\n"
+                 0.05,0,300,{diverged},{kl},{ksd},,record.json,0.3,{warnings}\n"
             )
         });
         self.write(
@@ -251,10 +245,11 @@ fn results_as_the_paper_describes_reproduce_every_comparable_claim() {
     let folder = Folder::of_figures(&as_the_paper_says(10));
     folder.write_seeds([0.002, -0.3, 0.5, 0.2, -1.0, 0.1, 0.5]);
     let report = folder.report();
-    for (claim, cases) in [(1, 5), (2, 6), (3, 10), (4, 2), (6, 4), (7, 2)] {
+    for (claim, cases) in [(1, 5), (2, 6), (3, 6), (4, 2), (7, 2)] {
         assert_eq!(report.verdicts(claim), vec![YES; cases], "claim {claim}");
     }
-    assert_eq!(report.verdicts(5), [vec![YES; 5], vec![APART; 10]].concat());
+    assert_eq!(report.verdicts(5), [vec![YES; 3], vec![APART; 6]].concat());
+    assert_eq!(report.verdicts(6), [YES, APART, YES, YES]);
 
     let half_width = T_9 * 0.3 / 3.0;
     let found = report.estimate(1, "one_10 mle n=900");
@@ -268,7 +263,7 @@ fn results_as_the_paper_describes_reproduce_every_comparable_claim() {
     );
     assert!((report.estimate(2, "two_-5 vs two_-2.5 ksd n=400")[0] - 1.0).abs() < 1e-9);
     report.assert_says("| mle | f1 | 100 to 900 | -0.500 [-0.500, -0.500] | -0.25 (Corollary 1) |");
-    report.assert_says("In 0 of 70 cells");
+    report.assert_says("0 of 70 cells");
     assert!(!report.markdown.contains("missing"));
 }
 
@@ -278,7 +273,7 @@ fn contrary_results_reproduce_none() {
     for run in &mut runs {
         // Inverting the KL turns every gap around.
         run.kl = if run.estimator == "ksd" { 2.0 } else { 1.0 } / run.kl;
-        run.ksd += if run.space == "f2" { 0.5 } else { 0.0 };
+        run.ksd += if run.space == "f2" { 9.0 } else { 0.0 };
     }
     let folder = Folder::of_figures(&runs);
     folder.write_seeds([0.05, 0.1, 0.05, 0.0, 1.0, 0.5, 0.1]);
@@ -293,6 +288,18 @@ fn contrary_results_reproduce_none() {
 }
 
 #[test]
+fn a_better_ksd_and_a_difference_within_the_bands_do_not_count_against_the_paper() {
+    let mut runs = as_the_paper_says(10);
+    for run in runs.iter_mut().filter(|run| run.estimator == "ksd") {
+        run.kl /= 3.0;
+        run.ksd += if run.space == "f2" { 0.5 } else { 0.0 };
+    }
+    let report = Folder::of_figures(&runs).report();
+    assert_eq!([report.verdicts(3), report.verdicts(4)].concat(), [YES; 8]);
+    assert!(report.estimate(4, "one_2 ksd n=400 test KSD of f2 less f1")[1] > 0.0);
+}
+
+#[test]
 fn noisy_results_or_a_single_repetition_are_inconclusive() {
     let mut noisy = as_the_paper_says(10);
     for run in noisy
@@ -303,7 +310,7 @@ fn noisy_results_or_a_single_repetition_are_inconclusive() {
     }
     let report = Folder::of_figures(&noisy).report();
     assert_eq!(report.verdicts(1), [UNSURE; 5]);
-    assert_eq!(report.verdicts(3), [YES, UNSURE].repeat(5));
+    assert_eq!(report.verdicts(3), [YES, UNSURE].repeat(3));
 
     let report = Folder::of_figures(&as_the_paper_says(1)).report();
     assert_eq!(
@@ -327,23 +334,18 @@ fn diverged_runs_count_and_doubtful_cells_are_listed() {
     {
         match (run.space, run.n, run.repetition) {
             ("f1", 900, 0) => (run.diverged, run.kl) = (true, run.kl * 10f64.exp()),
-            ("f2", 100, _) => run.step_size = 0.5,
-            ("f2", 400, ..3) => run.stopped_at = 1000,
+            ("f2", 100, _) => run.warnings = "grid-edge",
+            ("f2", 400, ..3) => run.warnings = "grid-edge still-improving",
             _ => {}
         }
     }
     let folder = Folder::of_figures(&runs);
     let report = folder.report();
     assert!(report.estimate(1, "four_7.5 mle n=900")[0].abs() < 1e-9);
-    report.assert_says("In 3 of 70 cells");
-    report.assert_says("| mle | f1 | 900 | 0.0500 | – | 0 of 10 | 1 of 10 |");
-    report.assert_says("| mle | f2 | 100 | 0.500 | largest | 0 of 10 | 0 of 10 |");
-    report.assert_says("| mle | f2 | 400 | 0.0500 | – | 3 of 10 | 0 of 10 |");
-
-    folder.write("record.json", "damaged");
-    folder
-        .report()
-        .assert_says("No record could be read for 70 of the cells");
+    report.assert_says("3 of 70 cells");
+    report.assert_says("| mle | f1 | 900 | 0.0500 | 1 diverged |");
+    report.assert_says("| mle | f2 | 100 | 0.0500 | 10 grid-edge |");
+    report.assert_says("| mle | f2 | 400 | 0.0500 | 3 grid-edge, 3 still-improving |");
 }
 
 #[test]
@@ -407,7 +409,10 @@ fn other_experiments_get_ratios_and_no_verdicts() {
     folder.write("shopping_runs.csv", "milk,eggs\n1,2\n");
     let report = folder.report();
 
-    assert!(report.rows.is_empty());
+    assert!(report.rows.is_empty() && !report.markdown.contains("Claim"));
+    report.assert_says(
+        "| ksd | f1 | 15 | 500 | 100 to 400 | -0.500 [-0.500, -0.500] | 5.55e-4 | 0.300 |",
+    );
     report.assert_says("## Experiment: shopping\n\nLeft out");
     // F1's geometric mean is e^(−4.5)/20, and the gap's interval is 1 ± 0.226.
     report.assert_says("| 500 | 400 | 10 | 5.55e-4 | 0.00151 | 2.72 [2.17, 3.41] | – | – |");

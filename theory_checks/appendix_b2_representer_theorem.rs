@@ -2,8 +2,9 @@
 //!
 //! **Claim.** An optimiser over a ball of F2 can be written as Σᵢ αᵢ k(xᵢ, ·), over the data alone.
 //!
-//! **Verdict.** False for the likelihood. No result of the paper depends on it. That theorem needs a
-//! loss that sees f only at the data, and log Z sees it everywhere. The optimiser is
+//! **Verdict.** An aside that does not apply to the likelihood. The paper does not take this route,
+//! and no result depends on it. That theorem needs a loss that sees f only at the data, and log Z
+//! sees it everywhere. The optimiser is
 //! (𝔼_ν_f k(x, ·) − 𝔼_νₙ k(x, ·))/(2λ), with a term for every point of the domain. The Stein losses
 //! see ∇f, whose representers are derivatives of k; they are not checked here.
 //!
@@ -73,12 +74,9 @@ fn the_kernels_at_the_data_miss_the_likelihoods_optimum() {
         Tolerance::decimals(3),
     )
     .holds();
-    at_least(
-        "minimum over F2, against that",
-        optimiser(&grids).1,
-        restricted - 0.09,
-    )
-    .is_rejected();
+    let (_, least) = optimiser(&grids);
+    close("minimum over F2", least, -0.4764, Tolerance::decimals(4)).holds();
+    at_least("minimum over F2, against that", least, restricted - 0.09).is_rejected();
 }
 
 #[test]

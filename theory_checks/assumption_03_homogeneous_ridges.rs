@@ -3,10 +3,10 @@
 //! **Claim.** The target's energy is Σⱼ φⱼ(Uⱼx), with each φⱼ 1-homogeneous on the unit ball of ℝᵏ
 //! and ∇φⱼ Lipschitz there.
 //!
-//! **Verdict.** As printed it admits only linear φⱼ. The gradient of a 1-homogeneous function is
-//! constant along each ray, so it is Lipschitz near the origin only if it is constant. Ask for the
-//! smoothness on the unit sphere of ℝᵏ only, and there are plenty. Corollary 2 also needs them even
-//! plus linear.
+//! **Verdict.** A hypothesis, whose smoothness is to be read on the unit sphere of ℝᵏ alone, as the
+//! proof of Corollary 2 uses it. Read on the whole ball it admits only linear φⱼ: the gradient of a
+//! 1-homogeneous function is constant along each ray, so it is Lipschitz near the origin only if it
+//! is constant. Corollary 2 also needs the φⱼ to be even plus linear.
 //!
 //! **Oracle.** Finite differences.
 //!

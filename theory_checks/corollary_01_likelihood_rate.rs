@@ -3,7 +3,9 @@
 //! **Claim.** Under Assumption 1 on K₀ × {R}, some ball of F1 makes the KL of maximum likelihood
 //! of order (1 + √log(1/δ))·Jη·R^(−2/(k+3))·n^(−1/(k+3)).
 //!
-//! **Verdict.** Holds once corrected: the rate in n is right, but the factor in R must go. R is a
+//! **Rests on.** Theorem 1, Lemma 3, Lemma 4, Assumption 1.
+//!
+//! **Verdict.** Holds once corrected: it is not uniform in R, so the factor in R must go. R is a
 //! unit of length, and changing it changes neither the estimator nor its error. (For a fixed R the
 //! printed bound does hold once n is large.) The proof also takes |f| ≤ β on the ball, where it
 //! should take √2Rβ.

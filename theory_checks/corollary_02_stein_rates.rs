@@ -3,9 +3,12 @@
 //! **Claim.** Under Assumption 3, and with the best radius β, the F1-SD and the KSD of their
 //! estimators fall like n^(−1/(k+3)), up to logarithms.
 //!
-//! **Verdict.** The proof has gaps; the rate is not refuted. Theorems 2 and 3 are unproved for the
-//! F1 ball, where it uses them. Lemma 7 is for even functions, and once Assumption 3 is widened to
-//! non-linear φⱼ, these need not be even. Its formula for the gradient of a homogeneous extension
+//! **Rests on.** Theorem 2, Theorem 3, Lemma 7, Assumption 3.
+//!
+//! **Verdict.** The proof has gaps; the rate is not refuted. The printed proofs of Theorems 2 and 3
+//! do not cover the F1 ball, where `stein_bounds_on_balls` can replace them.
+//! Lemma 7 is for even functions, and the φⱼ of Assumption 3 need
+//! not be even. Its formula for the gradient of a homogeneous extension
 //! has a slip that does no harm. The choice of β does give the stated exponent, and the prefactor
 //! of part (ii). That of part (i) is the (k+3)/(k+1)-th power of what it gives, so is safe when it
 //! is at least 1. These checks test the proof's steps, not the statistical rate.

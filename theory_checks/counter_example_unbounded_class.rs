@@ -30,7 +30,7 @@ pub const GRADIENT_BOUND: f64 = 2.0;
 const HIDDEN_MEASURE: f64 = 1e-4;
 
 /// Slopes differ by at most 4 there, and both discrepancies move by at most the mean difference.
-const LARGEST_SHIFT: f64 = 2.0 * GRADIENT_BOUND * HIDDEN_MEASURE;
+pub const LARGEST_SHIFT: f64 = 2.0 * GRADIENT_BOUND * HIDDEN_MEASURE;
 
 /// No member but 0 has a smaller KSD from the target.
 pub fn least_ksd() -> f64 {

@@ -4,12 +4,19 @@
 //! otherwise, but this limits what Theorem 2 and Corollary 2(i) mean.
 //!
 //! **Verdict.** Holds. On the sphere a function of F1 is even plus linear, so test functions see no
-//! odd frequency above 1. The score of cos 4φ has only the frequencies 3 and 5.
+//! odd degree above 1. The gradient of a harmonic of degree k has only the degrees k ± 1. So from τ
+//! the F1-SD is blind to every even harmonic of degree 4 or more, in any dimension. For cos 4φ on
+//! the circle it is 0 in the other direction too.
 //!
-//! **Oracle.** Score-difference integrals on the circle, beside the library's search; and Bessel
-//! functions for KL.
+//! **Oracle.** Score-difference integrals on the circle, beside the library's search; Bessel
+//! functions for KL; and quadrature in higher dimensions.
 //!
-//! **Control.** The F1-SD does see cos 2φ and cos 3φ.
+//! **Control.** The F1-SD does see the degrees 2 and 3.
+
+use std::f64::consts::FRAC_PI_2;
+
+use shallow_ebm::sec3_setting::stein_operator;
+use shallow_ebm::sec4_guarantees::Expansion;
 
 use crate::equation_02_f1_stein_discrepancy::{NOISELESS_SEARCH, searched_f1_sd};
 use crate::lemma_06_ksd_closed_form::u_form;
@@ -57,5 +64,27 @@ fn the_f1_sd_does_see_lower_frequencies() {
         );
         close(&what, found, flat.f1_sd(&wave), NOISELESS_SEARCH).holds();
         close(&what, found, 0.0, NOISELESS_SEARCH).is_rejected();
+    }
+}
+
+/// 𝔼_τ 𝒜h against 0, for a zonal harmonic as the energy and a neuron at some angle to its pole.
+fn seen_from_uniform(dimension: usize, degree: usize, angle: f64) -> Comparison {
+    let pole = points_of(&[axis(dimension, 0)]);
+    let harmonic = Expansion::new(&pole, degree, |_, k| f64::from(k == degree));
+    let neuron = PlainNetwork::new([(1.0, on_circle(angle))]).padded(dimension);
+    let rule = Rule::through_plane(dimension, &[angle - FRAC_PI_2, angle + FRAC_PI_2], 32);
+    let columns = stein_operator(&harmonic, &neuron.to_library(), &points_of(&rule.nodes));
+    let what = format!("|𝔼_τ 𝒜h| for degree {degree} in D = {dimension}");
+    close(&what, norm(&rule.mean_of_rows(&columns)), 0.0, QUADRATURE)
+}
+
+#[test]
+fn from_the_uniform_law_no_neuron_sees_an_even_harmonic_of_degree_four_or_more() {
+    type Case = (Dimension<2, 8>, Dimension<2, 4>, Between<0, 3>);
+    for_all(20, |(dimension, half, angle): Case| {
+        seen_from_uniform(dimension.0, 2 * half.0, angle.0)
+    });
+    for degree in [2, 3] {
+        seen_from_uniform(5, degree, 0.3).is_rejected();
     }
 }

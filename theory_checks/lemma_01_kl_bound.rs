@@ -2,6 +2,8 @@
 //!
 //! **Claim.** KL(ν_g ‖ ν_f) ≤ 2‖f − g‖∞.
 //!
+//! **Rests on.** Lemma 2.
+//!
 //! **Verdict.** Holds, and no constant below 2 will do. For ‖f − g‖∞ < 4, Hoeffding's lemma gives
 //! the smaller bound ½‖f − g‖∞².
 //!
@@ -10,6 +12,8 @@
 //! of a quadrature are an exact instance of it and not an approximation.
 //!
 //! **Control.** The constant 1 is rejected, and so is ¼ in Hoeffding's bound.
+
+use std::f64::consts::PI;
 
 use shallow_ebm::sec3_setting::Quadrature;
 use shallow_ebm::sec4_guarantees::lemma_1;
@@ -117,4 +121,19 @@ fn kl_is_also_at_most_half_the_squared_distance() {
     let f = PlainNetwork::new([(0.2, axis(2, 0)), (-0.2, axis(2, 1))]);
     let kl = halves.kl(&RampProblem::network(0.0), &f.to_library());
     at_most("KL against ¼‖f − g‖∞²", kl, 0.25 * 0.01).is_rejected();
+}
+
+/// §7 says "low energy regions" of the places where energies can differ at little cost in KL.
+#[test]
+fn energies_can_differ_freely_only_where_they_are_high() {
+    // Both are 0 on half of the circle, and their difference reaches 500 on the other half.
+    let kl = |w: f64| {
+        let nodes =
+            Rule::new((0..3600).map(|i| (on_circle(f64::from(i + i + 1) * PI / 3600.0), 1.0)));
+        nodes
+            .to_library()
+            .kl(&RampProblem::network(w), &RampProblem::network(2.0 * w))
+    };
+    at_most("KL between two hills", kl(500.0), 0.01).holds();
+    at_most("KL between two wells", kl(-500.0), 0.01).is_rejected();
 }

@@ -3,8 +3,9 @@
 //! **Claim.** On points no longer than R, the unit ball of F1 has Rademacher complexity at most
 //! R/√n. The paper cites this result.
 //!
-//! **Verdict.** Holds with the constant 3/2. The printed constant 1 is attained at n = 1 and is
-//! exceeded in no case tried, but contraction gives it only for neurons of one sign.
+//! **Verdict.** Cited; holds with the constant 3/2. The printed constant 1 is attained at n = 1 and
+//! is exceeded in no case tried, but contraction gives it only for neurons of one sign. Off the
+//! circle the test is one-sided: a search that misses the supremum would hide an excess.
 //!
 //! **Oracle.** On the circle, every pattern of signs with the exact supremum for each. In higher
 //! dimensions the library's search, which is a lower bound and is first held against that oracle.

@@ -3,6 +3,8 @@
 //! **Claim.** These agree: the squared supremum of 𝔼 Tr 𝒜h over the unit ball of the RKHS; the
 //! score-difference form 𝔼 Δs(x)·Δs(x′) k(x, x′); and 𝔼 u(x, x′), equation (4).
 //!
+//! **Rests on.** Lemma 5.
+//!
 //! **Verdict.** Holds once corrected: like Lemma 5, on which it rests, it needs Lipschitz
 //! log-densities. Every derivative of k is Riemannian, in the trace term too.
 //!

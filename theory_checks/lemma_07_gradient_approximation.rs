@@ -4,6 +4,8 @@
 //! a ĝ with ‖ĝ‖_F2 ≤ δ whose value and gradient both err by at most a multiple of
 //! (δ/η)^(−2/(d+1)) log(δ/η): equation (25).
 //!
+//! **Rests on.** Lemma 8.
+//!
 //! **Verdict.** Holds once corrected: it is δ/η that must be large. Step (26) of the proof fails,
 //! since the Laplacian of ∂g − (∂g·x)x does not vanish inside the sphere, so smoothing does not
 //! commute with ∇. It does commute with the rotations Lᵢⱼ = xᵢ∂ⱼ − xⱼ∂ᵢ, and |∇g|² = Σ_{i<j}

@@ -3,6 +3,8 @@
 //! **Claim.** For every μ, sup over (λ, g ≥ 0) of inf over ν of the Lagrangian L₁ equals the min over ν
 //! of that sup. Both are the objective of (32).
 //!
+//! **Rests on.** Observation 2.
+//!
 //! **Verdict.** Holds: it is the Gibbs variational principle. On the way, (38) and (39) print g − λ
 //! in an exponent where λ − g belongs. The result is unaffected.
 //!

@@ -16,6 +16,7 @@ mod support;
 
 // §3 and §5: the setting and the algorithms.
 mod equation_02_f1_stein_discrepancy;
+mod equation_02_f2_stein_discrepancy;
 mod equations_05_06_ksd_estimators;
 mod section_3_gibbs_measures;
 mod section_5_boundary_term;
@@ -36,6 +37,7 @@ mod counter_example_unbounded_class;
 mod f1_sd_blind_spots;
 mod lemma_05_stein_identity;
 mod lemma_06_ksd_closed_form;
+mod stein_bounds_on_balls;
 mod theorem_02_f1_sd_bound;
 mod theorem_03_ksd_bound;
 mod theorem_04_stein_bound;
@@ -54,6 +56,12 @@ mod lemma_07_gradient_approximation;
 mod lemma_08_derivative_of_a_harmonic;
 mod relu_in_f1_not_in_f2;
 
+// The estimators, solved.
+mod harmonic_basis;
+mod solved_f1;
+mod solved_f2;
+mod solved_with_biases;
+
 // Appendices B, D and E: dynamics and duality.
 mod appendix_b2_kernel_flows;
 mod appendix_b2_random_features;
@@ -68,3 +76,10 @@ mod theorem_08_f1_ball_duality;
 mod theorem_09_f2_ball_duality;
 mod theorem_10_minimax;
 mod theorem_11_fenchel_duality;
+
+// The studies, in small.
+mod study_neurons;
+mod study_rate;
+mod study_separation;
+mod study_stein_dimension;
+mod study_trade_off;

@@ -3,6 +3,8 @@
 //! **Claim.** On the unit sphere of parameters, δF/δμ is bounded, and Lipschitz in μ. Both follow from
 //! its formula, in which the difference between two measures is a covariance.
 //!
+//! **Rests on.** Theorem 6.
+//!
 //! **Verdict.** A sketch whose core holds. Its constants use diam(K) where the largest |x| belongs,
 //! which matters only off the sphere: on K₀ × {R}, |Φ| ≤ diam(K)/2 is false. The gradient of Φ in θ
 //! also lacks a factor x, and Φ is Lipschitz rather than C¹; those two are not checked here.

@@ -13,6 +13,7 @@
 //! **Control.** A gradient without 1/m is rejected, and so are maximisers of equal weight.
 
 use shallow_ebm::sec3_setting::{KsdEstimator, Rbf};
+use shallow_ebm::sec5_algorithms::f2_sd::F2SdLoss;
 use shallow_ebm::sec5_algorithms::{
     F1SdLoss, Gradient, GradientDescent, KsdLoss, Likelihood, Loss, Space, SteinOptions, UpdateRule,
 };
@@ -226,6 +227,28 @@ fn the_gradient_of_the_f1_sd_weighs_each_maximiser_by_its_gain() {
 }
 
 #[test]
+fn the_gradient_of_the_f2_sd_matches_finite_differences() {
+    let against = |power: i32| {
+        move |case| {
+            let it = Problem::new(case);
+            let mut loss = F2SdLoss::new(&it.points, SteinOptions::default(), it.stream.clone());
+            let gradient = it.gradient(&mut loss);
+            let neurons = rows_of(loss.neurons().unwrap());
+            let expected = it.differences(|f| {
+                // One neuron serves every coordinate.
+                let gains =
+                    |theta: &Vec<f64>| critic_gains(&it.data, f, &vec![theta.clone(); theta.len()]);
+                let terms = neurons.iter().map(|theta| norm(&gains(theta)).powi(power));
+                terms.sum::<f64>() / (2 * neurons.len()) as f64
+            });
+            all_close("m·∇ ½SD²", &gradient, &expected, FINITE_DIFFERENCE)
+        }
+    };
+    for_all(12, against(2));
+    fails_for_some(12, against(1));
+}
+
+#[test]
 fn each_step_of_algorithm_1_descends_equation_10() {
     for_all(100, |case| {
         let it = Problem::new(case);
@@ -364,5 +387,30 @@ fn the_single_precision_of_the_figures_gives_the_same_gradients() {
             &double,
             Tolerance::new("rounding in f32", 1e-4),
         )
+    });
+}
+
+#[test]
+fn single_precision_gives_the_f1_sd_the_same_critic_and_gradient() {
+    for_all(100, |case| {
+        let it = Problem::new(case);
+        let [single, double] = [Precision::Single, Precision::Double].map(|precision| {
+            let mut options = SteinOptions::default();
+            options.precision = precision;
+            let mut loss = F1SdLoss::new(&it.points, options, it.stream.clone());
+            (it.gradient(&mut loss), loss.witness().unwrap().clone())
+        });
+        // Rounding may choose between neurons that gain alike, so the gradient in f32 meets the
+        // oracle's for the neurons that it chose.
+        let critics = rows_of(&single.1.directions);
+        let expected = it.differences(|f| plain_f1_sd_loss(&it.data, f, &critics));
+        let in_f32 = Tolerance::new("rounding in f32", 1e-4);
+        let [found, best] = [&single, &double].map(|(_, witness)| witness.discrepancy());
+        close("SD in f32 against f64", found, best, in_f32).and(all_close(
+            "m·∇ ½SD² in f32",
+            &single.0,
+            &expected,
+            in_f32,
+        ))
     });
 }

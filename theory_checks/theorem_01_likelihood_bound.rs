@@ -4,6 +4,8 @@
 //! most βC/√n, then with probability 1 − δ the maximum likelihood estimate has
 //! KL(ν ‖ ν̂) ≤ 4βC/√n + β√(8 log(1/δ)/n) + inf KL(ν ‖ ν_f).
 //!
+//! **Rests on.** Lemma 1.
+//!
 //! **Verdict.** Holds. Step (14) bounds two tails at the price of one, but a single use of
 //! McDiarmid's inequality on f − f* gives the printed constants. The bound is some 800 times the
 //! error here, so each step of the proof is checked as well.
@@ -11,7 +13,8 @@
 //! **Oracle.** Estimators trained by Algorithm 1, judged by integrals over the circle; the moment
 //! equation of the exact estimator; and the limit laws of de Moivre and Wilks.
 //!
-//! **Control.** A loss without log Z, and an untrained network, break the step that uses training.
+//! **Control.** A loss without log Z, and an untrained network, break the step that uses training. At
+//! n = 10⁵ the final bound rejects an untrained estimate too.
 
 use std::f64::consts::{FRAC_2_PI, TAU};
 use std::sync::LazyLock;
@@ -36,9 +39,9 @@ struct Run {
 }
 
 impl Run {
-    fn new(index: usize) -> Self {
+    fn new(index: usize, samples: usize) -> Self {
         let mut random = Random::new(&format!("likelihood run {index}"));
-        let (angles, points) = RampProblem::sample(SAMPLES, &mut random);
+        let (angles, points) = RampProblem::sample(samples, &mut random);
         let quadrature = Rule::circle(&RampProblem::target().kinks).to_library();
         let weight = RampProblem::fit(
             &mut Likelihood::by_quadrature(&points, &quadrature),
@@ -49,7 +52,7 @@ impl Run {
         let features = || {
             angles
                 .iter()
-                .map(|angle| relu(angle.cos()) / SAMPLES as f64)
+                .map(|angle| relu(angle.cos()) / samples as f64)
         };
         Self {
             weight,
@@ -70,7 +73,8 @@ impl Run {
     }
 }
 
-static RUNS: LazyLock<Vec<Run>> = LazyLock::new(|| (0..400).map(Run::new).collect());
+static RUNS: LazyLock<Vec<Run>> =
+    LazyLock::new(|| (0..400).map(|index| Run::new(index, SAMPLES)).collect());
 
 fn over_runs(measure: impl Fn(&Run) -> f64) -> Estimate {
     Estimate::mean_of(&RUNS.iter().map(measure).collect::<Vec<_>>())
@@ -168,6 +172,18 @@ fn the_bound_holds_with_much_to_spare() {
     // 4·3·2/10 + 3·√(8·2/100) + 0.5, with no constant equal to 1.
     let by_hand = theorem_1(Sampling::new(100, (-2f64).exp()).unwrap(), 3.0, 2.0, 0.5);
     close("a bound worked by hand", by_hand.total(), 4.1, ROUNDING).holds();
+}
+
+#[test]
+fn on_a_large_sample_the_bound_tells_a_trained_estimate_from_an_untrained_one() {
+    let samples = 100_000;
+    let sampling = Sampling::new(samples, RampProblem::DELTA).unwrap();
+    let bound = theorem_1(sampling, BETA, 1.0, 0.0).total();
+    let errors = (0..10).map(|index| Run::new(index, samples).kl).collect();
+    let usual = quantile(errors, 1.0 - RampProblem::DELTA);
+    at_most("the 90% quantile of KL", usual, bound).holds();
+    let untrained = RampProblem::target().kl(&RampProblem::energy(RampProblem::UNTRAINED));
+    at_most("KL before training", untrained, bound).is_rejected();
 }
 
 #[test]

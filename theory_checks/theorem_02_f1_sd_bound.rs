@@ -3,21 +3,24 @@
 //! **Claim.** If the gradients of a class are bounded, then with test functions in F1 or F2 the
 //! estimator (3) has a discrepancy of at most O(1/√n) + inf 𝔼_ν|s_f − s_ν|.
 //!
+//! **Rests on.** Theorem 4, Lemma 4, Lemma 5.
+//!
 //! **Verdict.** False as printed, for a class of unlimited size, and corrected as Theorem 4 is. For
-//! a ball of F1 or F2 and a target with a Lipschitz log-density, the proof is incomplete but we
-//! know of nothing against the rate. The square that closes (22) must go, and (24) needs a tangent
+//! a ball of F1 or F2 and a target with a Lipschitz log-density, the printed proof is incomplete,
+//! and `stein_bounds_on_balls` restores the rate. The square that closes (22) must go, and (24) needs a tangent
 //! projection. Test functions in F2 are not checked apart: their ball lies inside that of F1.
 //!
 //! **Oracle.** Score-difference integrals on the circle, the exact supremum over neurons, and the
 //! estimators trained for Theorem 4.
 //!
-//! **Control.** (22) with its square is rejected, and so is the constant ½ in (24).
+//! **Control.** (22) with its square is rejected, and so are the constant ½ in (24) and an
+//! untrained estimate.
 
 use shallow_ebm::sec4_guarantees::{Sampling, theorem_2};
 
 use crate::counter_example_unbounded_class::{GRADIENT_BOUND, least_f1_sd};
 use crate::support::*;
-use crate::theorem_04_stein_bound::within_corrected;
+use crate::theorem_04_stein_bound::check_corrected;
 
 /// A value of the paper's unnamed C₂ that serves on the circle.
 const HALF_SPACE_CONSTANT: f64 = std::f64::consts::SQRT_2;
@@ -39,7 +42,7 @@ fn as_printed_it_fails_on_a_large_class_whatever_the_universal_constant() {
 
 #[test]
 fn corrected_it_holds_on_a_segment_of_energies() {
-    within_corrected(|n| theorem_2(n, 2, RampProblem::BETA, HALF_SPACE_CONSTANT, 0.0)).holds();
+    check_corrected(|n| theorem_2(n, 2, RampProblem::BETA, HALF_SPACE_CONSTANT, 0.0));
 }
 
 #[test]

@@ -3,14 +3,17 @@
 //! **Claim.** If |∇f| ≤ βC₁ on a class and the kernel meets Assumption 2, then with probability
 //! 1 − δ the estimator (6) has a KSD of at most O(1/√(δn)) + C₂ inf 𝔼_ν|∇log(dν/dτ) − ∇f|².
 //!
+//! **Rests on.** Theorem 5, Assumption 2.
+//!
 //! **Verdict.** False as printed, for a class of unlimited size. It holds for N energies and a
 //! target with a Lipschitz log-density, with δ/(2N) for δ. The last term also needs a plus sign,
 //! perhaps lost in our copy, which makes no difference on a ball. On the balls of F1 and F2 the
-//! proof has a gap, and nothing here speaks against the rate.
+//! proof has a gap, and `stein_bounds_on_balls` gives a bound in another form.
 //!
 //! **Oracle.** Score-difference integrals on the circle, and the trace term by finite differences.
 //!
-//! **Control.** The three counter-examples; and a bound on |ũ| that forgets the curvature term d.
+//! **Control.** The three counter-examples; an untrained estimate; and a bound on |ũ| that forgets
+//! the curvature term d.
 
 use std::f64::consts::PI;
 
@@ -19,9 +22,7 @@ use shallow_ebm::sec4_guarantees::{KernelBounds, Sampling, theorem_3};
 
 use crate::counter_example_unbounded_class::{GRADIENT_BOUND, least_ksd};
 use crate::support::*;
-use crate::theorem_05_ksd_variance_bound::{
-    FINITE_CLASS, SAMPLES, usual_error_on_the_finite_class,
-};
+use crate::theorem_05_ksd_variance_bound::{FINITE_CLASS, MANY_SAMPLES, check_on_the_finite_class};
 
 fn on_the_circle(n: usize, delta: f64, gradient_bound: f64, fisher: f64) -> f64 {
     theorem_3(
@@ -43,13 +44,7 @@ fn as_printed_it_fails_on_a_large_class() {
 #[test]
 fn corrected_it_holds_on_a_finite_class() {
     let delta = RampProblem::DELTA / (2 * FINITE_CLASS.len()) as f64;
-    let bound = on_the_circle(SAMPLES, delta, RampProblem::BETA, 0.0);
-    at_most(
-        "the 90% quantile of KSD",
-        usual_error_on_the_finite_class(),
-        bound,
-    )
-    .holds();
+    check_on_the_finite_class(on_the_circle(MANY_SAMPLES, delta, RampProblem::BETA, 0.0));
 }
 
 /// The density is 3/2 where x₁ > 0 and 1/2 elsewhere, so its score is 0 almost everywhere, as is

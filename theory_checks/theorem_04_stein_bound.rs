@@ -10,8 +10,8 @@
 //! **Oracle.** Estimators trained by Algorithm 1 on the circle, where the supremum over the test
 //! functions of F1 is exact; and the binomial law.
 //!
-//! **Control.** An untrained estimate breaks the step that uses training; the sampling error does
-//! not fall as 1/n; and coin tosses reject the printed tail bound.
+//! **Control.** An untrained estimate breaks the step that uses training, and at n = 4·10⁵ the final
+//! bound. The sampling error does not fall as 1/n, and coin tosses reject the printed tail bound.
 
 use std::sync::LazyLock;
 
@@ -19,7 +19,7 @@ use shallow_ebm::sec4_guarantees::{Bound, CriticBounds, Sampling, theorem_4};
 use shallow_ebm::sec5_algorithms::{F1SdLoss, SteinOptions};
 use statrs::distribution::{Binomial, DiscreteCDF};
 
-use crate::counter_example_unbounded_class::{GRADIENT_BOUND, least_f1_sd};
+use crate::counter_example_unbounded_class::{GRADIENT_BOUND, LARGEST_SHIFT, least_f1_sd};
 use crate::support::*;
 
 /// The size of each sample.
@@ -36,8 +36,6 @@ const NEURONS: CriticBounds = CriticBounds {
 struct Run {
     masses: Vec<(f64, f64)>,
     weight: f64,
-    /// F1-SD(ν, ν̂).
-    error: f64,
 }
 
 /// The target, as equal masses. They are fine enough to add about 10⁻³ to a discrepancy.
@@ -46,7 +44,7 @@ static TARGET: LazyLock<Vec<(f64, f64)>> =
 const TARGET_GRID: f64 = 1e-3;
 
 /// F1-SD(ν, ν_w), which grows in proportion to the distance from the truth.
-fn discrepancy(w: f64) -> f64 {
+pub fn discrepancy(w: f64) -> f64 {
     static SLOPE: LazyLock<f64> = LazyLock::new(|| {
         RampProblem::target().f1_sd(&RampProblem::energy(RampProblem::TRUTH + 1.0))
     });
@@ -62,7 +60,6 @@ impl Run {
         Self {
             masses: equal_masses(&angles),
             weight,
-            error: discrepancy(weight),
         }
     }
 
@@ -96,25 +93,49 @@ fn as_printed_it_fails_on_a_large_class() {
         0.0,
     );
     at_most("the error of every minimiser", least_f1_sd(), bound.total()).is_rejected();
+
+    // Over Σ‖hᵢ‖ ≤ 1, as Theorem 4 prints it, the supremum is that of the best coordinate.
+    let gains = CircleEnergy::flat().f1_witness(&CircleEnergy::wave(2.0, 1.0));
+    let least = gains[0].1.abs().max(gains[1].1.abs()) - LARGEST_SHIFT;
+    close(
+        "the same on the printed ball",
+        least,
+        0.424,
+        Tolerance::decimals(3),
+    )
+    .holds();
+    at_most("the same on the printed ball", least, bound.total()).is_rejected();
 }
 
-/// The errors of the runs against a printed bound, corrected for a segment: N = 2.
-pub fn within_corrected(printed: impl Fn(Sampling) -> Bound) -> Comparison {
-    let bound = printed(Sampling::new(SAMPLES, RampProblem::DELTA / 2.0).unwrap());
-    let usual = quantile(
-        RUNS.iter().map(|run| run.error).collect(),
-        1.0 - RampProblem::DELTA,
-    );
-    at_most(
-        "the 90% quantile of F1-SD",
-        usual,
-        bound.total() + bound.deviation,
-    )
+/// Enough samples for the final bounds to fall below the error of an untrained estimate.
+const MANY_SAMPLES: usize = 400_000;
+
+/// The F1-SD that training on so many stays under nine times in ten.
+static USUAL_ERROR: LazyLock<f64> = LazyLock::new(|| {
+    let error = |index| {
+        let label = format!("large F1-SD run {index}");
+        let (_, points) = RampProblem::sample(MANY_SAMPLES, &mut Random::new(&label));
+        let mut options = SteinOptions::default();
+        options.batch_size = Some(2000);
+        let mut loss = F1SdLoss::new(&points, options, library_stream(&label));
+        discrepancy(RampProblem::fit(&mut loss, 100.0, 0.2, 60))
+    };
+    quantile((0..10).map(error).collect(), 1.0 - RampProblem::DELTA)
+});
+
+/// Asserts that a printed bound, corrected for a segment (N = 2), admits the trained estimates and
+/// rejects an untrained one.
+pub fn check_corrected(printed: impl Fn(Sampling) -> Bound) {
+    let bound = printed(Sampling::new(MANY_SAMPLES, RampProblem::DELTA / 2.0).unwrap());
+    let bound = bound.total() + bound.deviation;
+    at_most("the 90% quantile of F1-SD", *USUAL_ERROR, bound).holds();
+    let untrained = discrepancy(RampProblem::UNTRAINED);
+    at_most("F1-SD before training", untrained, bound).is_rejected();
 }
 
 #[test]
 fn corrected_it_holds_on_a_segment_of_energies() {
-    within_corrected(|sampling| theorem_4(sampling, 2, RampProblem::BETA, NEURONS, 0.0)).holds();
+    check_corrected(|sampling| theorem_4(sampling, 2, RampProblem::BETA, NEURONS, 0.0));
 }
 
 #[test]

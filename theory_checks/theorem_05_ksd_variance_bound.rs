@@ -3,6 +3,8 @@
 //! **Claim.** With probability 1 − δ the estimator (6) has a KSD of at most 2 sup √ζ₁/√(δn), plus
 //! √(𝔼k²) times the least Fisher divergence in the class. Here ζ₁ = Varₓ 𝔼ₓ′ ũ(x, x′).
 //!
+//! **Rests on.** Lemma 6.
+//!
 //! **Verdict.** False as printed, for a class of unlimited size. It holds for N energies and a
 //! target with a Lipschitz log-density, with δ/N for δ and the true variance of (6), which is about
 //! 4ζ₁/n and not ζ₁/n. The last term has a stray β, and the wrong sign that the checks of Theorem 3
@@ -14,7 +16,7 @@
 //! **Control.** The variance ζ₁/n is rejected, and so is an untrained estimate.
 
 use shallow_ebm::Points;
-use shallow_ebm::sec3_setting::{KsdEstimator, Rbf};
+use shallow_ebm::sec3_setting::{KsdEstimator, Rbf, stein_drift};
 use shallow_ebm::sec4_guarantees::{KernelBounds, Sampling, theorem_5, u_statistic_variance};
 use shallow_ebm::sec5_algorithms::{KsdLoss, SteinOptions};
 
@@ -22,8 +24,11 @@ use crate::counter_example_unbounded_class::{GRADIENT_BOUND, least_ksd};
 use crate::lemma_06_ksd_closed_form::u_form;
 use crate::support::*;
 
-/// The size of each sample.
-pub const SAMPLES: usize = 400;
+/// The size of each sample that is trained on.
+const SAMPLES: usize = 400;
+
+/// Enough samples for the final bounds to fall below the error of an untrained estimate.
+pub const MANY_SAMPLES: usize = 1_000_000_000;
 
 /// The weights of a finite class of energies wσ(x₁). It has a rival close to the truth.
 pub const FINITE_CLASS: [f64; 6] = [-4.0, 0.0, 1.5, 2.0, 2.5, 4.0];
@@ -32,23 +37,43 @@ fn loss(sample: &Points, w: f64) -> f64 {
     Rbf::default().ksd(sample, &RampProblem::network(w), KsdEstimator::Unbiased)
 }
 
-fn ksd(w: f64) -> f64 {
+pub fn ksd(w: f64) -> f64 {
     RampProblem::target().ksd(&RampProblem::energy(w), 1.0)
 }
 
-/// The KSD that the estimator (6) stays under nine times in ten, on the finite class.
-pub fn usual_error_on_the_finite_class() -> f64 {
+/// The loss (6), as a function of w, on a sample too large to list.
+///
+/// The sample is drawn from the nodes of the target's quadrature, under which ũ has the same
+/// moments as under the target. So it is known by the share of its points at each node.
+pub fn loss_on_many(count: usize, random: &mut Random) -> impl Fn(f64) -> f64 + use<> {
+    let (angles, masses): (Vec<f64>, Vec<f64>) = RampProblem::target().law(&[]).into_iter().unzip();
+    let (nodes, shares) = (Points::on_circle(angles), random.shares(count, &masses));
+    move |w| {
+        let (drift, n) = (stein_drift(&RampProblem::network(w), &nodes), count as f64);
+        let u = |i, j| {
+            Rbf::default().stein_kernel(nodes.row(i), drift.row(i), nodes.row(j), drift.row(j))
+        };
+        let with_others = |i: usize| {
+            let with_all: f64 = shares.iter().enumerate().map(|(j, q)| q * u(i, j)).sum();
+            shares[i] * (n * with_all - u(i, i)) / (n - 1.0)
+        };
+        (0..shares.len()).map(with_others).sum()
+    }
+}
+
+/// Asserts that a bound for [`MANY_SAMPLES`] admits the estimator (6) on the finite class nine
+/// times in ten, and rejects an untrained estimate.
+pub fn check_on_the_finite_class(bound: f64) {
     let mut random = Random::new("finite class");
     let errors = FINITE_CLASS.map(ksd);
     let error = |_| {
-        let (_, sample) = RampProblem::sample(SAMPLES, &mut random);
-        let candidates = FINITE_CLASS
-            .map(|w| loss(&sample, w))
-            .into_iter()
-            .zip(errors);
+        let losses = FINITE_CLASS.map(loss_on_many(MANY_SAMPLES, &mut random));
+        let candidates = losses.into_iter().zip(errors);
         candidates.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap().1
     };
-    quantile((0..20).map(error).collect(), 1.0 - RampProblem::DELTA)
+    let usual = quantile((0..20).map(error).collect(), 1.0 - RampProblem::DELTA);
+    at_most("the 90% quantile of KSD", usual, bound).holds();
+    at_most("KSD before training", ksd(RampProblem::UNTRAINED), bound).is_rejected();
 }
 
 /// The mean of ũ, then ζ₁ and ζ₂, for data from `target` and the scores of `model`.
@@ -87,15 +112,26 @@ fn as_printed_it_fails_on_a_large_class() {
 fn corrected_it_holds_on_a_finite_class() {
     let spread = |w: f64| {
         let [_, zeta_1, zeta_2] = moments(&RampProblem::target(), &RampProblem::energy(w));
-        (SAMPLES as f64 * u_statistic_variance(SAMPLES, zeta_1, zeta_2)).sqrt()
+        (MANY_SAMPLES as f64 * u_statistic_variance(MANY_SAMPLES, zeta_1, zeta_2)).sqrt()
     };
     let largest = FINITE_CLASS.map(spread).into_iter().fold(0.0, f64::max);
-    let sampling = Sampling::new(SAMPLES, RampProblem::DELTA / FINITE_CLASS.len() as f64).unwrap();
-    let bound = theorem_5(sampling, largest, 1.0, 0.0);
-    at_most(
-        "the 90% quantile of KSD",
-        usual_error_on_the_finite_class(),
-        bound.total(),
+    let sampling =
+        Sampling::new(MANY_SAMPLES, RampProblem::DELTA / FINITE_CLASS.len() as f64).unwrap();
+    let bound = theorem_5(sampling, largest, 1.0, 0.0).total();
+    check_on_the_finite_class(bound);
+    at_most("KSD of the nearest rival", ksd(2.5), bound).is_rejected();
+}
+
+#[test]
+fn the_bound_and_the_variance_match_cases_worked_by_hand() {
+    // 2·3/√(0.25·400) + 5·0.5, and (4·3·2 + 2·7)/(5·4).
+    let bound = theorem_5(Sampling::new(400, 0.25).unwrap(), 3.0, 5.0, 0.5);
+    close("the bound", bound.total(), 3.1, ROUNDING).holds();
+    close(
+        "the variance",
+        u_statistic_variance(5, 2.0, 7.0),
+        1.9,
+        ROUNDING,
     )
     .holds();
 }

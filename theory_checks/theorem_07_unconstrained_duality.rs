@@ -3,6 +3,8 @@
 //! **Claim.** The least β⁻¹ KL(ν‖τ) among the ν that have the data's ReLU moments (31) equals the
 //! greatest scaled log-likelihood over F1 (32) and over F2 (33).
 //!
+//! **Rests on.** Theorem 10, Lemma 9, Lemma 10, Observation 2.
+//!
 //! **Verdict.** Holds. For an empirical measure it reads ∞ = ∞: the moments force ν onto the data
 //! points and their antipodes, and the likelihood is unbounded. Both sides can be finite for a law
 //! with a density. On finitely many neurons (32) and (33) are one problem, so one check serves

@@ -4,6 +4,8 @@
 //! scaled log-likelihood over measures μ of total variation at most 1 (35). The optimal ν* is the
 //! Gibbs measure of βf for the optimal μ*.
 //!
+//! **Rests on.** Theorem 10, Theorem 11, Lemma 9.
+//!
 //! **Verdict.** Holds. The statement exchanges two labels: ν* solves (34), and μ* solves (35).
 //!
 //! **Oracle.** Both objectives as plain sums, at solutions that two separate solvers found. Weak

@@ -4,6 +4,8 @@
 //! of the scaled log-likelihood over densities h of L² norm at most 1 (37). The optimal ν* is the
 //! Gibbs measure of βf for the optimal h*.
 //!
+//! **Rests on.** Theorem 10, Theorem 11, Lemma 9.
+//!
 //! **Verdict.** Holds. Its two equation numbers are swapped, for (36) is the problem over ν and
 //! (37) that over h. Just above it, "(35)" should read "(37)".
 //!

@@ -8,7 +8,7 @@ use std::hint::black_box;
 use criterion::{Criterion, Throughput};
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, Par};
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
 use shallow_ebm::compute::kernel::{self, Activation, Operand};
 use shallow_ebm::{Matrix, Points, Precision, Stream};
 
@@ -38,7 +38,7 @@ impl WithSimd for MultiplyAdds {
 }
 
 pub fn peak(criterion: &mut Criterion) {
-    let run = || Arch::new().dispatch(MultiplyAdds);
+    let run = || shallow_ebm::compute::instructions::chosen().dispatch(MultiplyAdds);
     criterion
         .benchmark_group("kernel")
         .throughput(Throughput::Elements(run() as u64))
@@ -52,7 +52,6 @@ pub fn uses(criterion: &mut Criterion) {
         ("energies", Ramp, [1000, 500, 15, 1]),
         ("scores", Step, [500, 500, 15, 15]),
         ("gradient", Step, [500, 1000, 15, 15]),
-        ("critic", Step, [24, 1000, 10, 10]),
         ("ksd", ExpPair { rate: 1.0 }, [500, 500, 15, 15]),
     ] {
         let terms = if matches!(g, ExpPair { .. }) { 2 } else { 1 };
@@ -107,7 +106,7 @@ impl Unfused {
         let products = self.activations.subcols_mut(0, self.b.nrows());
         let b = self.b.transpose();
         matmul(products, Accum::Replace, &self.a, b, 1.0, Par::Seq);
-        Arch::new().dispatch(&mut *self);
+        shallow_ebm::compute::instructions::chosen().dispatch(&mut *self);
         let (g, v) = (&self.activations, &self.v);
         matmul(&mut self.out, Accum::Replace, g, v, 1.0, Par::Seq);
     }

@@ -12,6 +12,7 @@ mod kernel;
 mod memory;
 mod operations;
 mod reference;
+mod solver;
 mod workload;
 
 use std::time::Duration;
@@ -29,6 +30,7 @@ fn main() {
         ["--memory", ..] => memory::print_table(),
         ["--memory-of", case, ..] => memory::print_row(case),
         ["--reference", ..] => reference::serve(),
+        ["--solver", ..] => solver::serve(),
         _ => measure_times(),
     }
 }
@@ -46,5 +48,6 @@ fn measure_times() {
     operations::metrics(&mut criterion);
     operations::sampling(&mut criterion);
     operations::scaling(&mut criterion);
+    solver::solves(&mut criterion);
     criterion.final_summary();
 }

@@ -11,25 +11,30 @@
 # Every node must see the folder given to --out. SHALLOW_EBM names the program, if it is not on PATH.
 set -euo pipefail
 
-command=("${SHALLOW_EBM:-shallow-ebm}" "$@" --threads "$SLURM_CPUS_PER_TASK")
+program=${SHALLOW_EBM:-shallow-ebm}
+threads=${SLURM_CPUS_PER_TASK:-1}
 
-# Outside an array this is the last step: the plain command, which finds the work done and draws.
-if [[ -z ${SLURM_ARRAY_TASK_ID:-} ]]; then
-    exec "${command[@]}"
+# The last step is the plain command, which finds the work done and draws. An argument marks it,
+# because an `#SBATCH --array` line in a copy of this script would make it look like a shard.
+if [[ ${1:-} == --last-step ]]; then
+    exec "$program" "${@:2}" --threads "$threads"
+elif [[ -z ${SLURM_ARRAY_TASK_ID:-} ]]; then
+    exec "$program" "$@" --threads "$threads"
 fi
 
 shard=$((SLURM_ARRAY_TASK_ID - SLURM_ARRAY_TASK_MIN + 1))
 shards=$((SLURM_ARRAY_TASK_MAX - SLURM_ARRAY_TASK_MIN + 1))
 
-if ((shard == 1)); then
-    # A job inherits the environment, so the last step must not be handed this task's number.
-    env -u SLURM_ARRAY_TASK_ID sbatch \
-        --dependency="afterok:$SLURM_ARRAY_JOB_ID" --kill-on-invalid-dep=yes \
-        --job-name="$SLURM_JOB_NAME-draw" --output="slurm-${SLURM_ARRAY_JOB_ID}_draw.out" \
-        --partition="$SLURM_JOB_PARTITION" \
-        ${SLURM_JOB_ACCOUNT:+"--account=$SLURM_JOB_ACCOUNT"} \
-        ${SLURM_JOB_QOS:+"--qos=$SLURM_JOB_QOS"} \
-        "$0" "$@"
+# --array=0 keeps the last step to one task. Some sites let no compute node submit a job.
+if ((shard == 1)) && ! timeout 120 sbatch --array=0 \
+    --dependency="afterok:$SLURM_ARRAY_JOB_ID" --kill-on-invalid-dep=yes \
+    --job-name="$SLURM_JOB_NAME-draw" --output="slurm-${SLURM_ARRAY_JOB_ID}_draw.out" \
+    --partition="$SLURM_JOB_PARTITION" \
+    ${SLURM_JOB_ACCOUNT:+"--account=$SLURM_JOB_ACCOUNT"} \
+    ${SLURM_JOB_QOS:+"--qos=$SLURM_JOB_QOS"} \
+    "$0" --last-step "$@"; then
+    echo "warning: this node cannot submit the last step. Once every task has ended, draw with:" >&2
+    echo "   $(printf ' %q' "$program" "$@")" >&2
 fi
 
-exec "${command[@]}" --shard "$shard/$shards"
+exec "$program" "$@" --threads "$threads" --shard "$shard/$shards"

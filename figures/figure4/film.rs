@@ -1,19 +1,17 @@
 //! `figure4.gif`: the model's density and neurons as training goes on, beside the falling KL.
 
-use std::path::{Path, PathBuf};
-
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::field::{Field, densities, network, surface, values, vector};
 use super::scene::{Neuron, Scene};
-use super::{Field, densities, network, surface, values, vector};
 use crate::compute::Matrix;
-use crate::figures::draw::style::{Align, BLUE, Font, GRID, Look, Pen};
-use crate::figures::draw::{Axis, Chart, ColourScale, Page, Rect, animation, text};
-use crate::figures::{FigureError, Options};
-use crate::files::{read_table, write_atomically, write_table};
+use crate::plot::style::{GRID, Pen};
+use crate::plot::{Axis, ColourScale, DrawError, Font, HPos, Look, Page, Panel, Rect, Series};
+use crate::plot::{animation, text};
+use crate::runner::{FigureError, Output, Table, Tables};
 use crate::sec3_setting::Network;
-use crate::sec6_experiments::planted::Record;
+use crate::sec6_experiments::planted::PlantedOutcome;
 
 const TABLE: &str = "figure4_frames.csv";
 
@@ -28,9 +26,13 @@ struct Row {
     z: f32,
 }
 
-pub(super) fn write_frames(out: &Path, record: &Record) -> Result<PathBuf, FigureError> {
+pub(super) fn columns() -> Table {
+    Table::of::<Row>(TABLE)
+}
+
+pub(super) fn table(run: &PlantedOutcome) -> Result<Output, FigureError> {
     let mut rows = Vec::new();
-    for checkpoint in record
+    for checkpoint in run
         .checkpoints
         .iter()
         .filter(|checkpoint| checkpoint.iteration > 0)
@@ -51,23 +53,20 @@ pub(super) fn write_frames(out: &Path, record: &Record) -> Result<PathBuf, Figur
             }
         }));
     }
-    let path = out.join(TABLE);
-    write_table(&path, rows)?;
-    Ok(path)
+    Ok(Output::table(TABLE, rows))
 }
 
-/// Writes the film, if its table is there.
-pub(super) fn redraw(
-    options: &Options,
+/// The film, if its table is there.
+pub(super) fn draw(
+    tables: &Tables,
     scene: &Scene,
     teacher: &Field,
     note: Option<&str>,
-) -> Result<Option<PathBuf>, FigureError> {
-    let table = options.out.join(TABLE);
-    if !table.exists() {
+) -> Result<Option<Output>, FigureError> {
+    if !tables.has(TABLE) {
         return Ok(None);
     }
-    let rows: Vec<Row> = read_table(&table)?;
+    let rows: Vec<Row> = tables.read(TABLE)?;
     let frames: Vec<&[Row]> = rows.chunk_by(|a, b| a.iteration == b.iteration).collect();
     let curve = frames
         .iter()
@@ -92,19 +91,11 @@ pub(super) fn redraw(
             neurons.iter().map(|neuron| neuron.weight).collect(),
             directions,
         );
-        let model = model.map_err(|problem| FigureError::Unusable {
-            path: table.clone(),
-            problem: problem.to_string(),
-            command: options.command_for(Some(4)),
-        })?;
-        film.frame(index, &model)
+        let model = model.map_err(|problem| tables.unusable(TABLE, problem))?;
+        Ok(film.frame(index, &model)?)
     });
-    let path = options.out.join("figure4.gif");
-    write_atomically(
-        &path,
-        &animation::gif(&svgs.collect::<Result<Vec<_>, _>>()?)?,
-    )?;
-    Ok(Some(path))
+    let svgs = svgs.collect::<Result<Vec<_>, FigureError>>()?;
+    Ok(Some(Output::new("figure4.gif", animation::gif(&svgs)?)))
 }
 
 struct Film<'a> {
@@ -117,7 +108,7 @@ struct Film<'a> {
 }
 
 impl Film<'_> {
-    fn frame(&self, index: usize, model: &Network) -> Result<String, FigureError> {
+    fn frame(&self, index: usize, model: &Network) -> Result<String, DrawError> {
         let surface = surface();
         let density: Field = surface
             .nodes()
@@ -126,64 +117,45 @@ impl Film<'_> {
             .zip(densities(model, &surface))
             .collect();
         let neurons: Vec<Neuron> = Neuron::all_of(model).collect();
-        let scale = ColourScale::density(Axis::spanning(values(self.teacher)));
+        let scale = ColourScale::density(Axis::spanning("density dν/dτ", values(self.teacher)));
         let (iteration, kl) = self.curve[index];
 
-        let title = "Learning two planted neurons on the sphere";
+        let curve = |look, points: &[(f64, f64)]| Series::new("", look, points.to_vec());
+        let progress = Panel {
+            x: Axis::log("iteration"),
+            y: Axis::log("test KL divergence"),
+            series: vec![
+                curve(Look::F1, &[(iteration, kl)]),
+                curve(Look::F1.line_only(), &self.curve[..=index]),
+                curve(Look::line(Pen::solid(GRID, 2.0)), &self.curve),
+            ],
+            ..Panel::default()
+        };
         let page = Page {
-            title,
+            title: "Learning two planted neurons on the sphere",
             note: self.note,
             footnote: "",
-            width: 900.0,
-            height: 372.0,
+            size: (900.0, 372.0),
         };
         page.draw(|canvas, body| {
-            Scene::legend(body.width).draw(canvas, (body.left, body.top));
-            let top = body.top + 36.0;
+            Scene::legend(body.size.0).draw(canvas, body.corner);
+            let line = |across| body.offset(across, 46.0);
             let spheres = [
                 ("Teacher", self.teacher, &[][..], 134.0),
                 ("Model", &density, &neurons, 410.0),
             ];
             for (heading, field, neurons, across) in spheres {
-                let middle = body.left + across;
-                canvas.text(heading, (middle, top + 10.0), Font::HEADING, Align::Centre);
-                self.scene.draw(
-                    canvas,
-                    Rect::around((middle, top + 154.0), 92.0),
-                    field,
-                    &scale,
-                    neurons,
-                );
+                canvas.text(heading, line(across), Font::HEADING, HPos::Center);
+                let area = Rect::around(body.offset(across, 190.0), 92.0);
+                self.scene.draw(canvas, area, field, &scale, neurons);
             }
-            let bar = Rect::new(
-                body.left + 152.0,
-                top + 290.0,
-                240.0,
-                ColourScale::BAR_HEIGHT,
-            );
-            scale.bar(canvas, bar, "density dν/dτ");
+            scale.bar(canvas, body.offset(272.0, 326.0), 240.0);
 
-            let x = Axis::log(self.curve.iter().map(|point| point.0));
-            let y = Axis::log(self.curve.iter().map(|point| point.1));
-            let chart = Chart::within(body.inset(568.0, 68.0, 0.0, 0.0), x, y);
             let heading = format!("Iteration {iteration}");
-            canvas.text(
-                &heading,
-                (chart.frame.left, top + 10.0),
-                Font::HEADING,
-                Align::Left,
-            );
+            canvas.text(&heading, line(632.0), Font::HEADING, HPos::Left);
             let reading = format!("KL {}", text::scientific(kl, 1));
-            canvas.text(
-                &reading,
-                (chart.frame.left + 160.0, top + 10.0),
-                Font::LABEL,
-                Align::Left,
-            );
-            chart.axes(canvas, "iteration", "test KL divergence");
-            chart.curve(canvas, &self.curve, Look::line(Pen::curve(GRID)));
-            chart.curve(canvas, &self.curve[..=index], Look::line(Pen::curve(BLUE)));
-            chart.curve(canvas, &self.curve[index..=index], Look::series(0));
+            canvas.text(&reading, line(792.0), Font::LABEL, HPos::Left);
+            progress.draw(canvas, body.inset(632.0, 68.0, 16.0, 46.0));
         })
     }
 }

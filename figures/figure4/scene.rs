@@ -1,10 +1,10 @@
 //! What every sphere of Figure 4 has in common: the viewpoint, and how neurons become sticks.
 
-use super::{Field, vector};
+use super::field::{Field, vector};
 use crate::compute::norm;
-use crate::figures::draw::sphere::{Camera, Sphere, Stick, Vector};
-use crate::figures::draw::style::{BLUE, INK, Look, ORANGE, Pen};
-use crate::figures::draw::{Canvas, ColourScale, Legend, Rect};
+use crate::plot::sphere::{Camera, Sphere, Stick, Vector};
+use crate::plot::style::{BLUE, INK, ORANGE, Pen};
+use crate::plot::{Canvas, ColourScale, Legend, Look, Rect};
 use crate::sec3_setting::Network;
 
 /// Tilts the teacher's neurons a little to the near side, in radians. Any more would hide the
@@ -71,9 +71,8 @@ impl Scene {
             (NEGATIVE, "model neuron, negative weight"),
             (POSITIVE, "model neuron, positive weight"),
         ];
-        let entry =
-            |(pen, label): (Pen, &str)| (Look::line(Pen { width: 2.6, ..pen }), label.to_owned());
-        Legend::new(&[entries.map(entry).to_vec()], width)
+        let entry = |(pen, label)| (Look::line(Pen { width: 2.6, ..pen }), label);
+        Legend::new(entries.map(entry), width)
     }
 
     /// Fills the square `area` with a sphere. The teacher's neurons and `model`'s stand out of it.
@@ -86,8 +85,8 @@ impl Scene {
         model: &[Neuron],
     ) {
         let sphere = Sphere {
-            centre: area.centre(),
-            radius: area.width / 2.0,
+            centre: area.at((0.5, 0.5)),
+            radius: area.size.0 / 2.0,
             camera: self.camera,
         };
         sphere.surface(canvas, field, scale);

@@ -1,9 +1,4 @@
-//! B.2: the flow (30) of a density h over all directions, with no features sampled.
-//!
-//! The velocity of h is a combination of the functions θ ↦ σ(θ·z), for z a data point or a node
-//! of the quadrature. So h stays such a combination, f stays a sum of kernels k(z, ·), and the flow
-//! is exact in finitely many coefficients. The nodes are needed as much as the data: log Z sees f
-//! everywhere, so the representer theorem does not confine f to the data's kernels.
+//! B.2: the flow (30) of a density h over all directions, as a sum of kernels at the data and the nodes.
 
 use super::{DynamicsError, Objective, check_step};
 use crate::compute::{Matrix, dot};

@@ -5,6 +5,36 @@
 //! down one shared landscape, the first variation δF/δμ, which the particles themselves shape.
 //! With enough of them, spread well enough, none of its valleys stays empty (Theorem 6).
 //!
+//! # In F1 (B.1)
+//!
+//! With R the cross-entropy and f = ∫ w σ(θ·x) dμ(w, θ), the objective and its first variation are
+//!
+//! > F(μ) = R(f) + λ ∫ (w² + |θ|²) dμ,  (9)
+//! >
+//! > δF/δμ (w, θ) = w e(θ) + λ (w² + |θ|²),  e(θ) = 𝔼_νₙ σ(θ·x) − 𝔼_ν_f σ(θ·x).
+//!
+//! The moment error e(θ) is how much more the data excite the neuron θ than the model does. A new
+//! particle at a unit θ can lower F exactly when |e(θ)| > 2λ. So a flow that has come to rest is at
+//! a global minimum if no direction has so large an error.
+//!
+//! # In F2 (B.2)
+//!
+//! The directions are drawn once, from a law with density q, and only the weights move:
+//!
+//! > dwᵢ/dt = −e(θᵢ) − 2λ wᵢ q(θᵢ).  (29)
+//!
+//! This problem is convex as it stands. For q = 1 and m → ∞, the weights become a density h over all
+//! directions, the *mean field*:
+//!
+//! > dh(θ)/dt = −e(θ) − 2λ h(θ).  (30)
+//!
+//! Since e is a combination of the functions θ ↦ σ(θ·z), for z a data point or a node of the
+//! quadrature, so is h. Then f is a sum of kernels k(z, ·), and the flow is exact in finitely many
+//! coefficients. The nodes are needed as much as the data: log Z sees f everywhere, so the
+//! representer theorem does not confine f to the data's kernels.
+//!
+//! # Following the flows
+//!
 //! | Flow | What moves | Method of [`Objective`] |
 //! |---|---|---|
 //! | m particles in F1 (B.1) | weights and directions | [`particle_flow`](Objective::particle_flow) |

@@ -17,6 +17,19 @@
 //! So F1 minds the worst moment, and F2 only the average one: a direction that matters to few
 //! neurons is visible to the first and nearly invisible to the second.
 //!
+//! # Why they are dual
+//!
+//! Each penalty on e is the largest ∫ e dμ over a class of μ: a norm is a supremum over the dual
+//! norm's ball. So each primal is a game,
+//!
+//! > min over ν of max over μ of β⁻¹ KL(ν‖τ) + 𝔼_ν f − 𝔼_νₙ f.
+//!
+//! It is convex in ν and linear in μ, so the two may be exchanged (Theorems 10 and 11). For a fixed
+//! μ the best ν is the Gibbs measure of βf, at which the first two terms come to −β⁻¹ log Z. What is
+//! left is the likelihood. The neurons' weights are thus the Lagrange multipliers of the moments.
+//!
+//! # Solving both sides
+//!
 //! A [`MomentProblem`] puts x and θ on finite grids. Its two solvers know nothing of each other's
 //! answer. No dual value can exceed a primal value, so the gap between them bounds both errors.
 //!

@@ -80,12 +80,10 @@ impl MomentProblem {
                 dot(directions.row(j), points.row(i)).max(0.0)
             })
         };
+        let data_masses = masses_of(data, "data")?;
         Ok(Self {
             features: features_at(domain.nodes()),
-            data_moments: apply(
-                features_at(data.nodes()).as_ref(),
-                &masses_of(data, "data")?,
-            ),
+            data_moments: apply(features_at(data.nodes()).as_ref(), &data_masses),
             domain_weights: masses_of(domain, "domain")?,
             neuron_weights: masses_of(neurons, "neurons")?,
             beta,
@@ -123,12 +121,12 @@ impl MomentProblem {
         if norm > 1.0 + SLACK {
             return f64::NEG_INFINITY;
         }
-        -dot(mu, &self.data_moments) - self.tilted(mu).1 / self.beta
+        -dot(mu, &self.data_moments) - self.tilted(mu).log_partition() / self.beta
     }
 
     /// The measure with density e^(−βf)/Z, which at μ* is the ν* of Theorems 8 and 9.
     pub fn gibbs(&self, mu: &[f64]) -> Vec<f64> {
-        self.tilted(mu).0
+        self.tilted(mu).probabilities()
     }
 
     /// The energy βf of μ as a network. At μ* it is the maximum likelihood estimator (1).
@@ -180,15 +178,11 @@ impl MomentProblem {
         weighted.map(|(mass, weight)| mass / weight).collect()
     }
 
-    /// The Gibbs measure of βf, and its log Z.
-    fn tilted(&self, mu: &[f64]) -> (Vec<f64>, f64) {
+    /// The Gibbs measure of βf.
+    fn tilted(&self, mu: &[f64]) -> DiscreteGibbs {
         let f = apply(self.features.transpose(), mu);
-        let lowest = f.iter().copied().fold(f64::INFINITY, f64::min);
-        let tilt = |(f, base): (&f64, &f64)| base * (self.beta * (lowest - f)).exp();
-        let masses: Vec<f64> = f.iter().zip(&self.domain_weights).map(tilt).collect();
-        let total: f64 = masses.iter().sum();
-        let gibbs = masses.iter().map(|mass| mass / total).collect();
-        (gibbs, total.ln() - self.beta * lowest)
+        let nodes = self.domain_weights.iter().zip(f);
+        DiscreteGibbs::from_log_masses(nodes.map(|(base, f)| base.ln() - self.beta * f).collect())
     }
 }
 

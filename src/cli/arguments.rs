@@ -3,11 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Args, value_parser};
 
 use super::Failure;
+use super::terminal::say;
+use crate::compute::{instructions, kernel};
 use crate::figures::Options;
-use crate::sec6_experiments::Shard;
+use crate::figures::studies::{ALL, STUDIES};
+use crate::runner::Shard;
 
 /// For every command that computes.
 #[derive(Args)]
@@ -23,6 +27,15 @@ pub(super) struct Computing {
 impl Computing {
     /// Call once, before any work.
     pub fn start_threads(&self) -> Result<(), Failure> {
+        instructions::requested().map_err(|names| {
+            format!(
+                "{} names no instructions of this processor; unset it, or set it to one of {names}",
+                instructions::LIMIT
+            )
+        })?;
+        if kernel::instruction_set() == "scalar" {
+            say("note: without AVX2 or NEON, the work is several times slower");
+        }
         let threads = self.threads.map_or(0, usize::from);
         Ok(rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
@@ -30,7 +43,15 @@ impl Computing {
     }
 }
 
-/// For `figure` and `run`.
+/// For every command that writes files.
+#[derive(Args)]
+pub(super) struct Replacing {
+    /// Replace files that shallow-ebm did not write
+    #[arg(long)]
+    pub force: bool,
+}
+
+/// For `figure`, `study` and `run`.
 #[derive(Args)]
 pub(super) struct SweepArguments {
     /// The folder for records, tables and pictures [default: results, or results/quick]
@@ -39,7 +60,7 @@ pub(super) struct SweepArguments {
     /// Run a small preset through the same code
     #[arg(long)]
     quick: bool,
-    /// Repetitions of each cell [default: 10, or the experiment's; at most 3 if quick]
+    /// Repetitions of each cell [default: 10, or the study's or experiment's; at most 3 if quick]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=10_000))]
     repetitions: Option<u16>,
     /// List the work and what is already done, and write nothing
@@ -52,6 +73,8 @@ pub(super) struct SweepArguments {
     #[arg(long, value_name = "I/N", value_parser = shard)]
     shard: Option<Shard>,
     #[command(flatten)]
+    replacing: Replacing,
+    #[command(flatten)]
     pub computing: Computing,
 }
 
@@ -62,7 +85,9 @@ impl SweepArguments {
             seed: self.computing.seed,
             quick: self.quick,
             repetitions: self.repetitions.map(usize::from),
+            force: self.replacing.force,
             shard: self.shard,
+            dry_run: self.dry_run || self.plot_only,
         }
     }
 }
@@ -81,6 +106,16 @@ fn shard(text: &str) -> Result<Shard, &'static str> {
         Some((index, count)) if (1..=count).contains(&index) => Ok(Shard { index, count }),
         _ => Err("write I/N with I from 1 to N, such as 2/3"),
     }
+}
+
+/// The words that `study` takes, each with its line of help.
+pub(super) fn study_names() -> PossibleValuesParser {
+    let studies = STUDIES
+        .iter()
+        .map(|study| PossibleValue::new(study.name).help(study.subject));
+    studies
+        .chain([PossibleValue::new(ALL).help("Every one of these")])
+        .into()
 }
 
 /// The numbers of the figures asked for.

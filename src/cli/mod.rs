@@ -16,7 +16,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use arguments::{Figures, SweepArguments};
+use arguments::{Figures, SweepArguments, study_names};
 use terminal::say;
 
 type Failure = Box<dyn std::error::Error>;
@@ -40,6 +40,14 @@ enum Command {
         #[command(flatten)]
         arguments: SweepArguments,
     },
+    /// Put the theory to the experiment, and write the study as CSV, PNG and SVG
+    Study {
+        /// The study, or `all`
+        #[arg(value_name = "NAME", value_parser = study_names(), ignore_case = true)]
+        name: String,
+        #[command(flatten)]
+        arguments: SweepArguments,
+    },
     /// Judge the paper's experimental claims from the figures' results
     Report(report::Arguments),
     /// Run a sweep of your own, with the same outputs as a figure
@@ -51,13 +59,15 @@ enum Command {
         arguments: SweepArguments,
     },
     /// Fit a density to your own points, by maximum likelihood in F1
-    Fit(own_data::FitArguments),
+    Fit(own_data::fit::Arguments),
     /// Print each point's log-density as CSV, in nats against surface measure
-    Score(own_data::ScoreArguments),
+    Score(own_data::score::Arguments),
     /// Print draws from a model as CSV
-    Sample(own_data::SampleArguments),
-    /// Test whether points come from a model, by the kernel Stein discrepancy; prints n,ksd,p_value
-    Test(own_data::TestArguments),
+    Sample(own_data::sample::Arguments),
+    /// Test whether points come from a model, by kernel Stein discrepancies and their NLL; prints n,ksd,p_value
+    Test(own_data::test::Arguments),
+    /// Draw a model as PNG or SVG, with points if given: a polar plot, a map or a plane
+    Plot(own_data::plot::Arguments),
 }
 
 /// Runs the process's arguments, as if `prefix` came before them.
@@ -65,15 +75,17 @@ pub fn main(prefix: &[&str]) -> ExitCode {
     let words = ["shallow-ebm"].iter().chain(prefix).map(OsString::from);
     let outcome = match Cli::parse_from(words.chain(std::env::args_os().skip(1))).command {
         Command::Figure { figures, arguments } => sweep::figure(&figures, &arguments),
+        Command::Study { name, arguments } => sweep::study(&name, &arguments),
         Command::Report(arguments) => report::report(&arguments),
         Command::Run {
             experiment,
             arguments,
         } => sweep::run(&experiment, &arguments),
-        Command::Fit(arguments) => own_data::fit(&arguments),
-        Command::Score(arguments) => own_data::score(&arguments),
-        Command::Sample(arguments) => own_data::sample(&arguments),
-        Command::Test(arguments) => own_data::test(&arguments),
+        Command::Fit(arguments) => own_data::fit::run(&arguments),
+        Command::Score(arguments) => own_data::score::run(&arguments),
+        Command::Sample(arguments) => own_data::sample::run(&arguments),
+        Command::Plot(arguments) => own_data::plot::run(&arguments),
+        Command::Test(arguments) => own_data::test::run(&arguments),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

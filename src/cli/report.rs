@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::Failure;
-use super::arguments::output_folder;
+use super::arguments::{Replacing, output_folder};
 use super::sweep::announce;
 use super::terminal::say;
-use crate::figures::{self, Options};
+use crate::runner::{Options, provenance};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -18,12 +18,18 @@ pub(super) struct Arguments {
     /// Judge the results of the quick preset
     #[arg(long)]
     quick: bool,
+    #[command(flatten)]
+    replacing: Replacing,
 }
 
 pub(super) fn report(arguments: &Arguments) -> Result<(), Failure> {
     let mut options = Options::new(output_folder(arguments.out.as_deref(), arguments.quick));
     options.quick = arguments.quick;
-    let report = figures::report::make(&options)?;
+    options.force = arguments.replacing.force;
+    for warning in provenance::mismatches(&options.out) {
+        say(format!("warning: {warning}"));
+    }
+    let report = crate::report::make(&options)?;
     report.summary.iter().for_each(say);
     if !report.commands.is_empty() {
         say("Some results are missing. To make them, run:");

@@ -1,123 +1,78 @@
-//! Aligned text tables: the results of a sweep, and its list of work.
+//! Aligned text tables: the results of a sweep, and a list of work.
 
-use crate::sec6_experiments::{Curve, Metric, SummaryRow, Work, XAxis};
+use crate::runner::Work;
+use crate::sec5_algorithms::Metric;
+use crate::sec6_experiments::{Curve, SummaryRow, XAxis};
+
+/// A line of a table, as headings with their values.
+type Line = Vec<(&'static str, String)>;
 
 /// The test KL at the far end of each curve.
 pub(super) fn results(rows: &[SummaryRow], x_axis: XAxis) -> String {
-    let x = |row: &SummaryRow| row.x(x_axis);
     let rows: Vec<&SummaryRow> = rows.iter().filter(|row| row.metric == Metric::Kl).collect();
-    let mut table = vec![
-        [
-            "variant",
-            "teacher",
-            "estimator",
-            "D",
-            "m",
-            "n",
-            "KL of F1",
-            "KL of F2",
-        ]
-        .map(String::from),
-    ];
-    for row in &rows {
-        let curves = || {
-            rows.iter().filter(|other| {
-                (&other.panel, &other.variant, &other.teacher)
-                    == (&row.panel, &row.variant, &row.teacher)
-            })
-        };
-        if curves().any(|other| other.estimator == row.estimator && x(other) > x(row)) {
-            continue;
-        }
-        let kl = |space| {
-            let point = curves().find(|other| {
-                (other.estimator, other.space, x(other)) == (row.estimator, space, x(row))
-            });
-            point.map_or("-".into(), |point| {
-                format!("{:.4} ± {:.4}", point.mean, point.sd)
-            })
-        };
-        let [d, m, n] = [row.dimension, row.neurons, row.n].map(|count| count.to_string());
-        let line = [
+    let (x, mut lines) = (|row: &SummaryRow| row.x(x_axis), Vec::new());
+    let curve = |row: &SummaryRow| {
+        (
+            row.panel.clone(),
             row.variant.clone(),
             row.teacher.clone(),
-            row.estimator.to_string(),
-            d,
-            m,
-            n,
-            kl(Curve::F1),
-            kl(Curve::F2),
+            row.estimator,
+        )
+    };
+    for row in &rows {
+        let curves = || rows.iter().filter(|other| curve(other) == curve(row));
+        let kl = |space| {
+            let point = curves().find(|other| (other.space, x(other)) == (space, x(row)));
+            point.map_or("-".into(), |at| format!("{:.4} ± {:.4}", at.mean, at.sd))
+        };
+        let line = vec![
+            ("variant", row.variant.clone()),
+            ("teacher", row.teacher.clone()),
+            ("estimator", row.estimator.to_string()),
+            ("D", row.dimension.to_string()),
+            ("m", row.neurons.to_string()),
+            ("n", row.n.to_string()),
+            ("KL of F1", kl(Curve::F1)),
+            ("KL of F2", kl(Curve::F2)),
         ];
-        if !table.contains(&line) {
-            table.push(line);
+        if curves().all(|other| x(other) <= x(row)) && !lines.contains(&line) {
+            lines.push(line);
         }
     }
-    aligned(&table)
+    aligned(&lines)
 }
 
-/// Every cell, costliest first, with its runs done and to do.
+/// Every task, costliest first, with its runs done and to do.
 pub(super) fn work(work: &Work) -> String {
-    let mut table = vec![
+    let mut lines = Vec::from_iter(work.tasks().map(|(task, missing)| {
+        let done = (task.runs() - missing).to_string();
         [
-            "variant",
-            "teacher",
-            "estimator",
-            "space",
-            "D",
-            "m",
-            "n",
-            "runs done",
-            "to do",
+            task.describe(),
+            vec![("runs done", done), ("to do", missing.to_string())],
         ]
-        .map(String::from),
-    ];
-    table.extend(work.cells().iter().map(|work| {
-        let (cell, settings) = (&work.cell, &work.cell.settings);
-        let counts = [
-            settings.dimension,
-            settings.neurons,
-            settings.n,
-            work.runs() - work.missing(),
-            work.missing(),
-        ];
-        let [d, m, n, done, to_do] = counts.map(|count| count.to_string());
-        [
-            cell.label.clone(),
-            cell.target.name.clone(),
-            settings.estimator.to_string(),
-            settings.space.to_string(),
-            d,
-            m,
-            n,
-            done,
-            to_do,
-        ]
+        .concat()
     }));
-    let (missing, total) = work.missing_and_total();
-    format!(
-        "{}\n{} cells: {} of {total} runs done, {missing} to do",
-        aligned(&table),
-        work.cells().len(),
-        total - missing
-    )
+    lines.sort_by_key(|line| line[0].0);
+    let tables = lines
+        .chunk_by(|a, b| a[0].0 == b[0].0)
+        .map(|lines| aligned(lines) + "\n");
+    let (count, (missing, total)) = (lines.len(), work.missing_and_total());
+    let (tables, done) = (String::from_iter(tables), total - missing);
+    format!("{tables}{count} cells: {done} of {total} runs done, {missing} to do")
 }
 
-fn aligned<const N: usize>(table: &[[String; N]]) -> String {
-    let width = |column: usize| {
-        table
-            .iter()
-            .map(|row| row[column].chars().count())
-            .max()
-            .unwrap_or(0)
-    };
-    let widths: [usize; N] = std::array::from_fn(width);
-    let line = |row: &[String; N]| {
-        let cells: Vec<String> = row
-            .iter()
-            .zip(widths)
-            .map(|(cell, width)| format!("{cell:width$}"))
-            .collect();
-        cells.join("  ").trim_end().to_owned()
-    };
-    table.iter().map(line).collect::<Vec<_>>().join("\n")
+fn aligned(lines: &[Line]) -> String {
+    let mut text = vec![String::new(); lines.len() + 1];
+    for (index, (heading, _)) in lines.first().into_iter().flatten().enumerate() {
+        let column = || {
+            [*heading]
+                .into_iter()
+                .chain(lines.iter().map(|line| &*line[index].1))
+        };
+        let width = column().map(|cell| cell.chars().count()).max().unwrap_or(0);
+        for (line, cell) in text.iter_mut().zip(column()) {
+            *line += &format!("{cell:width$}  ");
+        }
+    }
+    Vec::from_iter(text.iter().map(|line| line.trim_end())).join("\n")
 }

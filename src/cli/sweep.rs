@@ -1,4 +1,4 @@
-//! The commands `figure` and `run`.
+//! The commands `figure`, `study` and `run`.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -7,10 +7,9 @@ use std::time::Instant;
 use super::arguments::{Figures, SweepArguments};
 use super::terminal::{progress_bar, say, show_on};
 use super::{Failure, results_table};
-use crate::figures::Summary;
-use crate::figures::planted::Planted;
-use crate::figures::sweeps::{self, Picture};
-use crate::sec6_experiments::Experiment;
+use crate::figures::sweeps::SweepPicture;
+use crate::figures::{paper, studies};
+use crate::runner::{self, Experiment, Picture, Tables};
 
 pub(super) fn figure(
     Figures(numbers): &Figures,
@@ -18,81 +17,78 @@ pub(super) fn figure(
 ) -> Result<(), Failure> {
     arguments.computing.start_threads()?;
     let options = arguments.options();
-    let pictures = Picture::of_figures(numbers, &options)?;
-    if !pictures.is_empty() {
-        make(&pictures, arguments)?;
+    let planted = paper::planted(numbers, &options);
+    let planted = Vec::from_iter(planted.iter().map(Box::as_ref));
+    if !arguments.plot_only && !arguments.dry_run {
+        runner::check(&planted, &options)?;
     }
-    Planted::of_figures(numbers, &options)
-        .map_or(Ok(()), |planted| make_planted(&planted, arguments))
+    make_sweeps(&paper::sweeps(numbers, &options)?, arguments)?;
+    make(&planted, arguments)
+}
+
+pub(super) fn study(name: &str, arguments: &SweepArguments) -> Result<(), Failure> {
+    arguments.computing.start_threads()?;
+    let studies = studies::named(name, &arguments.options())?;
+    make(&Vec::from_iter(studies.iter().map(Box::as_ref)), arguments)
 }
 
 pub(super) fn run(file: &Path, arguments: &SweepArguments) -> Result<(), Failure> {
     arguments.computing.start_threads()?;
-    let picture = Picture::of_experiment(&Experiment::read(file)?, &arguments.options());
-    make(
+    let picture = SweepPicture::of_experiment(&Experiment::read(file)?, &arguments.options());
+    make_sweeps(
         &[picture.map_err(|error| format!("{}: {error}", file.display()))?],
         arguments,
     )
 }
 
-fn make(pictures: &[Picture], arguments: &SweepArguments) -> Result<(), Failure> {
+/// Makes sweeps, and prints the far end of each curve.
+fn make_sweeps(sweeps: &[SweepPicture], arguments: &SweepArguments) -> Result<(), Failure> {
+    let options = arguments.options();
+    make(
+        &Vec::from_iter(sweeps.iter().map(|sweep| sweep as _)),
+        arguments,
+    )?;
+    let made = !arguments.plot_only && !arguments.dry_run && options.shard.is_none();
+    if let Some(first) = sweeps.first().filter(|_| made) {
+        let mut rows = Vec::new();
+        for sweep in sweeps {
+            rows.extend(sweep.rows(&Tables::of(sweep, &options))?);
+        }
+        say(results_table::results(&rows, first.sweep.x_axis));
+    }
+    Ok(())
+}
+
+fn make(pictures: &[&dyn Picture], arguments: &SweepArguments) -> Result<(), Failure> {
     let (options, started) = (arguments.options(), Instant::now());
-    if arguments.plot_only {
-        for picture in pictures {
-            announce(&picture.redraw(&options)?);
+    if arguments.plot_only || pictures.is_empty() {
+        for &picture in pictures {
+            announce(&runner::redraw(
+                picture,
+                &options,
+                &show_on(&indicatif::ProgressBar::hidden()),
+            )?);
         }
         return Ok(());
     }
     let bar = progress_bar("training", 1);
     if arguments.dry_run {
-        let work = sweeps::survey(pictures, &options, &show_on(&bar))?;
+        let table = results_table::work(&runner::survey(pictures, &options, &show_on(&bar))?);
         drop(bar);
-        return Ok(writeln!(
-            std::io::stdout(),
-            "{}",
-            results_table::work(&work)
-        )?);
+        return Ok(writeln!(std::io::stdout(), "{table}")?);
     }
-    let summary = sweeps::make(pictures, &options, &show_on(&bar))?;
+    let summary = runner::make(pictures, &options, &show_on(&bar))?;
     drop(bar);
-    if !summary.rows.is_empty() {
-        say(results_table::results(
-            &summary.rows,
-            pictures[0].sweep.x_axis,
-        ));
-    }
-    conclude(&summary, started);
-    Ok(())
-}
-
-/// Figures 4 and 5, which are one run and no sweep.
-fn make_planted(planted: &Planted, arguments: &SweepArguments) -> Result<(), Failure> {
-    if arguments.plot_only {
-        announce(&planted.redraw()?);
-        return Ok(());
-    }
-    let (bar, started) = (progress_bar("training", 1), Instant::now());
-    if arguments.dry_run {
-        let (missing, total) = planted.missing_and_total(&show_on(&bar))?;
-        drop(bar);
-        let done = total - missing;
-        let work = format!("Figures 4 and 5: {done} of {total} runs done, {missing} to do");
-        return Ok(writeln!(std::io::stdout(), "{work}")?);
-    }
-    let summary = planted.make(&show_on(&bar))?;
-    drop(bar);
-    conclude(&summary, started);
-    Ok(())
-}
-
-fn conclude(summary: &Summary, started: Instant) {
-    say(format!(
-        "trained {} of {} runs in {:.1} s",
+    let (trained, runs, seconds) = (
         summary.trained,
         summary.runs,
-        started.elapsed().as_secs_f64()
+        started.elapsed().as_secs_f64(),
+    );
+    say(format!(
+        "trained {trained} of {runs} runs in {seconds:.1} s"
     ));
     announce(&summary.written);
+    Ok(())
 }
 
 pub(super) fn announce(written: &[PathBuf]) {

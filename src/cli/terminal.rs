@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 
-use crate::sec6_experiments::Event;
+use crate::runner::Event;
 
 /// Prints a line. Unlike `eprintln!`, it survives a closed stderr.
 pub(super) fn say(line: impl Display) {

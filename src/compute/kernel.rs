@@ -1,7 +1,8 @@
 //! The one kernel: out\[a\] = Σ_b g(A\[a\]·B\[b\]) · V\[b\].
 //!
 //! Energies, scores, gradients, critics and kernel sums all have this shape. It is computed tile
-//! by tile (see `tile`), so the matrix of inner products is never stored. Each row of the output
+//! by tile (see `tile`), so the matrix of inner products is never stored; a large sum of steps goes
+//! through a `mask`. Each row of the output
 //! is summed by one thread in one order, which makes it the same at any thread count.
 
 use std::borrow::Cow;
@@ -10,7 +11,10 @@ use pulp::Arch;
 use rayon::prelude::*;
 
 use super::activation::{ExpCubic, ExpPair, Lanewise, Ramp, Step};
+use super::factored::Factored;
+use super::instructions::{self, chosen};
 use super::lanes::Real;
+use super::mask::Mask;
 use super::tile::{Rows, Tiles, WIDEST_TILE};
 use super::{Matrix, threads};
 
@@ -74,20 +78,62 @@ impl<'a> Operand<'a> {
 /// # Panics
 /// If the shapes disagree, or B and V differ in precision.
 pub fn sum(g: Activation, a: &Matrix, b: &Operand, v: &Operand) -> Matrix {
-    sum_with(Arch::new(), g, a, b, v)
+    sum_with(chosen(), g, a, b, v)
+}
+
+/// A factor F\[b\]\[i\] for each row of B and each of several groups of rows of A. Row a is in group a mod their number.
+pub(crate) struct Factors(Operand<'static>);
+
+impl Factors {
+    /// Each row is repeated, so that the factors of any tile lie side by side.
+    pub fn new(precision: Precision, factors: &Matrix) -> Self {
+        fn repeated<T: Real>(factors: &Matrix, width: usize) -> Vec<T> {
+            let mut values = Vec::with_capacity(factors.len() * width);
+            for row in factors.rows() {
+                let start = values.len();
+                values.extend(row.iter().map(|&factor| T::nearest(factor)));
+                while values.len() < start + width {
+                    let done = values.len() - start;
+                    values.extend_from_within(start..start + done.min(width - done));
+                }
+            }
+            values
+        }
+        let width = factors.width() + WIDEST_TILE;
+        let values = match precision {
+            Precision::Single => Values::Single(repeated(factors, width)),
+            Precision::Double => Values::Double(repeated::<f64>(factors, width).into()),
+        };
+        Self(Operand { width, values })
+    }
+}
+
+/// Σ_b 1\[A\[a\]·B\[b\] > 0\] F\[b\]\[a\] B\[b\] for each row a, and the number of its terms. It keeps to one thread.
+pub(crate) fn sum_with_factors(a: &Matrix, b: &Operand, factors: &Factors) -> (Matrix, Vec<f64>) {
+    factored_with(chosen(), a, b, factors)
+}
+
+pub(super) fn factored_with(
+    arch: Arch,
+    a: &Matrix,
+    b: &Operand,
+    Factors(f): &Factors,
+) -> (Matrix, Vec<f64>) {
+    assert_eq!(a.width(), b.width, "A and B differ in dimension");
+    match (&b.values, &f.values) {
+        (Values::Single(rows), Values::Single(factors)) => {
+            arch.dispatch(Factored(a, rows, Rows::new(factors, f.width)))
+        }
+        (Values::Double(rows), Values::Double(factors)) => {
+            arch.dispatch(Factored(a, rows, Rows::new(factors, f.width)))
+        }
+        _ => panic!("B and F differ in precision"),
+    }
 }
 
 /// The name of the vector instructions that [`sum`] uses on this machine.
 pub fn instruction_set() -> &'static str {
-    match Arch::new() {
-        Arch::Scalar => "scalar",
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Arch::V3(_) => "AVX2",
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Arch::V4(_) => "AVX-512",
-        _ if cfg!(target_arch = "aarch64") => "NEON",
-        _ => "other",
-    }
+    instructions::name(chosen())
 }
 
 /// Call after a faer product and before scalar work. faer leaves the upper halves of the vector
@@ -121,18 +167,62 @@ pub(super) fn sum_with(arch: Arch, g: Activation, a: &Matrix, b: &Operand, v: &O
 
 fn sum_in<T: Real>(arch: Arch, g: Activation, a: &Matrix, b: Rows<T>, v: Rows<T>) -> Matrix {
     match g {
-        Activation::Step => spread(arch, Step, a, b, v),
-        Activation::Ramp => spread(arch, Ramp, a, b, v),
-        Activation::ExpCubic { rate, cubic } => spread(arch, ExpCubic(rate, cubic), a, b, v),
-        Activation::ExpPair { rate } => spread(arch, ExpPair(rate), a, b, v),
+        Activation::Step if is_worth_a_mask(a.len(), v.width) => spread(a, b, v, |a, out| {
+            for (a, out) in a
+                .chunks(MASK_ROWS * b.width)
+                .zip(out.chunks_mut(MASK_ROWS * v.width))
+            {
+                Mask::compute(arch, a, b).multiply(arch, v, out);
+            }
+        }),
+        Activation::Step => by_tiles(arch, Step, a, b, v),
+        Activation::Ramp => by_tiles(arch, Ramp, a, b, v),
+        Activation::ExpCubic { rate, cubic } => by_tiles(arch, ExpCubic(rate, cubic), a, b, v),
+        Activation::ExpPair { rate } => by_tiles(arch, ExpPair(rate), a, b, v),
     }
 }
 
 /// Multiply-adds below which waking another thread costs more than it saves.
 const WORTH_A_THREAD: usize = 4_000_000;
 
-/// Shares the rows of A among the free threads.
-fn spread<T: Real, G: Lanewise<TERMS>, const TERMS: usize>(
+/// Rows of A in one mask: enough to pay for its tables, while memory stays linear in B.
+const MASK_ROWS: usize = 1008;
+
+/// Whether tables of V's rows save more than they cost.
+fn is_worth_a_mask(rows_of_a: usize, columns_of_v: usize) -> bool {
+    rows_of_a >= 64 && columns_of_v >= 5
+}
+
+impl Mask {
+    /// The steps 1\[A\[a\]·B\[b\] > 0\], to be used more than once.
+    pub fn new(a: &Matrix, b: &Operand) -> Self {
+        assert_eq!(a.width(), b.width, "A and B differ in dimension");
+        match &b.values {
+            Values::Single(values) => {
+                Self::compute(chosen(), a.values(), Rows::new(values, b.width))
+            }
+            Values::Double(values) => {
+                Self::compute(chosen(), a.values(), Rows::new(values, b.width))
+            }
+        }
+    }
+
+    /// What [`sum`] gives for [`Activation::Step`], on one thread.
+    pub fn times(&self, v: &Operand) -> Matrix {
+        let mut out = Matrix::zeros(self.rows(), v.width);
+        match &v.values {
+            Values::Single(values) => {
+                self.multiply(chosen(), Rows::new(values, v.width), out.values_mut())
+            }
+            Values::Double(values) => {
+                self.multiply(chosen(), Rows::new(values, v.width), out.values_mut())
+            }
+        }
+        out
+    }
+}
+
+fn by_tiles<T: Real, G: Lanewise<TERMS>, const TERMS: usize>(
     arch: Arch,
     g: G,
     a: &Matrix,
@@ -140,8 +230,17 @@ fn spread<T: Real, G: Lanewise<TERMS>, const TERMS: usize>(
     v: Rows<T>,
 ) -> Matrix {
     assert_eq!(TERMS * b.len(), v.len(), "B and V differ in length");
+    spread(a, b, v, |a, out| arch.dispatch(Tiles { g, a, b, v, out }))
+}
+
+/// Shares the rows of A among the free threads. `run` takes some of them, and their rows of the result.
+fn spread<T: Real>(
+    a: &Matrix,
+    b: Rows<T>,
+    v: Rows<T>,
+    run: impl Fn(&[f64], &mut [f64]) + Sync,
+) -> Matrix {
     let mut out = Matrix::zeros(a.len(), v.width);
-    let run = |(a, out)| arch.dispatch(Tiles { g, a, b, v, out });
     let work = a.len() * (b.values.len() + v.values.len());
     let threads = if work < WORTH_A_THREAD {
         1
@@ -149,13 +248,13 @@ fn spread<T: Real, G: Lanewise<TERMS>, const TERMS: usize>(
         threads::available()
     };
     if threads == 1 {
-        run((a.values(), out.values_mut()));
+        run(a.values(), out.values_mut());
     } else {
         let share = a.len().div_ceil(4 * threads).next_multiple_of(WIDEST_TILE);
         let shares = a.values().par_chunks(share * a.width());
         shares
             .zip(out.values_mut().par_chunks_mut(share * v.width))
-            .for_each(run);
+            .for_each(|(a, out)| run(a, out));
     }
     out
 }

@@ -1,10 +1,40 @@
 //! The vector operations that the kernel needs, for `f32` and `f64` alike.
 
+use std::ops::{Deref, DerefMut, Range};
+
 use bytemuck::Pod;
 use pulp::Simd;
 
+const CACHE_LINE: usize = 64;
+
+/// Numbers that begin on a cache line. Vector types ask for no alignment, yet a load that
+/// straddles two lines costs double.
+pub(super) struct Aligned<T>(Vec<T>, Range<usize>);
+
+impl<T: Pod> Aligned<T> {
+    pub fn zeros(len: usize) -> Self {
+        let storage = vec![T::zeroed(); len + CACHE_LINE];
+        let start = storage.as_ptr().align_offset(CACHE_LINE).min(CACHE_LINE);
+        Self(storage, start..start + len)
+    }
+}
+
+impl<T> Deref for Aligned<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.0[self.1.clone()]
+    }
+}
+
+impl<T> DerefMut for Aligned<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.0[self.1.clone()]
+    }
+}
+
 /// A floating-point type, with its vectors under each instruction set `S`.
-pub(super) trait Real: Pod + Send + Sync + Into<f64> {
+pub(crate) trait Real: Pod + Send + Sync + Into<f64> {
     type Vector<S: Simd>: Pod;
 
     /// Terms of Taylor's series that give 2ʳ to rounding on |r| ≤ ½.
@@ -15,10 +45,15 @@ pub(super) trait Real: Pod + Send + Sync + Into<f64> {
     const LEAST_EXPONENT: f64;
 
     fn nearest(value: f64) -> Self;
+    /// The number with this pattern of bits, and back: a lane can then hold flags.
+    fn with_bits(bits: u32) -> Self;
+    fn low_bits(self) -> u32;
     fn splat<S: Simd>(simd: S, value: Self) -> Self::Vector<S>;
     fn add<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
     fn sub<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
     fn mul<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
+    fn or<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
+    /// a where a > b, and b elsewhere: so b if either is NaN, on every instruction set.
     fn max<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
     /// a·b + c.
     fn mul_add<S: Simd>(
@@ -27,14 +62,24 @@ pub(super) trait Real: Pod + Send + Sync + Into<f64> {
         b: Self::Vector<S>,
         c: Self::Vector<S>,
     ) -> Self::Vector<S>;
-    /// 1 where t > 0, and 0 elsewhere.
-    fn step<S: Simd>(simd: S, t: Self::Vector<S>) -> Self::Vector<S>;
+    /// `value` where t > 0, and 0 elsewhere.
+    fn where_positive<S: Simd>(
+        simd: S,
+        t: Self::Vector<S>,
+        value: Self::Vector<S>,
+    ) -> Self::Vector<S>;
     /// x·2ᵏ, given k + `ROUNDER`.
     fn scale<S: Simd>(simd: S, x: Self::Vector<S>, rounded: Self::Vector<S>) -> Self::Vector<S>;
 
     #[inline(always)]
     fn constant<S: Simd>(simd: S, value: f64) -> Self::Vector<S> {
         Self::splat(simd, Self::nearest(value))
+    }
+
+    /// 1 where t > 0, and 0 elsewhere.
+    #[inline(always)]
+    fn step<S: Simd>(simd: S, t: Self::Vector<S>) -> Self::Vector<S> {
+        Self::where_positive(simd, t, Self::constant(simd, 1.0))
     }
 
     /// 2ʸ for y ≤ 1, as 2ᵏ·2ʳ with k the integer nearest to y.
@@ -65,7 +110,7 @@ const EXP2_SERIES: [f64; 13] = {
 
 macro_rules! real {
     ($real:ident, $vector:ident, $terms:expr, $least:expr,
-     [$($name:ident = $method:ident),*], $splat:ident, $mul_add:ident, $greater:ident, $select:ident,
+     [$($name:ident = $method:ident),*], $max:ident, $splat:ident, $mul_add:ident, $greater:ident, $select:ident,
      $and:ident, $splat_bits:ident, $add_bits:ident, $mul_bits:ident) => {
         impl Real for $real {
             type Vector<S: Simd> = S::$vector;
@@ -91,14 +136,31 @@ macro_rules! real {
                 simd.$mul_add(a, b, c)
             }
             #[inline(always)]
-            fn step<S: Simd>(simd: S, t: S::$vector) -> S::$vector {
+            fn with_bits(bits: u32) -> Self {
+                $real::from_bits(bits.into())
+            }
+            #[inline(always)]
+            fn low_bits(self) -> u32 {
+                self.to_bits() as u32
+            }
+            #[inline(always)]
+            fn max<S: Simd>(simd: S, a: S::$vector, b: S::$vector) -> S::$vector {
+                // Only x86 has vectors this wide, and its instruction means just that. NEON's passes NaN on.
+                if size_of_val(&a) > 16 {
+                    simd.$max(a, b)
+                } else {
+                    simd.$select(simd.$greater(a, b), a, b)
+                }
+            }
+            #[inline(always)]
+            fn where_positive<S: Simd>(simd: S, t: S::$vector, value: S::$vector) -> S::$vector {
                 let zero = simd.$splat(0.0);
-                let (positive, one) = (simd.$greater(t, zero), simd.$splat(1.0));
+                let positive = simd.$greater(t, zero);
                 if size_of_val(&positive) == size_of_val(&t) {
                     // The mask fills its lanes, so one AND does what a selection does in two steps.
-                    simd.$and(bytemuck::cast(positive), one)
+                    simd.$and(bytemuck::cast(positive), value)
                 } else {
-                    simd.$select(positive, one, zero)
+                    simd.$select(positive, value, zero)
                 }
             }
             #[inline(always)]
@@ -117,12 +179,8 @@ real!(
     f32s,
     7,
     -80.0,
-    [
-        add = add_f32s,
-        sub = sub_f32s,
-        mul = mul_f32s,
-        max = max_f32s
-    ],
+    [add = add_f32s, sub = sub_f32s, mul = mul_f32s, or = or_f32s],
+    max_f32s,
     splat_f32s,
     mul_add_e_f32s,
     greater_than_f32s,
@@ -137,12 +195,8 @@ real!(
     f64s,
     13,
     -900.0,
-    [
-        add = add_f64s,
-        sub = sub_f64s,
-        mul = mul_f64s,
-        max = max_f64s
-    ],
+    [add = add_f64s, sub = sub_f64s, mul = mul_f64s, or = or_f64s],
+    max_f64s,
     splat_f64s,
     mul_add_e_f64s,
     greater_than_f64s,

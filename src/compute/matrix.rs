@@ -43,46 +43,55 @@ impl Matrix {
     }
 
     /// The number of rows.
+    #[inline]
     pub fn len(&self) -> usize {
         self.values.len() / self.width
     }
 
     /// Whether there is no row.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.values.is_empty()
     }
 
     /// The length of each row.
+    #[inline]
     pub fn width(&self) -> usize {
         self.width
     }
 
     /// One row, counted from 0.
+    #[inline]
     pub fn row(&self, index: usize) -> &[f64] {
         &self.values[index * self.width..][..self.width]
     }
 
     /// One row, to change.
+    #[inline]
     pub fn row_mut(&mut self, index: usize) -> &mut [f64] {
         &mut self.values[index * self.width..][..self.width]
     }
 
     /// The rows in order.
+    #[inline]
     pub fn rows(&self) -> ChunksExact<'_, f64> {
         self.values.chunks_exact(self.width)
     }
 
     /// The rows in order, to change.
+    #[inline]
     pub fn rows_mut(&mut self) -> ChunksExactMut<'_, f64> {
         self.values.chunks_exact_mut(self.width)
     }
 
     /// Every value, row after row.
+    #[inline]
     pub fn values(&self) -> &[f64] {
         &self.values
     }
 
     /// Every value, to change.
+    #[inline]
     pub fn values_mut(&mut self) -> &mut [f64] {
         &mut self.values
     }
@@ -109,7 +118,9 @@ impl Matrix {
     /// Multiplies each row by its own factor.
     pub(crate) fn scale_rows(&mut self, factors: impl IntoIterator<Item = f64>) {
         for (row, factor) in self.rows_mut().zip(factors) {
-            row.iter_mut().for_each(|value| *value *= factor);
+            for value in row {
+                *value *= factor;
+            }
         }
     }
 }
@@ -117,7 +128,12 @@ impl Matrix {
 /// x·y, over the shorter of the two.
 #[inline]
 pub fn dot(x: &[f64], y: &[f64]) -> f64 {
-    x.iter().zip(y).map(|(a, b)| a * b).sum()
+    // Counted loops, here and below: without link-time optimisation `zip` and `sum` stay calls.
+    let mut sum = -0.0;
+    for i in 0..x.len().min(y.len()) {
+        sum += x[i] * y[i];
+    }
+    sum
 }
 
 /// |x|.
@@ -139,5 +155,7 @@ pub fn normalize(x: &mut [f64]) {
 /// y ← y + factor·x.
 #[inline]
 pub fn add_scaled(y: &mut [f64], factor: f64, x: &[f64]) {
-    y.iter_mut().zip(x).for_each(|(y, x)| *y += factor * x);
+    for i in 0..x.len().min(y.len()) {
+        y[i] += factor * x[i];
+    }
 }

@@ -1,10 +1,15 @@
 //! The vector kernel, random streams and threads. Nothing here knows of the paper.
 
 mod activation;
+mod factored;
+pub mod instructions;
 #[allow(missing_docs)]
 pub mod kernel;
 mod lanes;
+pub(crate) mod mask;
 mod matrix;
+pub(crate) mod packed;
+pub(crate) mod products;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -12,5 +17,6 @@ pub mod threads;
 mod tile;
 
 pub use kernel::Precision;
+pub(crate) use lanes::Real;
 pub use matrix::{Matrix, add_scaled, dot, norm, normalize};
 pub use stream::Stream;

@@ -4,6 +4,7 @@
 //! Against it, B passes in blocks small enough for the first-level cache. One loop forms
 //! g(A·B) for a block and a second multiplies that by V. Both keep nine to twelve sums in
 //! registers, enough to hide the latency of a multiply-add within the sixteen registers of AVX2.
+//! AVX-512 has twice as many, and keeps up to 21 sums, which saves loads.
 
 // Counted loops over small arrays unroll into registers; closures would not inherit the
 // instruction set.
@@ -13,20 +14,25 @@ use bytemuck::Zeroable;
 use pulp::{Simd, WithSimd};
 
 use super::activation::Lanewise;
-use super::lanes::Real;
+use super::lanes::{Aligned, Real};
 
-const VECTORS: usize = 3;
+pub(super) const VECTORS: usize = 3;
 /// Rows of B at a time. Four would need every register, and the compiler then spills.
 const GROUP: usize = 3;
+/// The same with 32 registers.
+const WIDE_GROUP: usize = 7;
 /// Rows of V in a block.
-const BLOCK: usize = 126;
+pub(super) const BLOCK: usize = 126;
 /// Rows of A in a tile of the widest vectors; every other tile divides it.
 pub(super) const WIDEST_TILE: usize = VECTORS * 16;
 
-const CACHE_LINE: usize = 64;
-
 /// One value for each row of a tile.
-type Strip<T, S> = [<T as Real>::Vector<S>; VECTORS];
+pub(super) type Strip<T, S> = [<T as Real>::Vector<S>; VECTORS];
+
+/// Whether these are the vectors of AVX-512.
+pub(super) const fn is_wide<S: Simd>() -> bool {
+    size_of::<S::f32s>() == 64
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Rows<'a, T> {
@@ -60,46 +66,55 @@ impl<T: Real, G: Lanewise<TERMS>, const TERMS: usize> WithSimd for Tiles<'_, T, 
         let Self { g, a, b, v, out } = self;
         let height = size_of::<Strip<T, S>>() / size_of::<T>();
         let zero = Strip::<T, S>::zeroed();
-        let mut storage = vec![T::zeroed(); (b.width + v.width + BLOCK) * height + CACHE_LINE];
-        // Vector types ask for no alignment, yet a load that straddles two lines costs double.
-        let start = storage.as_ptr().align_offset(CACHE_LINE).min(CACHE_LINE);
-        let aligned = &mut storage[start..][..(b.width + v.width + BLOCK) * height];
+        let mut storage = Aligned::<T>::zeros((b.width + v.width + BLOCK) * height);
         let (tile, rest) =
-            bytemuck::cast_slice_mut::<T, Strip<T, S>>(aligned).split_at_mut(b.width);
+            bytemuck::cast_slice_mut::<T, Strip<T, S>>(&mut storage).split_at_mut(b.width);
         let (sums, activations) = rest.split_at_mut(v.width);
 
         for (a, out) in a
             .chunks(height * b.width)
             .zip(out.chunks_mut(height * v.width))
         {
-            for (lane, row) in a.chunks_exact(b.width).enumerate() {
-                for (strip, &value) in tile.iter_mut().zip(row) {
-                    bytemuck::cast_slice_mut(strip)[lane] = T::nearest(value);
-                }
-            }
+            load_tile::<T, _>(a, tile);
             sums.fill(zero);
             let b_blocks = b.values.chunks(BLOCK / TERMS * b.width);
             for (b, v) in b_blocks.zip(v.values.chunks(BLOCK * v.width)) {
-                if TERMS == 1 && sums.len() == 1 && !G::COSTLY {
-                    weigh::<T, S, G, TERMS>(simd, g, tile, b, v, &mut sums[0]);
+                if const { TERMS == 1 && !G::COSTLY } && sums.len() == 1 {
+                    if const { is_wide::<S>() } {
+                        weigh::<T, S, G, TERMS, WIDE_GROUP>(simd, g, tile, b, v, &mut sums[0]);
+                    } else {
+                        weigh::<T, S, G, TERMS, GROUP>(simd, g, tile, b, v, &mut sums[0]);
+                    }
                 } else {
                     let count = v.len() / sums.len();
                     activate::<T, S, G, TERMS>(simd, g, tile, b, count / TERMS, activations);
                     combine::<T, S>(simd, &activations[..count], v, sums);
                 }
             }
-            for (lane, row) in out.chunks_exact_mut(v.width).enumerate() {
-                for (value, strip) in row.iter_mut().zip(&*sums) {
-                    *value = bytemuck::cast_slice::<_, T>(strip)[lane].into();
+            for lane in 0..out.len() / v.width {
+                let row = &mut out[lane * v.width..][..sums.len()];
+                for k in 0..sums.len() {
+                    row[k] = bytemuck::cast_slice::<_, T>(&sums[k])[lane].into();
                 }
             }
         }
     }
 }
 
+/// Rounds and transposes `rows`, so that each lane of the tile holds one.
+#[inline(always)]
+pub(super) fn load_tile<T: Real, V: bytemuck::Pod>(rows: &[f64], tile: &mut [V]) {
+    for lane in 0..rows.len() / tile.len() {
+        let row = &rows[lane * tile.len()..][..tile.len()];
+        for k in 0..tile.len() {
+            bytemuck::cast_slice_mut(std::slice::from_mut(&mut tile[k]))[lane] = T::nearest(row[k]);
+        }
+    }
+}
+
 /// The inner products of a tile with the first `N` rows of `b`.
 #[inline(always)]
-fn inner_products<T: Real, S: Simd, const N: usize>(
+pub(super) fn inner_products<T: Real, S: Simd, const N: usize>(
     simd: S,
     tile: &[Strip<T, S>],
     b: &[T],
@@ -146,7 +161,7 @@ fn apply<T: Real, S: Simd, G: Lanewise<TERMS>, const TERMS: usize>(
 
 /// A whole block when V is one column: the activations are used at once, and never stored.
 #[inline(always)]
-fn weigh<T: Real, S: Simd, G: Lanewise<TERMS>, const TERMS: usize>(
+fn weigh<T: Real, S: Simd, G: Lanewise<TERMS>, const TERMS: usize, const N: usize>(
     simd: S,
     g: G,
     tile: &[Strip<T, S>],
@@ -155,11 +170,11 @@ fn weigh<T: Real, S: Simd, G: Lanewise<TERMS>, const TERMS: usize>(
     total: &mut Strip<T, S>,
 ) {
     let mut sum = Strip::<T, S>::zeroed();
-    let (groups, rest) = v.as_chunks::<GROUP>();
+    let (groups, rest) = v.as_chunks::<N>();
     let mut b = b;
     for v in groups {
-        let products = inner_products::<T, S, GROUP>(simd, tile, b);
-        for j in 0..GROUP {
+        let products = inner_products::<T, S, N>(simd, tile, b);
+        for j in 0..N {
             accumulate::<T, S>(
                 simd,
                 &mut sum,
@@ -167,7 +182,7 @@ fn weigh<T: Real, S: Simd, G: Lanewise<TERMS>, const TERMS: usize>(
                 v[j],
             );
         }
-        b = &b[GROUP * tile.len()..];
+        b = &b[N * tile.len()..];
     }
     for &v in rest {
         let [products] = inner_products::<T, S, 1>(simd, tile, b);
@@ -184,7 +199,7 @@ fn weigh<T: Real, S: Simd, G: Lanewise<TERMS>, const TERMS: usize>(
 
 /// Stores g(tile·B\[b\]) for the `rows` rows of a block.
 #[inline(always)]
-fn activate<T: Real, S: Simd, G: Lanewise<TERMS>, const TERMS: usize>(
+pub(super) fn activate<T: Real, S: Simd, G: Lanewise<TERMS>, const TERMS: usize>(
     simd: S,
     g: G,
     tile: &[Strip<T, S>],
@@ -193,16 +208,18 @@ fn activate<T: Real, S: Simd, G: Lanewise<TERMS>, const TERMS: usize>(
     activations: &mut [Strip<T, S>],
 ) {
     let activations = &mut activations.as_chunks_mut::<TERMS>().0[..rows];
-    let (groups, rest) = activations.as_chunks_mut::<GROUP>();
-    let mut b = b;
-    for group in groups {
-        store::<T, S, G, TERMS, GROUP>(simd, g, tile, b, group);
-        b = &b[GROUP * tile.len()..];
-    }
-    for single in rest {
-        store::<T, S, G, TERMS, 1>(simd, g, tile, b, std::array::from_mut(single));
-        b = &b[tile.len()..];
-    }
+    let done = if const { is_wide::<S>() } {
+        store::<T, S, G, TERMS, WIDE_GROUP>(simd, g, tile, b, activations)
+    } else {
+        store::<T, S, G, TERMS, GROUP>(simd, g, tile, b, activations)
+    };
+    store::<T, S, G, TERMS, 1>(
+        simd,
+        g,
+        tile,
+        &b[done * tile.len()..],
+        &mut activations[done..],
+    );
     if G::COSTLY {
         for terms in activations {
             *terms = apply::<T, S, G, TERMS>(simd, g, terms[0]);
@@ -210,28 +227,33 @@ fn activate<T: Real, S: Simd, G: Lanewise<TERMS>, const TERMS: usize>(
     }
 }
 
-/// [`activate`] for `N` rows. For a costly g it leaves the bare inner products.
+/// [`activate`], `N` rows at a time. For a costly g it leaves the bare inner products. Returns the rows done.
 #[inline(always)]
 fn store<T: Real, S: Simd, G: Lanewise<TERMS>, const TERMS: usize, const N: usize>(
     simd: S,
     g: G,
     tile: &[Strip<T, S>],
-    b: &[T],
-    activations: &mut [[Strip<T, S>; TERMS]; N],
-) {
-    let products = inner_products::<T, S, N>(simd, tile, b);
-    for j in 0..N {
-        if G::COSTLY {
-            activations[j][0] = products[j];
-        } else {
-            activations[j] = apply::<T, S, G, TERMS>(simd, g, products[j]);
+    mut b: &[T],
+    activations: &mut [[Strip<T, S>; TERMS]],
+) -> usize {
+    let groups = activations.as_chunks_mut::<N>().0;
+    for group in &mut *groups {
+        let products = inner_products::<T, S, N>(simd, tile, b);
+        for j in 0..N {
+            if G::COSTLY {
+                group[j][0] = products[j];
+            } else {
+                group[j] = apply::<T, S, G, TERMS>(simd, g, products[j]);
+            }
         }
+        b = &b[N * tile.len()..];
     }
+    N * groups.len()
 }
 
 /// Adds activations·V to `sums`, a few columns of V at a time.
 #[inline(always)]
-fn combine<T: Real, S: Simd>(
+pub(super) fn combine<T: Real, S: Simd>(
     simd: S,
     activations: &[Strip<T, S>],
     v: &[T],
@@ -243,6 +265,9 @@ fn combine<T: Real, S: Simd>(
         first += match sums.len() - first {
             1 => columns::<T, S, 1>(simd, activations, v, first, sums),
             2 => columns::<T, S, 2>(simd, activations, v, first, sums),
+            5 | 8.. if const { is_wide::<S>() } => {
+                columns::<T, S, 5>(simd, activations, v, first, sums)
+            }
             3 | 5 | 6 | 9 => columns::<T, S, 3>(simd, activations, v, first, sums),
             _ => columns::<T, S, 4>(simd, activations, v, first, sums),
         };
@@ -260,7 +285,9 @@ fn columns<T: Real, S: Simd, const N: usize>(
 ) -> usize {
     // Each block starts from zero, which keeps the rounding of a long sum small.
     let mut block = [Strip::<T, S>::zeroed(); N];
-    for (&strip, row) in activations.iter().zip(v.chunks_exact(sums.len())) {
+    let mut rows = v.chunks_exact(sums.len());
+    for &strip in activations {
+        let Some(row) = rows.next() else { break };
         let row = &row[first..first + N];
         for j in 0..N {
             accumulate::<T, S>(simd, &mut block[j], strip, row[j]);

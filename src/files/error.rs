@@ -30,6 +30,18 @@ pub enum FileError {
         /// What is wrong, and where.
         problem: String,
     },
+    /// It is in the way of an output, and this program did not write it.
+    #[error(
+        "{} is in the way, and is not {kind}; move it or write elsewhere, or replace it with --force",
+        path.display()
+    )]
+    #[non_exhaustive]
+    Foreign {
+        /// The file.
+        path: PathBuf,
+        /// What could have been replaced, such as "a picture".
+        kind: &'static str,
+    },
     /// A later release wrote it.
     #[error(
         "{} has format version {found}, and this release reads up to version {known}: upgrade shallow-ebm",
@@ -46,6 +58,11 @@ pub enum FileError {
 }
 
 impl FileError {
+    pub(crate) fn write(path: &Path, cause: std::io::Error) -> Self {
+        let path = path.into();
+        Self::Write { path, cause }
+    }
+
     pub(crate) fn invalid(path: &Path, problem: impl ToString) -> Self {
         Self::Invalid {
             path: path.into(),

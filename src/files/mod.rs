@@ -2,16 +2,22 @@
 
 mod atomic;
 mod error;
+mod guard;
 mod model;
+mod numbers;
 mod points;
+mod rows;
 mod table;
+mod text;
 
 pub(crate) use atomic::{
-    prepare_folder, read_text, read_versioned_json, write_atomically, write_json,
+    lock_folder, prepare_folder, remove_abandoned, resolve, write_atomically, write_together,
 };
 pub use error::FileError;
+pub(crate) use guard::{OutputKind, check_replaceable};
 pub(crate) use model::ModelFile;
-pub use model::{read_model, write_model};
+pub use model::{read_any_model, read_model, write_any_model, write_model};
 pub use points::{Coordinates, PointFile, PointOptions, read_points, write_points};
-pub(crate) use points::{read_points_from, write_numbers};
-pub(crate) use table::{read_table, write_table};
+pub(crate) use points::{read_points_from, write_numbers, write_rows};
+pub(crate) use table::{as_text_cell, columns_of, parse_table, read_table};
+pub(crate) use text::{json_line, read_text, read_versioned_json, write_json};

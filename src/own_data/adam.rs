@@ -123,7 +123,7 @@ impl UpdateRule for Adam {
             // The centre moves in units of the radius.
             let by_height = by_weight / cap.depth;
             let by_log_depth = cap.depth * by_neuron[dimension] / width - cap.height * by_height;
-            let radius = (2.0 * cap.depth).sqrt();
+            let radius = cap.radius();
             by_centre
                 .iter_mut()
                 .zip(by_neuron)

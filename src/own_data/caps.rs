@@ -5,7 +5,7 @@
 //! degree then has a w in the thousands and a b within 10⁻⁴ of −1, which no one step size suits.
 //! In (c, log g, h), caps of every size look alike.
 
-use crate::compute::{Matrix, dot};
+use crate::compute::{Matrix, add_scaled, dot, norm, normalize};
 use crate::sec3_setting::Network;
 
 /// The depth of a cap of radius 10⁻⁵, which is 64 m on the Earth.
@@ -34,7 +34,112 @@ impl Cap {
     }
 
     pub fn energy(&self, x: &[f64]) -> f64 {
-        self.height * ((dot(&self.centre, x) - 1.0) / self.depth + 1.0).max(0.0)
+        self.height * (1.0 - self.drop(x)).max(0.0)
+    }
+
+    /// 1 − c·x in units of the depth: 0 at the centre, and 1 on the rim.
+    pub fn drop(&self, x: &[f64]) -> f64 {
+        (1.0 - dot(&self.centre, x)) / self.depth
+    }
+
+    /// The distance from the centre to the rim, in a straight line.
+    pub fn radius(&self) -> f64 {
+        (2.0 * self.depth).sqrt()
+    }
+
+    /// The number of [`features`](Self::features).
+    pub fn parameters(dimension: usize) -> usize {
+        dimension + 2
+    }
+
+    /// Inside the cap, any nearby cap's energy is a sum of multiples of these functions of x: 1,
+    /// (c·x − 1)/g, and the part of x across c in units of the radius. The cap itself is h times
+    /// the first two. They are linear in `lifted`, which is (x, 1) or a weighted sum of such rows.
+    pub fn features(&self, lifted: &[f64]) -> impl Iterator<Item = f64> {
+        let (along, one) = (dot(&self.centre, lifted), lifted[self.centre.len()]);
+        let scale = self.radius().recip();
+        let across = self.centre.iter().zip(lifted);
+        let across = across.map(move |(c, x)| scale * (x - along * c));
+        [one, (along - one) / self.depth].into_iter().chain(across)
+    }
+
+    /// Adds these multiples of the features, but moves by at most a radius and changes the depth at
+    /// most threefold. A cap that outgrows the sphere sheds a constant, which is returned.
+    pub fn change_by(&mut self, change: &[f64], rim: Rim) -> f64 {
+        let (slope, radius) = ((self.height + change[1]) / self.depth, self.radius());
+        let across = norm(&change[2..]) / radius;
+        let turn = (across / slope.abs()).min(radius);
+        if across > 0.0 {
+            let factor = slope.signum() * turn / (across * radius);
+            add_scaled(&mut self.centre, factor, &change[2..]);
+            normalize(&mut self.centre);
+        }
+        let steeper = slope * turn * turn / (1.0 + turn.hypot(1.0));
+        self.height += change[0] + steeper;
+        let depth = self.height / (slope + steeper);
+        if depth > 0.0 {
+            let within = depth.clamp(self.depth / 3.0, self.depth * 3.0);
+            self.depth = within.max(LEAST_DEPTH);
+        }
+        let deepest = FULL_DEPTH / rim.0[0].0;
+        let shed = self.height * (1.0 - deepest / self.depth).max(0.0);
+        (self.height, self.depth) = (self.height - shed, self.depth.min(deepest));
+        shed
+    }
+}
+
+/// How a cap meets the plain around it. The cap stands for concentric neurons, each with a multiple
+/// of its depth and a share of its slope. The multiples rise, and their weighted mean is 1.
+#[derive(Clone, Copy)]
+pub(super) struct Rim(pub &'static [(f64, f64)]);
+
+impl Rim {
+    /// One neuron, and so a kink. Where two such caps overlap, they make a small peak of their own.
+    pub const SHARP: Self = Self(&[(1.0, 1.0)]);
+    /// A rounded rim, like that of a cluster over a uniform background.
+    pub const ROUND: Self = Self(&[
+        (0.25, 0.1),
+        (0.55, 0.18),
+        (0.85, 0.22),
+        (1.15, 0.22),
+        (1.45, 0.18),
+        (1.75, 0.1),
+    ]);
+
+    /// Halfway between the two.
+    pub const BLUNT: Self = Self(&[(0.55, 0.2), (0.85, 0.3), (1.15, 0.3), (1.45, 0.2)]);
+
+    /// What the first of a cap's [`features`](Cap::features) is multiplied by at this
+    /// [`drop`](Cap::drop), and what the others are.
+    pub fn factors(self, drop: f64) -> (f64, f64) {
+        let active = self.0.iter().rev().take_while(|(depth, _)| drop < *depth);
+        active.fold((0.0, 0.0), |(first, others), (depth, share)| {
+            (first + depth * share, others + share)
+        })
+    }
+
+    /// The sharp caps that add up to `caps` with this rim, but for a constant.
+    pub fn sharp_caps(self, caps: &[Cap]) -> Vec<Cap> {
+        let mut parts: Vec<Cap> = Vec::new();
+        for cap in caps {
+            let mut linear = 0.0;
+            for (multiple, share) in self.0 {
+                let (depth, slope) = (multiple * cap.depth, share * cap.height / cap.depth);
+                if depth < FULL_DEPTH {
+                    parts.push(Cap::new(cap.centre.clone(), depth, slope * depth));
+                } else {
+                    linear += slope;
+                }
+            }
+            if linear != 0.0 {
+                parts.push(Cap::new(
+                    cap.centre.clone(),
+                    FULL_DEPTH,
+                    linear * FULL_DEPTH,
+                ));
+            }
+        }
+        parts
     }
 }
 

@@ -1,13 +1,14 @@
 //! A model as a normalised density: log p(x) = −f(x) − log Z − log |𝕊ᵈ|.
 
 use super::{LogPartition, OwnDataError};
-use crate::compute::Stream;
-use crate::sec3_setting::{Energy, Network, Normalized, Points, log_surface_area};
+use crate::compute::{Matrix, Stream};
+use crate::model::{Measure, Model};
+use crate::sec3_setting::{Energy, Network, Points, log_surface_area};
 
 /// The most coordinates, over all its points, that one sample may have: 2 GiB of them.
 pub const MAX_SAMPLE_VALUES: usize = 1 << 28;
 
-/// A network with its log Z, which is the costly part: keep it to score or sample more than once.
+/// A model with its log Z, which is the costly part: keep it to score or sample more than once.
 ///
 /// ```
 /// use shallow_ebm::{Matrix, Network, own_data::Density};
@@ -18,9 +19,9 @@ pub const MAX_SAMPLE_VALUES: usize = 1 << 28;
 /// assert!(log_z.trusted && (log_z.value - (300.0 - 600f64.ln())).abs() < 1e-6);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub struct Density {
-    network: Network,
-    measure: Normalized,
+pub struct Density<M = Network> {
+    model: M,
+    measure: Measure,
 }
 
 impl Density {
@@ -28,43 +29,82 @@ impl Density {
     /// directions that span more than a plane.
     pub fn new(network: Network, seed: u64) -> Result<Self, OwnDataError> {
         OwnDataError::require_usable(&network)?;
-        let measure = Normalized::new(&network, &Stream::new(seed).child("normalise"));
-        Ok(Self { network, measure })
+        Ok(Self {
+            measure: Measure::of_network(&network, &Stream::new(seed).child("normalise")),
+            model: network,
+        })
     }
 
     /// The network.
     pub fn network(&self) -> &Network {
-        &self.network
+        &self.model
+    }
+}
+
+impl Density<Model> {
+    /// Normalises a model of any kind. A network gives the same numbers as under [`Density::new`].
+    pub fn of(model: Model, seed: u64) -> Result<Self, OwnDataError> {
+        OwnDataError::require_usable_model(&model)?;
+        let measure = Measure::new(&model, &Stream::new(seed).child("normalise"));
+        Ok(Self { model, measure })
+    }
+}
+
+impl<M: Energy> Density<M> {
+    /// The model, as an energy against τ.
+    pub fn model(&self) -> &M {
+        &self.model
     }
 
     /// log Z against τ, with its error and whether it can be trusted.
     pub fn log_partition(&self) -> LogPartition {
-        self.measure.log_partition
+        self.measure.log_partition()
+    }
+
+    /// The log-densities with the log Z behind them, from which the NLL and its error follow.
+    pub fn scores(&self, points: &Points) -> Result<Scores, OwnDataError> {
+        Ok(Scores {
+            log_densities: self.log_densities(points)?,
+            log_partition: self.log_partition(),
+        })
     }
 
     /// The log-density at each point, in nats against surface measure.
     pub fn log_densities(&self, points: &Points) -> Result<Vec<f64>, OwnDataError> {
-        OwnDataError::require_same_sphere(&self.network, points)?;
+        OwnDataError::require_same_sphere(&self.model, points)?;
         let constant = self.log_partition().value + log_surface_area(points.dimension());
         Ok(self
-            .network
+            .model
             .energies(points)
             .into_iter()
             .map(|f| -f - constant)
             .collect())
     }
 
-    /// `count` draws: exact and independent where log Z comes from quadrature, and nearly so
-    /// where it comes from annealing.
+    /// `count` draws: exact and independent where log Z comes from quadrature or is known, and
+    /// nearly so where it is a mean over random points.
     pub fn sample(&self, count: usize, seed: u64) -> Result<Points, OwnDataError> {
-        require_count(&self.network, count)?;
-        self.measure
-            .sample(count, &mut Stream::new(seed).child("sample"))
-            .ok_or(OwnDataError::Unresolved)
+        let (blocks, dimension) = (self.sample_in_blocks(count, seed)?, self.model.dimension());
+        let mut values = Vec::with_capacity(count * dimension);
+        blocks.for_each(|block| values.extend(block.values()));
+        Ok(Points::from_unit_rows(Matrix::new(dimension, values)))
+    }
+
+    /// The same draws, a block at a time.
+    pub(crate) fn sample_in_blocks(
+        &self,
+        count: usize,
+        seed: u64,
+    ) -> Result<impl Iterator<Item = Points>, OwnDataError> {
+        require_count(&self.model, count)?;
+        let blocks = self.measure.draws(count, Stream::new(seed).child("sample"));
+        Ok(blocks
+            .ok_or(OwnDataError::Unresolved)?
+            .map(Points::from_unit_rows))
     }
 }
 
-/// The result of [`score`].
+/// The result of [`score`] and [`Density::scores`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Scores {
@@ -77,11 +117,7 @@ pub struct Scores {
 /// The log-density of `network` at each of `points`: [`Density::log_densities`] in one call.
 pub fn score(network: &Network, points: &Points, seed: u64) -> Result<Scores, OwnDataError> {
     OwnDataError::require_same_sphere(network, points)?;
-    let density = Density::new(network.clone(), seed)?;
-    Ok(Scores {
-        log_densities: density.log_densities(points)?,
-        log_partition: density.log_partition(),
-    })
+    Density::new(network.clone(), seed)?.scores(points)
 }
 
 /// `count` draws from `network`: [`Density::sample`] in one call.
@@ -90,11 +126,17 @@ pub fn sample(network: &Network, count: usize, seed: u64) -> Result<Points, OwnD
     Density::new(network.clone(), seed)?.sample(count, seed)
 }
 
-fn require_count(network: &Network, count: usize) -> Result<(), OwnDataError> {
+/// A seed for draws that a user's points are judged by. It must not be the user's own, since those
+/// points may be this very model's sample.
+pub(super) fn reference_seed(stream: &mut Stream) -> u64 {
+    stream.below(1 << 31) as u64 | 1 << 63
+}
+
+fn require_count(model: &dyn Energy, count: usize) -> Result<(), OwnDataError> {
     OwnDataError::require_within(
         "the number of draws",
         count,
         0,
-        MAX_SAMPLE_VALUES / network.dimension(),
+        MAX_SAMPLE_VALUES / model.dimension(),
     )
 }

@@ -1,7 +1,8 @@
 //! What the four verbs refuse, and the checks that they share.
 
 use crate::compute::norm;
-use crate::sec3_setting::{Network, Points, SettingError};
+use crate::model::Model;
+use crate::sec3_setting::{Energy, Network, Points, SettingError};
 
 /// The most coordinates that a point may have.
 pub const MAX_DIMENSION: usize = 1024;
@@ -99,11 +100,20 @@ impl OwnDataError {
         Self::require_within("the dimension", dimension, 2, MAX_DIMENSION)
     }
 
-    pub(super) fn require_same_sphere(network: &Network, points: &Points) -> Result<(), Self> {
-        let (points, model) = (points.dimension(), network.dimension());
+    pub(super) fn require_same_sphere(model: &dyn Energy, points: &Points) -> Result<(), Self> {
+        let (points, model) = (points.dimension(), model.dimension());
         (points == model)
             .then_some(())
             .ok_or(Self::DimensionMismatch { points, model })
+    }
+
+    pub(super) fn require_usable_model(model: &Model) -> Result<(), Self> {
+        Self::require_dimension(model.dimension())?;
+        let network = match model {
+            Model::Tilted(tilted) => tilted.tilt(),
+            _ => model.as_network(),
+        };
+        network.map_or(Ok(()), Self::require_usable)
     }
 
     pub(super) fn require_usable(network: &Network) -> Result<(), Self> {

@@ -1,12 +1,15 @@
-//! Maximum likelihood in F1 on any points, with nothing to tune.
+//! A network for any points, with nothing to tune, and how it compares with classical estimates.
 
 use std::fmt;
 
-use super::neighbours::SAME_POINT;
-use super::training::{Training, mean};
-use super::{Density, LogPartition, OwnDataError};
+use super::kernels::{Stack, most_points};
+use super::neighbours::{Distinct, SAME_POINT};
+use super::training::{FitProgress, Training, first};
+use super::validation::{Judged, mean};
+use super::{Density, LogPartition, OwnDataError, start};
 use crate::compute::Stream;
-use crate::sec3_setting::{Network, Points, log_surface_area};
+use crate::model::KernelEstimate;
+use crate::sec3_setting::{Energy, Network, Points, log_surface_area};
 
 /// The fewest points that [`fit`] takes.
 pub const MIN_FIT_POINTS: usize = 20;
@@ -21,20 +24,6 @@ pub struct FitSettings {
     pub seed: u64,
     /// The number of neurons, up to [`MAX_NEURONS`]. By default it follows the size of the data.
     pub neurons: Option<usize>,
-}
-
-/// One checkpoint of training.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct FitProgress {
-    /// The steps taken.
-    pub step: usize,
-    /// The steps planned. Training ends sooner if validation keeps getting worse.
-    pub steps: usize,
-    /// The negative log-likelihood of training points, in nats a point against surface measure.
-    pub training_nll: f64,
-    /// The same for the validation points.
-    pub validation_nll: f64,
 }
 
 /// A reason to doubt a fit. It displays as a sentence for the user.
@@ -70,6 +59,13 @@ pub struct Fit {
     pub validation_nll: f64,
     /// The negative log-likelihood of any points under the uniform law.
     pub uniform_nll: f64,
+    /// That of the validation points under one von Mises–Fisher law, fitted to the training points.
+    pub von_mises_fisher_nll: f64,
+    /// The same under a [`kernel_estimate`](super::kernel_estimate).
+    pub kernel_nll: f64,
+    /// Whether that clearly beats the network, so that
+    /// [`fit_with_auto_base`](super::fit_with_auto_base) would give a better model.
+    pub kernels_are_better: bool,
     /// The number of points that training saw.
     pub training_points: usize,
     /// The number of points held out.
@@ -86,20 +82,89 @@ pub struct Fit {
 
 /// Fits a density to `points`, and calls `progress` at each checkpoint.
 ///
-/// In the rare case that training is unstable, it starts again from step 0 with shorter steps.
+/// In the rare case that training is unstable, it goes back to an earlier step and takes shorter ones.
 pub fn fit(
     points: &Points,
     settings: &FitSettings,
     mut progress: impl FnMut(FitProgress),
 ) -> Result<Fit, OwnDataError> {
+    Fitted::new(points, settings, &mut progress).map(|fitted| fitted.fit)
+}
+
+/// A fit, and the kernel estimate that it was compared with.
+pub(super) struct Fitted {
+    pub fit: Fit,
+    pub training: Training,
+    pub network_judged: Judged,
+    pub stack: Stack,
+    pub kernels: KernelEstimate,
+    pub kernels_judged: Judged,
+}
+
+impl Fitted {
+    pub fn new(
+        points: &Points,
+        settings: &FitSettings,
+        progress: &mut dyn FnMut(FitProgress),
+    ) -> Result<Self, OwnDataError> {
+        require_fittable(points)?;
+        let neurons = settings.neurons.unwrap_or(1);
+        OwnDataError::require_within("the number of neurons", neurons, 1, MAX_NEURONS)?;
+
+        let training = Training::new(points, Stream::new(settings.seed).child("fit"));
+        let kept = training.run(settings.neurons, progress);
+        let density = Density::new(kept.network.clone(), settings.seed)?;
+        let (log_partition, held) = (density.log_partition(), &training.validation);
+        let network_judged = Judged::new(&density.log_densities(held)?, log_partition.error);
+
+        let uniform_nll = log_surface_area(points.dimension());
+        let law = start::von_mises_fisher(&training.points);
+        let under_law: Vec<f64> = held.rows().map(|x| law.log_density(x)).collect();
+        let some = Distinct::of(&first(&training.points, most_points(points.dimension())));
+        let stack = Stack::fitted(&some, &mut training.stream.child("kernels"));
+        let kernels = stack.on(some);
+        let under_kernels = kernels.energies(held).into_iter().map(|f| -f - uniform_nll);
+        let kernels_judged = Judged::new(&under_kernels.collect::<Vec<_>>(), 0.0);
+
+        let fit = Fit {
+            network: kept.network,
+            validation_nll: network_judged.nll,
+            uniform_nll,
+            von_mises_fisher_nll: uniform_nll - mean(&under_law),
+            kernel_nll: kernels_judged.nll,
+            kernels_are_better: kernels_judged.beats(&network_judged),
+            training_points: training.points.len(),
+            validation_points: held.len(),
+            stopped_at: kept.step,
+            curve: kept.curve,
+            log_partition,
+            warnings: warnings(&training, network_judged.nll, log_partition),
+        };
+        Ok(Self {
+            fit,
+            training,
+            network_judged,
+            stack,
+            kernels,
+            kernels_judged,
+        })
+    }
+}
+
+/// The reasons to doubt a model with this validation NLL and log Z.
+pub(super) fn warnings(training: &Training, nll: f64, log_z: LogPartition) -> Vec<FitWarning> {
+    let uniform_nll = log_surface_area(training.points.dimension());
+    let warnings = [
+        (!log_z.trusted).then_some(FitWarning::UntrustedLogPartition),
+        (nll > uniform_nll - 1e-3).then_some(FitWarning::NoBetterThanUniform),
+        (training.repeated > 0.2).then_some(FitWarning::ManyDuplicates(training.repeated)),
+    ];
+    warnings.into_iter().flatten().collect()
+}
+
+pub(super) fn require_fittable(points: &Points) -> Result<(), OwnDataError> {
     OwnDataError::require_points("fit", points, MIN_FIT_POINTS)?;
     OwnDataError::require_dimension(points.dimension())?;
-    OwnDataError::require_within(
-        "the number of neurons",
-        settings.neurons.unwrap_or(1),
-        1,
-        MAX_NEURONS,
-    )?;
     let is_first = |x: &[f64]| {
         x.iter()
             .zip(points.row(0))
@@ -108,27 +173,5 @@ pub fn fit(
     if points.rows().all(is_first) {
         return Err(OwnDataError::OneDistinctPoint(points.len()));
     }
-
-    let training = Training::new(points, Stream::new(settings.seed).child("fit"));
-    let kept = training.run(settings.neurons, &mut progress);
-    let density = Density::new(kept.network.clone(), settings.seed)?;
-    let log_partition = density.log_partition();
-    let validation_nll = -mean(&density.log_densities(&training.validation)?);
-    let uniform_nll = log_surface_area(points.dimension());
-    let warnings = [
-        (!log_partition.trusted).then_some(FitWarning::UntrustedLogPartition),
-        (validation_nll > uniform_nll - 1e-3).then_some(FitWarning::NoBetterThanUniform),
-        (training.repeated > 0.2).then_some(FitWarning::ManyDuplicates(training.repeated)),
-    ];
-    Ok(Fit {
-        network: kept.network,
-        validation_nll,
-        uniform_nll,
-        training_points: training.points.len(),
-        validation_points: training.validation.len(),
-        stopped_at: kept.step,
-        curve: kept.curve,
-        log_partition,
-        warnings: warnings.into_iter().flatten().collect(),
-    })
+    Ok(())
 }

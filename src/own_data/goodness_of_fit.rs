@@ -14,8 +14,10 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{OwnDataError, sample};
+use super::density::reference_seed;
+use super::{Density, OwnDataError};
 use crate::compute::{Matrix, Stream, dot};
+use crate::model::Model;
 use crate::sec3_setting::{Energy, KsdEstimator, Network, Points, Rbf, stein_drift};
 
 /// The fewest points that [`test()`] takes.
@@ -63,10 +65,14 @@ pub struct TestOutcome {
     pub ksd: f64,
     /// How often the model itself would give a `ksd` this large: from 0.001 to 1.
     pub p_value: f64,
+    /// False if `p_value` may be far too small: it comes from sign flips where they are known to
+    /// reject too often, and samples of the model could not replace them.
+    pub trusted: bool,
 }
 
 /// Tests whether `points` are independent draws from `network`, which must not have been fitted
-/// to them.
+/// to them, by the KSD at one bandwidth. That can miss even gross faults of a model much narrower
+/// than the bandwidth, which [`combined_test`](super::combined_test()) finds.
 ///
 /// Past 16,384 points, they are dealt at random into blocks and paired only within those. The
 /// estimate stays unbiased, and the time grows no faster than the number of points.
@@ -75,9 +81,28 @@ pub fn test(
     points: &Points,
     settings: &TestSettings,
 ) -> Result<TestOutcome, OwnDataError> {
-    OwnDataError::require_same_sphere(network, points)?;
+    test_model(&network.clone().into(), points, settings)
+}
+
+/// The `ksd` of [`test()`], for any model and without the cost of its p-value.
+pub(crate) fn test_statistic(
+    model: &Model,
+    points: &Points,
+    settings: &TestSettings,
+) -> Result<f64, OwnDataError> {
+    let (table, _) = sums_by_group(model, points, settings)?;
+    Ok(table.values().iter().sum())
+}
+
+/// The table that sums to the statistic, and the stream as dealing the points left it.
+fn sums_by_group(
+    model: &Model,
+    points: &Points,
+    settings: &TestSettings,
+) -> Result<(Matrix, Stream), OwnDataError> {
+    OwnDataError::require_same_sphere(model, points)?;
     OwnDataError::require_points("test", points, MIN_TEST_POINTS)?;
-    OwnDataError::require_usable(network)?;
+    OwnDataError::require_usable_model(model)?;
     let kernel = Rbf::new(settings.bandwidth)?;
     let (n, mut stream) = (points.len(), Stream::new(settings.seed).child("test"));
 
@@ -85,7 +110,18 @@ pub fn test(
     if n > ALL_PAIRS {
         stream.shuffle_front(&mut order, n);
     }
-    let table = Pairs::new(kernel, network, &points.select(order)).by_group();
+    let table = Pairs::new(kernel, model, &points.select(order)).by_group();
+    Ok((table, stream))
+}
+
+/// [`test()`] for a model of any kind.
+pub(crate) fn test_model(
+    model: &Model,
+    points: &Points,
+    settings: &TestSettings,
+) -> Result<TestOutcome, OwnDataError> {
+    let (table, mut stream) = sums_by_group(model, points, settings)?;
+    let (n, kernel) = (points.len(), Rbf::new(settings.bandwidth)?);
     let ksd: f64 = table.values().iter().sum();
     let p_value = |null: Vec<f64>| {
         let reached = null.iter().filter(|&&value| value >= ksd).count();
@@ -97,24 +133,27 @@ pub fn test(
             .map(|_| flipped(&table, &mut signs))
             .collect(),
     );
-    let doubtful = n < FEW || (by_flips <= 0.1 && n <= MOST_SIMULATED && has_rare_wall(network, n));
-    let null = doubtful
-        .then(|| simulated(kernel, network, n, &mut stream))
+    let doubtful = n < FEW || (by_flips <= 0.1 && may_have_rare_wall(model, n));
+    let null = (doubtful && n <= MOST_SIMULATED)
+        .then(|| simulated(kernel, model, n, &mut stream))
         .flatten();
     Ok(TestOutcome {
         n,
         ksd,
+        trusted: !doubtful || null.is_some(),
         p_value: null.map_or(by_flips, p_value),
     })
 }
 
-/// Whether few of `n` points from the model would carry most of the sum of |s|².
-fn has_rare_wall(network: &Network, n: usize) -> bool {
-    if network.weights().iter().all(|&weight| weight == 0.0) {
+/// Whether few of `n` points from the model would carry most of the sum of |s|², or if the
+/// model cannot be sampled to find out.
+fn may_have_rare_wall(model: &Model, n: usize) -> bool {
+    let is_uniform = |network: &Network| network.weights().iter().all(|&weight| weight == 0.0);
+    if model.as_network().is_some_and(is_uniform) {
         return false;
     }
-    sample(network, 20_000, 0).is_ok_and(|draws| {
-        let squares: Vec<f64> = network.scores(&draws).rows().map(|s| dot(s, s)).collect();
+    sample(model, 20_000, 0).is_none_or(|draws| {
+        let squares: Vec<f64> = model.scores(&draws).rows().map(|s| dot(s, s)).collect();
         let share =
             squares.iter().sum::<f64>().powi(2) / dot(&squares, &squares) / squares.len() as f64;
         // NaN: no draw at all met a slope, so the wall is rarer still.
@@ -123,22 +162,21 @@ fn has_rare_wall(network: &Network, n: usize) -> bool {
 }
 
 /// The statistic on samples of `n` points from the model itself, if it can be sampled.
-fn simulated(kernel: Rbf, network: &Network, n: usize, stream: &mut Stream) -> Option<Vec<f64>> {
-    // A seed of its own: the points under test may be this model's sample under the user's seed.
-    let draws = sample(
-        network,
-        RESAMPLES * n,
-        stream.below(1 << 31) as u64 | 1 << 63,
-    )
-    .ok()?;
+fn simulated(kernel: Rbf, model: &Model, n: usize, stream: &mut Stream) -> Option<Vec<f64>> {
+    let draws = sample(model, RESAMPLES * n, reference_seed(stream))?;
     let ksd = |k: usize| {
         kernel.ksd(
             &draws.select(k * n..(k + 1) * n),
-            network,
+            model,
             KsdEstimator::Unbiased,
         )
     };
     Some((0..RESAMPLES).into_par_iter().map(ksd).collect())
+}
+
+fn sample(model: &Model, count: usize, seed: u64) -> Option<Points> {
+    let density = Density::of(model.clone(), seed).ok()?;
+    density.sample(count, seed).ok()
 }
 
 /// Points with their Stein drifts, which is all that u needs.
@@ -149,11 +187,11 @@ struct Pairs<'a> {
 }
 
 impl<'a> Pairs<'a> {
-    fn new(kernel: Rbf, network: &Network, points: &'a Points) -> Self {
+    fn new(kernel: Rbf, model: &Model, points: &'a Points) -> Self {
         Self {
             kernel,
             points,
-            drifts: stein_drift(network, points),
+            drifts: stein_drift(model, points),
         }
     }
 

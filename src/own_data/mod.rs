@@ -2,7 +2,8 @@
 //!
 //! Without biases, a ReLU network on the sphere is an even function plus a linear one, which real
 //! data seldom are. So [`fit`] works on the paper's other domain, K₀ × {R}: the same network with
-//! a bias, trained by maximum likelihood in F1. The other three verbs take any [`Network`].
+//! a bias, and with as many neurons as the data call for. [`fit_with_auto_base`] may also take a
+//! [`kernel_estimate`] as the base measure. [`Density::of`] scores and samples a model of any kind.
 //!
 //! Densities here are against **surface measure**, as is usual for directional data: the uniform
 //! log-density on 𝕊² is −log 4π = −2.531. Elsewhere in the crate they are against τ.
@@ -26,18 +27,32 @@
 //! [`Network`]: crate::Network
 
 mod adam;
+mod base;
 mod caps;
+mod combined_test;
+mod contrast;
 mod density;
 mod error;
 mod fit;
 mod goodness_of_fit;
+mod growth;
+mod kernels;
 mod neighbours;
 mod objective;
+mod scores;
+mod search;
 mod start;
 mod training;
+mod validation;
 
-pub use crate::sec3_setting::LogPartition;
+pub use crate::normalise::LogPartition;
+pub use base::{AutoFit, fit_with_auto_base, kernel_estimate};
+pub use combined_test::{CombinedOutcome, CombinedTest, Component, Statistic, combined_test};
 pub use density::{Density, MAX_SAMPLE_VALUES, Scores, sample, score};
 pub use error::{MAX_DIMENSION, OwnDataError};
-pub use fit::{Fit, FitProgress, FitSettings, FitWarning, MAX_NEURONS, MIN_FIT_POINTS, fit};
+pub use fit::{Fit, FitSettings, FitWarning, MAX_NEURONS, MIN_FIT_POINTS, fit};
 pub use goodness_of_fit::{MIN_TEST_POINTS, TestOutcome, TestSettings, test};
+pub(crate) use goodness_of_fit::{test_model, test_statistic};
+pub(crate) use kernels::most_points as most_kernel_points;
+pub use scores::Estimate;
+pub use training::FitProgress;

@@ -2,24 +2,28 @@
 
 use rayon::prelude::*;
 
-use crate::compute::{Matrix, dot};
+use crate::compute::{Matrix, Stream, normalize};
+use crate::model::Tree;
 
-/// Neighbours are looked for within patches of at most this many points, so time stays linear.
-const PATCH: usize = 256;
-/// A point's spacing is the distance to this neighbour.
-const RANK: usize = 4;
 /// Coordinates this close differ by rounding alone, as a pole does at two longitudes.
 pub(super) const SAME_POINT: f64 = 1e-9;
+/// The points that a search for neighbours may look at.
+const EFFORT: usize = 256;
 
 /// The distinct rows of some data.
 pub(super) struct Distinct {
     pub points: Matrix,
-    /// For each row of the data, its row in `points`.
-    pub places: Vec<usize>,
+    /// How often each comes up.
+    pub counts: Vec<f64>,
 }
 
 impl Distinct {
     pub fn of(data: &Matrix) -> Self {
+        Self::with_places(data).0
+    }
+
+    /// Also gives, for each row of the data, its row in `points`.
+    fn with_places(data: &Matrix) -> (Self, Vec<usize>) {
         let key = |index: usize| {
             data.row(index)
                 .iter()
@@ -27,63 +31,67 @@ impl Distinct {
         };
         let mut order: Vec<usize> = (0..data.len()).collect();
         order.par_sort_by(|&a, &b| key(a).cmp(key(b)));
-        let (mut firsts, mut places) = (Vec::new(), vec![0; data.len()]);
+        let (mut firsts, mut counts, mut places) = (Vec::new(), Vec::new(), vec![0; data.len()]);
         for copies in order.chunk_by(|&a, &b| key(a).eq(key(b))) {
             copies
                 .iter()
                 .for_each(|&index| places[index] = firsts.len());
             firsts.push(copies[0]);
+            counts.push(copies.len() as f64);
         }
+        let points = data.select(firsts);
+        (Self { points, counts }, places)
+    }
+
+    pub fn select(&self, rows: impl Iterator<Item = usize> + Clone) -> Self {
         Self {
-            points: data.select(firsts),
-            places,
+            points: self.points.select(rows.clone()),
+            counts: rows.map(|row| self.counts[row]).collect(),
         }
     }
+}
 
-    /// For each row of the data, about how far it is to its nearest few distinct neighbours.
-    pub fn spacings(&self) -> Vec<f64> {
-        let mut spaced: Vec<(usize, f64)> =
-            (0..self.points.len()).map(|index| (index, 0.0)).collect();
-        self.measure(&mut spaced);
-        spaced.sort_unstable_by_key(|(index, _)| *index);
-        self.places.iter().map(|&place| spaced[place].1).collect()
-    }
+/// For each row of some data, the size of detail that is mere chance or rounding there. Blurred by
+/// that much, repeated points grow no spikes.
+pub(super) struct Blur {
+    /// The deviation in each direction.
+    deviations: Vec<f64>,
+    repeated: Vec<bool>,
+}
 
-    /// Halves the points across their widest coordinate, as a k-d tree does, until they are few.
-    fn measure(&self, spaced: &mut [(usize, f64)]) {
-        let row = |index: usize| self.points.row(index);
-        if spaced.len() <= PATCH {
-            let rank = RANK.min(spaced.len() / 2);
-            let mut gaps = Vec::new();
-            for place in 0..spaced.len() {
-                gaps.clear();
-                gaps.extend(
-                    spaced
-                        .iter()
-                        .map(|other| 1.0 - dot(row(spaced[place].0), row(other.0))),
-                );
-                spaced[place].1 =
-                    (2.0 * gaps.select_nth_unstable_by(rank, f64::total_cmp).1.max(0.0)).sqrt();
-            }
-            return;
-        }
-        let variance = |axis: usize| {
-            let values = || {
-                spaced
-                    .iter()
-                    .step_by(spaced.len() / PATCH)
-                    .map(|(index, _)| row(*index)[axis])
-            };
-            let mean = values().sum::<f64>() / values().len() as f64;
-            values().map(|x| (x - mean).powi(2)).sum::<f64>()
+impl Blur {
+    /// The blur of `data`, and its distinct points.
+    pub fn of(data: &Matrix) -> (Self, Distinct) {
+        let (distinct, places) = Distinct::with_places(data);
+        // The neighbour that is one step away on a grid, and the share of that step. In high
+        // dimension neighbours are as far apart as a cluster is wide, so the blur fades.
+        let (rank, share) = match data.width() {
+            2 => (2, 0.5),
+            dimension => (4, 0.75 / (dimension - 1) as f64),
         };
-        let variances = (0..self.points.width()).map(|axis| (axis, variance(axis)));
-        let axis = variances
-            .max_by(|a, b| a.1.total_cmp(&b.1))
-            .map_or(0, |widest| widest.0);
-        let middle = spaced.len() / 2;
-        spaced.select_nth_unstable_by(middle, |a, b| row(a.0)[axis].total_cmp(&row(b.0)[axis]));
-        let (low, high) = spaced.split_at_mut(middle);
-        rayon::join(|| self.measure(low), || self.measure(high));
+        let (tree, rank) = (
+            Tree::new(&distinct.points),
+            rank.min(distinct.points.len() / 2),
+        );
+        let rows = distinct.points.values().par_chunks(data.width());
+        let deviation = |x| share * tree.nearest(x, rank + 1, EFFORT)[rank];
+        let deviations: Vec<f64> = rows.map(deviation).collect();
+        let blur = Self {
+            deviations: places.iter().map(|&place| deviations[place]).collect(),
+            repeated: places.iter().map(|&at| distinct.counts[at] > 1.0).collect(),
+        };
+        (blur, distinct)
+    }
+
+    /// Whether this row of the data has a copy.
+    pub fn is_repeated(&self, row: usize) -> bool {
+        self.repeated[row]
+    }
+
+    /// Moves `x`, which is this row of the data, at random.
+    pub fn apply(&self, row: usize, x: &mut [f64], stream: &mut Stream) {
+        x.iter_mut()
+            .for_each(|x| *x += self.deviations[row] * stream.normal());
+        normalize(x);
     }
 }

@@ -1,58 +1,57 @@
 //! The likelihood of equation (1), with the model's side taken wherever the model has its mass.
 //!
 //! Against a fixed set of nodes, training can raise the likelihood without end by digging a well
-//! between them. So the nodes here are new at every step, and are drawn from cells or particles
+//! between them. So the nodes here are new at every step, and are drawn from a mesh or particles
 //! that are rebuilt from the neurons as they move.
 
-use crate::compute::{Matrix, Precision, Stream, normalize};
-use crate::sec3_setting::{Annealer, Cells, LogPartition, Mixture, Network, Quadrature, Swarm};
+use super::neighbours::Blur;
+use crate::compute::{Matrix, Precision, Stream};
+use crate::normalise::{Annealer, LogPartition, Mesh, Mixture, Particles};
+use crate::sec3_setting::{Network, Quadrature};
 use crate::sec5_algorithms::{Batches, Gradient, Likelihood, Loss, Space};
 
 /// Data points in a step.
 const BATCH: usize = 1024;
-/// Nodes in a step, from cells and from a swarm.
+/// Nodes in a step, from a mesh and from particles.
 const NODES: usize = 1024;
 const PARTICLES: usize = 512;
-/// The blur of a data point on 𝕊², in each direction, is half of this times its spacing.
-const BLUR: f64 = 0.75;
-/// Steps before cells and swarms are built anew.
-const CELLS_LAST: usize = 30;
-const SWARMS_LAST: usize = 100;
+/// Steps before a mesh and particles are built anew.
+const MESH_LASTS: usize = 30;
+const PARTICLES_LAST: usize = 100;
 /// The most wells that a proposal covers, beyond the mixture fitted to the data.
 const WELLS: usize = 32;
 
 /// A source of nodes for the model's side of the gradient.
 enum Nodes {
-    Cells(Cells),
-    Swarm(Annealer, Swarm),
+    Mesh(Mesh),
+    Particles(Annealer, Particles),
 }
 
 impl Nodes {
     fn new(network: &Network, guess: &Mixture, stream: &Stream) -> Self {
-        // Cells on the span of the directions would not outlast a step, which moves the span.
-        let cells = (network.dimension() <= Cells::MAX_DIMENSION)
-            .then(|| cells(network))
+        // A mesh on the span of the directions would not outlast a step, which moves the span.
+        let mesh = (network.dimension() <= Mesh::MAX_DIMENSION)
+            .then(|| mesh(network))
             .flatten();
-        cells.map(Self::Cells).unwrap_or_else(|| {
+        mesh.map(Self::Mesh).unwrap_or_else(|| {
             let annealer = Annealer::guided(network, guess, WELLS, &mut stream.child("wells"));
-            let swarm = annealer.swarm(PARTICLES, stream.child("swarm"));
-            Self::Swarm(annealer, swarm)
+            let particles = annealer.particles(PARTICLES, stream.child("swarm"));
+            Self::Particles(annealer, particles)
         })
     }
 
     fn lifetime(&self) -> usize {
         match self {
-            Self::Cells(_) => CELLS_LAST,
-            Self::Swarm(..) => SWARMS_LAST,
+            Self::Mesh(_) => MESH_LASTS,
+            Self::Particles(..) => PARTICLES_LAST,
         }
     }
 }
 
-/// The loss of `fit`.
+/// The loss that Adam descends.
 pub(super) struct Objective<'a> {
     data: &'a Matrix,
-    /// For each data point, the distance to its neighbours.
-    spacings: &'a [f64],
+    blur: &'a Blur,
     batches: Option<Batches>,
     /// A mixture fitted to the data, and so near the model too.
     guess: &'a Mixture,
@@ -65,7 +64,7 @@ pub(super) struct Objective<'a> {
 impl<'a> Objective<'a> {
     pub fn new(
         data: &'a Matrix,
-        spacings: &'a [f64],
+        blur: &'a Blur,
         guess: &'a Mixture,
         precision: Precision,
         stream: Stream,
@@ -73,7 +72,7 @@ impl<'a> Objective<'a> {
         let batches = Batches::new(data.len(), Some(BATCH), stream.child("batches"));
         Self {
             data,
-            spacings,
+            blur,
             batches,
             guess,
             nodes: None,
@@ -83,20 +82,15 @@ impl<'a> Objective<'a> {
         }
     }
 
-    /// Some data points, each blurred by a fraction of the distance to its neighbours. Detail finer
-    /// than that is chance, or rounding, and repeated points would otherwise grow spikes.
+    /// Some data points, each blurred anew.
     fn batch(&mut self) -> Matrix {
         let rows: Vec<usize> = match &mut self.batches {
             Some(batches) => batches.draw().collect(),
             None => (0..self.data.len()).collect(),
         };
         let mut batch = self.data.select(rows.iter().copied());
-        // In high dimension neighbours are as far apart as a cluster is wide, so the blur fades.
-        let blur = BLUR / (batch.width() - 1).max(2) as f64;
         for (x, row) in batch.rows_mut().zip(rows) {
-            x.iter_mut()
-                .for_each(|x| *x += blur * self.spacings[row] * self.stream.normal());
-            normalize(x);
+            self.blur.apply(row, x, &mut self.stream);
         }
         batch
     }
@@ -109,10 +103,10 @@ impl<'a> Objective<'a> {
             .get_or_insert_with(|| Nodes::new(network, self.guess, &self.stream.child(self.steps)));
         self.steps += 1;
         match nodes {
-            Nodes::Cells(cells) => cells.quadrature(NODES, &mut self.stream),
-            Nodes::Swarm(annealer, swarm) => {
-                swarm.follow(&network.evaluated_in(self.precision), annealer.proposal());
-                swarm.quadrature()
+            Nodes::Mesh(mesh) => mesh.quadrature(NODES, &mut self.stream),
+            Nodes::Particles(annealer, particles) => {
+                particles.follow(&network.evaluated_in(self.precision), annealer.proposal());
+                particles.quadrature()
             }
         }
     }
@@ -127,9 +121,9 @@ impl Loss for Objective<'_> {
     }
 }
 
-/// Enough cells to follow the caps.
-fn cells(network: &Network) -> Option<Cells> {
-    Cells::new(network, 1000 + 3 * network.width())
+/// A mesh fine enough to follow the caps.
+fn mesh(network: &Network) -> Option<Mesh> {
+    Mesh::new(network, 1000 + 3 * network.neuron_count())
 }
 
 /// log Z to a few hundredths of a nat, from nodes that training has not seen.
@@ -138,8 +132,8 @@ pub(super) fn rough_log_partition(
     guess: &Mixture,
     stream: &Stream,
 ) -> LogPartition {
-    match cells(network) {
-        Some(cells) => cells.log_partition(),
+    match mesh(network) {
+        Some(mesh) => mesh.log_partition(),
         None => Annealer::guided(network, guess, WELLS, &mut stream.child("wells"))
             .rough_log_partition(stream),
     }

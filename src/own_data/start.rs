@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::caps::{Cap, FULL_DEPTH};
 use crate::compute::{Matrix, Stream, add_scaled, dot, normalize};
-use crate::sec3_setting::{Mixture, VonMisesFisher};
+use crate::normalise::{Mixture, VonMisesFisher};
 
 /// The densities against τ that a mixture's caps may leave outside them. The higher one makes
 /// smaller caps, for clusters that overlap.
@@ -19,9 +19,7 @@ const MAX_AXES: usize = 64;
 /// Coarse shapes for the data, from the simplest: uniform, von Mises–Fisher, Bingham, a mixture.
 /// `some` is a subset of `points`, and `mixture` was fitted to it.
 pub(super) fn shapes(points: &Matrix, some: &Matrix, mixture: &Mixture) -> Vec<Vec<Cap>> {
-    let mut sum = vec![0.0; points.width()];
-    points.rows().for_each(|x| add_scaled(&mut sum, 1.0, x));
-    let law = VonMisesFisher::fitted(&sum, points.len() as f64);
+    let law = von_mises_fisher(points);
     let linear = |slope: f64| {
         vec![Cap::new(
             law.mean().to_vec(),
@@ -36,6 +34,13 @@ pub(super) fn shapes(points: &Matrix, some: &Matrix, mixture: &Mixture) -> Vec<V
     ];
     let mixtures = BACKGROUNDS.map(|background| clusters(mixture, background));
     shapes.into_iter().chain(mixtures).flatten().collect()
+}
+
+/// The one von Mises–Fisher law that suits the points.
+pub(super) fn von_mises_fisher(points: &Matrix) -> VonMisesFisher {
+    let mut sum = vec![0.0; points.width()];
+    points.rows().for_each(|x| add_scaled(&mut sum, 1.0, x));
+    VonMisesFisher::fitted(&sum, points.len() as f64)
 }
 
 /// Bingham's law, for girdles, ellipses and antipodal pairs: a parabola along each principal axis.

@@ -1,21 +1,25 @@
-//! From points to a network: split them, choose a start, train, and keep what validation likes.
+//! From points to a network: a classical start, then a few caps grown one by one, and then, where
+//! the validation points ask for finer detail, many.
 
 use super::adam::{Adam, Tuning};
 use super::caps::{Cap, network_of};
-use super::neighbours::Distinct;
+use super::contrast::Contrast;
+use super::neighbours::Blur;
 use super::objective::{Objective, rough_log_partition};
-use super::{FitProgress, start};
+use super::validation::{Judged, mean};
+use super::{growth, start};
 use crate::compute::{Matrix, Precision, Stream};
-use crate::sec3_setting::{Cells, Energy, Mixture, Network, Points, log_surface_area};
+use crate::normalise::{Mesh, Mixture, VonMisesFisher};
+use crate::sec3_setting::{Energy, Network, Points, log_surface_area};
 use crate::sec5_algorithms::{Stopping, train_with_stopping};
 
-/// The steps of a run, up to dimension 32. Above, each costs more and fewer are taken.
+/// The steps of Adam, up to dimension 32. Above, each costs more and fewer are taken.
 const STEPS: usize = 1600;
 const LEAST_STEPS: usize = 128;
 /// The checkpoints, in 64ths of the run: close together at first, when small data overfit.
 const CHECKPOINTS: [usize; 12] = [0, 1, 2, 4, 8, 16, 24, 32, 40, 48, 56, 64];
 const PATIENCE: usize = 4;
-/// On the circle and on 𝕊², caps are local and cells give an accurate gradient. Above, caps
+/// On the circle and on 𝕊², caps are local and a mesh gives an accurate gradient. Above, caps
 /// overlap and particles lag behind the model, so training is more careful.
 const LOW_DIMENSION: Tuning = Tuning {
     rate: 0.08,
@@ -30,19 +34,40 @@ const MAX_JUDGED: usize = 20_000;
 /// The most points that the coarse shapes are fitted to, and that the flat caps are placed among.
 const FOR_SHAPES: usize = 4096;
 const FOR_CAPS: usize = 16_384;
+/// Growth starts from at most this many caps, since it mends a poor start less well than it adds.
+const FIRST_CAPS: usize = 8;
+/// The share of uniform draws in the noise, which keeps watch where the data have no points.
+const UNIFORM_NOISE: f64 = 0.1;
+/// With a larger error in its log Z, a grown model must prove itself against the start.
+const SOUND_ERROR: f64 = 0.05;
+
+/// One checkpoint of training.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FitProgress {
+    /// The steps taken: one for each model that growth found, and then those of Adam.
+    pub step: usize,
+    /// The steps planned. Training ends sooner if validation keeps getting worse.
+    pub steps: usize,
+    /// The negative log-likelihood of training points, in nats a point against surface measure.
+    pub training_nll: f64,
+    /// The same for the validation points.
+    pub validation_nll: f64,
+}
 
 /// Points, split and surveyed.
 pub(super) struct Training {
+    /// In random order.
     pub points: Points,
     pub validation: Points,
     /// The share of the training points that repeat another.
     pub repeated: f64,
+    pub stream: Stream,
     /// Distinct training points, in random order.
     anchors: Matrix,
-    spacings: Vec<f64>,
-    /// A mixture fitted to the data: one of the starts, and a guide for annealing.
+    blur: Blur,
+    /// A mixture fitted to the data: one of the starts, the noise, and a guide for annealing.
     mixture: Mixture,
-    stream: Stream,
 }
 
 /// What is kept of a run.
@@ -52,32 +77,33 @@ pub(super) struct Kept {
     pub curve: Vec<FitProgress>,
 }
 
-/// A network's negative log-likelihood on some points.
-struct Judged {
-    each: Vec<f64>,
-    /// How far log Z may be off. It counts against the network.
-    doubt: f64,
+/// Caps, as they stood at some step.
+#[derive(Clone)]
+struct Candidate {
+    caps: Vec<Cap>,
+    step: usize,
+    judged: Judged,
+    training_nll: f64,
 }
 
-impl Judged {
-    /// Whether this is better than a `simpler` model by more than a standard error. With few
-    /// validation points, the best of many candidates is otherwise often just the luckiest.
-    fn beats(&self, simpler: &Self) -> bool {
-        let gains: Vec<f64> = simpler
-            .each
-            .iter()
-            .zip(&self.each)
-            .map(|(old, new)| old - new)
-            .collect();
-        let gain = mean(&gains);
-        let variance =
-            gains.iter().map(|each| (each - gain).powi(2)).sum::<f64>() / (gains.len() - 1) as f64;
-        gain > (variance / gains.len() as f64).sqrt() + self.doubt
+/// The checkpoints so far, and who hears of each.
+struct Curve<'a> {
+    checkpoints: Vec<FitProgress>,
+    steps: usize,
+    progress: &'a mut dyn FnMut(FitProgress),
+}
+
+impl Curve<'_> {
+    fn add(&mut self, step: usize, judged: &Judged, training_nll: f64) {
+        let checkpoint = FitProgress {
+            step,
+            steps: self.steps,
+            training_nll,
+            validation_nll: judged.nll,
+        };
+        (self.progress)(checkpoint);
+        self.checkpoints.push(checkpoint);
     }
-}
-
-pub(super) fn mean(values: &[f64]) -> f64 {
-    values.iter().sum::<f64>() / values.len() as f64
 }
 
 impl Training {
@@ -88,78 +114,112 @@ impl Training {
         let order = shuffled(n, stream.child("split"));
         let [validation, points] =
             [&order[..held], &order[held..]].map(|rows| points.select(rows.iter().copied()));
-        let distinct = Distinct::of(&points);
+        let (blur, distinct) = Blur::of(&points);
         let count = distinct.points.len();
-        let anchors = distinct.points.select(
-            shuffled(count, stream.child("anchors"))
-                .into_iter()
-                .take(FOR_CAPS),
-        );
+        let order = shuffled(count, stream.child("anchors"));
+        let anchors = distinct.points.select(order.into_iter().take(FOR_CAPS));
         let mixture = Mixture::fitted(&first(&anchors, FOR_SHAPES), &mut stream.child("mixture"));
-        let repeated = 1.0 - count as f64 / points.len() as f64;
         Self {
+            repeated: 1.0 - count as f64 / points.len() as f64,
             points,
             validation,
-            repeated,
-            anchors,
-            spacings: distinct.spacings(),
-            mixture,
             stream,
+            anchors,
+            blur,
+            mixture,
         }
     }
 
     /// Trains `neurons` neurons, or as many as suit the data.
     pub fn run(&self, neurons: Option<usize>, progress: &mut dyn FnMut(FitProgress)) -> Kept {
-        let (mut caps, start) = self.coarse_shape(neurons.unwrap_or(usize::MAX));
+        let limit = neurons.unwrap_or(usize::MAX);
+        let most = growth::most_caps(self.points.dimension()).min(limit);
+        let mut curve = Curve {
+            checkpoints: Vec::new(),
+            steps: growth::most_models(most) + 1 + self.adam_steps(),
+            progress,
+        };
+        let few = self.few_caps(limit, most, &mut curve);
+
+        let mut caps = few.caps.clone();
         let flat = neurons.map_or_else(|| self.default_flat_caps(), |neurons| neurons - caps.len());
         caps.extend(start::flat(&self.anchors, flat, &self.stream.child("caps")));
-
-        let tuning = if self.is_low_dimensional() {
-            LOW_DIMENSION
-        } else {
-            HIGH_DIMENSION
-        };
-        let mut kept = self.descend(&caps, tuning, progress);
-        // A run that ends worse than it began on its own data took steps too long for them.
-        let last = kept.curve[kept.curve.len() - 1];
-        if last.training_nll > kept.curve[0].training_nll + 1.0 {
-            kept = self.descend(
-                &caps,
-                Tuning {
-                    rate: tuning.rate / 5.0,
-                    ..tuning
-                },
-                progress,
-            );
-        }
-        if !self.judge(&kept.network, kept.step).0.beats(&start) {
+        let (mut network, mut step) = self.many_caps(&caps, &mut curve);
+        if !self.judge(&network, step).0.beats(&few.judged) {
             // The flat caps add nothing, and stay only if their number was asked for.
-            caps.truncate(neurons.unwrap_or(caps.len() - flat));
-            (kept.network, kept.step) = (network_of(&caps), 0);
+            caps.truncate(neurons.unwrap_or(few.caps.len()));
+            (network, step) = (network_of(&caps), few.step);
         }
-        kept
+        Kept {
+            network,
+            step,
+            curve: curve.checkpoints,
+        }
+    }
+
+    /// The model that growth to at most `most` caps ends with, unless validation clearly prefers
+    /// an earlier one, or a start of at most `limit` caps.
+    fn few_caps(&self, limit: usize, most: usize, curve: &mut Curve) -> Candidate {
+        let some = first(&self.anchors, FOR_SHAPES);
+        let shapes = start::shapes(&self.points, &some, &self.mixture).into_iter();
+        let shapes = shapes.filter(|caps| caps.len() <= limit);
+        let shapes: Vec<_> = shapes.map(|caps| self.candidate(caps, 0)).collect();
+        let start = preferred(shapes.iter()).clone();
+        curve.add(0, &start.judged, start.training_nll);
+        if most == 0 {
+            return start;
+        }
+
+        let small = shapes
+            .iter()
+            .filter(|shape| shape.caps.len() <= most.min(FIRST_CAPS));
+        let mut grown = Vec::new();
+        let (contrast, stream) = (self.against_mixture(), self.stream.child("growth"));
+        growth::grow(&contrast, &preferred(small).caps, limit, &stream, |caps| {
+            // A network has a neuron even if it is uniform, as the first shape is.
+            let caps = if caps.is_empty() {
+                &shapes[0].caps
+            } else {
+                caps
+            };
+            let next = self.candidate(caps.to_vec(), grown.len() + 1);
+            curve.add(next.step, &next.judged, next.training_nll);
+            grown.push(next);
+        });
+        grown.retain(|each| each.judged.error <= SOUND_ERROR || each.judged.beats(&start.judged));
+        preferred(grown.iter().rev().chain([&start])).clone()
+    }
+
+    fn against_mixture(&self) -> Contrast {
+        let uniform = VonMisesFisher::uniform(self.points.dimension());
+        let laws = self.mixture.weighted(1.0 - UNIFORM_NOISE);
+        let noise = Mixture::new(laws.chain([(UNIFORM_NOISE, uniform)]));
+        let log_noise = |rows: &Matrix| {
+            let mut shares = Vec::new();
+            let each = rows.rows().map(|x| noise.log_density(x, &mut shares));
+            each.collect()
+        };
+        self.against(|count, stream| noise.draws(count, stream), log_noise)
+    }
+
+    /// Training points, the repeated ones blurred, beside `draws` of a law with this log-density.
+    pub fn against(
+        &self,
+        draws: impl FnOnce(usize, &mut Stream) -> Matrix,
+        log_noise: impl Fn(&Matrix) -> Vec<f64>,
+    ) -> Contrast {
+        let (count, noise) = growth::sizes(self.points.len(), self.points.dimension());
+        let (mut points, mut stream) = (first(&self.points, count), self.stream.child("noise"));
+        for (row, x) in points.rows_mut().enumerate() {
+            if self.blur.is_repeated(row) {
+                self.blur.apply(row, x, &mut stream);
+            }
+        }
+        Contrast::new(&points, &draws(noise, &mut stream), log_noise)
     }
 
     fn is_low_dimensional(&self) -> bool {
-        self.points.dimension() <= Cells::MAX_DIMENSION
-    }
-
-    /// The best start that has at most `neurons` caps.
-    fn coarse_shape(&self, neurons: usize) -> (Vec<Cap>, Judged) {
-        let shapes = start::shapes(
-            &self.points,
-            &first(&self.anchors, FOR_SHAPES),
-            &self.mixture,
-        );
-        let judged = shapes
-            .into_iter()
-            .filter(|caps| caps.len() <= neurons)
-            .map(|caps| {
-                let (judged, _) = self.judge(&network_of(&caps), 0);
-                (caps, judged)
-            });
-        let best = judged.reduce(|best, next| if next.1.beats(&best.1) { next } else { best });
-        best.expect("the uniform start has one cap")
+        self.points.dimension() <= Mesh::MAX_DIMENSION
     }
 
     /// Two parameters for each distinct point, as far as time allows.
@@ -173,7 +233,30 @@ impl Training {
         (2 * self.anchors.len() / (dimension + 1)).clamp(16, affordable)
     }
 
-    fn descend(&self, caps: &[Cap], tuning: Tuning, progress: &mut dyn FnMut(FitProgress)) -> Kept {
+    fn adam_steps(&self) -> usize {
+        (STEPS * 32 / self.points.dimension()).clamp(LEAST_STEPS, STEPS)
+    }
+
+    /// The best checkpoint of Adam from `caps`, and its step.
+    fn many_caps(&self, caps: &[Cap], curve: &mut Curve) -> (Network, usize) {
+        let tuning = if self.is_low_dimensional() {
+            LOW_DIMENSION
+        } else {
+            HIGH_DIMENSION
+        };
+        let before = curve.checkpoints.len();
+        let kept = self.descend(caps, tuning, curve);
+        // A run that ends worse than it began on its own data took steps too long for them.
+        let run = &curve.checkpoints[before..];
+        if run[run.len() - 1].training_nll <= run[0].training_nll + 1.0 {
+            return kept;
+        }
+        curve.checkpoints.truncate(before);
+        let rate = tuning.rate / 5.0;
+        self.descend(caps, Tuning { rate, ..tuning }, curve)
+    }
+
+    fn descend(&self, caps: &[Cap], tuning: Tuning, curve: &mut Curve) -> (Network, usize) {
         // In `f32`, c·x is good to 10⁻⁷: enough unless a cap is shallow or steep.
         let mild = caps
             .iter()
@@ -185,38 +268,31 @@ impl Training {
         };
         let mut loss = Objective::new(
             &self.points,
-            &self.spacings,
+            &self.blur,
             &self.mixture,
             precision,
             self.stream.child("loss"),
         );
-        let steps = (STEPS * 32 / self.points.dimension()).clamp(LEAST_STEPS, STEPS);
+        let (before, steps) = (curve.checkpoints.len(), self.adam_steps());
         let mut rule = Adam::new(caps, tuning, steps, self.points.len());
         let mut stopping = Stopping::at(CHECKPOINTS.map(|k| k * steps / 64));
         stopping.patience = Some(PATIENCE);
-        let mut curve = Vec::new();
-        let trained = train_with_stopping(
-            network_of(caps),
-            &mut loss,
-            &mut rule,
-            &stopping,
-            |step, network| {
-                let (judged, training_nll) = self.judge(network, step);
-                let checkpoint = FitProgress {
-                    step,
-                    steps,
-                    training_nll,
-                    validation_nll: mean(&judged.each),
-                };
-                progress(checkpoint);
-                curve.push(checkpoint);
-                checkpoint.validation_nll + judged.doubt
-            },
-        );
-        Kept {
-            network: trained.network,
-            step: trained.stopped_at,
-            curve,
+        let judge = |step, network: &Network| {
+            let (judged, training_nll) = self.judge(network, before + step);
+            curve.add(before + step, &judged, training_nll);
+            judged.nll + 2.0 * judged.error
+        };
+        let trained = train_with_stopping(network_of(caps), &mut loss, &mut rule, &stopping, judge);
+        (trained.network, before + trained.stopped_at)
+    }
+
+    fn candidate(&self, caps: Vec<Cap>, step: usize) -> Candidate {
+        let (judged, training_nll) = self.judge(&network_of(&caps), step);
+        Candidate {
+            caps,
+            step,
+            judged,
+            training_nll,
         }
     }
 
@@ -224,28 +300,37 @@ impl Training {
     fn judge(&self, network: &Network, step: usize) -> (Judged, f64) {
         let log_z = rough_log_partition(network, &self.mixture, &self.stream.child(step));
         let constant = log_z.value + log_surface_area(network.dimension());
-        let each = network
-            .energies(&self.validation)
-            .iter()
-            .map(|f| f + constant)
-            .collect();
-        let training_nll = mean(&network.energies(&first(&self.points, MAX_JUDGED))) + constant;
+        let log_densities = |points: &Matrix| -> Vec<f64> {
+            let energies = network.energies(points);
+            energies.into_iter().map(|f| -f - constant).collect()
+        };
         (
-            Judged {
-                each,
-                doubt: 2.0 * log_z.error,
-            },
-            training_nll,
+            Judged::new(&log_densities(&self.validation), log_z.error),
+            -mean(&log_densities(&first(&self.points, MAX_JUDGED))),
         )
     }
 }
 
-fn shuffled(count: usize, mut stream: Stream) -> Vec<usize> {
+/// The first candidate, or a later one that beats the choice so far.
+fn preferred<'a>(candidates: impl Iterator<Item = &'a Candidate>) -> &'a Candidate {
+    let better = |best: &'a Candidate, next: &'a Candidate| {
+        if next.judged.beats(&best.judged) {
+            next
+        } else {
+            best
+        }
+    };
+    candidates
+        .reduce(better)
+        .expect("the uniform start has one cap")
+}
+
+pub(super) fn shuffled(count: usize, mut stream: Stream) -> Vec<usize> {
     let mut order: Vec<usize> = (0..count).collect();
     stream.shuffle_front(&mut order, count);
     order
 }
 
-fn first(points: &Matrix, count: usize) -> Matrix {
+pub(super) fn first(points: &Matrix, count: usize) -> Matrix {
     points.select(0..count.min(points.len()))
 }

@@ -64,14 +64,20 @@ impl SettingError {
         })
     }
 
+    /// Fails at the first of `values` that is not `allowed`, a condition that `range` puts in words.
+    pub(crate) fn require_range(
+        what: &'static str,
+        values: &[f64],
+        range: &'static str,
+        allowed: impl Fn(f64) -> bool,
+    ) -> Result<(), Self> {
+        let stray = values.iter().find(|&&value| !allowed(value));
+        stray.map_or(Ok(()), |&value| {
+            Err(Self::OutOfRange { what, value, range })
+        })
+    }
+
     pub(crate) fn require_finite(what: &'static str, values: &[f64]) -> Result<(), Self> {
-        match values.iter().find(|value| !value.is_finite()) {
-            Some(&value) => Err(Self::OutOfRange {
-                what,
-                value,
-                range: "finite",
-            }),
-            None => Ok(()),
-        }
+        Self::require_range(what, values, "finite", f64::is_finite)
     }
 }

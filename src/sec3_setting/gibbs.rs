@@ -1,11 +1,84 @@
-//! Gibbs measures (§3.1): dν/dτ = e^(−f)/Z, with Z = ∫ e^(−f) dτ.
+//! Energies, their Gibbs measures, and maximum likelihood (§3.1).
 //!
-//! Integrals over τ become weighted sums over nodes, all taken in logs so that no energy
-//! overflows. Two measures restricted to the same nodes are both probability vectors, so their
-//! KL divergence is never negative: this is the test KL of §6.
+//! An [`Energy`] f defines the probability measure
+//!
+//! > dν_f/dτ = e^(−f)/Z,  Z = ∫ e^(−f) dτ.
+//!
+//! Z is the *partition function*. Adding a constant to f changes Z and leaves ν_f as it is. The
+//! *score* s = ∇ log(dν_f/dτ) = −∇f points towards likelier places, and does not involve Z.
+//!
+//! Maximum likelihood chooses the energy of least *cross-entropy* with the sample's empirical
+//! measure νₙ:
+//!
+//! > H(νₙ, ν_f) = (1/n) Σᵢ f(xᵢ) + log Z.  (1)
+//!
+//! The first term pulls the energy down at the data, and the second keeps it from falling everywhere.
+//! Their sum is convex in f. For the true law ν in place of νₙ, it exceeds its least possible value
+//! by the *Kullback–Leibler divergence*, which is the paper's measure of error:
+//!
+//! > KL(ν ‖ ν_f) = ∫ log(dν/dν_f) dν = H(ν, ν_f) − H(ν, ν).
+//!
+//! # Computing them
+//!
+//! A [`Quadrature`] replaces τ by weighted nodes, and so every integral by a sum. The sums are taken
+//! in logarithms, so that no energy overflows. Two measures restricted to the same nodes are both
+//! probability vectors, so their KL divergence is never negative: this is the test KL of §6.
+//!
+//! Uniform nodes serve while the energy spans a few nats. A sharper measure rests on few of them,
+//! which [`DiscreteGibbs::effective_points`] reveals. [`Density`](crate::own_data::Density)
+//! normalises such a measure.
 
-use super::{Energy, Points, SettingError};
+use super::{Points, SettingError};
 use crate::compute::{Matrix, Stream};
+
+/// A function on the sphere with a gradient almost everywhere.
+///
+/// Gibbs measures, samplers and metrics ask no more than this, so a target need not be a network.
+///
+/// ```
+/// use shallow_ebm::{Energy, Matrix, Points};
+///
+/// /// f(x) = −3x₁, whose Gibbs measure is a von Mises–Fisher law.
+/// struct Tilt;
+///
+/// impl Energy for Tilt {
+///     fn dimension(&self) -> usize {
+///         2
+///     }
+///     fn energies(&self, points: &Matrix) -> Vec<f64> {
+///         points.rows().map(|x| -3.0 * x[0]).collect()
+///     }
+///     fn gradients(&self, points: &Matrix) -> Matrix {
+///         Matrix::from_rows(2, points.rows().map(|_| [-3.0, 0.0]))
+///     }
+/// }
+///
+/// // At the mode the score vanishes: all of the gradient is radial.
+/// assert_eq!(Tilt.scores(&Points::on_circle([0.0])).row(0), [0.0, 0.0]);
+/// ```
+pub trait Energy: Sync {
+    /// D, the number of coordinates of a point.
+    fn dimension(&self) -> usize;
+
+    /// f at each row.
+    fn energies(&self, points: &Matrix) -> Vec<f64>;
+
+    /// The gradient in ℝᴰ at each row. Any extension of f off the sphere will do.
+    fn gradients(&self, points: &Matrix) -> Matrix;
+
+    /// Points near which f may have a well too narrow for random starts to find. Samplers look there.
+    fn suspected_wells(&self) -> Option<Points> {
+        None
+    }
+
+    /// The score s(x) = −Pₓ∇f(x) at each point.
+    fn scores(&self, points: &Points) -> Matrix {
+        let mut scores = self.gradients(points);
+        points.project_on_tangents(&mut scores);
+        scores.values_mut().iter_mut().for_each(|s| *s = -*s);
+        scores
+    }
+}
 
 /// Nodes and weights that stand for the base measure τ.
 ///
@@ -34,14 +107,8 @@ impl Quadrature {
     /// Nodes with these weights, taken as they are: they should sum to about 1.
     pub fn weighted(nodes: Matrix, weights: &[f64]) -> Result<Self, SettingError> {
         SettingError::require_count("weights", weights.len(), nodes.len())?;
-        if let Some(&value) = weights.iter().find(|w| !(0.0..f64::INFINITY).contains(*w)) {
-            let range = "finite and not negative";
-            return Err(SettingError::OutOfRange {
-                what: "weights",
-                value,
-                range,
-            });
-        }
+        let is_mass = |weight| (0.0..f64::INFINITY).contains(&weight);
+        SettingError::require_range("weights", weights, "finite and not negative", is_mass)?;
         let log_weights = weights.iter().map(|weight| weight.ln()).collect();
         Ok(Self { nodes, log_weights })
     }
@@ -101,13 +168,10 @@ pub struct DiscreteGibbs {
 
 impl DiscreteGibbs {
     /// Normalises the masses e^(−f(x)) τ(x), given as logarithms.
-    pub(crate) fn from_log_masses(mut log_masses: Vec<f64>) -> Self {
+    pub(crate) fn from_log_masses(log_masses: Vec<f64>) -> Self {
         let log_partition = log_sum_exp(&log_masses);
-        log_masses
-            .iter_mut()
-            .for_each(|mass| *mass -= log_partition);
         Self {
-            log_probabilities: log_masses,
+            log_probabilities: log_masses.into_iter().map(|m| m - log_partition).collect(),
             log_partition,
         }
     }

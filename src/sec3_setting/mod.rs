@@ -1,56 +1,80 @@
 //! §3: energies on the sphere, their Gibbs measures, and three ways to compare measures.
 //!
-//! Points lie on 𝕊ᵈ ⊂ ℝᴰ with D = d + 1, and τ is the uniform probability measure. Throughout
-//! the crate `dimension` means D. An [`Energy`] f defines the measure dν/dτ = e^(−f)/Z.
+//! An *energy* is a function f that is low where data are likely. It defines the *Gibbs measure*
 //!
-//! | To compare ν with | Equation | Use |
+//! > dν_f/dτ = e^(−f)/Z,  Z = ∫ e^(−f) dτ,
+//!
+//! where τ is the uniform probability measure on the sphere 𝕊ᵈ ⊂ ℝᴰ, D = d + 1. Throughout the crate
+//! `dimension` means D. To learn is to choose f from a class, so that ν_f is close to the law of a
+//! sample. The paper asks which class to use, and what "close" should mean.
+//!
+//! **The class** is a ball of wide ReLU networks, in one of two norms. F1 charges for the total weight
+//! of the neurons, so it can put all its weight on the few directions that matter. F2 charges for the
+//! squared density of that weight, so it must spread it over all directions.
+//!
+//! **Closeness** is measured in one of three ways. The first needs Z, which is hard to compute. The
+//! other two need only the gradient of f at the sample.
+//!
+//! | Measure | Equations | Computed by |
 //! |---|---|---|
-//! | a measure or a sample, by likelihood | (1) | [`Quadrature::kl`], [`Quadrature::cross_entropy`] |
-//! | a sample, by the kernelised Stein discrepancy | (4)–(6) | [`Rbf::ksd`] |
-//! | a sample, by the F1 Stein discrepancy | (2), (3) | [`f1_sd`] |
+//! | cross-entropy and KL divergence | (1) | [`Quadrature::cross_entropy`], [`Quadrature::kl`] |
+//! | the F1 Stein discrepancy, or F1-SD | (2), (3) | [`f1_sd`] |
+//! | the kernelised Stein discrepancy, or KSD | (4)–(6) | [`Rbf::ksd`] |
 //!
-//! Functions here trust their arguments' shapes, and panic if dimensions disagree. Values from
-//! outside become [`Points`] and [`Network`]s through constructors that check them.
+//! All three prefer the energy that made the data to a flat one:
+//!
+//! ```
+//! use shallow_ebm::sec3_setting::{KsdEstimator, Quadrature, Rbf, RejectionSampler, Search, f1_sd};
+//! use shallow_ebm::{Matrix, Network, Points, Stream};
+//!
+//! let neuron = |weight| Network::new(vec![weight], Matrix::from_rows(3, [[1.0, 0.0, 0.0]]));
+//! let (truth, flat) = (neuron(-3.0)?, neuron(0.0)?);
+//! let data = RejectionSampler::new(&truth)?.sample(1000, &mut Stream::new(1))?;
+//!
+//! let tau = Quadrature::new(Points::fibonacci(2000).into_matrix());
+//! assert!(tau.cross_entropy(&data, &truth) < tau.cross_entropy(&data, &flat));
+//!
+//! let sd = |f| f1_sd(&data, f, Search::default(), &mut Stream::new(2)).discrepancy();
+//! assert!(sd(&truth) < sd(&flat));
+//!
+//! let ksd = |f| Rbf::default().ksd(&data, f, KsdEstimator::Unbiased);
+//! assert!(ksd(&truth) < ksd(&flat));
+//! # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
+//! ```
+//!
+//! # Reading order
+//!
+//! | Page | Paper | Explains |
+//! |---|---|---|
+//! | [`sphere`] | §3 | the domain, its uniform measure and its gradients |
+//! | [`gibbs`] | §3.1 | energies, Z, KL and maximum likelihood |
+//! | [`stein`] | §3.1, §4.2 | how to judge a model without Z |
+//! | [`networks`] | §3.2 | shallow networks, with and without biases |
+//! | [`norms`] | §3.2 | the spaces F1 and F2, and why one neuron is hard for F2 |
+//! | [`samplers`] | §6 | how to draw from a Gibbs measure |
+//!
+//! Their items can all be imported from here. Functions trust their arguments' shapes, and panic if
+//! dimensions disagree. Values from outside become [`Points`] and [`Network`]s through constructors
+//! that check them.
 
-mod annealing;
-mod cell;
-mod cells;
-mod energy;
+mod ascent;
 mod error;
-mod f1_sd;
-mod gibbs;
-mod ksd;
-mod lifted;
-mod metropolis;
-mod mixture;
-mod network;
-mod normalized;
-mod norms;
-mod rejection;
-mod span;
-mod sphere;
-mod stein;
-mod swarm;
-mod von_mises_fisher;
-mod weights;
-mod wells;
+pub mod gibbs;
+pub mod networks;
+pub mod norms;
+pub mod samplers;
+pub mod sphere;
+pub mod stein;
 
-pub(crate) use annealing::Annealer;
-pub(crate) use cells::Cells;
-pub use energy::Energy;
+pub(crate) use ascent::ascend_signed;
 pub use error::SettingError;
-pub use f1_sd::{Critic, Search, Witness, f1_sd};
-pub use gibbs::{DiscreteGibbs, Quadrature, log_sum_exp};
-pub use ksd::{KsdEstimator, Rbf};
-pub use lifted::Lifted;
-pub use metropolis::{Chain, Visits};
-pub(crate) use mixture::Mixture;
-pub use network::Network;
-pub use normalized::LogPartition;
-pub(crate) use normalized::Normalized;
+pub use gibbs::{DiscreteGibbs, Energy, Quadrature, log_sum_exp};
+pub use networks::{Lifted, Network};
 pub use norms::{KernelSum, f1_norm, f2_kernel, path_norm};
-pub use rejection::RejectionSampler;
+pub use samplers::{Chain, RejectionSampler, Visits};
 pub use sphere::{Points, log_surface_area};
-pub use stein::{stein_drift, stein_operator};
-pub(crate) use swarm::Swarm;
-pub(crate) use von_mises_fisher::VonMisesFisher;
+pub use stein::{Critic, KsdEstimator, Rbf, Search, Witness, f1_sd, stein_drift, stein_operator};
+
+// A released path.
+#[doc(hidden)]
+pub use crate::normalise::LogPartition;

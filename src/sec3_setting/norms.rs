@@ -1,11 +1,26 @@
-//! The two norms of §3.2, on functions f(x) = ∫ σ(θ·x) dγ(θ).
+//! The spaces F1 and F2: two prices for the same infinitely wide network (§3.2).
 //!
-//! - ‖f‖_F1 is the least total variation of γ. A single neuron costs its weight.
-//! - ‖f‖_F2 is the least L²(τ) norm of a density h = dγ/dτ. A single neuron has no density.
+//! Write a function as f(x) = ∫ σ(θ·x) dγ(θ), where the signed measure γ says how much weight each
+//! direction θ carries. Many γ give one f, and each norm charges for the cheapest:
 //!
-//! Since ∫ |h| ≤ (∫ h²)^½, the F1 norm is never the larger, and F2 ⊂ F1. F2 is the reproducing
-//! kernel Hilbert space of [`f2_kernel`]. For the F2 norm of a function given by its harmonics,
-//! see [`Expansion`](crate::sec4_guarantees::Expansion).
+//! > ‖f‖_F1 = inf ∫ |dγ|,  ‖f‖²_F2 = inf ∫ h² dτ over densities h = dγ/dτ.
+//!
+//! Since ∫ |h| ≤ (∫ h²)^½, the F1 norm is never the larger, and F2 ⊂ F1.
+//!
+//! # Why one neuron is hard for F2
+//!
+//! Spread a weight w evenly over a cap of directions whose share of the sphere is ε. Then h = w/ε on
+//! the cap, which costs w in F1 and w/√ε in F2. A single neuron is the limit ε → 0, so it is in F1 and
+//! not in F2. To blur it over an angle α < π/2 takes a cap of share about sinᵈ α, so the F2 cost of
+//! that blur grows exponentially with the dimension. In F1 the dimension plays no part.
+//!
+//! | | F1 | F2 |
+//! |---|---|---|
+//! | Is like | an ℓ¹ penalty, which selects | an ℓ² penalty, which spreads |
+//! | Training moves | weights and directions | weights, on fixed random directions |
+//! | Computed by | [`f1_norm`], [`path_norm`] | [`KernelSum::f2_norm`], [`Expansion::f2_norm`](crate::sec4_guarantees::Expansion::f2_norm) |
+//!
+//! F2 is the reproducing kernel Hilbert space of [`f2_kernel`], so to learn in it is a kernel method.
 
 use std::f64::consts::{PI, TAU};
 
@@ -112,7 +127,7 @@ impl Energy for KernelSum {
 pub fn path_norm(network: &Network) -> f64 {
     let neurons = network.weights().iter().zip(network.neurons().rows());
     let total: f64 = neurons.map(|(w, theta)| w.abs() * norm(theta)).sum();
-    total / network.width() as f64
+    total / network.neuron_count() as f64
 }
 
 /// ‖f‖_F1 on the sphere: the least total variation among all γ that give the network's function.
@@ -161,8 +176,8 @@ struct Line {
 
 fn lines_of(network: &Network) -> Vec<Line> {
     let mut lines: Vec<Line> = Vec::new();
-    for (weight, theta) in network.weights().iter().zip(network.directions()) {
-        let mass = weight * norm(theta) / network.width() as f64;
+    for (weight, theta, _) in network.terms() {
+        let mass = weight * norm(theta) / network.neuron_count() as f64;
         let mut direction = theta.to_vec();
         normalize(&mut direction);
         let side_of = |line: &Line| dot(&line.direction, &direction).signum();

@@ -1,4 +1,25 @@
-//! The domain K = 𝕊ᵈ ⊂ ℝᴰ (§3), and the projection Pₓ = I − xxᵀ on its tangent spaces.
+//! The domain: the unit sphere 𝕊ᵈ ⊂ ℝᴰ, with D = d + 1 (§3).
+//!
+//! Data and neurons both live on it. Its uniform probability measure τ is the law of a Gaussian
+//! vector divided by its length. Every density in this crate is taken against τ, so the uniform law
+//! has density 1. Subtract [`log_surface_area`] to turn a log-density into one per unit of area.
+//!
+//! A function on the sphere can only change along it. So its *Riemannian gradient*, the paper's ∇, is
+//! the gradient of any extension to ℝᴰ with the radial part removed:
+//!
+//! > ∇f(x) = Pₓ ∂f(x),  Pₓ = I − xxᵀ.
+//!
+//! In high dimension two random directions are nearly orthogonal: 𝔼 (θ·x)² = 1/D. A random neuron
+//! therefore sees almost nothing of any one direction, which is the root of the gap between
+//! [F1 and F2](super::norms).
+//!
+//! ```
+//! use shallow_ebm::{Points, Stream};
+//!
+//! let points = Points::uniform(2000, 50, &mut Stream::new(1));
+//! let mean_square = points.rows().map(|x| x[0] * x[0]).sum::<f64>() / 2000.0;
+//! assert!((50.0 * mean_square - 1.0).abs() < 0.15);
+//! ```
 
 use std::f64::consts::{GOLDEN_RATIO, LN_2, PI, TAU};
 use std::ops::Deref;
@@ -79,10 +100,8 @@ impl Points {
 
     /// The points (cos φ, sin φ) of the circle, for finite angles φ in radians.
     pub fn on_circle(angles: impl IntoIterator<Item = f64>) -> Self {
-        Self(Matrix::from_rows(
-            2,
-            angles.into_iter().map(|phi| [phi.cos(), phi.sin()]),
-        ))
+        let rows = angles.into_iter().map(|phi| [phi.cos(), phi.sin()]);
+        Self(Matrix::from_rows(2, rows))
     }
 
     /// D, the number of coordinates.

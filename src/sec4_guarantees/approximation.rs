@@ -1,11 +1,15 @@
 //! Approximating a Lipschitz function from a ball of F2 (Lemmas 3 and 7).
 //!
-//! Both lemmas use one construction. Damp the harmonic of degree k by rᵏ, which is to read the
-//! function's harmonic extension on the smaller sphere of radius r. As r → 1, an η-Lipschitz
-//! function is met to within about η (1 − r) log(1/(1 − r)), at an F2 norm of at most about
-//! η (1 − r)^(−(d+1)/2). Eliminating r gives the error at norm δ:
+//! Fine detail is what costs norm, so a ball of limited radius holds a blurred copy of the function.
+//! Both lemmas make the blur precise in one way. Damp the [harmonic](super::harmonics)
+//! of degree k by rᵏ, which is to read the function's harmonic extension on the smaller sphere of
+//! radius r. As r → 1, an η-Lipschitz function is met to within about η (1 − r) log(1/(1 − r)), at
+//! an F2 norm of at most about η (1 − r)^(−(d+1)/2). Eliminating r gives the error at norm δ:
 //!
 //! > C(d) η (δ/η)^(−2/(d+1)) log(δ/η).  (25)
+//!
+//! The exponent has the dimension in it. The [corollaries](super::rates) escape that by applying the
+//! lemmas to the k directions that the target sees.
 //!
 //! Lemma 7 adds that the gradients converge as fast, if the gradient is Lipschitz too. Lemma 3
 //! is about a function on a ball, which [`lift_to_sphere`] first carries to the sphere.

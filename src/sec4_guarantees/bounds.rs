@@ -1,6 +1,40 @@
-//! Theorems 1 to 5, as functions of their constants.
+//! Theorems 1 to 5: the error of each estimator, as a function of the theorem's constants.
 //!
-//! `dimension` is always D = d + 1, for the sphere 𝕊ᵈ ⊂ ℝᴰ.
+//! An estimator minimises a loss Lₙ on the sample, and is judged by the same loss L on the target ν.
+//! If the two differ by at most Δ for *every* energy of the class, then the minimiser f̂ and any rival
+//! f obey
+//!
+//! > L(f̂) ≤ Lₙ(f̂) + Δ ≤ Lₙ(f) + Δ ≤ L(f) + 2Δ.
+//!
+//! So each theorem is a bound on Δ. For the likelihood, log Z is the same on both sides and cancels,
+//! and Δ is the largest error in the sample mean of an energy (14). It is about twice the class's
+//! [Rademacher complexity](super::rademacher), and exceeds that only by the bad luck that δ allows for:
+//!
+//! > KL(ν ‖ ν̂) ≤ 4βC/√n + β√(8 log(1/δ)/n) + inf KL(ν ‖ ν_f).  (7)
+//!
+//! These are the three terms of a [`Bound`].
+//!
+//! | Estimator | Error | Theorem | Its general form |
+//! |---|---|---|---|
+//! | maximum likelihood (1) | KL | [`theorem_1`] | |
+//! | Stein discrepancy (3) | F1-SD | [`theorem_2`] | [`theorem_4`] |
+//! | kernel Stein discrepancy (6) | KSD | [`theorem_3`] | [`theorem_5`] |
+//!
+//! The printed proofs of Theorems 2 to 5 bound the difference for one energy at a time, and not for
+//! all at once. So they need a limit on the size of the class, which each function states. For the
+//! balls of F1 and F2, see [`on_balls`](super::on_balls).
+//!
+//! ```
+//! use shallow_ebm::sec4_guarantees::{Sampling, theorem_1};
+//!
+//! // A target inside the ball of radius 4, seen through 1000 samples, nine times in ten.
+//! let bound = theorem_1(Sampling::new(1000, 0.1)?, 4.0, 1.0, 0.0);
+//! assert!((bound.total() - 1.049).abs() < 1e-3);
+//! # Ok::<(), shallow_ebm::sec4_guarantees::GuaranteeError>(())
+//! ```
+//!
+//! They are worst cases, and lie far above the errors that one sees. `dimension` is always
+//! D = d + 1, for the sphere 𝕊ᵈ ⊂ ℝᴰ.
 
 use super::{GuaranteeError, positive};
 

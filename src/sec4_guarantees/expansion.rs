@@ -5,6 +5,9 @@
 //!
 //! > ‖f‖²_F2 = Σₖ ‖fₖ‖² / λₖ².
 //!
+//! The λₖ shrink fast with the degree and with the dimension, and each degree is charged by its own.
+//! A neuron has ‖fₖ‖² = λₖ² Nₖ, so it pays Nₖ for each degree that it has, and the sum diverges.
+//!
 //! ```
 //! use shallow_ebm::sec4_guarantees::Expansion;
 //!

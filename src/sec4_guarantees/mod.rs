@@ -1,35 +1,63 @@
 //! §4 and Appendix A: how far an estimator can be from the law that it was fitted to.
 //!
-//! Every guarantee of the paper adds two errors. The *statistical* error comes from having only n
-//! samples, and grows with the radius β of the class of energies. The *approximation* error comes
-//! from the target lying outside that class, and falls as β grows. The theorems bound the sum for
-//! a given β, and the corollaries choose β.
+//! Every guarantee of the paper adds two errors, for a class of energies of radius β.
 //!
-//! | Estimator | Error | For a given class | For the best ball of F1 |
-//! |---|---|---|---|
-//! | maximum likelihood (1) | KL | [`theorem_1`] | [`corollary_1`] |
-//! | Stein discrepancy (3) | F1-SD | [`theorem_2`], from [`theorem_4`] | [`corollary_2_f1sd`] |
-//! | kernel Stein discrepancy (6) | KSD | [`theorem_3`], from [`theorem_5`] | [`corollary_2_ksd`] |
+//! - The *statistical* error comes from having only n samples. A larger class can fit more of their
+//!   noise, so this error grows with β: for maximum likelihood over a ball of F1, like β/√n.
+//! - The *approximation* error comes from the target lying outside the class, and falls as β grows.
+//!   For a Lipschitz function of k directions, F1 makes it about β^(−2/(k+1)).
+//!
+//! Neither depends on the dimension of the data. The theorems bound the sum for a given β, and the
+//! corollaries choose the β that balances it:
+//!
+//! > min over β of β/√n + β^(−2/(k+1)) is of order n^(−1/(k+3)).
+//!
+//! That is the paper's promise. F1 finds the k directions that matter, so the exponent has k where
+//! an unstructured target would put the dimension d.
 //!
 //! ```
-//! use shallow_ebm::sec4_guarantees::{Sampling, theorem_1};
+//! use shallow_ebm::sec4_guarantees::TradeOff;
 //!
-//! // A target inside the ball of radius 4, seen through 1000 samples, nine times in ten.
-//! let sampling = Sampling::new(1000, 0.1)?;
-//! let bound = theorem_1(sampling, 4.0, 1.0, 0.0);
-//! assert!((bound.total() - 1.049).abs() < 1e-3);
-//! # Ok::<(), shallow_ebm::sec4_guarantees::GuaranteeError>(())
+//! // How many times more data halves the error, for a target of k directions?
+//! let best = |n: f64, k: f64| TradeOff::balance(1.0 / n.sqrt(), 1.0, 2.0 / (k + 1.0)).error;
+//! assert!((best(16e3, 1.0) / best(1e3, 1.0) - 0.5).abs() < 1e-12); // 2⁴ times for k = 1
+//! assert!((best(131_072e3, 14.0) / best(1e3, 14.0) - 0.5).abs() < 1e-12); // 2¹⁷ for k = 14
 //! ```
+//!
+//! # Reading order
+//!
+//! | Page | Paper | Explains |
+//! |---|---|---|
+//! | [`bounds`] | Theorems 1 to 5 | the two errors, for each estimator |
+//! | [`rademacher`] | Lemma 4 | why the statistical error of F1 does not see the dimension |
+//! | [`harmonics`] | App. A | the basis in which a ReLU layer is diagonal |
+//! | [`expansion`] | §3.2, App. A | what a function costs in F2, degree by degree |
+//! | [`approximation`] | Lemmas 3 and 7 | how fast the approximation error falls |
+//! | [`rates`] | Corollaries 1 and 2 | the balance of the two |
+//! | [`on_balls`] | our addition | the Stein estimators' errors on a ball, where Theorems 2 and 3 have a gap |
+//! | [`spectrum`] | our addition | how an energy's variance divides among the degrees |
+//! | [`predictions`] | our addition | the error to expect of each space in an experiment |
+//! | [`ridge_targets`] | Assumption 1 | targets on which to measure that rate |
+//! | [`separation`] | §7 | why no ball of F2 of polynomial radius can do the same |
+//! | [`stein_dimension`] | Theorem 2 | why its statistical error grows with the dimension |
 //!
 //! Some statements need a correction. Each function says whether it follows the print or the
 //! correction, and `docs/errata.md` gives the reasons.
 
-mod approximation;
-mod bounds;
-mod expansion;
+pub mod approximation;
+pub mod bounds;
+pub mod expansion;
+mod harmonic_series;
 pub mod harmonics;
-mod rademacher;
-mod rates;
+pub mod on_balls;
+pub mod predictions;
+mod projection;
+pub mod rademacher;
+pub mod rates;
+pub mod ridge_targets;
+pub mod separation;
+pub mod spectrum;
+pub mod stein_dimension;
 
 pub use approximation::{Approximant, approximate_in_f2, lift_to_sphere};
 pub use bounds::{
@@ -37,6 +65,8 @@ pub use bounds::{
     theorem_4, theorem_5, u_statistic_variance,
 };
 pub use expansion::Expansion;
+pub use harmonic_series::HarmonicSeries;
+pub(crate) use harmonic_series::{MOST_DEGREE, basis};
 pub use rademacher::{largest_correlation, lemma_4, rademacher_draw};
 pub use rates::{RidgeSum, TradeOff, corollary_1, corollary_2_f1sd, corollary_2_ksd};
 

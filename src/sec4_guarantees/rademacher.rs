@@ -1,16 +1,25 @@
-//! The Rademacher complexity of the unit ball of F1 (Lemma 4): how well it can fit random signs,
+//! Why F1 does not overfit in high dimension: its Rademacher complexity (Lemma 4).
 //!
-//! ℛₙ = 𝔼 sup_f (1/n) Σᵢ εᵢ f(xᵢ) = 𝔼 sup_{|θ|=1} |(1/n) Σᵢ εᵢ σ(θ·xᵢ)|.
+//! Give each point a random sign εᵢ = ±1, and ask how well a class can correlate with this noise. A
+//! class that cannot do so cannot be misled by a sample either: the largest gap between a sample mean
+//! and a true mean is on average at most 2ℛₙ. For the unit ball of F1,
 //!
-//! The supremum sits at one signed neuron, an extreme point of the ball. As a function of θ, the
-//! sum is itself a network, with the points for its directions and the signs for its weights.
+//! > ℛₙ = 𝔼 sup_f (1/n) Σᵢ εᵢ f(xᵢ) = 𝔼 sup_{|θ|=1} |(1/n) Σᵢ εᵢ σ(θ·xᵢ)|.
+//!
+//! The supremum sits at one signed neuron, an extreme point of the ball, so a wide network is no more
+//! complex than one neuron. The ReLU is 1-Lipschitz, so a neuron is no more complex than a linear
+//! function θ·x, up to a constant. The best of those gains |Σᵢ εᵢ xᵢ|/n, which is about 1/√n for unit
+//! vectors in any dimension.
+//!
+//! [`rademacher_draw`] measures ℛₙ. As a function of θ, the sum is itself a network, with the points
+//! for its directions and the signs for its weights.
 
-use crate::compute::{Matrix, Stream, dot};
-use crate::sec3_setting::{Energy, Network, Points, SettingError};
+use crate::compute::{Matrix, Stream};
+use crate::sec3_setting::{Energy, Network, Points, SettingError, ascend_signed};
 
 /// Starting directions. Half of them climb, and half descend.
 const STARTS: usize = 64;
-const MOVES: i32 = 50;
+const MOVES: i32 = 49;
 /// Moves shrink by this factor, from 1 to 0.002: the top is often a kink, where no fixed step rests.
 const SHRINK: f64 = 0.88;
 
@@ -33,19 +42,9 @@ pub fn largest_correlation(
 ) -> Result<f64, SettingError> {
     let correlation = Network::new(signs.to_vec(), points.clone())?;
     let mut neurons = Points::uniform(STARTS, points.width(), stream);
-    let mut largest = 0.0f64;
-    for step in 0..MOVES {
-        let mut gradients = correlation.gradients(&neurons);
-        // The correlation is homogeneous in θ, so its gradient also gives its value.
-        let values = neurons
-            .rows()
-            .zip(gradients.rows())
-            .map(|(theta, g)| dot(theta, g).abs());
-        largest = values.fold(largest, f64::max);
-        gradients.scale_rows([1.0, -1.0].into_iter().cycle());
-        neurons.move_along(gradients, SHRINK.powi(step));
-    }
-    Ok(largest)
+    let moves = (0..MOVES).map(|step| SHRINK.powi(step));
+    let (_, found) = ascend_signed(&mut neurons, 1, moves, |at| correlation.gradients(at));
+    Ok(found[0].abs())
 }
 
 /// One draw of [`largest_correlation`] with random signs. The mean of many is ℛₙ at these points.

@@ -1,5 +1,16 @@
 //! Corollaries 1 and 2: the rate n^(−1/(k+3)), whose exponent does not see the dimension.
 //!
+//! Let the target's energy be a [`RidgeSum`], Σⱼ φⱼ(Uⱼx), whose J terms each see k directions and have
+//! size η. A Markov random field with local potentials is an example. The argument has three steps.
+//!
+//! 1. [Approximate](super::approximation) each φⱼ by a network of k inputs, with norm β/J.
+//! 2. Turn each of its neurons θ into Uⱼᵀθ. That is a unit vector of the full space, so the F1 norm
+//!    stays as it is. F2 cannot take this step: the new neurons fill no volume, and so have no
+//!    density. The sum has norm at most β, and by (17) it errs by about
+//!    Jη (β/(Jη))^(−2/(k+1)).
+//! 3. Put that into the [bound](super::bounds) (8), beside the statistical error β/√n, and choose β by
+//!    [`TradeOff::balance`].
+//!
 //! The corollaries hold up to logarithms and constants that depend on k, so these functions give
 //! orders of magnitude. Their ratios mean something; their values are not bounds.
 

@@ -3,21 +3,31 @@
 use crate::compute::Stream;
 
 /// Chooses a fresh subset of the data for each step, without replacement.
-pub(crate) struct Batches {
+#[derive(Clone, Debug)]
+pub struct Batches {
     order: Vec<usize>,
     size: usize,
     stream: Stream,
 }
 
 impl Batches {
-    /// Batches of `size` out of `total` points, or `None` if a batch would hold them all.
-    pub fn new(total: usize, size: Option<usize>, stream: Stream) -> Option<Self> {
-        let size = size.filter(|&size| size < total)?;
-        Some(Self {
+    /// Batches of `size` out of `total` points, or of them all if there are no more.
+    ///
+    /// # Panics
+    /// If `size` is zero.
+    pub fn of(total: usize, size: usize, stream: Stream) -> Self {
+        assert!(size > 0, "a batch needs at least one point");
+        Self {
             order: (0..total).collect(),
-            size,
+            size: size.min(total),
             stream,
-        })
+        }
+    }
+
+    /// `None` if a batch would hold every point, so that the caller need copy nothing.
+    pub(crate) fn new(total: usize, size: Option<usize>, stream: Stream) -> Option<Self> {
+        size.filter(|&size| size < total)
+            .map(|size| Self::of(total, size, stream))
     }
 
     /// The indices of the next batch.

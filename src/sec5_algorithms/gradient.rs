@@ -1,16 +1,16 @@
 //! Gradients in a network's parameters (§5.1).
-//!
-//! A loss sees the network through its values or through its scores at some points. Either way
-//! the chain rule leaves one sum for each neuron, Fⱼ = Σₓ 1[θⱼ·x > 0] v(x), and then
-//!
-//! m ∂R/∂wⱼ = θⱼ·Fⱼ,  m ∂R/∂θⱼ = wⱼ Fⱼ.
 
 use super::Space;
 use crate::compute::kernel::Activation;
 use crate::compute::{Matrix, Precision, add_scaled, dot, norm};
 use crate::sec3_setting::{Network, Points};
 
-/// m·∇R.
+/// m·∇R, the gradient of a loss in a network's parameters, on the mean-field scale.
+///
+/// A loss sees the network through its values or through its scores at some points. Either way
+/// the chain rule leaves one sum for each neuron, Fⱼ = Σₓ 1[θⱼ·x > 0] v(x), and then
+///
+/// > m ∂R/∂wⱼ = θⱼ·Fⱼ, m ∂R/∂θⱼ = wⱼ Fⱼ.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Gradient {
@@ -55,20 +55,25 @@ impl Gradient {
     }
 
     /// The gradient of a loss whose derivative in the score s(x) is the tangent vector
-    /// `derivative(x)`. It holds almost everywhere: until a point crosses a neuron's kink.
-    pub(crate) fn of_scores(
+    /// `derivative(x)`, one in each row. It holds almost everywhere: until a point crosses a
+    /// neuron's kink.
+    pub fn of_scores(
         network: &Network,
         points: &Points,
         derivative: &Matrix,
         space: Space,
         precision: Precision,
     ) -> Self {
-        let mut sums = network.sum_over_points(
-            Activation::Step,
-            points,
-            &network.lift(derivative, 0.0),
-            precision,
-        );
+        let v = network.lift(derivative, 0.0);
+        Self::from_score_sums(
+            network,
+            network.sum_over_points(Activation::Step, points, &v, precision),
+            space,
+        )
+    }
+
+    /// [`of_scores`](Self::of_scores), given the sum of the derivative over the points where each neuron is active.
+    pub(super) fn from_score_sums(network: &Network, mut sums: Matrix, space: Space) -> Self {
         // The score points down the energy.
         sums.scale_rows(std::iter::repeat(-1.0));
         Self::from_sums(network, sums, space)
@@ -108,7 +113,8 @@ impl Gradient {
     }
 
     /// The gradient of the sum of two losses.
-    pub(crate) fn plus(mut self, other: &Self) -> Self {
+    #[must_use]
+    pub fn plus(mut self, other: &Self) -> Self {
         add_scaled(&mut self.weights, 1.0, &other.weights);
         if let (Some(neurons), Some(others)) = (&mut self.neurons, &other.neurons) {
             add_scaled(neurons.values_mut(), 1.0, others.values());

@@ -12,14 +12,19 @@ const BLOCK: usize = 1024;
 /// gradient, which decides the solution, uses every node.
 const NODES_PER_NEURON: usize = 60;
 
-/// The covariance of the features σ(θⱼ·x) under the model, on the first of its equally weighted nodes.
+/// The covariance of the features σ(θⱼ·x) under the model, on an evenly spaced part of its nodes.
 pub(super) fn likelihood(network: &Network, quadrature: &Quadrature) -> Mat<f64> {
     let m = network.width();
     let count = quadrature
         .nodes()
         .len()
         .min((NODES_PER_NEURON * m).max(10 * BLOCK));
-    let nodes = Quadrature::new(quadrature.nodes().select(0..count));
+    let spaced = (0..count).map(|i| i * quadrature.nodes().len() / count);
+    let log_weights = spaced
+        .clone()
+        .map(|i| quadrature.log_weights()[i])
+        .collect();
+    let nodes = Quadrature::from_log_ratios(quadrature.nodes().select(spaced), log_weights);
     let probabilities = nodes
         .gibbs(&network.evaluated_in(Precision::Single))
         .probabilities();
@@ -81,7 +86,10 @@ pub(super) fn ksd(network: &Network, data: &Points, kernel: Rbf) -> Mat<f64> {
 
 /// g(θⱼ·x), with a row for each point and a column for each neuron.
 fn per_neuron(network: &Network, points: &Matrix, g: impl Fn(f64) -> f64) -> Matrix {
-    let mut values = product(points, view(network.neurons()).transpose());
+    let mut values = product(
+        &network.lift(points, 1.0),
+        view(network.neurons()).transpose(),
+    );
     values.values_mut().iter_mut().for_each(|t| *t = g(*t));
     values
 }

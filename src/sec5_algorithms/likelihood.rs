@@ -1,12 +1,13 @@
 //! The cross-entropy loss (§5.1 i): R(f) = (1/n) Σᵢ f(xᵢ) + log Z.
 //!
 //! Its gradient is 𝔼_data ∇f − 𝔼_model ∇f: lower the energy where the data are, and raise it
-//! where the model is.
+//! where the model is. The first mean is over a batch. The second is the costly one: §6 estimates
+//! it with a Metropolis–Hastings chain that runs on from step to step.
 
 use super::batches::Batches;
-use super::{Gradient, Loss, Space};
-use crate::compute::{Matrix, Precision, Stream};
-use crate::sec3_setting::{Chain, Network, Quadrature};
+use super::{Cost, Gradient, Loss, Method, Recipe, Selection, Space};
+use crate::compute::{Matrix, Precision, Stream, norm};
+use crate::sec3_setting::{Chain, Network, Points, Quadrature};
 
 /// Maximum likelihood, equation (1). It starts with the full batch, in `f64`.
 pub struct Likelihood<'a> {
@@ -26,7 +27,16 @@ enum ModelMean<'a> {
 
 impl<'a> Likelihood<'a> {
     /// As in §6: the model's mean comes from `samples` Metropolis–Hastings samples a step.
+    ///
+    /// # Panics
+    /// If `samples` is zero, or the data are not on the unit sphere, where the chain runs. For
+    /// [`Lifted`](crate::sec3_setting::Lifted) rows, use [`by_quadrature`](Self::by_quadrature).
     pub fn by_chain(data: &'a Matrix, samples: usize, stream: Stream) -> Self {
+        assert!(samples > 0, "a chain needs at least one sample a step");
+        assert!(
+            data.rows().all(|x| (norm(x) - 1.0).abs() < 0.01),
+            "the chain runs on the unit sphere, and the data do not lie on it: use `by_quadrature`"
+        );
         let chain = Chain::new(data.width(), stream);
         Self::new(data, ModelMean::Chain { chain, samples })
     }
@@ -64,6 +74,9 @@ impl<'a> Likelihood<'a> {
 
     /// Uses `size` data points a step. F2 always uses all: its features are fixed, so their mean
     /// over the data is computed once.
+    ///
+    /// # Panics
+    /// If `size` is zero.
     pub fn with_batches(mut self, size: usize, stream: Stream) -> Self {
         self.batches = Batches::new(self.data.len(), Some(size), stream);
         self
@@ -114,5 +127,32 @@ impl Loss for Likelihood<'_> {
                 model_side.plus(&over(&self.data.select(batch), &shares))
             }
         }
+    }
+}
+
+pub(super) struct MaximumLikelihood;
+
+impl Method for MaximumLikelihood {
+    fn name(&self) -> &str {
+        "mle"
+    }
+
+    fn loss<'a>(&self, data: &'a Points, recipe: &Recipe, stream: Stream) -> Box<dyn Loss + 'a> {
+        let loss = Likelihood::by_chain(data, recipe.chain_samples, stream.child("chain"))
+            .with_batches(recipe.batch_size, stream.child("batches"));
+        Box::new(loss.with_precision(Precision::Single))
+    }
+
+    fn reset_unread(&self, recipe: &mut Recipe) {
+        recipe.reset_kernel();
+        (recipe.boundary_window, recipe.test_samples) = (None, self.defaults().test_samples);
+        if recipe.selection == Selection::TrainingLoss {
+            recipe.selection = Selection::Likelihood;
+        }
+    }
+
+    fn cost(&self, recipe: &Recipe, space: Space, neurons: usize, _: usize) -> Cost {
+        let data = recipe.batch_size * usize::from(space == Space::F1);
+        Cost::of_step((4 * recipe.chain_samples + 2 * data) as f64 * neurons as f64)
     }
 }

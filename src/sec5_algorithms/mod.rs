@@ -1,11 +1,24 @@
-//! §5: Algorithm 1, its three losses, and when to stop it.
+//! §5: how an energy is trained.
 //!
-//! Every model in the crate comes from one loop, [`train`], over a [`Loss`] R and an
-//! [`UpdateRule`]. With [`GradientDescent`] it descends equation (10),
+//! An estimator minimises a loss R(f) over a ball of F1 or F2. §5 trades the ball for a penalty,
+//! equation (9), and the measure over neurons for m of them. That leaves an ordinary network,
+//! f = (1/m) Σⱼ wⱼ σ(θⱼ·x), and the objective of equation (10):
 //!
-//! G = R((1/m) Σⱼ wⱼ σ(θⱼ·x)) + (λ/m) Σⱼ (wⱼ² + |θⱼ|²).
+//! > G = R(f) + (λ/m) Σⱼ (wⱼ² + |θⱼ|²).
 //!
-//! Moving both layers trains in F1. Holding the directions still trains in F2, equation (11).
+//! # The two spaces are two ways to move
+//!
+//! A ReLU neuron can trade the size of w against the length of θ, and w² + |θ|² is least, at
+//! 2|w||θ|, when the two are equal. So if **both layers move**, the penalty is twice the F1 norm.
+//! If the **directions stay** where they were drawn, it is a ridge penalty on random features,
+//! which tends to the squared F2 norm as m grows: equation (11). A [`Space`] says which.
+//!
+//! # Algorithm 1
+//!
+//! Estimate the gradient, move every neuron z = (w, θ) by −s·m∇G, and repeat. The factor m makes a
+//! step s mean the same at any width. [`train`] is that loop, over any [`Loss`] and [`UpdateRule`];
+//! [`GradientDescent`] is the paper's rule. With many neurons and few data it overfits long before
+//! its last step, so [`train_with_stopping`] keeps the checkpoint that validation likes best.
 //!
 //! ```
 //! use std::ops::ControlFlow;
@@ -26,22 +39,50 @@
 //! assert!(test.kl(&teacher, &model) < 0.03);
 //! # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
 //! ```
+//!
+//! # The losses
+//!
+//! | Module | R(f) | Needs draws from the model | Convex in F2 |
+//! |---|---|---|---|
+//! | [`likelihood`] | the cross-entropy, (1) | yes | yes |
+//! | [`ksd`] | the kernelised Stein discrepancy, (5) or (6) | no | (5) is |
+//! | [`f1_sd`] | the Stein discrepancy with test functions in F1, (3) | no | yes, but not smooth |
+//! | [`f2_sd`] | the same with test functions in F2, as Theorem 2 allows | no | yes |
+//!
+//! Each is a [`Method`]: a loss with its name, its default [`Recipe`] and its test metric. That is
+//! all that an experiment knows of it, so a loss of your own can stand beside them.
 
 mod algorithm1;
 mod batches;
+mod biases;
 mod descent;
+mod estimator;
+pub mod f1_sd;
+pub mod f2_sd;
 mod gradient;
 mod hessians;
-mod likelihood;
+pub mod ksd;
+pub mod likelihood;
+mod method;
 mod newton;
-mod stein_losses;
+pub mod penalised;
+mod recipe;
+mod scores;
+mod space;
 mod stopping;
 
-pub use algorithm1::{Ending, Loss, Space, UpdateRule, train};
-pub(crate) use batches::Batches;
+pub use algorithm1::{Ending, Loss, UpdateRule, train};
+pub use batches::Batches;
+pub(crate) use biases::WithBiases;
 pub use descent::GradientDescent;
+pub use estimator::{Estimator, MethodName, Metric};
+pub use f1_sd::F1SdLoss;
 pub use gradient::Gradient;
+pub use ksd::KsdLoss;
 pub use likelihood::Likelihood;
+pub use method::{Cost, Discrepancy, Method};
 pub(crate) use newton::{ConvexF2, NEWTON_STEPS};
-pub use stein_losses::{F1SdLoss, KsdLoss, SteinOptions};
+pub use recipe::{Recipe, Selection, Solver, Training};
+pub use scores::SteinOptions;
+pub use space::Space;
 pub use stopping::{Stopping, Trained, train_with_stopping};

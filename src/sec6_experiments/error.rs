@@ -1,5 +1,8 @@
 //! Why an experiment is refused, or fails.
 
+use std::fmt::{Debug, LowerExp};
+use std::ops::RangeInclusive;
+
 use crate::files::FileError;
 use crate::sec3_setting::SettingError;
 
@@ -30,4 +33,22 @@ impl ExperimentError {
             problem: problem.into(),
         }
     }
+}
+
+pub(crate) fn within<T: PartialOrd + Debug + LowerExp>(
+    key: &'static str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<(), ExperimentError> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    let (least, most) = range.into_inner();
+    // As an experiment file would spell them.
+    let [value, least, most] = [value, least, most].map(|number| match format!("{number:?}") {
+        text if text.ends_with("00000.0") => format!("{number:e}"),
+        text => text.trim_end_matches(".0").to_lowercase(),
+    });
+    let problem = format!("has the value {value}, but must be from {least} to {most}");
+    Err(ExperimentError::setting(key, problem))
 }

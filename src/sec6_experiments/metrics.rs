@@ -1,43 +1,48 @@
-//! The three test metrics of §6, on points that neither training nor validation has seen.
-
-use std::collections::HashMap;
-use std::sync::Mutex;
+//! The test metrics of §6, on points that neither training nor validation has seen.
 
 use serde::{Deserialize, Serialize};
 
-use super::cell::Draw;
-use super::{Estimator, Metric, Settings};
-use crate::sec3_setting::{
-    DiscreteGibbs, Energy, KsdEstimator, Points, Rbf, RejectionSampler, Search, SettingError, f1_sd,
-};
-
-/// The test KL restricts both measures to this many blocks of this many uniform points.
-const KL_BLOCKS: usize = 50;
-const KL_BLOCK: usize = 2000;
+use super::kl::{TestKl, test_kl};
+use super::settings::{Draw, Settings};
+use super::target::Target;
+use crate::sec3_setting::{Energy, RejectionSampler, SettingError};
+use crate::sec5_algorithms::{Method, Metric};
 
 /// How good a trained model is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Metrics {
-    /// KL(teacher ‖ model), both restricted to 100,000 uniform points.
+    /// KL(teacher ‖ model), both restricted to 100,000 uniform points, or to more for a sharp teacher.
     pub kl: f64,
     /// What those points are worth to the more concentrated of the two measures.
     pub kl_effective_points: f64,
+    /// The KL's standard error. The first release's records lack it.
+    #[serde(default)]
+    pub kl_error: Option<f64>,
+    /// KL(teacher ‖ τ) on the same points: the score of a model that has learnt nothing.
+    #[serde(default)]
+    pub kl_uniform: Option<f64>,
     /// Under KSD training, the unbiased KSD on test samples, with σ = 1. It can be negative.
     pub ksd: Option<f64>,
     /// Under F1-SD training, the F1-SD on test samples, from below.
     pub f1sd: Option<f64>,
-    /// Whichever of the last two was measured, for the teacher on the same samples.
+    /// Under any other method, its own discrepancy on test samples, if it has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub discrepancy: Option<f64>,
+    /// Whichever of the last three was measured, for the teacher on the same samples.
     pub teacher_reference: Option<f64>,
 }
 
 impl Metrics {
     /// Below this many effective points, the KL's relative error passes about 5%.
-    pub(crate) const FEW_POINTS: f64 = 1000.0;
+    const FEW_POINTS: f64 = 1000.0;
 
-    /// Whether the KL rests on too few effective points to be trusted.
+    /// Whether the KL may be more than 5% off: by two standard errors, or for want of points.
     pub fn kl_is_doubtful(&self) -> bool {
         self.kl_effective_points < Self::FEW_POINTS
+            || self
+                .kl_error
+                .is_some_and(|error| 2.0 * error > 0.05 * self.kl + 1e-9)
     }
 
     /// One metric, if it was measured.
@@ -46,90 +51,60 @@ impl Metrics {
             Metric::Kl => Some(self.kl),
             Metric::Ksd => self.ksd,
             Metric::F1Sd => self.f1sd,
+            Metric::Of(_) => self.discrepancy,
         }
     }
 }
 
-/// Measures models. It remembers the teacher's own discrepancy, which a repetition shares across
-/// spaces and sample sizes.
-#[derive(Default)]
-pub(super) struct Examiner {
-    references: Mutex<HashMap<String, f64>>,
-}
-
-impl Examiner {
-    pub fn measure(
-        &self,
-        settings: &Settings,
-        repetition: usize,
-        teacher: &dyn Energy,
-        model: &dyn Energy,
-    ) -> Result<Metrics, SettingError> {
-        let (kl, kl_effective_points) = test_kl(settings, repetition, teacher, model);
-        let mut metrics = Metrics {
-            kl,
-            kl_effective_points,
-            ksd: None,
-            f1sd: None,
-            teacher_reference: None,
-        };
-        if settings.estimator == Estimator::Mle {
-            return Ok(metrics);
-        }
+pub(super) fn measure(
+    settings: &Settings,
+    target: &Target,
+    method: &dyn Method,
+    repetition: usize,
+    model: &dyn Energy,
+) -> Result<Metrics, SettingError> {
+    let teacher = &*target.energy;
+    let kl = measure_kl(settings, repetition, (teacher, target.acceptance()?), model);
+    let (mut own, mut teacher_reference) = (None, None);
+    if let Some(discrepancy) = method.discrepancy() {
         let stream = settings.stream(Draw::Repetition(repetition));
         let count = settings.recipe.test_samples;
         let sample = RejectionSampler::new(teacher)?.sample(count, &mut stream.child("test"))?;
-        let by_ksd = settings.estimator == Estimator::Ksd;
-        let discrepancy = |energy| match by_ksd {
-            true => Rbf::default().ksd(&sample, energy, KsdEstimator::Unbiased),
-            false => f1_sd(
+        let of = |energy| {
+            discrepancy(
                 &sample,
                 energy,
-                Search::default(),
-                &mut stream.child("test critic"),
+                &method.defaults(),
+                stream.child("test critic"),
             )
-            .discrepancy(),
         };
-        *if by_ksd {
-            &mut metrics.ksd
-        } else {
-            &mut metrics.f1sd
-        } = Some(discrepancy(model));
-
         let key = format!(
             "{} {} {} {count} {repetition}",
-            settings.seed, settings.teacher, settings.estimator
+            settings.numerics, settings.seed, settings.estimator
         );
-        let references = || self.references.lock().expect("no run panics");
-        let known = references().get(&key).copied();
-        let reference = known.unwrap_or_else(|| discrepancy(teacher));
-        references().insert(key, reference);
-        metrics.teacher_reference = Some(reference);
-        Ok(metrics)
+        let reference = target.reference(key, || of(teacher));
+        (own, teacher_reference) = (Some(of(model)), Some(reference));
     }
+    let metric = settings.estimator.own_metric();
+    Ok(Metrics {
+        kl: kl.value,
+        kl_effective_points: kl.effective_points,
+        kl_error: Some(kl.error),
+        kl_uniform: Some(kl.of_uniform),
+        ksd: own.filter(|_| metric == Metric::Ksd),
+        f1sd: own.filter(|_| metric == Metric::F1Sd),
+        discrepancy: own.filter(|_| matches!(metric, Metric::Of(_))),
+        teacher_reference,
+    })
 }
 
-/// The test KL of a repetition, and its effective points.
-pub(super) fn test_kl(
+/// The test KL of a repetition, for a teacher whose sampler has this `acceptance`.
+pub(crate) fn measure_kl(
     settings: &Settings,
     repetition: usize,
-    teacher: &dyn Energy,
+    (teacher, acceptance): (&dyn Energy, f64),
     model: &dyn Energy,
-) -> (f64, f64) {
-    let mut stream = settings
-        .stream(Draw::Repetition(repetition))
-        .child("test nodes");
-    let mut log_masses = [Vec::new(), Vec::new()];
-    // In blocks, so that memory does not grow with D.
-    for _ in 0..KL_BLOCKS {
-        let nodes = Points::uniform(KL_BLOCK, settings.dimension, &mut stream);
-        for (masses, energy) in log_masses.iter_mut().zip([teacher, model]) {
-            masses.extend(energy.energies(&nodes).iter().map(|f| -f));
-        }
-    }
-    let [teacher, model] = log_masses.map(DiscreteGibbs::from_log_masses);
-    (
-        teacher.kl(&model),
-        teacher.effective_points().min(model.effective_points()),
-    )
+) -> TestKl {
+    let stream = settings.stream(Draw::Repetition(repetition));
+    test_kl(teacher, acceptance, model, stream.child("test nodes"))
 }

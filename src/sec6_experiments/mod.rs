@@ -1,56 +1,91 @@
-//! §6 and Appendix C: teachers, tuning, test metrics, and the sweeps over them.
+//! §6 and Appendix C: the teacher–student experiments.
 //!
-//! A [`Teacher`] is a known energy. A *cell* is one teacher, estimator, space and sample size. It
-//! first tunes its grid of step sizes and penalties on data of its own, and then trains its
-//! repetitions, each on fresh data from a fresh start. Only validation samples choose anything.
-//! Each finished run is a [`Record`] on disk, so a sweep resumes where it stopped.
+//! To measure an estimator's error one must know the truth. So the data come from a [`Teacher`],
+//! a network of a few neurons,
 //!
-//! The paper's figures and your own [`Experiment`]s are lists of cells for the same engine. To run
-//! one, see [`figures::run_experiment`](crate::figures::run_experiment).
+//! > f*(x) = (1/J) Σⱼ w*ⱼ σ(θ*ⱼ·x),
+//!
+//! drawn exactly by rejection sampling. A *student* of m = 500 neurons is trained on n of them, in
+//! F1 and in F2. The teacher lies in F1 and not in F2, so §4 expects F1 to need fewer samples.
+//!
+//! # The protocol
+//!
+//! A *cell* is one teacher, estimator, space and sample size: its [`Settings`].
+//!
+//! 1. **Tuning** trains every step size and λ of a 3 × 3 grid, on one draw of data.
+//! 2. Each **repetition** trains the best of them afresh, on data of its own, and keeps its best
+//!    checkpoint. Only validation samples choose anything.
+//! 3. The kept model is **tested** on points that neither has seen, which gives its [`Outcome`].
+//!
+//! Repetition r has the same data in both spaces and under every estimator, so their differences
+//! are paired.
+//!
+//! That protocol measures Algorithm 1 as much as the estimator. Under
+//! [`Solver::Converged`] there is no grid: each repetition
+//! solves the penalised problem along a path of λ, and validation chooses from the path. Either way,
+//! a run that may show something other than its estimator's error carries a [`Warning`].
+//!
+//! # The test metrics
+//!
+//! > KL(ν* ‖ ν_f) = 𝔼_ν* [f − f*] + log Z_f − log Z*
+//!
+//! is the error that the theory bounds. A model trained by a Stein discrepancy is also tested by
+//! that discrepancy on fresh samples, beside the teacher's own value on them: see [`Metrics`].
+//!
+//! ```
+//! use shallow_ebm::figures::run_experiment;
+//! use shallow_ebm::runner::{Experiment, Options, Variant};
+//! use shallow_ebm::sec5_algorithms::Estimator;
+//! use shallow_ebm::sec6_experiments::Teacher;
+//!
+//! let teacher = Teacher::with_random_directions("opposed pair", vec![6.0, -6.0], 4);
+//! let mut variant = Variant::new("small", teacher, vec![1000], vec![Estimator::Mle]);
+//! (variant.neurons, variant.repetitions, variant.training.steps) = (20, 2, Some(50));
+//!
+//! let folder = tempfile::tempdir()?;
+//! let experiment = Experiment::new("pair", vec![variant]);
+//! let summary = run_experiment(&experiment, &Options::new(folder.path()), |_event| {})?;
+//! let [f1, f2] = &summary.rows[..] else { panic!("one point for each space") };
+//! assert!(f1.mean < f2.mean && folder.path().join("pair.png").exists());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
-mod cell;
-mod engine;
 mod error;
-mod experiment;
-mod experiment_file;
-mod limits;
+mod fingerprint;
+mod formula;
+mod kl;
 mod metrics;
-mod names;
 mod paper_directions;
 pub(crate) mod planted;
-mod recipe;
-mod record;
-mod sweep;
+mod protocol;
+mod settings;
 mod tables;
+mod target;
 mod teacher;
+pub mod trade_off;
 mod trainer;
 mod tuning;
+mod validation;
+mod warnings;
 
-pub(crate) use cell::Cell;
-pub use cell::Settings;
-pub use engine::Event;
-pub(crate) use engine::{Shard, Work};
 pub use error::ExperimentError;
-pub use experiment::{Experiment, Variant};
-pub(crate) use experiment_file::ONLY_VARIANT;
+pub(crate) use error::within;
+pub(crate) use fingerprint::{NUMERICS, fingerprint};
 pub use metrics::Metrics;
-pub use names::{Curve, Estimator, Metric, Selection, Solver, XAxis};
-pub(crate) use recipe::PAPER_NEURONS;
-pub use recipe::{Recipe, Training};
-pub use record::{Outcome, Record};
-pub(crate) use sweep::{Panel, Scale, Sweep};
-pub use tables::{RunRow, SummaryRow};
+pub(crate) use metrics::measure_kl;
+pub use protocol::Outcome;
+pub(crate) use protocol::Protocol;
+pub use settings::Settings;
+pub(crate) use settings::{PAPER_NEURONS, paper_sizes};
+pub use tables::{Curve, RunRow, SummaryRow, XAxis};
+pub(crate) use tables::{ONLY_VARIANT, as_text};
 pub use teacher::Teacher;
+pub use trainer::CurvePoint;
+pub(crate) use tuning::Tuning;
+pub use warnings::Warning;
 
-/// A fingerprint of the numerical code, from `build.rs`. A stored run is reused only under the same one.
-pub(crate) const NUMERICS: &str = env!("SHALLOW_EBM_NUMERICS");
-
-/// Sixteen hexadecimal digits that identify a value by its JSON.
-pub(crate) fn fingerprint(value: &impl serde::Serialize) -> String {
-    use sha2::Digest;
-    let json = serde_json::to_vec(value).expect("settings and results are plain data");
-    sha2::Sha256::digest(json)[..8]
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
-}
+// Released paths.
+#[doc(hidden)]
+pub use crate::runner::{Event, Experiment, Record, Variant};
+#[doc(hidden)]
+pub use crate::sec5_algorithms::{Estimator, Metric, Recipe, Selection, Solver, Training};

@@ -6,18 +6,14 @@
 //! and the test points.
 
 use std::ops::ControlFlow;
-use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::engine::unless_damaged;
-use super::{Event, NUMERICS, fingerprint, record};
 use crate::compute::{Matrix, Precision, Stream, dot, norm};
-use crate::files::{FileError, ModelFile, prepare_folder};
+use crate::files::ModelFile;
 use crate::sec3_setting::{Energy, Network, Points, Quadrature};
 use crate::sec5_algorithms::{Ending, GradientDescent, Likelihood, Space, Stopping, train};
 
-const FOLDER: &str = "records/planted";
 const TEACHER_WEIGHT: f64 = -2.5;
 const TEACHER_DIRECTIONS: [[f64; 3]; 2] = [[-0.4907, 0.7621, 0.4224], [0.4253, -0.3558, -0.8321]];
 /// A neuron farther than this from both of the teacher's, in degrees, lies off them.
@@ -25,8 +21,7 @@ pub(crate) const OFF_TEACHER_DEGREES: f64 = 10.0;
 
 /// Everything that decides a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Settings {
-    numerics: String,
+pub(crate) struct PlantedRun {
     pub seed: u64,
     pub repetition: usize,
     pub neurons: usize,
@@ -42,7 +37,7 @@ pub(crate) struct Settings {
 
 /// How the final model compares with the teacher.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Metrics {
+pub(crate) struct Agreement {
     pub kl: f64,
     /// ½ ∫ |dν* − dν|.
     pub total_variation: f64,
@@ -66,10 +61,10 @@ pub(crate) struct Checkpoint {
 
 /// A finished run, as it is stored beside its settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Record {
+pub(crate) struct PlantedOutcome {
     /// If it did, the model is that of the last checkpoint before it happened.
     pub diverged: bool,
-    pub metrics: Metrics,
+    pub metrics: Agreement,
     pub teacher: ModelFile,
     pub model: ModelFile,
     pub checkpoints: Vec<Checkpoint>,
@@ -82,7 +77,7 @@ pub(crate) fn teacher() -> Network {
     network.expect("two directions in ℝ³")
 }
 
-impl Settings {
+impl PlantedRun {
     /// The paper's size, or the quick preset.
     pub fn new(seed: u64, repetition: usize, quick: bool) -> Self {
         let (steps, nodes, checkpoints) = if quick {
@@ -91,7 +86,6 @@ impl Settings {
             (4000, 20_000, 64)
         };
         Self {
-            numerics: NUMERICS.to_owned(),
             seed,
             repetition,
             neurons: 64,
@@ -103,30 +97,7 @@ impl Settings {
         }
     }
 
-    /// Where the run is kept, relative to the output folder. Other settings, or other numerical
-    /// code, give another name, so no record is ever overwritten by a different run.
-    pub fn record_name(&self) -> String {
-        format!("{FOLDER}/{}-{}.json", self.repetition, fingerprint(self))
-    }
-
-    /// The stored run, if there is one. A damaged record is reported, and counts as missing.
-    pub fn stored(
-        &self,
-        out: &Path,
-        report: &(dyn Fn(Event) + Sync),
-    ) -> Result<Option<Record>, FileError> {
-        unless_damaged(record::load(&out.join(self.record_name()), self), report)
-    }
-
-    /// Trains, and stores the run under `out`.
-    pub fn run_and_store(&self, out: &Path) -> Result<Record, FileError> {
-        prepare_folder(&out.join(FOLDER))?;
-        let run = self.run();
-        record::save(&out.join(self.record_name()), self, &run)?;
-        Ok(run)
-    }
-
-    fn run(&self) -> Record {
+    pub fn run(&self) -> PlantedOutcome {
         let stream = Stream::new(self.seed)
             .child("planted")
             .child(self.repetition);
@@ -163,9 +134,9 @@ impl Settings {
                 ControlFlow::Continue(())
             },
         );
-        Record {
+        PlantedOutcome {
             diverged: ending != Ending::Completed,
-            metrics: Metrics::of(&model, &teacher, &test),
+            metrics: Agreement::of(&model, &teacher, &test),
             teacher: (&teacher).into(),
             model: (&model).into(),
             checkpoints,
@@ -173,7 +144,7 @@ impl Settings {
     }
 }
 
-impl Metrics {
+impl Agreement {
     /// `test` must have nodes of equal weight.
     fn of(model: &Network, teacher: &Network, test: &Quadrature) -> Self {
         let (target, learnt) = (test.gibbs(teacher), test.gibbs(model));
@@ -209,15 +180,6 @@ impl Metrics {
 mod tests {
     use super::*;
 
-    fn tiny(seed: u64) -> Settings {
-        Settings {
-            steps: 5,
-            nodes: 200,
-            test_points: 500,
-            ..Settings::new(seed, 0, true)
-        }
-    }
-
     #[test]
     fn metrics_meet_their_closed_forms() {
         // Against f* = 0: f = σ(x₁) − σ(−x₁) = x₁, with x₁ uniform on [−1, 1].
@@ -229,7 +191,7 @@ mod tests {
             )
         };
         let flat = Network::new(vec![0.0], Matrix::from_rows(3, [[1.0, 0.0, 0.0]])).unwrap();
-        let linear = Metrics::of(&on_axis(vec![2.0, -2.0 / 3.0]).unwrap(), &flat, &test);
+        let linear = Agreement::of(&on_axis(vec![2.0, -2.0 / 3.0]).unwrap(), &flat, &test);
         let z = 1f64.sinh();
         // The density e⁻ˣ/Z crosses 1 at x = −log Z.
         let total_variation = ((1f64.exp() - z) / z - (1.0 - z.ln())) / 2.0;
@@ -241,7 +203,7 @@ mod tests {
             (linear.share_positive, 0.5),
             // f = |x₁| has mean ½.
             (
-                Metrics::of(&on_axis(vec![2.0, 2.0 / 3.0]).unwrap(), &flat, &test).energy_offset,
+                Agreement::of(&on_axis(vec![2.0, 2.0 / 3.0]).unwrap(), &flat, &test).energy_offset,
                 0.5,
             ),
         ];
@@ -251,41 +213,5 @@ mod tests {
                 .all(|(found, exact)| (found - exact).abs() < 1e-4),
             "{pairs:?}"
         );
-    }
-
-    #[test]
-    fn a_record_is_reused_only_for_its_own_settings_and_only_if_whole() {
-        let out = tempfile::tempdir().unwrap();
-        let out = out.path();
-        let warnings = std::sync::Mutex::new(0);
-        let stored = |settings: Settings| {
-            settings
-                .stored(out, &|_| *warnings.lock().unwrap() += 1)
-                .unwrap()
-        };
-        let record = tiny(1).run_and_store(out).unwrap();
-        assert_eq!(stored(tiny(1)), Some(record));
-        assert_eq!(stored(tiny(2)), None);
-        assert_eq!(
-            stored(Settings {
-                steps: 6,
-                ..tiny(1)
-            }),
-            None
-        );
-        assert_eq!(
-            stored(Settings {
-                numerics: "older".to_owned(),
-                ..tiny(1)
-            }),
-            None
-        );
-        assert_eq!(*warnings.lock().unwrap(), 0);
-
-        let [first, second] = [1, 2].map(|seed| out.join(tiny(seed).record_name()));
-        std::fs::copy(&first, second).unwrap();
-        std::fs::write(&first, "{\"version\": 1, \"check").unwrap();
-        assert_eq!((stored(tiny(1)), stored(tiny(2))), (None, None));
-        assert_eq!(*warnings.lock().unwrap(), 2);
     }
 }

@@ -2,8 +2,50 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Curve, Estimator, Metric, XAxis};
-use crate::sec5_algorithms::Space;
+use super::{Settings, Warning};
+use crate::sec5_algorithms::{Estimator, Metric, Space};
+
+/// The label of an experiment that has no variants.
+pub(crate) const ONLY_VARIANT: &str = "default";
+
+spelled! {
+    /// Whose metric a curve shows.
+    Curve {
+        /// Models trained in F1.
+        F1 = "f1",
+        /// Models trained in F2.
+        F2 = "f2",
+        /// The teacher's own, on the same test samples.
+        Teacher = "teacher",
+    }
+}
+
+spelled! {
+    /// What a sweep's curves run along.
+    XAxis {
+        /// The number of training samples.
+        N = "n",
+        /// The dimension D.
+        Dimension = "dimension",
+        /// The width m.
+        Neurons = "neurons",
+    }
+}
+
+impl From<Space> for Curve {
+    fn from(space: Space) -> Self {
+        match space {
+            Space::F1 => Self::F1,
+            Space::F2 => Self::F2,
+        }
+    }
+}
+
+impl XAxis {
+    pub(crate) fn of(self, settings: &Settings) -> usize {
+        [settings.n, settings.dimension, settings.neurons][self as usize]
+    }
+}
 
 /// A row of `NAME_runs.csv`: one repetition.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,7 +59,7 @@ pub struct RunRow {
     pub teacher: String,
     /// D.
     pub dimension: usize,
-    /// m.
+    /// m, or 0 for infinite width.
     pub neurons: usize,
     /// The training loss.
     pub estimator: Estimator,
@@ -43,6 +85,12 @@ pub struct RunRow {
     pub f1sd: Option<f64>,
     /// The run's record, relative to the output folder.
     pub record: String,
+    /// The teacher's KL from τ: the score of a model that has learnt nothing.
+    #[serde(default)]
+    pub kl_uniform: Option<f64>,
+    /// The reasons to distrust the run.
+    #[serde(default, with = "as_words")]
+    pub warnings: Vec<Warning>,
 }
 
 /// A row of `NAME.csv`: one plotted point.
@@ -59,7 +107,7 @@ pub struct SummaryRow {
     pub teacher: String,
     /// D.
     pub dimension: usize,
-    /// m.
+    /// m, or 0 for infinite width.
     pub neurons: usize,
     /// The training loss.
     pub estimator: Estimator,
@@ -80,17 +128,13 @@ pub struct SummaryRow {
 impl SummaryRow {
     /// Its place along an axis.
     pub(crate) fn x(&self, along: XAxis) -> usize {
-        match along {
-            XAxis::N => self.n,
-            XAxis::Dimension => self.dimension,
-            XAxis::Neurons => self.neurons,
-        }
+        [self.n, self.dimension, self.neurons][along as usize]
     }
 }
 
 /// Users' words in a cell. A spreadsheet would run `=…` as a formula, so such a word is written
 /// behind an apostrophe, which reading takes off again.
-mod as_text {
+pub(crate) mod as_text {
     use serde::{Deserialize, Deserializer, Serializer};
 
     pub fn serialize<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
@@ -105,5 +149,29 @@ mod as_text {
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
         let cell = String::deserialize(deserializer)?;
         Ok(cell.strip_prefix('\'').unwrap_or(&cell).to_owned())
+    }
+}
+
+/// Warnings in one cell, joined by spaces.
+mod as_words {
+    use serde::de::IntoDeserializer;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use super::Warning;
+
+    pub fn serialize<S: Serializer>(
+        warnings: &[Warning],
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&Vec::from_iter(warnings.iter().map(Warning::to_string)).join(" "))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Vec<Warning>, D::Error> {
+        let cell = String::deserialize(deserializer)?.to_lowercase();
+        cell.split_whitespace()
+            .map(|word| Warning::deserialize(word.into_deserializer()))
+            .collect()
     }
 }

@@ -1,12 +1,17 @@
 //! Teachers (§6): f*(x) = (1/J) Σⱼ wⱼ σ(θⱼ·x), or any other energy, from which the data are drawn.
 
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use super::{Estimator, ExperimentError, fingerprint, limits, paper_directions};
+use super::formula::Formula;
+use super::target::Target;
+use super::{ExperimentError, fingerprint, paper_directions, within};
 use crate::compute::{Matrix, Stream};
-
+use crate::files::ModelFile;
+use crate::model::Model;
 use crate::sec3_setting::{Energy, Network, Points};
+use crate::sec5_algorithms::Estimator;
 
 /// The names and weights of the paper's five teachers.
 const PAPER: [(&str, &[f64]); 5] = [
@@ -21,10 +26,14 @@ const PAPER: [(&str, &[f64]); 5] = [
 #[derive(Clone)]
 pub struct Teacher {
     name: String,
-    kind: Kind,
+    kind: Arc<Kind>,
+    /// What it has become so far. Its copies share them, as a large one takes long to prepare.
+    targets: Arc<Mutex<Targets>>,
 }
 
-#[derive(Clone)]
+/// By seed, and for one of the paper's teachers by its usual dimension.
+type Targets = BTreeMap<(u64, Option<usize>), Arc<Target>>;
+
 enum Kind {
     Paper {
         weights: &'static [f64],
@@ -35,27 +44,30 @@ enum Kind {
         dimension: usize,
     },
     Network(Network),
-    Other(Arc<dyn Energy + Send>),
-}
-
-/// A teacher with everything decided.
-#[derive(Clone)]
-pub(crate) struct Target {
-    pub name: String,
-    pub energy: Arc<dyn Energy + Send>,
-    pub network: Option<Network>,
-    /// Tells this energy from others, whatever it is called.
-    pub fingerprint: String,
+    Formula {
+        text: String,
+        dimension: usize,
+    },
+    /// With its fingerprint, if it has a better one than its values.
+    Other(Arc<dyn Energy + Send>, Option<String>),
 }
 
 impl Teacher {
+    fn new(name: impl Into<String>, kind: Kind) -> Self {
+        Self {
+            name: name.into(),
+            kind: Arc::new(kind),
+            targets: Arc::default(),
+        }
+    }
+
     /// One of the paper's: `one_2`, `one_10`, `two_-2.5`, `two_-5` or `four_7.5`, with the authors'
     /// directions. As there, D is 10 under the F1-SD and 15 otherwise.
     pub fn paper(name: &str) -> Result<Self, ExperimentError> {
         Self::paper_in(name, None)
     }
 
-    pub(super) fn paper_in(name: &str, dimension: Option<usize>) -> Result<Self, ExperimentError> {
+    pub(crate) fn paper_in(name: &str, dimension: Option<usize>) -> Result<Self, ExperimentError> {
         let Some(&(name, weights)) = PAPER
             .iter()
             .find(|(known, _)| known.eq_ignore_ascii_case(name))
@@ -66,10 +78,7 @@ impl Teacher {
                 format!("is {name:?}, but must be one of {known}"),
             ));
         };
-        Ok(Self {
-            name: name.into(),
-            kind: Kind::Paper { weights, dimension },
-        })
+        Ok(Self::new(name, Kind::Paper { weights, dimension }))
     }
 
     /// A network with these weights, and uniform unit directions drawn from the experiment's seed.
@@ -78,26 +87,43 @@ impl Teacher {
         weights: Vec<f64>,
         dimension: usize,
     ) -> Self {
-        Self {
-            name: name.into(),
-            kind: Kind::Drawn { weights, dimension },
-        }
+        Self::new(name, Kind::Drawn { weights, dimension })
     }
 
     /// This very network.
     pub fn from_network(name: impl Into<String>, network: Network) -> Self {
-        Self {
-            name: name.into(),
-            kind: Kind::Network(network),
-        }
+        Self::new(name, Kind::Network(network))
     }
 
     /// An energy that need not be a network. Its records hold no teacher model, and know it by its
     /// values at a thousand fixed points.
     pub fn from_energy(name: impl Into<String>, energy: impl Energy + Send + 'static) -> Self {
-        Self {
-            name: name.into(),
-            kind: Kind::Other(Arc::new(energy)),
+        Self::new(name, Kind::Other(Arc::new(energy), None))
+    }
+
+    /// The energy that `formula` gives in `x1` … `xD` and `D`, such as `sin(2*sqrt(D)*x1)`. It is
+    /// read when the experiment is checked.
+    pub fn from_formula(
+        name: impl Into<String>,
+        formula: impl Into<String>,
+        dimension: usize,
+    ) -> Self {
+        Self::new(
+            name,
+            Kind::Formula {
+                text: formula.into(),
+                dimension,
+            },
+        )
+    }
+
+    pub(crate) fn from_model(name: &str, model: Model) -> Self {
+        match model {
+            Model::Network(network) => Self::from_network(name, network),
+            other => {
+                let identity = fingerprint(&ModelFile::from(&other));
+                Self::new(name, Kind::Other(Arc::new(other), Some(identity)))
+            }
         }
     }
 
@@ -106,7 +132,7 @@ impl Teacher {
         &self.name
     }
 
-    pub(super) fn renamed(self, name: String) -> Self {
+    pub(crate) fn renamed(self, name: String) -> Self {
         Self { name, ..self }
     }
 
@@ -114,82 +140,67 @@ impl Teacher {
         &self,
         estimator: Estimator,
         seed: u64,
-    ) -> Result<Target, ExperimentError> {
-        let name = self.name.clone();
-        let network = match &self.kind {
-            Kind::Paper { weights, dimension } => {
-                let dimension =
-                    dimension.unwrap_or(if estimator == Estimator::F1Sd { 10 } else { 15 });
+    ) -> Result<Arc<Target>, ExperimentError> {
+        let usual = if estimator == Estimator::F1Sd { 10 } else { 15 };
+        let key = (
+            seed,
+            matches!(*self.kind, Kind::Paper { .. }).then_some(usual),
+        );
+        let mut targets = self.targets.lock().expect("nothing here panics");
+        if let Entry::Vacant(entry) = targets.entry(key) {
+            entry.insert(Arc::new(self.kind.target(usual, seed)?));
+        }
+        Ok(targets[&key].clone())
+    }
+}
+
+impl Kind {
+    fn target(&self, usual_dimension: usize, seed: u64) -> Result<Target, ExperimentError> {
+        match self {
+            Self::Paper { weights, dimension } => {
+                let dimension = dimension.unwrap_or(usual_dimension);
                 let directions = paper_directions::directions(weights.len(), dimension).ok_or_else(|| {
                     let problem = format!(
                         "is {dimension}, but the paper's teachers exist for 10 and 15 only: give `weights` in place of `paper`"
                     );
                     ExperimentError::setting("dimension", problem)
                 })?;
-                Network::new(
-                    weights.to_vec(),
-                    Matrix::new(dimension, directions.to_vec()),
-                )?
+                let directions = Matrix::new(dimension, directions.to_vec());
+                Target::of_network(Network::new(weights.to_vec(), directions)?)
             }
-            Kind::Drawn { weights, dimension } => {
-                limits::check_teacher(*dimension, weights.len())?;
-                let directions = Points::uniform(
-                    weights.len(),
-                    *dimension,
-                    &mut Stream::new(seed).child("teacher"),
-                );
-                Network::new(weights.clone(), directions.into_matrix())?
+            Self::Drawn { weights, dimension } => {
+                check_size(*dimension, weights.len())?;
+                let stream = &mut Stream::new(seed).child("teacher");
+                let directions = Points::uniform(weights.len(), *dimension, stream);
+                Target::of_network(Network::new(weights.clone(), directions.into_matrix())?)
             }
-            Kind::Network(network) => {
-                limits::check_teacher(network.dimension(), network.width())?;
-                network.clone()
+            Self::Network(network) => {
+                check_size(network.dimension(), network.neuron_count())?;
+                Target::of_network(network.clone())
             }
-            Kind::Other(energy) => {
-                limits::check_teacher(energy.dimension(), 1)?;
-                let probes = Points::uniform(
-                    1000,
-                    energy.dimension(),
-                    &mut Stream::new(0).child("probes"),
-                );
-                // Rounded, so that machines which differ in the last bit still share records.
-                let values: Vec<f32> = energy.energies(&probes).iter().map(|&f| f as f32).collect();
-                let fingerprint = fingerprint(&(energy.dimension(), values));
-                return Ok(Target {
-                    name,
-                    energy: energy.clone(),
-                    network: None,
-                    fingerprint,
-                });
+            Self::Formula { text, dimension } => {
+                check_size(*dimension, 1)?;
+                let formula = Formula::parse(text, *dimension)
+                    .map_err(|problem| ExperimentError::setting("teacher.formula", problem))?;
+                let identity = fingerprint(&(dimension, formula.spelling()));
+                Target::of_energy(Arc::new(formula), Some(identity))
             }
-        };
-        let fingerprint = network_fingerprint(&network);
-        Ok(Target {
-            name,
-            energy: Arc::new(network.clone()),
-            network: Some(network),
-            fingerprint,
-        })
+            Self::Other(energy, identity) => {
+                check_size(energy.dimension(), 1)?;
+                Target::of_energy(energy.clone(), identity.clone())
+            }
+        }
     }
 }
 
-/// It names the teacher's random streams, so its recipe must never change, even if the model format does.
-fn network_fingerprint(network: &Network) -> String {
-    #[derive(serde::Serialize)]
-    struct Identity<'a> {
-        version: u8,
-        dimension: usize,
-        weights: &'a [f64],
-        directions: Vec<&'a [f64]>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        biases: Option<Vec<f64>>,
+fn check_size(dimension: usize, neurons: usize) -> Result<(), ExperimentError> {
+    within("dimension", dimension, 2..=1000)?;
+    let most = (1_000_000 / dimension).min(100_000);
+    if neurons > most {
+        let problem = format!("has {neurons} entries, but {most} is the limit in this `dimension`");
+        return Err(ExperimentError::setting("teacher.weights", problem));
     }
-    fingerprint(&Identity {
-        version: 1,
-        dimension: network.dimension(),
-        weights: network.weights(),
-        directions: network.directions().collect(),
-        biases: network.has_biases().then(|| network.biases().collect()),
-    })
+    Ok(())
 }
 
 impl fmt::Debug for Teacher {

@@ -1,88 +1,159 @@
-//! One draw of a cell: its samples, and the training of a model on them for any grid point.
+//! One draw of a cell: its samples, and the training of a model on them by each solver.
 
-use super::cell::Draw;
+use serde::{Deserialize, Serialize};
+
+use super::settings::{Draw, Settings};
+use super::target::Target;
 use super::tuning::Attempt;
-use super::{Estimator, Selection, Settings, Solver};
+use super::validation::{FINALISTS, Validation};
 use crate::compute::{Precision, Stream};
 use crate::sec3_setting::{
-    DiscreteGibbs, Energy, Network, Points, Quadrature, Rbf, RejectionSampler, Search,
-    SettingError, f1_sd,
+    Energy, Network, Points, Quadrature, Rbf, RejectionSampler, SettingError,
+};
+use crate::sec5_algorithms::penalised::{
+    self, F1Likelihood, FiniteF2, InfiniteF2, Path, Penalised,
 };
 use crate::sec5_algorithms::{
-    ConvexF2, Ending, F1SdLoss, GradientDescent, KsdLoss, Likelihood, Loss, SteinOptions, Stopping,
-    Trained, train_with_stopping,
+    ConvexF2, Ending, GradientDescent, Method, Solver, Space, Stopping, Trained, UpdateRule,
+    WithBiases, train_with_stopping,
 };
 
-/// Uniform nodes for each validation sample, so that log Z adds little to the sample's own noise.
-const NODES_PER_SAMPLE: usize = 5;
+/// A point of a run's curve: a checkpoint of Algorithm 1, or a solution on a path.
+///
+/// Its losses are by the rule that selects, which is the cross-entropy unless `selection` says otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CurvePoint {
+    /// The steps of the optimiser so far.
+    pub step: usize,
+    /// The penalty's factor.
+    pub lambda: f64,
+    /// The loss on the first 2000 training points.
+    pub training: f64,
+    /// The loss on the validation sample.
+    pub validation: f64,
+}
 
 /// The data of one draw. No model trains on anything but `training`.
 pub(super) struct Samples<'a> {
     settings: &'a Settings,
+    method: &'a dyn Method,
     stream: Stream,
     kernel: Rbf,
     training: Points,
-    validation: Points,
-    validation_nodes: Quadrature,
-    /// The teacher on those nodes, for the control that selects by it.
-    teacher: Option<DiscreteGibbs>,
-    newton_nodes: Option<Quadrature>,
+    pub validation: Validation<'a>,
+    /// The nodes for log Z in training, where a solver needs them.
+    nodes: Option<Quadrature>,
+    /// Tuning keeps no curves, and so spares their training losses.
+    keeps_curve: bool,
 }
 
 impl<'a> Samples<'a> {
     pub fn draw(
         settings: &'a Settings,
-        teacher: &dyn Energy,
+        method: &'a dyn Method,
+        target: &Target,
         draw: Draw,
     ) -> Result<Self, SettingError> {
-        let recipe = &settings.recipe;
         let stream = settings.stream(draw).child(settings.n);
-        let sampler = RejectionSampler::new(teacher)?;
-        let nodes =
-            |count, label| Quadrature::uniform(count, settings.dimension, &mut stream.child(label));
-        let validation_nodes = nodes(
-            (NODES_PER_SAMPLE * recipe.validation_samples).max(10_000),
-            "validation nodes",
-        );
-        let needs_nodes = (recipe.solver, settings.estimator) == (Solver::Newton, Estimator::Mle);
+        let sampler = RejectionSampler::new(&*target.energy)?;
+        let training = sampler.sample(settings.n, &mut stream.child("training"))?;
+        let (count, mut node_stream) = (settings.training_nodes(), stream.child("training nodes"));
+        let nodes = (count > 0).then(|| match settings.recipe.solver {
+            Solver::Converged => penalised::nodes_for(&training, count, &node_stream),
+            _ => Quadrature::uniform(count, settings.dimension, &mut node_stream),
+        });
         Ok(Self {
             settings,
-            kernel: Rbf::new(recipe.bandwidth)?,
-            training: sampler.sample(settings.n, &mut stream.child("training"))?,
-            validation: sampler
-                .sample(recipe.validation_samples, &mut stream.child("validation"))?,
-            teacher: (recipe.selection == Selection::TeacherKl)
-                .then(|| validation_nodes.gibbs(teacher)),
-            validation_nodes,
-            newton_nodes: needs_nodes.then(|| nodes(settings.newton_nodes(), "training nodes")),
+            method,
+            kernel: Rbf::new(settings.recipe.bandwidth)?,
+            validation: Validation::draw(settings, method, target, &sampler, &stream)?,
+            training,
+            nodes,
             stream,
+            keeps_curve: matches!(draw, Draw::Repetition(_)),
         })
     }
 
     /// Trains for one attempt after another. Every grid point has the same start and the
     /// same noise, except that Newton's method goes on from its last solution.
-    pub fn trainer(&self) -> Box<dyn FnMut(Attempt) -> Trained + '_> {
+    pub fn trainer(&self) -> Box<dyn FnMut(Attempt) -> (Trained, Vec<CurvePoint>) + '_> {
         if self.settings.recipe.solver == Solver::Descent {
             return Box::new(|attempt| self.descend(attempt));
         }
-        let mut problem = match &self.newton_nodes {
+        let mut problem = match &self.nodes {
             Some(nodes) => ConvexF2::likelihood(self.start(), &self.training, nodes),
             None => ConvexF2::ksd(self.start(), &self.training, self.kernel),
         };
         Box::new(move |Attempt { lambda, .. }| {
+            let single = Precision::Single;
+            let start = self.judge(0, lambda, &problem.network().evaluated_in(single));
             let (stopped_at, ending) = match problem.solve(lambda) {
                 Some(steps) => (steps, Ending::Stopped(steps)),
                 None => (0, Ending::Diverged(self.settings.recipe.steps)),
             };
-            let network = problem.network().clone();
-            Trained {
-                validation: self.judge(&network),
-                network,
+            let model = [problem.network().evaluated_in(single)];
+            let end = self.judge(stopped_at, lambda, &model[0]);
+            let trained = Trained {
+                validation: self
+                    .validation
+                    .final_among(&model)
+                    .map_or(end.validation, |best| best.1),
+                network: problem.network().clone(),
                 stopped_at,
                 ending,
                 curve: Vec::new(),
-            }
+            };
+            (trained, vec![start, end])
         })
+    }
+
+    /// The penalised estimator along a path of λ.
+    pub fn solve(&self) -> (Path, Vec<CurvePoint>) {
+        let Settings {
+            space,
+            neurons,
+            ref recipe,
+            ..
+        } = *self.settings;
+        let (data, biases) = (&self.training, recipe.biases);
+        let mut problem: Box<dyn Penalised> = match (&self.nodes, space, neurons) {
+            (Some(nodes), Space::F1, _) => {
+                let problem = F1Likelihood::new(data, nodes, biases, self.stream.child("search"));
+                Box::new(if neurons == 0 {
+                    problem
+                } else {
+                    problem.with_most_neurons(neurons)
+                })
+            }
+            (Some(nodes), Space::F2, 0) => Box::new(InfiniteF2::likelihood(data, nodes, biases)),
+            (Some(nodes), Space::F2, _) => {
+                Box::new(FiniteF2::likelihood(self.start(), data, nodes))
+            }
+            (None, _, 0) => Box::new(InfiniteF2::ksd(data, self.kernel)),
+            (None, _, _) => Box::new(FiniteF2::ksd(self.start(), data, self.kernel)),
+        };
+        // A path may grow at either end, so its training losses are matched up by the validation loss.
+        let judged = std::cell::RefCell::new(Vec::new());
+        let path = penalised::follow_path(&mut *problem, &recipe.lambdas, &|model| {
+            let point = self.judge(0, 0.0, model);
+            judged.borrow_mut().push(point);
+            point.validation
+        });
+        let (judged, mut step) = (judged.into_inner(), 0);
+        let curve = path.points.iter().filter_map(|point| {
+            step += point.solution.iterations;
+            let same = judged
+                .iter()
+                .find(|judged| judged.validation == point.validation)?;
+            Some(CurvePoint {
+                step,
+                lambda: point.solution.lambda,
+                ..*same
+            })
+        });
+        let curve = curve.collect();
+        (path, curve)
     }
 
     fn start(&self) -> Network {
@@ -92,93 +163,85 @@ impl<'a> Samples<'a> {
             dimension,
             ..
         } = *self.settings;
-        space.initial_network(
-            neurons,
-            dimension,
-            &mut self.stream.child("start").child(space),
-        )
+        let stream = &mut self.stream.child("start").child(space);
+        match self.settings.recipe.biases {
+            true => WithBiases::start(space, neurons, dimension, stream),
+            false => space.initial_network(neurons, dimension, stream),
+        }
     }
 
-    fn descend(&self, attempt: Attempt) -> Trained {
+    fn descend(&self, attempt: Attempt) -> (Trained, Vec<CurvePoint>) {
         let Attempt {
             step_size,
             lambda,
             hurdles,
         } = attempt;
-        let recipe = &self.settings.recipe;
-        let mut rule = GradientDescent {
-            space: self.settings.space,
+        let Settings {
+            estimator,
+            space,
+            ref recipe,
+            ..
+        } = *self.settings;
+        let descent = GradientDescent {
+            space,
             step_size,
             decay: recipe.step_decay,
             direction_factor: recipe.direction_factor,
             lambda,
         };
+        let mut rule: Box<dyn UpdateRule> = match recipe.biases {
+            true => Box::new(WithBiases(descent)),
+            false => Box::new(descent),
+        };
         let stopping = Stopping {
             hurdles,
             ..recipe.stopping()
         };
-        train_with_stopping(
-            self.start(),
-            &mut *self.loss(),
-            &mut rule,
-            &stopping,
-            |_, network| self.judge(network),
-        )
-    }
-
-    fn loss(&self) -> Box<dyn Loss + '_> {
-        let (recipe, data) = (&self.settings.recipe, &self.training);
-        let stream = self
-            .stream
-            .child(self.settings.estimator)
-            .child(self.settings.space);
-        let precision = Precision::Single;
-        let options = SteinOptions {
-            batch_size: Some(recipe.batch_size),
-            boundary_window: recipe.boundary_window,
-            precision,
-        };
-        match self.settings.estimator {
-            Estimator::Mle => Box::new(
-                Likelihood::by_chain(data, recipe.chain_samples, stream.child("chain"))
-                    .with_batches(recipe.batch_size, stream.child("batches"))
-                    .with_precision(precision),
-            ),
-            Estimator::Ksd => Box::new(KsdLoss::new(
-                data,
-                self.kernel,
-                recipe.ksd_estimator,
-                options,
-                stream,
-            )),
-            Estimator::F1Sd => Box::new(F1SdLoss::new(data, options, stream)),
-        }
-    }
-
-    /// The validation loss, by the recipe's rule.
-    fn judge(&self, network: &Network) -> f64 {
-        let (recipe, model) = (
-            &self.settings.recipe,
-            network.evaluated_in(Precision::Single),
+        let mut loss = self.method.loss(
+            &self.training,
+            recipe,
+            self.stream.child(estimator).child(space),
         );
-        if let Some(teacher) = &self.teacher {
-            return teacher.kl(&self.validation_nodes.gibbs(&model));
+        let (mut curve, mut finalists) = (Vec::new(), Vec::<(CurvePoint, Network)>::new());
+        let mut trained = train_with_stopping(
+            self.start(),
+            &mut *loss,
+            &mut *rule,
+            &stopping,
+            |step, network| {
+                let point = self.judge(step, lambda, &network.evaluated_in(Precision::Single));
+                curve.push(point);
+                if recipe.final_samples > 0 && point.validation.is_finite() {
+                    let place = finalists
+                        .partition_point(|(rival, _)| rival.validation <= point.validation);
+                    finalists.insert(place, (point, network.clone()));
+                    finalists.truncate(FINALISTS);
+                }
+                point.validation
+            },
+        );
+        let models = Vec::from_iter(
+            finalists
+                .iter()
+                .map(|(_, network)| network.evaluated_in(Precision::Single)),
+        );
+        if let Some((best, loss)) = self.validation.final_among(&models) {
+            let (point, network) = &finalists[best];
+            (trained.network, trained.stopped_at, trained.validation) =
+                (network.clone(), point.step, loss);
         }
-        match (recipe.selection, self.settings.estimator) {
-            (Selection::TrainingLoss, Estimator::Ksd) => {
-                self.kernel
-                    .ksd(&self.validation, &model, recipe.ksd_estimator)
-            }
-            (Selection::TrainingLoss, Estimator::F1Sd) => f1_sd(
-                &self.validation,
-                &model,
-                Search::default(),
-                &mut self.stream.child("judge"),
-            )
-            .discrepancy(),
-            _ => self
-                .validation_nodes
-                .cross_entropy(&self.validation, &model),
+        (trained, curve)
+    }
+
+    fn judge(&self, step: usize, lambda: f64, model: &dyn Energy) -> CurvePoint {
+        let (training, validation) = self
+            .validation
+            .losses(model, self.keeps_curve.then_some(&self.training));
+        CurvePoint {
+            step,
+            lambda,
+            training,
+            validation,
         }
     }
 }

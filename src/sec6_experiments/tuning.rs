@@ -7,14 +7,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Recipe;
-use crate::sec5_algorithms::{Ending, Trained};
+use crate::sec5_algorithms::{Ending, Recipe, Trained};
 
 /// The share of the steps at each rung, and the ninths of the grid that pass it.
 const RUNGS: [(f64, usize); 2] = [(0.125, 6), (0.5, 4)];
 
 /// A grid point to train, and the losses that it must reach on the way.
-pub(super) struct Attempt {
+pub(crate) struct Attempt {
     pub step_size: f64,
     pub lambda: f64,
     pub hurdles: Vec<(usize, f64)>,
@@ -22,13 +21,13 @@ pub(super) struct Attempt {
 
 /// The content of `tuning.json`: the grid points tried so far.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Tuning {
+pub(crate) struct Tuning {
     pub trials: Vec<Trial>,
 }
 
 /// A loss is `None` if no checkpoint had a finite one.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Trial {
+pub(crate) struct Trial {
     step_size: f64,
     lambda: f64,
     /// The least validation loss.
@@ -100,14 +99,41 @@ impl Tuning {
         });
     }
 
+    fn best_place(&self) -> usize {
+        let places = 0..self.trials.len();
+        let best = places.min_by(|&a, &b| self.loss(a).total_cmp(&self.loss(b)));
+        best.expect("a grid is never empty")
+    }
+
+    fn loss(&self, place: usize) -> f64 {
+        self.trials[place].validation.unwrap_or(f64::INFINITY)
+    }
+
+    /// By how much the best grid point beats its neighbour, if it is at an end of the steps or of
+    /// the λ. No λ lies beyond 0, so that is no end.
+    pub fn lead_at_an_edge(&self, recipe: &Recipe) -> f64 {
+        let (best, width) = (self.best_place(), recipe.lambdas.len());
+        let lead = |index: usize, count: usize, stride: usize| match index {
+            _ if count == 1 => 0.0,
+            0 => self.loss(best + stride) - self.loss(best),
+            _ if index + 1 == count => self.loss(best - stride) - self.loss(best),
+            _ => 0.0,
+        };
+        let in_lambda = lead(
+            best % width,
+            if self.trials[best].lambda > 0.0 {
+                width
+            } else {
+                1
+            },
+            1,
+        );
+        lead(best / width, recipe.step_sizes.len(), width).max(in_lambda)
+    }
+
     /// The grid point of least validation loss, and the first of equals. It meets no hurdle.
     pub fn best(&self) -> Attempt {
-        let loss = |trial: &Trial| trial.validation.unwrap_or(f64::INFINITY);
-        let best = self
-            .trials
-            .iter()
-            .min_by(|a, b| loss(a).total_cmp(&loss(b)))
-            .expect("a grid is never empty");
+        let best = &self.trials[self.best_place()];
         Attempt {
             step_size: best.step_size,
             lambda: best.lambda,
@@ -120,8 +146,7 @@ impl Tuning {
 mod tests {
     use super::*;
     use crate::compute::Stream;
-    use crate::sec5_algorithms::Space;
-    use crate::sec6_experiments::Estimator;
+    use crate::sec5_algorithms::{Estimator, Space};
 
     /// Trials whose loss falls from 10 to these values at once, and by 1 more at the last step.
     fn tuning(recipe: &Recipe, losses: &[f64]) -> Tuning {
@@ -150,6 +175,21 @@ mod tests {
         assert_eq!(hurdles(&recipe, &losses), [(143, 6.0), (523, 4.0)]);
         recipe.halving = false;
         assert_eq!(hurdles(&recipe, &losses), []);
+    }
+
+    #[test]
+    fn only_an_end_of_the_grid_has_a_lead() {
+        // Rows are steps, and columns are λ from 0.
+        let recipe = Recipe::paper(Estimator::Mle);
+        let lead = |best: usize| {
+            let mut losses = [2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0, 5.5, 6.0];
+            losses[best] = 1.0;
+            tuning(&recipe, &losses).lead_at_an_edge(&recipe)
+        };
+        assert_eq!(
+            [0, 1, 2, 3, 4, 5, 6, 7, 8].map(lead),
+            [2.5, 3.0, 3.5, 0.0, 0.0, 3.0, 2.5, 3.0, 4.5]
+        );
     }
 
     #[test]

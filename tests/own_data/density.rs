@@ -4,8 +4,8 @@ use shallow_ebm::own_data::{self, Density, OwnDataError};
 use shallow_ebm::sec3_setting::Quadrature;
 use shallow_ebm::{Matrix, Network, Points, Stream};
 
-use crate::assert_mean;
-use crate::truths::{Pair, integral_on_globe};
+use super::assert_mean;
+use super::truths::{Pair, integral_on_globe};
 
 /// The oracle's sums are this good at the kinks of a neuron of weight 300.
 const ORACLE_ERROR: f64 = 5e-4;
@@ -158,7 +158,7 @@ fn wells_that_no_uniform_point_meets_are_found() {
         let in_a_well = |x: &[f64]| {
             centres
                 .rows()
-                .any(|centre| crate::truths::inner(x, centre) > 1.0 - height / SLOPE)
+                .any(|centre| super::truths::inner(x, centre) > 1.0 - height / SLOPE)
         };
         let points = density.sample(4000, 5).unwrap();
         assert_mean(

@@ -3,8 +3,8 @@
 use shallow_ebm::own_data::{self, Density, Fit, FitSettings, FitWarning, OwnDataError};
 use shallow_ebm::{Matrix, Points, Stream};
 
-use crate::STANDARD_ERRORS;
-use crate::truths::{Clusters, Pair, integral_on_globe, mean_and_error};
+use super::STANDARD_ERRORS;
+use super::truths::{Clusters, Pair, integral_on_globe, mean_and_error};
 
 fn fit(points: &Points) -> Fit {
     own_data::fit(points, &FitSettings::default(), |_| ()).unwrap()

@@ -4,8 +4,8 @@ use shallow_ebm::own_data::{self, OwnDataError, TestOutcome, TestSettings};
 use shallow_ebm::sec3_setting::{KsdEstimator, Rbf, RejectionSampler};
 use shallow_ebm::{Network, Points, Stream};
 
-use crate::assert_mean;
-use crate::truths::Pair;
+use super::assert_mean;
+use super::truths::Pair;
 
 fn neuron(dimension: usize, weight: f64) -> Network {
     Pair {

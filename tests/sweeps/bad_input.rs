@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Folder, tiny_with};
+use super::support::{Folder, tiny_with};
 
 #[test]
 fn the_help_is_as_documented() {
@@ -96,6 +96,33 @@ fn a_bad_experiment_is_refused_by_key() {
         ("sizes = [100, 100]", "sizes"),
         ("sizes = [10000001]", "sizes"),
         ("estimators = [\"score\"]", "estimators"),
+        (
+            "estimators = [\"MLE\", \"Score-Matching\"]",
+            "Score-Matching",
+        ),
+        ("sizes = 100", "sizes"),
+        ("steps = 2.5", "steps"),
+        ("halving = \"yes\"", "halving"),
+        ("solver = \"L_BFGS\"", "L_BFGS"),
+        ("spaces = [1]", "spaces"),
+        ("neurons = 0", "neurons"),
+        ("neurons = [5, 5]", "neurons"),
+        ("neurons = \"infinite\"", "converged"),
+        ("solver = \"converged\"", "ksd in f1"),
+        ("biases = true", "biases"),
+        ("teacher.formula = \"x1\"", "weights"),
+        (
+            "[[variant]]\nlabel = \"a\"\nteacher.formula = \"x1 + x5\"",
+            "character 6",
+        ),
+        (
+            "[[variant]]\nlabel = \"a\"\nteacher.formula = \"log(x1)\"",
+            "finite",
+        ),
+        (
+            "[[variant]]\nlabel = \"a\"\nteacher.formula = \"1e15 + x1\"",
+            "rounding",
+        ),
         ("dimension = 1", "dimension"),
         ("dimension = 1001", "dimension"),
         ("neurons = 100001", "neurons"),

@@ -6,7 +6,7 @@ use shallow_ebm::figures::{Options, run_experiment};
 use shallow_ebm::sec6_experiments::{Estimator, Experiment, Record, Teacher, Variant};
 use shallow_ebm::{Energy, Matrix};
 
-use crate::support::{Folder, TINY, number, tiny_with};
+use super::support::{Folder, TINY, number, tiny_with};
 
 #[test]
 fn a_file_gives_the_same_result_however_it_is_saved() {
@@ -35,6 +35,8 @@ fn every_training_setting_changes_the_result() {
         ("mle", "selection = \"teacher-kl\"\nvalidation_samples = 3"),
         ("mle", "solver = \"newton\"\nspaces = [\"f2\"]"),
         ("ksd", "solver = \"newton\"\nspaces = [\"f2\"]"),
+        ("mle", "biases = true"),
+        ("mle", "solver = \"converged\""),
         ("ksd", "bandwidth = 0.5"),
         ("ksd", "ksd_estimator = 5"),
         ("ksd", "batch_size = \"full\"\nsizes = [600]"),
@@ -127,23 +129,15 @@ fn a_diverged_run_is_marked_and_still_counted() {
 }
 
 #[test]
-fn a_kl_on_few_effective_points_is_flagged() {
-    let said = |weight| {
-        let changes = format!(
-            "teacher.weights = [{weight}]\nestimators = [\"mle\"]\nsizes = [20]\nvalidation_samples = 20"
-        );
-        Folder::with_experiment(&tiny_with(&changes)).run("run e.toml")
-    };
-    assert!(said(-60).contains("effective points"));
-    assert!(!said(-3).contains("effective points"));
-}
-
-#[test]
 fn a_name_stays_text_in_the_table_and_the_picture() {
     let name = "=1+1, <b>&\"v1.2\"";
     let folder = Folder::with_experiment(&tiny_with(&format!(
         "name = '{name}'\nestimators = [\"mle\"]"
     )));
+    if cfg!(windows) {
+        assert!(folder.expect(1, "run e.toml").contains("Windows allows"));
+        return;
+    }
     folder.run("run e.toml");
     assert_eq!(
         folder.rows(&format!("results/{name}.csv"))[0]["teacher"],

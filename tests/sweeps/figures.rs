@@ -4,7 +4,7 @@ use std::fs;
 
 use shallow_ebm::sec6_experiments::Record;
 
-use crate::support::{Folder, Row, number, printed};
+use super::support::{Folder, Row, number, printed};
 
 /// A line for each curve: what it shows, and at which sizes.
 fn layout(rows: &[Row]) -> String {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::{Child, Stdio};
 
-use crate::support::{Folder, TINY, tiny_with};
+use super::support::{Folder, TINY, tiny_with};
 
 fn start(folder: &Folder, arguments: &str) -> Child {
     folder
@@ -101,7 +101,7 @@ fn a_damaged_record_is_reported_and_recomputed() {
     assert!(
         said.contains("trained 4 of")
             && said.matches("damaged").count() == 4
-            && said.contains(&records[2]),
+            && said.replace('\\', "/").contains(&records[2]),
         "{said}"
     );
     assert_eq!(folder.tables("results"), tables);
@@ -119,4 +119,20 @@ fn only_what_has_changed_is_trained_and_other_records_are_left_alone() {
     // The bandwidth matters to the four KSD cells only.
     assert!(rerun("bandwidth = 0.5").contains("trained 44 of"));
     assert!(rerun("name = \"renamed\"").contains("trained 0 of"));
+}
+
+#[test]
+fn a_damaged_tuning_is_repaired_even_when_no_repetition_needs_it() {
+    let folder = Folder::with_experiment(TINY);
+    folder.run("run e.toml");
+    let record = &folder.rows("results/tiny_runs.csv")[0]["record"];
+    let tuning = format!("results/{}", record.replace("0.json", "tuning.json"));
+    let whole = folder.text(&tuning);
+    fs::write(folder.path(&tuning), &whole[..90]).unwrap();
+    let said = folder.run("run e.toml");
+    assert!(
+        said.contains("damaged") && said.contains("trained 9 of"),
+        "{said}"
+    );
+    assert_eq!(folder.text(&tuning), whole);
 }

@@ -7,21 +7,11 @@ use shallow_ebm::files::FileError;
 use shallow_ebm::sec3_setting::Quadrature;
 use shallow_ebm::sec6_experiments::{Estimator, Record};
 
-use crate::support::{Folder, number};
+use super::support::{Folder, number};
 
 /// A copy of the version 1 fixtures: an experiment file, its two tables and one of its records.
 fn version_1() -> Folder {
-    let folder = Folder::new();
-    for file in fs::read_dir(concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/tests/fixtures/sweep_v1"
-    ))
-    .unwrap()
-    .flatten()
-    {
-        fs::copy(file.path(), folder.path(file.file_name())).unwrap();
-    }
-    folder
+    Folder::with_fixture("sweep_v1")
 }
 
 #[test]
@@ -108,4 +98,35 @@ fn a_record_from_a_later_release_is_refused_by_name() {
         Record::read(folder.path("later.json")),
         Err(FileError::Newer { found: 2, .. })
     ));
+}
+
+#[test]
+fn a_whole_output_folder_of_the_release_opens_redraws_and_reports_as_it_did() {
+    let folder = Folder::with_fixture("output_v1");
+    let runs = folder.rows("own_runs.csv");
+    assert_eq!(runs.len(), 24);
+    for run in &runs {
+        let record = Record::read(folder.path(&run["record"])).unwrap();
+        assert!((record.recompute_kl().unwrap() / number(run, "kl") - 1.0).abs() < 1e-9);
+    }
+    folder.run("run own.toml --plot-only --out .");
+    folder.run("figure 5 --plot-only --out .");
+    assert!(folder.text("figure5.svg").contains("Quick preset"));
+
+    let effects = || {
+        Vec::from_iter(
+            folder
+                .rows("report.csv")
+                .iter()
+                .map(|row| format!("{:.9}", number(row, "effect"))),
+        )
+    };
+    let stored = effects();
+    folder.run("report --out .");
+    assert_eq!(effects(), stored);
+
+    // Running again leaves the release's records as they are.
+    let record = folder.text(&runs[0]["record"]);
+    assert!(!folder.run("run own.toml --out .").contains("damaged"));
+    assert_eq!(folder.text(&runs[0]["record"]), record);
 }

@@ -52,6 +52,26 @@ impl Folder {
         folder
     }
 
+    /// A copy of a folder of `tests/fixtures`.
+    pub fn with_fixture(name: &str) -> Self {
+        Self::copy_of(&Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures")).join(name))
+    }
+
+    pub fn copy_of(original: &Path) -> Self {
+        fn copy(from: &Path, to: &Path) {
+            fs::create_dir_all(to).unwrap();
+            for entry in fs::read_dir(from).unwrap().flatten() {
+                match entry.path().is_dir() {
+                    true => copy(&entry.path(), &to.join(entry.file_name())),
+                    false => drop(fs::copy(entry.path(), to.join(entry.file_name())).unwrap()),
+                }
+            }
+        }
+        let folder = Self::new();
+        copy(original, folder.0.path());
+        folder
+    }
+
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
         self.0.path().join(name)
     }

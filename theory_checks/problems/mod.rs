@@ -6,10 +6,12 @@
 mod moments;
 mod polynomials;
 mod smoothing;
+mod solved;
 
 pub use moments::*;
 pub use polynomials::*;
 pub use smoothing::*;
+pub use solved::*;
 
 use crate::support::{dot, plus};
 

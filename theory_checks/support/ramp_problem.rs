@@ -16,6 +16,8 @@ impl RampProblem {
     pub const BETA: f64 = 4.0;
     /// The target's w.
     pub const TRUTH: f64 = 2.0;
+    /// The w that training starts from, which a bound must reject if it is to say anything.
+    pub const UNTRAINED: f64 = 0.0;
     /// The probability with which the theorems may fail.
     pub const DELTA: f64 = 0.1;
 
@@ -41,11 +43,17 @@ impl RampProblem {
         (angles, points)
     }
 
-    /// The w that Algorithm 1 reaches from 0, when each step is projected back on the class.
+    /// The w that Algorithm 1 reaches, when each step is projected back on the class.
     pub fn fit(loss: &mut dyn Loss, step_size: f64, decay: f64, steps: usize) -> f64 {
         let mut descent = GradientDescent::new(Space::F2, step_size);
         descent.decay = decay;
-        trained(Self::network(0.0), loss, &mut Projected(descent), steps).weights()[0]
+        trained(
+            Self::network(Self::UNTRAINED),
+            loss,
+            &mut Projected(descent),
+            steps,
+        )
+        .weights()[0]
     }
 }
 

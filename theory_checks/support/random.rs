@@ -65,9 +65,34 @@ impl Random {
         self.0.sample(rand_distr::StandardNormal)
     }
 
+    /// The share of `count` independent draws that falls on each atom of a law with these masses.
+    /// It takes no longer for a billion draws than for a few.
+    pub fn shares(&mut self, count: usize, masses: &[f64]) -> Vec<f64> {
+        let (mut draws_left, mut mass_left) = (count as u64, masses.iter().sum::<f64>());
+        let share = |(index, mass): (usize, &f64)| {
+            let is_last = index + 1 == masses.len();
+            let chance = if is_last { 1.0 } else { mass / mass_left };
+            let law = rand_distr::Binomial::new(draws_left, chance.min(1.0)).expect("a chance");
+            let draws = self.0.sample(law);
+            (draws_left, mass_left) = (draws_left - draws, mass_left - mass);
+            draws as f64 / count as f64
+        };
+        masses.iter().enumerate().map(share).collect()
+    }
+
     /// A uniform point on the unit sphere of ℝᴰ.
     pub fn unit_vector(&mut self, dimension: usize) -> Vec<f64> {
         let gaussian: Vec<f64> = (0..dimension).map(|_| self.normal()).collect();
         normalized(&gaussian)
     }
+}
+
+#[test]
+fn shares_scatter_as_those_of_independent_draws_do() {
+    use super::{Estimate, consistent_with};
+    let (mut random, count) = (Random::new("shares"), 1_000_000_000);
+    let squared_error = |_| (random.shares(count, &[0.5, 0.2, 0.3])[1] - 0.2).powi(2) * 1e9;
+    let variance = Estimate::mean_of(&(0..4000).map(squared_error).collect::<Vec<_>>());
+    consistent_with("n times the variance of a share", variance, 0.2 * 0.8).holds();
+    consistent_with("the same against Poisson's", variance, 0.2).is_rejected();
 }

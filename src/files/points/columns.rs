@@ -1,10 +1,14 @@
 //! Decides which columns hold the point, and in what coordinates.
 //!
-//! `--columns` comes first, then the names in the header, and last every column of numbers.
+//! `--columns` comes first, then the names in the header, and last every column of numbers. Position
+//! gives an order, or one column among several, only where there are no names.
 
+use super::coordinates::{Coordinates, is_unit_length};
 use super::layout::Layout;
-use super::names::{self, ANGLE, LATITUDE, LONGITUDE};
-use super::{Coordinates, PointOptions, numbers, quoted};
+use super::names::{self, ANGLE, DIRECTION, LATITUDE, LONGITUDE, PAIRS};
+use super::options::PointOptions;
+use crate::files::numbers;
+use crate::files::rows::quoted;
 
 /// The columns of a point.
 pub(super) struct Columns {
@@ -13,94 +17,125 @@ pub(super) struct Columns {
     pub places: Vec<usize>,
     /// Columns left out only because their first rows held no number, so no later row may.
     pub labels: Vec<usize>,
+    /// Columns left out because they number the rows.
+    pub counters: Vec<usize>,
 }
 
-pub(super) fn choose(layout: &Layout, options: &PointOptions) -> Result<Columns, String> {
-    let top = layout.header.as_ref().unwrap_or(&layout.data[0]);
-    let located = |problem| format!("line {}: {problem}", top.line);
-    let table = Table { layout, options };
-    table.choose().map_err(located)
+type Pick = Result<Option<Vec<usize>>, String>;
+
+/// Whether a name can only be one of `list`. `LATS` may be the seconds of a latitude.
+fn is_plainly(name: &str, list: &str) -> bool {
+    names::is(name, list) && !names::is(name, "lats lons")
 }
 
-struct Table<'a> {
-    layout: &'a Layout<'a>,
-    options: &'a PointOptions,
-}
-
-impl Table<'_> {
-    fn choose(&self) -> Result<Columns, String> {
-        let mut labels = Vec::new();
-        let mut places = if !self.options.columns.is_empty() {
-            self.asked_for()?
-        } else if let Some(places) = self.named()? {
-            places
-        } else {
-            let places;
-            (labels, places) = self.all().partition(|&column| self.is_label(column));
-            // pandas and R leave the column of row numbers unnamed.
-            let is_index = |&column: &usize| {
-                column == 0 && self.layout.name(0).is_empty() && self.layout.header.is_some()
-            };
-            places.into_iter().filter(|c| !is_index(c)).collect()
+impl Layout<'_> {
+    pub fn choose(&self, options: &PointOptions) -> Result<Columns, String> {
+        let picked = match &options.columns[..] {
+            [] => self.named(options.coordinates)?,
+            wants => Some(self.asked_for(wants, "--columns")?),
         };
-
-        let says = |index: usize, kind| names::mentions(self.layout.name(places[index]), kind);
-        let pair = places.len() == 2;
-        let in_order = pair && says(0, LATITUDE) && says(1, LONGITUDE);
-        let reversed = pair && !in_order && (says(0, LONGITUDE) || says(1, LATITUDE));
-        let coordinates = self.options.coordinates.unwrap_or({
-            if in_order || (reversed && says(0, LONGITUDE) && says(1, LATITUDE)) {
-                Coordinates::LatLon
-            } else if places.len() == 1 && says(0, ANGLE) {
-                Coordinates::Angle
-            } else {
-                Coordinates::Cartesian
-            }
+        let (mut labels, mut counters) = (Vec::new(), Vec::new());
+        let mut places = picked.clone().unwrap_or_else(|| {
+            let numeric: Vec<usize>;
+            (labels, numeric) = self.columns().partition(|&column| self.is_label(column));
+            let places;
+            // Where no column can be spared, one that goes up by one may well be a coordinate.
+            let is_free = options.normalize || options.coordinates == Some(Coordinates::Angle);
+            let is_spare = numeric.len() > if is_free { 1 } else { 2 };
+            let counts = |&c: &usize| is_spare && self.counts_rows(c, 5);
+            (counters, places) = numeric
+                .iter()
+                .partition(|c| self.is_index(**c) || counts(c));
+            places
         });
-        if coordinates == Coordinates::LatLon && reversed {
+        let says = |index: usize, list| names::mentions(self.name(places[index]), list);
+        let paired = |a, b| PAIRS.iter().any(|[lat, lon]| says(a, lat) && says(b, lon));
+        let is_angle = |place| {
+            let is_given = |unit: &str| names::mentions(unit, names::DEGREES);
+            says(0, ANGLE)
+                || (picked.is_some()
+                    && (says(0, DIRECTION)
+                        || self.units.iter().any(|(_, units)| {
+                            units.get(place).is_some_and(|u: &String| is_given(u))
+                        })))
+        };
+        let coordinates = options.coordinates.unwrap_or(match places[..] {
+            [_, _] if paired(0, 1) || paired(1, 0) => Coordinates::LatLon,
+            [place] if is_angle(place) => Coordinates::Angle,
+            _ => Coordinates::Cartesian,
+        });
+        let is_pair = coordinates == Coordinates::LatLon && places.len() == 2;
+        if is_pair && !paired(0, 1) && (paired(1, 0) || says(0, LONGITUDE) || says(1, LATITUDE)) {
             places.reverse();
         }
-        self.check_count(coordinates, &places)?;
-        self.check_units(coordinates, &places)?;
-        Ok(Columns {
+        let columns = Columns {
             coordinates,
             places,
             labels,
-        })
+            counters,
+        };
+        self.check_count(&columns)?;
+        if picked.is_none() {
+            self.check_position(&columns, options.normalize)?;
+        }
+        Ok(columns)
     }
 
-    fn all(&self) -> std::ops::Range<usize> {
-        0..self.layout.most_cells
-    }
-
-    fn matching(&self, test: impl Fn(&str) -> bool) -> Vec<usize> {
-        self.all().filter(|&c| test(self.layout.name(c))).collect()
+    pub fn matching(&self, test: impl Fn(&str) -> bool) -> Vec<usize> {
+        self.columns().filter(|&c| test(self.name(c))).collect()
     }
 
     fn list(&self, places: impl IntoIterator<Item = usize>) -> String {
-        const LONGEST: usize = 12;
         let mut places = places.into_iter();
-        let shown = places.by_ref().take(LONGEST);
-        let labels: Vec<_> = shown.map(|column| self.layout.label(column)).collect();
+        let labels: Vec<_> = places.by_ref().take(12).map(|c| self.label(c)).collect();
         labels.join(", ") + places.next().map_or("", |_| ", …")
     }
 
     /// Whether a column holds only words, or has neither a name nor a value.
     fn is_label(&self, column: usize) -> bool {
-        let cells = || self.layout.data.iter().map(|row| row.cell(column));
-        let is_void = cells().all(str::is_empty);
-        !cells().any(numbers::is_data) && (!is_void || self.layout.name(column).is_empty())
+        let is_void = self.cells(column).all(str::is_empty);
+        !self.cells(column).any(numbers::is_data) && (!is_void || self.name(column).is_empty())
     }
 
-    /// The columns of `--columns`.
-    fn asked_for(&self) -> Result<Vec<usize>, String> {
-        let mut places = Vec::new();
-        for want in &self.options.columns {
-            let place = self.place_of(want.trim())?;
+    /// pandas and R leave the column of row names unnamed, and call it `Unnamed: 0` once read back.
+    fn is_index(&self, column: usize) -> bool {
+        let name = self.name(column);
+        (column == 0 && name.is_empty() && self.header.is_some())
+            || (names::mentions(name, names::INDEX) && self.is_whole(column))
+    }
+
+    /// The columns that a `flag` picks, each by its name or by its number from 1.
+    pub fn asked_for(&self, wants: &[String], flag: &str) -> Result<Vec<usize>, String> {
+        let (mut places, count) = (Vec::new(), self.most_cells);
+        for want in wants.iter().map(|want| want.trim()) {
+            let plain = |name: &str| name.to_lowercase().replace('\u{a0}', " ");
+            let mut found = self.matching(|name| !name.is_empty() && name == want);
+            if found.is_empty() {
+                found = self.matching(|name| !name.is_empty() && plain(name) == plain(want));
+            }
+            let (text, by_number) = (
+                quoted(want),
+                format!("give {flag} numbers from 1 to {count}"),
+            );
+            let place = match (want.parse::<usize>(), &found[..]) {
+                (Ok(number), _) if (1..=count).contains(&number) => Ok(number - 1),
+                (Ok(number), _) => Err(format!(
+                    "there is no column {number}; {flag} counts from 1 to {count}"
+                )),
+                (_, [place]) => Ok(*place),
+                (_, []) if self.header.is_none() => {
+                    Err(format!("there is no header to find {text} in; {by_number}"))
+                }
+                (_, []) => Err(format!(
+                    "no column is named {text}; {flag} can pick from {}",
+                    self.list(self.columns())
+                )),
+                _ => Err(format!("several columns are named {text}; {by_number}")),
+            }?;
             if places.contains(&place) {
-                let label = self.layout.label(place);
                 return Err(format!(
-                    "--columns picks column {label} twice; name each once"
+                    "{flag} picks column {} twice; name each once",
+                    self.label(place)
                 ));
             }
             places.push(place);
@@ -108,135 +143,143 @@ impl Table<'_> {
         Ok(places)
     }
 
-    fn place_of(&self, want: &str) -> Result<usize, String> {
-        let count = self.layout.most_cells;
-        if let Ok(number) = want.parse::<usize>() {
-            let problem =
-                || format!("there is no column {number}; --columns counts from 1 to {count}");
-            return (1..=count)
-                .contains(&number)
-                .then(|| number - 1)
-                .ok_or_else(problem);
+    /// The columns that the header's names pick, if they pick any.
+    fn named(&self, coordinates: Option<Coordinates>) -> Pick {
+        let has = |list| !self.matching(|name| names::is(name, list)).is_empty();
+        let or = |first: Pick, second: &dyn Fn() -> Pick| {
+            first?.map_or_else(second, |found| Ok(Some(found)))
+        };
+        match coordinates {
+            Some(Coordinates::Cartesian) => self.axes(),
+            Some(Coordinates::Angle) => or(self.exactly(ANGLE), &|| self.best(DIRECTION)),
+            Some(Coordinates::LatLon) => self.geographic(),
+            None if has(LATITUDE) && has(LONGITUDE) => self.geographic(),
+            None => or(
+                self.axes(),
+                &|| match (self.geographic()?, self.exactly(ANGLE)) {
+                    (Some(pair), Ok(Some(angle)))
+                        if !names::mentions(self.name(pair[0]), LATITUDE) =>
+                    {
+                        Err(format!(
+                            "the points may be in columns {} or in column {}; choose with --coordinates",
+                            self.list(pair),
+                            self.list(angle)
+                        ))
+                    }
+                    (None, angle) => angle,
+                    (pair, _) => Ok(pair),
+                },
+            ),
         }
-        let mut found = self.matching(|name| !name.is_empty() && name == want);
-        if found.is_empty() {
-            found = self
-                .matching(|name| !name.is_empty() && name.to_lowercase() == want.to_lowercase());
-        }
-        let want = quoted(want);
-        match found[..] {
-            [place] => Ok(place),
-            [] if self.layout.header.is_none() => Err(format!(
-                "there is no header to find {want} in; give --columns numbers from 1 to {count}"
-            )),
-            [] => Err(format!(
-                "no column is named {want}; --columns can pick from {}",
-                self.list(self.all())
-            )),
+    }
+
+    fn single(&self, found: Vec<usize>) -> Pick {
+        match found.len() {
+            0 | 1 => Ok((!found.is_empty()).then_some(found)),
             _ => Err(format!(
-                "several columns are named {want}; give --columns numbers from 1 to {count}"
+                "columns {} could each be the same coordinate; choose with --columns",
+                self.list(found)
             )),
         }
     }
 
-    /// The columns that the header's names pick, if they pick any.
-    fn named(&self) -> Result<Option<Vec<usize>>, String> {
-        match self.options.coordinates {
-            Some(Coordinates::Cartesian) => self.axes(),
-            Some(Coordinates::Angle) => match self.single(|name| names::is(name, ANGLE))? {
-                None => self.single(names::is_direction),
-                found => Ok(found),
-            },
-            Some(Coordinates::LatLon) => match self.geographic()? {
-                None if self.axes()?.is_some()
-                    && !self.matching(|n| names::is(n, &["x"])).is_empty() =>
+    fn exactly(&self, list: &str) -> Pick {
+        self.single(self.matching(|name| names::is(name, list)))
+    }
+
+    /// The column that `list` names most plainly: `lat` before `start_lat` before `lat_error`.
+    fn best(&self, list: &str) -> Pick {
+        let lesser = [names::MINUTES, names::SECONDS, names::DERIVED, "max"];
+        let rank = |&column: &usize| {
+            let name = self.name(column);
+            let is_lesser = lesser.iter().any(|list| names::mentions(name, list));
+            // Among directions, `heading` is no plainer than `wind_dir`.
+            let is_plain = list != DIRECTION && is_plainly(name, list);
+            (
+                list != DIRECTION && self.values(column).next().is_none(),
+                !is_plain,
+                is_lesser,
+            )
+        };
+        let mut found = self.matching(|name| names::mentions(name, list));
+        let least = found.iter().map(rank).min();
+        found.retain(|column| Some(rank(column)) == least);
+        self.single(found)
+    }
+
+    fn geographic(&self) -> Pick {
+        for [lat, lon] in PAIRS {
+            let has = |list| !self.matching(|name| names::mentions(name, list)).is_empty();
+            if has(lat)
+                && has(lon)
+                && let (Some(lat), Some(lon)) = (self.best(lat)?, self.best(lon)?)
+                && lat != lon
+            {
+                // `ecl_lat` must not win over a plain `dec` merely for its kind.
+                let exact = |list| self.matching(|name| is_plainly(name, list));
+                let mut plain = PAIRS
+                    .iter()
+                    .map(|pair| pair.map(exact).concat())
+                    .filter(|pair| pair.len() == 2);
+                let found = [lat, lon].concat();
+                return match plain
+                    .next()
+                    .filter(|pair| !pair.iter().any(|c| found.contains(c)))
                 {
-                    Err(
-                        "x and y do not say which is the latitude; name it first in --columns, \
-                         as in --columns y,x"
-                            .into(),
-                    )
-                }
-                found => Ok(found),
-            },
-            None => {
-                let has = |kind| !self.matching(|name| names::is(name, kind)).is_empty();
-                if !(has(LATITUDE) && has(LONGITUDE))
-                    && let Some(axes) = self.axes()?
-                {
-                    return Ok(Some(axes));
-                }
-                match self.geographic()? {
-                    None => self.single(|name| names::is(name, ANGLE)),
-                    found => Ok(found),
-                }
+                    Some(other) => Err(format!(
+                        "the points may be in columns {} or in columns {}; choose with --columns",
+                        self.list(found),
+                        self.list(other)
+                    )),
+                    None => Ok(Some(found)),
+                };
             }
         }
-    }
-
-    /// The one column whose name passes `test`, if any does.
-    fn single(&self, test: impl Fn(&str) -> bool) -> Result<Option<Vec<usize>>, String> {
-        let found = self.matching(test);
-        match found.len() {
-            0 => Ok(None),
-            1 => Ok(Some(found)),
-            _ => Err(self.rivals(found)),
+        for (list, is, lacks) in [
+            (LATITUDE, "latitude", "longitude"),
+            (LONGITUDE, "longitude", "latitude"),
+        ] {
+            if let Some(lone) = self.exactly(list)? {
+                return Err(format!(
+                    "column {} is a {is}, but none is named as a {lacks}; pick both with \
+                     --coordinates lat-lon --columns LATITUDE,LONGITUDE",
+                    self.list(lone)
+                ));
+            }
         }
-    }
-
-    fn rivals(&self, places: Vec<usize>) -> String {
-        let list = self.list(places);
-        format!("columns {list} could each be the same coordinate; choose with --columns")
-    }
-
-    fn geographic(&self) -> Result<Option<Vec<usize>>, String> {
-        let find = |kind| match self.single(|name| names::is(name, kind))? {
-            None => self.single(|name| names::mentions(name, kind)),
-            found => Ok(found),
-        };
-        let lone = |place: usize, is: &str, lacks: &str| {
-            Err(format!(
-                "column {} is a {is}, but none is named as a {lacks}; pick both with \
-                 --coordinates lat-lon --columns LATITUDE,LONGITUDE",
-                self.layout.label(place)
-            ))
-        };
-        let is = |place: usize, kind| names::is(self.layout.name(place), kind);
-        match (find(LATITUDE)?, find(LONGITUDE)?) {
-            (Some(lat), Some(lon)) if lat != lon => Ok(Some(vec![lat[0], lon[0]])),
-            (Some(lat), None) if is(lat[0], LATITUDE) => lone(lat[0], "latitude", "longitude"),
-            (None, Some(lon)) if is(lon[0], LONGITUDE) => lone(lon[0], "longitude", "latitude"),
-            _ => Ok(None),
-        }
+        Ok(None)
     }
 
     /// The columns `x1` to `xD`, or `x`, `y` and perhaps `z`.
-    fn axes(&self) -> Result<Option<Vec<usize>>, String> {
-        let number = |column| names::axis_number(self.layout.name(column));
+    fn axes(&self) -> Pick {
+        let number = |column| names::axis_number(self.name(column));
         let mut numbered = self.matching(|name| names::axis_number(name).is_some());
         numbered.sort_by_key(|&column| number(column));
         if numbered.len() > 1 {
             let first = number(numbered[0]).unwrap_or_default().min(1);
-            let unbroken = (first..).zip(&numbered).all(|(k, &c)| number(c) == Some(k));
-            if !unbroken {
-                return Err(format!(
-                    "columns {} skip or repeat a coordinate; mend the header, or pick with --columns",
-                    self.list(numbered)
-                ));
+            if (first..).zip(&numbered).all(|(k, &c)| number(c) == Some(k)) {
+                return Ok(Some(numbered));
             }
-            return Ok(Some(numbered));
+            return Err(format!(
+                "columns {} skip or repeat a coordinate; mend the header, or pick with --columns",
+                self.list(numbered)
+            ));
         }
-
-        let letter = |letter| self.single(|name| names::is(name, &[letter]));
-        let (Some(x), Some(y)) = (letter("x")?, letter("y")?) else {
+        let (Some(x), Some(y)) = (self.exactly("x")?, self.exactly("y")?) else {
             return Ok(None);
         };
-        let mut places = [x, y, letter("z")?.unwrap_or_default()].concat();
+        let mut places = [x, y, self.exactly("z")?.unwrap_or_default()].concat();
+        let are_unit = |places: &[usize]| {
+            self.data.iter().all(|row| {
+                let values = places.iter().filter_map(|&c| numbers::decimal(row.cell(c)));
+                is_unit_length(values.map(|x| x * x).sum::<f64>().sqrt())
+            })
+        };
         // A column w is a weight if the others are a unit vector, and else part of a quaternion.
-        if let Some(w) = letter("w")?.filter(|_| !self.are_unit(&places)) {
+        if let Some(w) = self.exactly("w")?.filter(|_| !are_unit(&places)) {
             places.extend(w);
             places.sort_unstable();
-            if !self.are_unit(&places) {
+            if !are_unit(&places) {
                 return Err(
                     "column w may or may not be a coordinate; choose with --columns".into(),
                 );
@@ -245,57 +288,106 @@ impl Table<'_> {
         Ok(Some(places))
     }
 
-    fn are_unit(&self, places: &[usize]) -> bool {
-        self.layout.data.iter().all(|row| {
-            let values = places.iter().filter_map(|&c| numbers::parse(row.cell(c)));
-            super::reader::is_unit(values.map(|x| x.value * x.value).sum::<f64>().sqrt())
+    fn check_count(&self, columns: &Columns) -> Result<(), String> {
+        let (count, list) = (columns.places.len(), self.list(columns.places.clone()));
+        let mut found = match count {
+            0 => return Err("no column holds coordinates; pick them with --columns".into()),
+            1 => format!("column {list} is the only one"),
+            _ => format!("there are {count} ({list})"),
+        };
+        if !columns.counters.is_empty() {
+            found += &format!(
+                " besides {}, which numbers the rows",
+                self.list(columns.counters.clone())
+            );
+        }
+        Err(match (columns.coordinates, count) {
+            (Coordinates::Cartesian, 2..) | (Coordinates::LatLon, 2) | (Coordinates::Angle, 1) => {
+                return Ok(());
+            }
+            (Coordinates::Cartesian, _) => format!(
+                "a unit vector needs two columns or more, and {found}; for angles in degrees, \
+                 add --coordinates angle"
+            ),
+            (Coordinates::LatLon, _) => format!(
+                "lat-lon needs two columns, and {found}; pick them with --columns LATITUDE,LONGITUDE"
+            ),
+            (Coordinates::Angle, _) => format!(
+                "an angle needs one column, and {found}; pick it with --columns, or, if a comma \
+                 is its decimal mark, put a line `angle` above the numbers"
+            ),
         })
     }
 
-    fn check_count(&self, coordinates: Coordinates, places: &[usize]) -> Result<(), String> {
-        let found = match places {
-            [] => return Err("no column holds coordinates; pick them with --columns".into()),
-            [place] => format!("column {} is the only one", self.layout.label(*place)),
-            _ => format!(
-                "there are {} ({})",
-                places.len(),
-                self.list(places.to_vec())
-            ),
+    /// Refuses columns that only their position picked, if the file gives cause to doubt it.
+    fn check_position(&self, columns: &Columns, normalize: bool) -> Result<(), String> {
+        let (places, list) = (&columns.places, self.list(columns.places.clone()));
+        let is_named = |&column: &usize| self.name(column).contains(char::is_alphabetic);
+        let is_compass = |&c: &usize| {
+            self.cells(c).all(|cell| {
+                (1..=3).contains(&cell.len())
+                    && cell.chars().all(|c| numbers::HEMISPHERES.contains(&c))
+            })
         };
-        match (coordinates, places.len()) {
-            (Coordinates::Cartesian, 2..) | (Coordinates::LatLon, 2) | (Coordinates::Angle, 1) => {
-                Ok(())
+        let order = |text: &str| {
+            let words = names::words(text);
+            [0, 1].map(|axis| {
+                words
+                    .iter()
+                    .position(|word| names::mentions_axis(word, axis))
+            })
+        };
+        let swaps = self
+            .preamble
+            .iter()
+            .find(|row| matches!(order(row.text()), [Some(lat), Some(lon)] if lon < lat));
+        // The same, with a line for each column.
+        let first = |axis: usize| {
+            self.preamble
+                .iter()
+                .find(|row| order(row.text())[axis].is_some())
+        };
+        let swaps =
+            swaps.or(first(1).filter(|lon| first(0).is_some_and(|lat| lon.line < lat.line)));
+        // Under --normalize, no length gives away a label or a year among the coordinates.
+        let family = |column| self.name(column).trim_end_matches(char::is_numeric);
+        let is_integer = |column| self.cells(column).all(|cell| cell.parse::<i64>().is_ok());
+        let is_odd = |&&column: &&usize| {
+            let others = || places.iter().copied().filter(|&other| other != column);
+            let kin = others().map(family).next().unwrap_or_default();
+            let is_stranger =
+                others().count() > 1 && others().all(|c| family(c) == kin) && family(column) != kin;
+            let varies = self
+                .cells(column)
+                .any(|cell| cell != self.data[0].cell(column));
+            is_stranger
+                || (self.data.len() >= 5
+                    && varies
+                    && is_integer(column)
+                    && !others().any(is_integer))
+        };
+        Err(match columns.coordinates {
+            Coordinates::LatLon if places.iter().any(is_named) => format!(
+                "the names {list} do not say which is the latitude; name it first in --columns LATITUDE,LONGITUDE"
+            ),
+            Coordinates::LatLon if let Some(row) = swaps => format!(
+                "{} on line {} names the longitude first; give the order with --columns LATITUDE,LONGITUDE",
+                quoted(row.text()),
+                row.line
+            ),
+            Coordinates::Angle if columns.labels.iter().any(|c| is_named(c) || is_compass(c)) => {
+                format!(
+                    "nothing says that column {list} is the angle; pick it with --columns, from {}",
+                    self.list(self.columns())
+                )
             }
-            (Coordinates::Cartesian, _) => Err(format!(
-                "a unit vector needs two columns or more, and {found}; for angles in degrees, \
-                 add --coordinates angle"
-            )),
-            (Coordinates::LatLon, _) => Err(format!(
-                "lat-lon needs two columns, and {found}; pick them with --columns LATITUDE,LONGITUDE"
-            )),
-            (Coordinates::Angle, _) => Err(format!(
-                "an angle needs one column, and {found}; pick it with --columns, or, if a comma \
-                 is its decimal mark, put a line `angle` above the numbers"
-            )),
-        }
-    }
-
-    fn check_units(&self, coordinates: Coordinates, places: &[usize]) -> Result<(), String> {
-        for &place in places {
-            let (name, label) = (self.layout.name(place), self.layout.label(place));
-            if coordinates != Coordinates::Cartesian && names::says_radians(name) {
-                return Err(format!(
-                    "column {label} is in radians; convert it to degrees"
-                ));
+            Coordinates::Cartesian if normalize && let Some(&odd) = places.iter().find(is_odd) => {
+                format!(
+                    "column {} is unlike the others, and may be no coordinate; pick them with --columns, or delete it",
+                    self.label(odd)
+                )
             }
-            let is_geographic = names::mentions(name, LATITUDE) || names::mentions(name, LONGITUDE);
-            if is_geographic && coordinates == Coordinates::LatLon && names::says_reversed(name) {
-                return Err(format!(
-                    "column {label} may count southward or westward; make north and east \
-                     positive, and name it lat or lon"
-                ));
-            }
-        }
-        Ok(())
+            _ => return Ok(()),
+        })
     }
 }

@@ -5,6 +5,12 @@ use std::fmt;
 use crate::compute::Matrix;
 use crate::sec3_setting::{Points, SettingError};
 
+/// Rounding to two decimals moves the length of a unit vector by 0.003 (one standard deviation, in
+/// any dimension). This allows five of those.
+pub(super) fn is_unit_length(length: f64) -> bool {
+    (length - 1.0).abs() <= 0.015
+}
+
 /// How a point is written. Angles are in degrees.
 ///
 /// ```

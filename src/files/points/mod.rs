@@ -1,38 +1,29 @@
 //! Point files: one point a row, read as people save them.
 //!
-//! Reading has three steps. [`rows`] cuts the text into cells, [`layout`] tells titles and the
-//! header from the data, and [`columns`] decides which cells are coordinates. After that every row
-//! must give a point: a row that does not is an error, and a line that is passed over is noted.
+//! Everything that a file says about a coordinate is either understood or a reason to stop.
+//! [`layout`] tells titles and the header from the data, [`columns`] decides which cells are
+//! coordinates, and [`angles`] what else bears on them. In [`reader`] every row then gives numbers,
+//! an error or a note, and [`values`] makes the numbers into points.
 
+mod angles;
 mod columns;
 mod coordinates;
+mod formats;
 mod layout;
 mod names;
-mod numbers;
+mod options;
 mod reader;
-mod rows;
+mod values;
 
 use std::io::{self, Read, Write};
 use std::path::Path;
 
 pub use coordinates::Coordinates;
+pub use options::PointOptions;
 
 use super::{FileError, write_atomically};
 use crate::compute::Matrix;
 use crate::sec3_setting::Points;
-
-/// What a point file cannot always say for itself. The default leaves everything to its header.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct PointOptions {
-    /// How the points are written. With neither this nor a header that tells, they are Cartesian.
-    pub coordinates: Option<Coordinates>,
-    /// The columns to read, each by its name or by its number from 1.
-    pub columns: Vec<String>,
-    /// Takes the direction of a Cartesian row of any length. Otherwise the length must be within
-    /// 0.015 of 1, which admits unit vectors rounded to two decimals.
-    pub normalize: bool,
-}
 
 /// The points of a file, and how it was understood.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,11 +37,22 @@ pub struct PointFile {
     pub columns: Vec<String>,
     /// What the file's owner should hear of: lines that were passed over, and doubtful units.
     pub notes: Vec<String>,
+    /// The heading of each column of [`PointOptions::keep`], and its cell for each point.
+    pub kept: Vec<(String, Vec<String>)>,
     /// The line of the first point, from 1.
     pub(crate) first_line: usize,
 }
 
-/// Reads a table of points, separated by commas, semicolons, tabs or spaces.
+impl PointFile {
+    /// Whether the points are latitudes and longitudes on the Earth, and not in the sky.
+    pub(crate) fn are_places(&self) -> bool {
+        let celestial = |name: &String| names::mentions(name, "ra ascension glon");
+        self.coordinates == Coordinates::LatLon && !self.columns.iter().any(celestial)
+    }
+}
+
+/// Reads points from a table, a NumPy `.npy` array or GeoJSON. A table's cells are separated by
+/// commas, semicolons, bars, tabs or spaces.
 ///
 /// A header is optional. Names such as `lat` and `lon`, `x`, `y` and `z`, `x1` to `xD`, or `angle`
 /// pick the columns among any others. A row that gives no point is an error that names its line.
@@ -88,10 +90,21 @@ pub(crate) fn read_points_from(
             path: name.into(),
             cause,
         })?;
-    // Lossy, because the encoding of a place name has no bearing on the numbers beside it.
-    let text = String::from_utf8_lossy(&bytes);
-    reader::read(text.trim_start_matches('\u{feff}'), options)
-        .map_err(|problem| FileError::invalid(name, problem))
+    let invalid = |problem| FileError::invalid(name, problem);
+    let values = formats::read(&bytes, options).unwrap_or_else(|| {
+        // Lossy, because the encoding of a place name has no bearing on the numbers beside it.
+        let table = reader::read(&String::from_utf8_lossy(&bytes), options);
+        table.map_err(|problem| formats::explain(&bytes, problem))
+    });
+    let mut values = values.map_err(invalid)?;
+    Ok(PointFile {
+        points: values.take_points(options.normalize).map_err(invalid)?,
+        coordinates: values.coordinates,
+        columns: values.columns,
+        notes: values.notes,
+        kept: values.kept,
+        first_line: values.places[0],
+    })
 }
 
 /// Writes points as CSV, under a header from which [`read_points`] knows their coordinates.
@@ -117,20 +130,17 @@ pub(crate) fn write_numbers(
 ) -> io::Result<()> {
     let names: Vec<&str> = header.iter().map(AsRef::as_ref).collect();
     writeln!(sink, "{}", names.join(","))?;
+    write_rows(&mut sink, rows)?;
+    sink.flush()
+}
+
+/// The same, without a header.
+pub(crate) fn write_rows(mut sink: impl Write, rows: &Matrix) -> io::Result<()> {
     for row in rows.rows() {
         for (index, value) in row.iter().enumerate() {
             let end = if index + 1 == row.len() { '\n' } else { ',' };
             write!(sink, "{value}{end}")?;
         }
     }
-    sink.flush()
-}
-
-/// Words from the file or the user, as a message quotes them: short, and free of control codes.
-fn quoted(text: &str) -> String {
-    const LONGEST: usize = 40;
-    let visible = |c: char| if c.is_control() { '\u{fffd}' } else { c };
-    let start: String = text.chars().take(LONGEST).map(visible).collect();
-    let more = text.chars().nth(LONGEST).map_or("", |_| "…");
-    format!("`{start}{more}`")
+    Ok(())
 }

@@ -1,73 +1,119 @@
-//! What the name of a column says about it.
+//! What the name of a column says about it. Each list of words is a string, with spaces between them.
 
-/// Words that only give the usual unit or sign: `Latitude (degrees north)` is a latitude.
-const UNIT_WORDS: [&str; 12] = [
-    "deg", "degs", "degree", "degrees", "decimal", "dd", "in", "n", "north", "e", "east", "wgs84",
+pub(super) const LATITUDE: &str = "lat lats latitude latitudes";
+pub(super) const LONGITUDE: &str = "lon lons long lng longitude longitudes";
+pub(super) const DECLINATION: &str = "dec decl declination de";
+pub(super) const ASCENSION: &str = "ra ascension";
+/// What a latitude and its longitude are called, in order of preference.
+pub(super) const PAIRS: [[&str; 2]; 4] = [
+    [LATITUDE, LONGITUDE],
+    [DECLINATION, ASCENSION],
+    ["glat", "glon"],
+    [
+        "latitud latitudine breite breitengrad",
+        "longitud longitudine länge laenge längengrad",
+    ],
 ];
+pub(super) const ANGLE: &str = "angle angles";
+/// What could hold an angle, once the user has said that the points are angles.
+pub(super) const DIRECTION: &str =
+    "angle angles direction dir bearing heading azimuth theta wdir wd drct orientation";
 
-pub(super) const LATITUDE: &[&str] = &["lat", "lats", "latitude", "latitudes"];
-pub(super) const LONGITUDE: &[&str] = &["lon", "lons", "long", "lng", "longitude", "longitudes"];
-pub(super) const ANGLE: &[&str] = &["angle", "angles"];
+pub(super) const DEGREES: &str = "deg degs degree degrees degt degn dege °";
+/// Words that only confirm the usual unit, sign or frame: `Latitude (decimal, north)` is a latitude.
+pub(super) const USUAL: &str = "decimal dd in n north e east wgs84 j2000 icrs";
+pub(super) const HOURS: &str = "h hr hrs hour hours hms";
+pub(super) const MINUTES: &str = "m min mins minute minutes arcmin";
+pub(super) const SECONDS: &str = "s sec secs second seconds arcsec";
+/// Units that only a cell with several parts can have: `12.30` under `dd.mm` is not 12.3°.
+pub(super) const SEXAGESIMAL: &str = "dms dm ddm hms mm ss ddmm mmss ddmmss dddmm hhmmss";
+pub(super) const RADIANS: &str = "rad rads radian radians mrad";
+pub(super) const OTHER_UNITS: &str = "gon gons grads gradians mil mils turns semicircles tens \
+    tenths hundredths e5 e6 e7 microdegrees mas km metres meters feet";
+pub(super) const REVERSED: &str = "s south w west degw westward southward oeste ouest ovest";
+/// What is computed from a coordinate, and is not one.
+pub(super) const DERIVED: &str = "err error sd std stdev sigma uncertainty accuracy delta diff offset rate pm sin cos name count flag qc code";
+pub(super) const HEMISPHERE: &str = "hem hemi hemisphere quadrant sign";
+pub(super) const INDEX: &str = "index idx id row no nr unnamed level";
+
+pub(super) fn lists(list: &str, word: &str) -> bool {
+    list.split(' ').any(|known| known == word)
+}
 
 /// The words of a name, in lower case: `decimalLatitude` and `decimal_latitude` have the same two.
-fn words(name: &str) -> Vec<String> {
+pub(super) fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
-    let mut after_lowercase = false;
-    for c in name.chars() {
-        if c.is_uppercase() && after_lowercase {
+    for c in name.replace("'s ", " ").chars() {
+        // Catalogues of stars write `RAh`, `DEdeg` and `RAJ2000`.
+        let last = spaced.rsplit(' ').next().unwrap_or_default();
+        let ends_sky = matches!(last, "RA" | "DE" | "DEC") && (c.is_lowercase() || c == 'J');
+        if ends_sky || (c.is_uppercase() && spaced.ends_with(char::is_lowercase)) {
             spaced.push(' ');
         }
-        after_lowercase = c.is_lowercase();
-        spaced.push(if c.is_alphanumeric() { c } else { ' ' });
+        match c {
+            '°' | 'º' => spaced.push_str(" ° "),
+            '\'' | '′' if spaced.ends_with(' ') => spaced.push_str("min "),
+            _ => spaced.push(if c.is_alphanumeric() { c } else { ' ' }),
+        }
     }
-    spaced.split_whitespace().map(str::to_lowercase).collect()
+    // `colat` and `latmin` are two words each.
+    let parted = |word: &str| {
+        let is_joined = |at: &usize| {
+            let (head, tail) = word.split_at(*at);
+            (lists("co lat lon long ra dec", head) && lists("lat latitude deg min sec rad", tail))
+                || (lists("lat lon long", head) && lists("d m w", tail))
+                || (head == "gps" && lists("lat lon long lng", tail))
+                || (!head.is_empty() && lists("latitude longitude", tail))
+        };
+        match word.char_indices().map(|(at, _)| at).find(is_joined) {
+            Some(at) => vec![word[..at].to_owned(), word[at..].to_owned()],
+            None => vec![word.to_owned()],
+        }
+    };
+    spaced
+        .to_lowercase()
+        .split_whitespace()
+        .flat_map(parted)
+        .collect()
 }
 
-/// Whether a name is one of `spellings`, give or take its unit.
-pub(super) fn is(name: &str, spellings: &[&str]) -> bool {
+/// The words of a name that say more than "in ordinary degrees".
+pub(super) fn stem(name: &str) -> Vec<String> {
     let mut words = words(name);
-    words.retain(|word| !UNIT_WORDS.contains(&word.as_str()));
-    let plain = name.to_lowercase();
-    spellings.contains(&plain.as_str())
-        || matches!(&words[..], [word] if spellings.contains(&word.as_str()))
+    words.retain(|word| !lists(USUAL, word) && !lists(DEGREES, word));
+    words
 }
 
-/// Whether one of `spellings` is a word of the name, as `lat` is of `start_lat`.
-pub(super) fn mentions(name: &str, spellings: &[&str]) -> bool {
-    is(name, spellings) || words(name).iter().any(|w| spellings.contains(&w.as_str()))
+/// Whether a name is one of `list`, give or take its usual unit.
+pub(super) fn is(name: &str, list: &str) -> bool {
+    lists(list, &name.to_lowercase()) || matches!(&stem(name)[..], [word] if lists(list, word))
 }
 
-/// Whether a column could hold an angle, once the user has said that the points are angles.
-pub(super) fn is_direction(name: &str) -> bool {
-    let others = ["direction", "dir", "bearing", "heading", "azimuth", "theta"];
-    mentions(name, ANGLE) || mentions(name, &others)
+/// Whether a word of the name is in `list`, as `lat` of `start_lat` is.
+pub(super) fn mentions(name: &str, list: &str) -> bool {
+    is(name, list) || words(name).iter().any(|word| lists(list, word))
+}
+
+/// Whether the name is that of a latitude (axis 0) or a longitude (axis 1) of any kind.
+pub(super) fn mentions_axis(name: &str, axis: usize) -> bool {
+    PAIRS.iter().any(|pair| mentions(name, pair[axis]))
 }
 
 /// The k of `xk` or `x_k`.
 pub(super) fn axis_number(name: &str) -> Option<usize> {
-    let digits = name
-        .strip_prefix(['x', 'X'])?
-        .trim_start_matches(['_', ' ']);
-    digits.parse().ok()
+    let digits = name.strip_prefix(['x', 'X'])?;
+    digits.trim_start_matches(['_', ' ']).parse().ok()
 }
 
-/// Whether a name alone marks its row as the header.
+/// Whether a name marks its row as a header, even if it does not say how to read the column.
 pub(super) fn is_coordinate(name: &str) -> bool {
-    let kinds = [LATITUDE, LONGITUDE, ANGLE, &["x", "y", "z"]];
-    kinds.iter().any(|kind| is(name, kind)) || axis_number(name).is_some()
+    let is_angular = mentions_axis(name, 0) != mentions_axis(name, 1) || mentions(name, DIRECTION);
+    let others = "x y z phi lambda az el alt elevation zenith east north easting northing";
+    (is_angular && stem(name).len() <= 3) || is(name, others) || axis_number(name).is_some()
 }
 
-/// Whether a cell says "degrees" and no more, as in a row of units.
-pub(super) fn is_degrees(cell: &str) -> bool {
-    let plain = words(cell).iter().all(|w| UNIT_WORDS.contains(&w.as_str()));
-    plain && (cell.contains('°') || cell.to_lowercase().contains("deg"))
-}
-
-pub(super) fn says_radians(name: &str) -> bool {
-    mentions(name, &["rad", "rads", "radian", "radians"])
-}
-
-/// Whether a latitude or longitude is counted the other way round, as in `Longitude (°W)`.
-pub(super) fn says_reversed(name: &str) -> bool {
-    mentions(name, &["s", "south", "w", "west"])
+/// Whether a cell names a unit of angle, as one in a row of units does.
+pub(super) fn is_unit(cell: &str) -> bool {
+    let units = [DEGREES, RADIANS, "degw hours hms dms gon arcmin arcsec"];
+    units.iter().any(|list| mentions(cell, list))
 }

@@ -1,0 +1,50 @@
+//! Which vector instructions the kernel uses. They are chosen once, at run time.
+
+use std::sync::LazyLock;
+
+use pulp::Arch;
+
+/// Set to the name of a narrower instruction set, this variable makes the kernel keep to it.
+pub(crate) const LIMIT: &str = "SHALLOW_EBM_VECTORS";
+
+/// Every set that this machine has, the widest first.
+pub(super) fn offered() -> Vec<Arch> {
+    let mut sets = vec![Arch::new()];
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    sets.extend(pulp::x86::V3::try_new().map(Arch::V3));
+    sets.push(Arch::Scalar);
+    sets.dedup_by_key(|set| std::mem::discriminant(set));
+    sets
+}
+
+/// The set that [`LIMIT`] asks for, or else the widest. The error lists the names that it may hold.
+pub(crate) fn requested() -> Result<Arch, String> {
+    let sets = offered();
+    let Some(word) = std::env::var_os(LIMIT).filter(|word| !word.is_empty()) else {
+        return Ok(sets[0]);
+    };
+    let found = sets
+        .iter()
+        .find(|&&set| word.eq_ignore_ascii_case(name(set)));
+    found
+        .copied()
+        .ok_or_else(|| Vec::from_iter(sets.into_iter().map(name)).join(", "))
+}
+
+/// The set in use.
+pub fn chosen() -> Arch {
+    static CHOSEN: LazyLock<Arch> = LazyLock::new(|| requested().unwrap_or_default());
+    *CHOSEN
+}
+
+pub(super) fn name(set: Arch) -> &'static str {
+    match set {
+        Arch::Scalar => "scalar",
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Arch::V3(_) => "AVX2",
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Arch::V4(_) => "AVX-512",
+        _ if cfg!(target_arch = "aarch64") => "NEON",
+        _ => "other",
+    }
+}

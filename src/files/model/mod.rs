@@ -1,0 +1,239 @@
+//! Model files. A network is always written as version 1, and any other model as version 2.
+//! [`read_model`] and [`read_any_model`] have the formats.
+
+mod network;
+mod tagged;
+
+use std::path::Path;
+
+use serde::de::{self, IgnoredAny};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+use super::text::parse_versioned_json;
+use super::{FileError, json_line, read_text, write_atomically};
+use crate::model::Model;
+use crate::sec3_setting::Network;
+use network::NetworkFile;
+use tagged::{KINDS, Kind, TaggedFile};
+
+const EXAMPLE: &str =
+    r#"{"version": 1, "dimension": 2, "weights": [-3], "directions": [[0.6, 0.8]]}"#;
+
+/// A model as it is stored, alone or inside a record.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub(crate) enum ModelFile {
+    Network(NetworkFile),
+    Tagged(TaggedFile),
+}
+
+impl<'de> Deserialize<'de> for ModelFile {
+    /// By the version, so that a fault is described in terms of the format that was meant.
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = Value::deserialize(deserializer)?;
+        let file = if value["version"].as_f64() == Some(tagged::VERSION as f64) {
+            serde_json::from_value(value).map(Self::Tagged)
+        } else {
+            serde_json::from_value(value).map(Self::Network)
+        };
+        file.map_err(de::Error::custom)
+    }
+}
+
+impl From<&Network> for ModelFile {
+    fn from(network: &Network) -> Self {
+        Self::Network(network.into())
+    }
+}
+
+impl From<&Model> for ModelFile {
+    fn from(model: &Model) -> Self {
+        match model {
+            Model::Network(network) => network.into(),
+            Model::Tilted(tilted) => Self::Tagged(Kind::from(tilted).into()),
+            Model::Harmonics(series) => Self::Tagged(Kind::Harmonics(series.clone()).into()),
+        }
+    }
+}
+
+/// The keys that tell the formats, and a sweep's record, apart.
+#[derive(Deserialize)]
+struct Outline {
+    version: f64,
+    kind: Option<Value>,
+    weights: Option<IgnoredAny>,
+    checksum: Option<IgnoredAny>,
+}
+
+impl ModelFile {
+    /// The version of the format that holds it.
+    pub fn version(&self) -> u64 {
+        match self {
+            Self::Network(_) => network::VERSION,
+            Self::Tagged(_) => tagged::VERSION,
+        }
+    }
+
+    /// How the model was fitted, if the file says.
+    pub fn fit(&self) -> Option<&Value> {
+        match self {
+            Self::Network(file) => file.fit.as_ref(),
+            Self::Tagged(file) => file.fit.as_ref(),
+        }
+    }
+
+    /// The same model, with this account of how it was fitted.
+    pub fn with_fit(mut self, fit: Value) -> Self {
+        match &mut self {
+            Self::Network(file) => file.fit = Some(fit),
+            Self::Tagged(file) => file.fit = Some(fit),
+        }
+        self
+    }
+
+    /// The model, or what is wrong with the file's numbers.
+    pub fn to_model(&self) -> Result<Model, String> {
+        match self {
+            Self::Network(file) => file.to_network().map(Model::Network),
+            Self::Tagged(file) => file.to_model(),
+        }
+    }
+
+    /// The same, where only a plain network will do.
+    pub fn to_network(&self) -> Result<Network, String> {
+        match self {
+            Self::Network(file) => file.to_network(),
+            Self::Tagged(file) => Err(format!(
+                "the model is of the kind `{}` (format version {}), and not a plain network; \
+                 `read_any_model` reads every kind",
+                file.kind(),
+                self.version()
+            )),
+        }
+    }
+
+    /// Reads a model file, or the trained model in a sweep's record, and checks it.
+    pub fn read(path: &Path) -> Result<(Self, Model), FileError> {
+        let file = Self::load(path)?;
+        match file.to_model() {
+            Ok(model) => Ok((file, model)),
+            Err(problem) => Err(FileError::invalid(path, problem)),
+        }
+    }
+
+    fn load(path: &Path) -> Result<Self, FileError> {
+        #[derive(Deserialize)]
+        struct Record {
+            model: ModelFile,
+        }
+        let text = read_text(path)?;
+        // Version 1 is tried first, so that it is what a file with no valid version is told to be.
+        let outline = match parse_versioned_json(path, &text, network::VERSION) {
+            Err(FileError::Newer { .. }) => parse_versioned_json(path, &text, tagged::VERSION),
+            outline => outline,
+        };
+        let outline: Outline = outline.map_err(|error| match error {
+            FileError::Invalid { problem, .. } => FileError::invalid(path, with_example(problem)),
+            other => other,
+        })?;
+        let kind = outline.kind.as_ref().and_then(Value::as_str);
+        let file = if outline.checksum.is_some() && outline.weights.is_none() && kind.is_none() {
+            let model = serde_json::from_str(&text).map(|Record { model }| model);
+            model.map_err(|error| format!("this record holds no trained model: {error}"))
+        } else if outline.version == network::VERSION as f64 {
+            let file = serde_json::from_str(&text).map(Self::Network);
+            file.map_err(with_example)
+        } else if kind.is_some_and(|kind| KINDS.contains(&kind)) {
+            let file = serde_json::from_str(&text).map(Self::Tagged);
+            file.map_err(in_plain_words)
+        } else {
+            Err(format!(
+                "in format version 2, `kind` must be `{}`; a plain network is version 1, and for \
+                 a later release's model, upgrade shallow-ebm",
+                KINDS.join("` or `")
+            ))
+        };
+        let checked = file.and_then(|file| file.check().map(|()| file));
+        checked.map_err(|problem| FileError::invalid(path, problem))
+    }
+
+    /// Writes the model as a file of its own, unless its reader would refuse it.
+    pub fn write(&self, path: &Path) -> Result<(), FileError> {
+        write_atomically(path, &self.to_json(path)?)
+    }
+
+    /// What [`write`](Self::write) would put there.
+    pub fn to_json(&self, path: &Path) -> Result<Vec<u8>, FileError> {
+        self.check()
+            .map_err(|problem| FileError::invalid(path, problem))?;
+        json_line(path, self)
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let network = match self {
+            Self::Network(file) => Some(file),
+            Self::Tagged(file) => file.network(),
+        };
+        network.map_or(Ok(()), |file| {
+            file.check_annotations().and_then(|()| file.check_sizes())
+        })
+    }
+}
+
+fn in_plain_words(problem: impl ToString) -> String {
+    let no_value = "found what JSON does not allow (NaN, a comment, a comma too many?)";
+    problem
+        .to_string()
+        .replace("expected value", no_value)
+        .replace("expected f64", "expected a number")
+        .replace("expected a sequence", "expected a list in [ ]")
+}
+
+fn with_example(problem: impl ToString) -> String {
+    let problem = in_plain_words(problem);
+    format!("{problem}; a model is JSON such as {EXAMPLE}")
+}
+
+/// Reads a network: the energy f(x) = (1/m) Σⱼ wⱼ max(0, θⱼ·x + bⱼ), as JSON.
+///
+/// ```json
+/// {"version": 1, "dimension": 3, "weights": [-2.5, 4.0], "directions": [[1, 0, 0], [0, 0.6, 0.8]], "biases": [0, 0]}
+/// ```
+///
+/// `biases` is optional, and no number may exceed 10¹⁵ in size. Other keys, such as a `comment`,
+/// are ignored, except one that could be `biases` misspelt: numbers under a name like it, or any
+/// list of numbers in a model without biases.
+///
+/// A sweep's record gives the network that was trained. Any other kind of model is refused.
+pub fn read_model(path: impl AsRef<Path>) -> Result<Network, FileError> {
+    let path = path.as_ref();
+    let network = ModelFile::load(path)?.to_network();
+    network.map_err(|problem| FileError::invalid(path, problem))
+}
+
+/// Writes a model file, from which [`read_model`] gives back the very same numbers.
+pub fn write_model(path: impl AsRef<Path>, network: &Network) -> Result<(), FileError> {
+    ModelFile::from(network).write(path.as_ref())
+}
+
+/// Reads a model of any kind, from its own file or from a sweep's record.
+///
+/// A file of version 1 is a network, as under [`read_model`]. One of version 2 names its `kind`:
+///
+/// ```json
+/// {"version": 2, "kind": "tilted-kernels", "dimension": 2, "centres": [[1, 0], [0, 1]], "counts": [3, 1],
+///  "uniform": 0.1, "layers": [{"weight": 0.9, "concentrations": [40, 8]}],
+///  "tilt": {"version": 1, "dimension": 2, "weights": [-1], "directions": [[0.6, 0.8]]}}
+/// ```
+///
+/// This is a [`KernelEstimate`](crate::model::KernelEstimate) and the network that tilts it.
+/// `counts` and `tilt` are optional, and the only other keys allowed are `fit` and `comment`.
+pub fn read_any_model(path: impl AsRef<Path>) -> Result<Model, FileError> {
+    ModelFile::read(path.as_ref()).map(|(_, model)| model)
+}
+
+/// Writes a model file, from which [`read_any_model`] gives back the very same numbers.
+pub fn write_any_model(path: impl AsRef<Path>, model: &Model) -> Result<(), FileError> {
+    ModelFile::from(model).write(path.as_ref())
+}

@@ -1,0 +1,127 @@
+//! Version 1 of the model format: a network, as JSON that can be written by hand.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Deserializer, Serialize, de};
+use serde_json::Value;
+
+use crate::compute::Matrix;
+use crate::sec3_setting::{Network, SettingError};
+
+pub(super) const VERSION: u64 = 1;
+
+/// A weight times a coordinate then stays within `f32`, and the KSD's products within `f64`.
+const LARGEST: f64 = 1e15;
+
+/// A network as it is stored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct NetworkFile {
+    #[serde(deserialize_with = "whole_number")]
+    version: u64,
+    #[serde(deserialize_with = "whole_number")]
+    dimension: u64,
+    weights: Vec<f64>,
+    directions: Vec<Vec<f64>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    biases: Option<Vec<f64>>,
+    /// How the model was fitted. It has no effect on the density.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fit: Option<Value>,
+    /// The owner's own keys, such as `comment`.
+    #[serde(flatten)]
+    annotations: BTreeMap<String, Value>,
+}
+
+/// Takes `3.0` as well as `3`: many programs write every number with a point.
+pub(super) fn whole_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+    let number = f64::deserialize(deserializer)?;
+    if number < 0.0 || number.fract() != 0.0 {
+        let found = de::Unexpected::Float(number);
+        return Err(de::Error::invalid_value(found, &"a whole number"));
+    }
+    Ok(number as u64)
+}
+
+impl From<&Network> for NetworkFile {
+    fn from(network: &Network) -> Self {
+        Self {
+            version: VERSION,
+            dimension: network.dimension() as u64,
+            weights: network.weights().to_vec(),
+            directions: network.directions().map(<[f64]>::to_vec).collect(),
+            biases: network.has_biases().then(|| network.biases().collect()),
+            fit: None,
+            annotations: BTreeMap::new(),
+        }
+    }
+}
+
+impl NetworkFile {
+    /// The network, or what is wrong with the file's numbers.
+    pub fn to_network(&self) -> Result<Network, String> {
+        let dimension = self.dimension as usize;
+        if dimension < 2 {
+            return Err(SettingError::Dimension(dimension).to_string());
+        }
+        if let Some(index) = self
+            .directions
+            .iter()
+            .position(|theta| theta.len() != dimension)
+        {
+            let (number, length) = (index + 1, self.directions[index].len());
+            return Err(format!(
+                "entry {number} of `directions` has {length} coordinates, but `dimension` is \
+                 {dimension}; the dimension counts coordinates, so it is 3 for the ordinary sphere"
+            ));
+        }
+        let network = Network::new(
+            self.weights.clone(),
+            Matrix::from_rows(dimension, &self.directions),
+        );
+        let network = match &self.biases {
+            Some(biases) => network.and_then(|network| network.with_biases(biases)),
+            None => network,
+        };
+        network.map_err(|error| match error {
+            SettingError::Count { .. } => format!("{error}: one for each of the `weights`"),
+            _ => error.to_string(),
+        })
+    }
+
+    pub(super) fn check_sizes(&self) -> Result<(), String> {
+        let directions = self.directions.iter().map(|theta| ("directions", theta));
+        let biases = self.biases.iter().map(|biases| ("biases", biases));
+        let lists = [("weights", &self.weights)].into_iter();
+        for (key, list) in lists.chain(directions).chain(biases) {
+            if let Some(value) = list.iter().find(|x| x.is_nan() || x.abs() > LARGEST) {
+                return Err(format!(
+                    "`{key}` holds {value:e}, and a model's numbers may reach ±{LARGEST:e}; scale it down"
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// Every other key is required, so only a misspelt `biases` could change the model unseen.
+    pub(super) fn check_annotations(&self) -> Result<(), String> {
+        let could_be_biases = |(key, value): &(&String, &Value)| {
+            let key = key.trim().to_lowercase();
+            let named_alike = key == "b" || key.starts_with("bia");
+            match value {
+                Value::Array(list) => {
+                    named_alike || (self.biases.is_none() && list.iter().any(Value::is_number))
+                }
+                Value::Number(_) => named_alike,
+                _ => key == "bias" || key == "biases",
+            }
+        };
+        match self.annotations.iter().find(could_be_biases) {
+            Some((key, _)) => Err(format!(
+                "the key `{}` is unknown and looks like the biases; rename it `biases`, with a \
+                 number for each weight, or, if it is a note, move it under a key `notes`",
+                key.escape_debug()
+            )),
+            None => Ok(()),
+        }
+    }
+}

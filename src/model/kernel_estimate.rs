@@ -1,0 +1,270 @@
+//! A kernel estimate in layers: q = w₀ + Σₗ wₗ Σᵢ (nᵢ/n) vMF(cᵢ, κₗᵢ), against τ.
+//!
+//! Each centre cᵢ, seen nᵢ times, carries one von Mises–Fisher law in each layer l. A sum at x takes
+//! only the terms that matter there, which a k-d tree finds.
+
+use rayon::prelude::*;
+
+use super::tree::Tree;
+use crate::compute::{Matrix, Stream, add_scaled};
+use crate::normalise::{VonMisesFisher, pick, running_totals};
+use crate::sec3_setting::{Energy, Points, SettingError};
+
+/// A term this many nats below the largest adds two billionths to a density, and is left out.
+const NEGLIGIBLE: f64 = 20.0;
+/// Points that one thread takes at a time.
+const CHUNK: usize = 64;
+
+/// One kernel on every centre.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Layer {
+    /// wₗ.
+    pub weight: f64,
+    /// κₗᵢ, for each centre.
+    pub concentrations: Vec<f64>,
+}
+
+/// A mixture of the uniform law and of von Mises–Fisher laws on data points. As an [`Energy`] it
+/// is −log q, so its Z is 1. [`kernel_estimate`](crate::own_data::kernel_estimate) fits one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct KernelEstimate {
+    centres: Points,
+    counts: Vec<f64>,
+    uniform: f64,
+    layers: Vec<Layer>,
+    running_counts: Vec<f64>,
+    tree: Tree,
+    /// Each layer's kernels, in the tree's order.
+    kernels: Vec<Vec<Kernel>>,
+    /// For each node and then each layer, a kernel that is at no distance below any of the node's.
+    ceilings: Vec<Kernel>,
+}
+
+/// A term of q, whose logarithm is log_peak − κ|x − c|²/2. Unlike κ c·x, that keeps its digits
+/// when κ is large.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Kernel {
+    log_peak: f64,
+    concentration: f64,
+}
+
+impl Kernel {
+    fn log_at(self, squared_distance: f64) -> f64 {
+        self.log_peak - 0.5 * self.concentration * squared_distance
+    }
+}
+
+/// What one kernel adds to q at some point.
+struct Term {
+    share: f64,
+    layer: u32,
+    place: u32,
+}
+
+impl KernelEstimate {
+    /// Checks the numbers, which may come from a file.
+    pub(crate) fn new(
+        centres: Matrix,
+        counts: Vec<f64>,
+        uniform: f64,
+        layers: Vec<Layer>,
+    ) -> Result<Self, SettingError> {
+        let tree = Tree::new(&*Points::new(centres.clone())?);
+        check(centres.len(), &counts, uniform, &layers)?;
+        let total: f64 = counts.iter().sum();
+        let kernels_of = |layer: &Layer| -> Vec<Kernel> {
+            let kernel = |&row: &usize| {
+                let concentration = layer.concentrations[row];
+                let log_weight = (layer.weight * counts[row] / total).ln();
+                Kernel {
+                    log_peak: log_weight + VonMisesFisher::log_peak(centres.width(), concentration),
+                    concentration,
+                }
+            };
+            tree.rows().iter().map(kernel).collect()
+        };
+        let kernels: Vec<_> = layers.par_iter().map(kernels_of).collect();
+        let above = |a: Kernel, b: Kernel| Kernel {
+            log_peak: a.log_peak.max(b.log_peak),
+            concentration: a.concentration.min(b.concentration),
+        };
+        let ceilings = tree.nodes().iter().flat_map(|node| {
+            let layers = kernels.iter();
+            layers.filter_map(|layer| layer[node.places.clone()].iter().copied().reduce(above))
+        });
+        Ok(Self {
+            ceilings: ceilings.collect(),
+            running_counts: running_totals(counts.iter().copied()),
+            // As they were given, so that they are written back the same.
+            centres: Points::from_unit_rows(centres),
+            counts,
+            uniform,
+            layers,
+            tree,
+            kernels,
+        })
+    }
+
+    /// The distinct points that carry the kernels.
+    pub fn centres(&self) -> &Points {
+        &self.centres
+    }
+
+    pub(crate) fn counts(&self) -> &[f64] {
+        &self.counts
+    }
+
+    /// w₀.
+    pub(crate) fn uniform(&self) -> f64 {
+        self.uniform
+    }
+
+    pub(crate) fn layers(&self) -> &[Layer] {
+        &self.layers
+    }
+
+    /// log q(x). `terms` is left holding the kernels that matter at x, with their shares of q(x).
+    fn log_density(&self, x: &[f64], terms: &mut Vec<Term>) -> f64 {
+        terms.clear();
+        let (mut largest, mut distances) = (self.uniform.ln(), Vec::new());
+        self.tree.walk(x, |node, index, nearest| {
+            let ceilings = &self.ceilings[index * self.layers.len()..][..self.layers.len()];
+            let least = largest - NEGLIGIBLE;
+            let mut layers = (0..ceilings.len()).filter(|&l| ceilings[l].log_at(nearest) > least);
+            if !node.is_leaf() {
+                return layers.next().is_some();
+            }
+            distances.clear();
+            for layer in layers {
+                if distances.is_empty() {
+                    distances.extend(self.tree.squared_distances(x, node));
+                }
+                for (place, &distance) in node.places.clone().zip(&distances) {
+                    let log_term = self.kernels[layer][place].log_at(distance);
+                    if log_term > least {
+                        largest = largest.max(log_term);
+                        terms.push(Term {
+                            share: log_term,
+                            layer: layer as u32,
+                            place: place as u32,
+                        });
+                    }
+                }
+            }
+            false
+        });
+        let mut total = (self.uniform.ln() - largest).exp();
+        for term in terms.iter_mut() {
+            term.share = (term.share - largest).exp();
+            total += term.share;
+        }
+        let scale = total.recip();
+        terms.iter_mut().for_each(|term| term.share *= scale);
+        largest + total.ln()
+    }
+
+    /// A row of `width` numbers for each point x, which `fill` works out from x, log q(x) and
+    /// the terms of q(x).
+    fn each(
+        &self,
+        points: &Matrix,
+        width: usize,
+        fill: impl Fn(&mut [f64], &[f64], f64, &[Term]) + Sync,
+    ) -> Matrix {
+        assert_eq!(points.width(), self.dimension(), "the dimensions differ");
+        let mut out = Matrix::zeros(points.len(), width);
+        let chunks = points.values().par_chunks(CHUNK * points.width());
+        let rows = out.values_mut().par_chunks_mut(CHUNK * width);
+        chunks.zip(rows).for_each(|(chunk, rows)| {
+            let mut terms = Vec::new();
+            for (x, row) in chunk.chunks(points.width()).zip(rows.chunks_mut(width)) {
+                let log_density = self.log_density(x, &mut terms);
+                fill(row, x, log_density, &terms);
+            }
+        });
+        out
+    }
+
+    /// At each point, the share of q that comes from each layer, and last from the uniform law.
+    pub(crate) fn shares(&self, points: &Matrix) -> Matrix {
+        let last = self.layers.len();
+        self.each(points, last + 1, |row, _, log_density, terms| {
+            row[last] = (self.uniform.ln() - log_density).exp();
+            for term in terms {
+                row[term.layer as usize] += term.share;
+            }
+        })
+    }
+
+    /// `count` exact, independent draws.
+    pub(crate) fn draws(&self, count: usize, stream: &mut Stream) -> Matrix {
+        let weights = self.layers.iter().map(|layer| layer.weight);
+        let running_weights = running_totals(weights.chain([self.uniform]));
+        let mut points = Matrix::zeros(count, self.dimension());
+        for x in points.rows_mut() {
+            let layer = self.layers.get(pick(&running_weights, stream.uniform()));
+            let row = pick(&self.running_counts, stream.uniform());
+            let concentration = layer.map_or(0.0, |layer| layer.concentrations[row]);
+            VonMisesFisher::new(self.centres.row(row), concentration).draw(x, stream);
+        }
+        points
+    }
+}
+
+impl Energy for KernelEstimate {
+    fn dimension(&self) -> usize {
+        self.centres.dimension()
+    }
+
+    fn energies(&self, points: &Matrix) -> Vec<f64> {
+        let energies = self.each(points, 1, |row, _, log_density, _| row[0] = -log_density);
+        energies.into_values()
+    }
+
+    /// Σ κ (x − c) over the kernels, each in proportion to its share of q(x).
+    fn gradients(&self, points: &Matrix) -> Matrix {
+        self.each(points, self.dimension(), |row, x, _, terms| {
+            let mut total = 0.0;
+            for term in terms {
+                let place = term.place as usize;
+                let pull = term.share * self.kernels[term.layer as usize][place].concentration;
+                add_scaled(row, -pull, self.tree.point(place));
+                total += pull;
+            }
+            add_scaled(row, total, x);
+        })
+    }
+
+    /// Up to 256 of the centres, from all over the list.
+    fn suspected_wells(&self) -> Option<Points> {
+        let count = self.centres.len();
+        Some(self.centres.select((0..count).step_by(count.div_ceil(256))))
+    }
+}
+
+fn check(
+    centres: usize,
+    counts: &[f64],
+    uniform: f64,
+    layers: &[Layer],
+) -> Result<(), SettingError> {
+    let within = |what, values: &[f64], least: f64, most: f64, range| {
+        let stray = values.iter().find(|x| !(least..=most).contains(*x));
+        stray.map_or(Ok(()), |&value| {
+            Err(SettingError::OutOfRange { what, value, range })
+        })
+    };
+    within("centres", &[centres as f64], 1.0, 4e9, "one point or more")?;
+    SettingError::require_count("counts", counts.len(), centres)?;
+    within("counts", counts, 1.0, 1e15, "from 1 to 1e15")?;
+    within("uniform", &[uniform], 0.0, 1.0, "from 0 to 1")?;
+    for layer in layers {
+        let (kappas, most) = (&layer.concentrations, VonMisesFisher::MAX_CONCENTRATION);
+        within("weight", &[layer.weight], 0.0, 1.0, "from 0 to 1")?;
+        SettingError::require_count("concentrations", kappas.len(), centres)?;
+        within("concentrations", kappas, 0.0, most, "from 0 to 1e12")?;
+    }
+    let total = uniform + layers.iter().map(|layer| layer.weight).sum::<f64>();
+    let what = "uniform + the layers' weights";
+    within(what, &[total], 1.0 - 1e-9, 1.0 + 1e-9, "1")
+}

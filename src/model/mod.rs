@@ -1,0 +1,141 @@
+//! Everything that a model file can hold, as one type.
+//!
+//! §3 takes the base measure τ to be uniform, but a Gibbs measure needs no more than some base.
+//! With a [`KernelEstimate`] q in its place, the density is q·e^(−f)/Z (Efron and Tibshirani 1996):
+//! f = 0 is the classical estimate, and the network adds what that misses.
+
+mod kernel_estimate;
+mod measure;
+mod tree;
+
+pub use kernel_estimate::KernelEstimate;
+pub(crate) use kernel_estimate::Layer;
+pub(crate) use measure::Measure;
+pub(crate) use tree::Tree;
+
+use crate::compute::{Matrix, add_scaled};
+use crate::sec3_setting::{Energy, Network, Points};
+use crate::sec4_guarantees::HarmonicSeries;
+
+/// A model of any kind. Each is an [`Energy`] against τ, so
+/// [`Density::of`](crate::own_data::Density::of) can normalise and sample it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Model {
+    /// The paper's model: a shallow network.
+    Network(Network),
+    /// A kernel estimate, tilted by a network. It holds the points that it was fitted to.
+    Tilted(TiltedKernels),
+    /// A series of spherical harmonics: F2 at infinite width.
+    Harmonics(HarmonicSeries),
+}
+
+impl Model {
+    /// D, the number of coordinates of a point.
+    pub fn dimension(&self) -> usize {
+        self.energy().dimension()
+    }
+
+    /// The network, if the model is nothing more.
+    pub fn as_network(&self) -> Option<&Network> {
+        match self {
+            Self::Network(network) => Some(network),
+            _ => None,
+        }
+    }
+
+    fn energy(&self) -> &dyn Energy {
+        match self {
+            Self::Network(network) => network,
+            Self::Tilted(tilted) => tilted,
+            Self::Harmonics(series) => series,
+        }
+    }
+}
+
+impl From<Network> for Model {
+    fn from(network: Network) -> Self {
+        Self::Network(network)
+    }
+}
+
+impl From<HarmonicSeries> for Model {
+    fn from(series: HarmonicSeries) -> Self {
+        Self::Harmonics(series)
+    }
+}
+
+impl From<KernelEstimate> for Model {
+    fn from(base: KernelEstimate) -> Self {
+        Self::Tilted(TiltedKernels::new(base, None))
+    }
+}
+
+impl Energy for Model {
+    fn dimension(&self) -> usize {
+        self.energy().dimension()
+    }
+
+    fn energies(&self, points: &Matrix) -> Vec<f64> {
+        self.energy().energies(points)
+    }
+
+    fn gradients(&self, points: &Matrix) -> Matrix {
+        self.energy().gradients(points)
+    }
+
+    fn suspected_wells(&self) -> Option<Points> {
+        self.energy().suspected_wells()
+    }
+}
+
+/// The energy f − log q, of a network f and a kernel estimate q.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TiltedKernels {
+    base: Box<KernelEstimate>,
+    tilt: Option<Network>,
+}
+
+impl TiltedKernels {
+    /// The two must have the same dimension.
+    pub(crate) fn new(base: KernelEstimate, tilt: Option<Network>) -> Self {
+        let base = Box::new(base);
+        Self { base, tilt }
+    }
+
+    /// q.
+    pub fn base(&self) -> &KernelEstimate {
+        &self.base
+    }
+
+    /// f, unless it is zero.
+    pub fn tilt(&self) -> Option<&Network> {
+        self.tilt.as_ref()
+    }
+}
+
+impl Energy for TiltedKernels {
+    fn dimension(&self) -> usize {
+        self.base.dimension()
+    }
+
+    fn energies(&self, points: &Matrix) -> Vec<f64> {
+        let mut energies = self.base.energies(points);
+        if let Some(tilt) = &self.tilt {
+            add_scaled(&mut energies, 1.0, &tilt.energies(points));
+        }
+        energies
+    }
+
+    fn gradients(&self, points: &Matrix) -> Matrix {
+        let mut gradients = self.base.gradients(points);
+        if let Some(tilt) = &self.tilt {
+            add_scaled(gradients.values_mut(), 1.0, tilt.gradients(points).values());
+        }
+        gradients
+    }
+
+    fn suspected_wells(&self) -> Option<Points> {
+        self.base.suspected_wells()
+    }
+}

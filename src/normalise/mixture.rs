@@ -1,0 +1,170 @@
+//! Mixtures of von Mises–Fisher laws: proposals with an exact density, fitted to a cloud of points.
+
+use super::von_mises_fisher::VonMisesFisher;
+use super::weights::{pick, running_totals, systematic_picks};
+use crate::compute::{Matrix, Stream, add_scaled, dot};
+
+/// A component this many nats below the leading one adds a billionth to a density, and is skipped.
+const NEGLIGIBLE: f64 = 21.0;
+const MAX_COMPONENTS: usize = 64;
+const EM_ROUNDS: usize = 8;
+/// A component with fewer points than this has no measurable width.
+const MIN_MEMBERS: f64 = 4.0;
+
+/// q = Σₖ πₖ vMF(μₖ, κₖ).
+#[derive(Clone, Debug)]
+pub(crate) struct Mixture {
+    /// Each law with its log πₖ.
+    components: Vec<(f64, VonMisesFisher)>,
+    /// log(πₖ vMFₖ(x)) = offsetₖ + Σᵢ xᵢ slopes\[i\]\[k\]. Laid out so, the sums run in vectors.
+    offsets: Vec<f64>,
+    slopes: Matrix,
+}
+
+impl Mixture {
+    /// The mixture of these laws, in proportion to their weights.
+    pub(crate) fn new(weighted: impl IntoIterator<Item = (f64, VonMisesFisher)>) -> Self {
+        let mut components: Vec<_> = weighted.into_iter().collect();
+        let total: f64 = components.iter().map(|(weight, _)| weight).sum();
+        for (weight, _) in &mut components {
+            *weight = (*weight / total).ln();
+        }
+        let origin = vec![0.0; components[0].1.mean().len()];
+        let offsets = components
+            .iter()
+            .map(|(log_weight, law)| log_weight + law.log_density(&origin))
+            .collect();
+        let slopes = (0..origin.len()).flat_map(|i| {
+            components
+                .iter()
+                .map(move |(_, law)| law.concentration() * law.mean()[i])
+        });
+        let slopes = Matrix::new(components.len(), slopes.collect());
+        Self {
+            components,
+            offsets,
+            slopes,
+        }
+    }
+
+    pub(crate) fn uniform(dimension: usize) -> Self {
+        Self::new([(1.0, VonMisesFisher::uniform(dimension))])
+    }
+
+    /// Fits `points` by expectation–maximisation. The number of
+    /// components doubles for as long as the gain in likelihood pays for their parameters.
+    pub(crate) fn fitted(points: &Matrix, stream: &mut Stream) -> Self {
+        // Three times the gain that a needless component gets from chance.
+        let price = 1.5 * (points.width() + 1) as f64;
+        let mut best = (f64::NEG_INFINITY, Self::uniform(points.width()));
+        let (mut count, mut failures) = (1, 0);
+        while count <= MAX_COMPONENTS && failures < 2 {
+            let mut mixture = Self::seeded(points, count, stream);
+            for _ in 0..EM_ROUNDS {
+                mixture = mixture.refitted(points);
+            }
+            let mut shares = Vec::new();
+            let likelihood: f64 = points
+                .rows()
+                .map(|x| mixture.log_density(x, &mut shares))
+                .sum();
+            let merit = likelihood - price * mixture.components.len() as f64;
+            if merit > best.0 {
+                (best, failures) = ((merit, mixture), 0);
+            } else {
+                failures += 1;
+            }
+            count *= 2;
+        }
+        best.1
+    }
+
+    /// Equal components on points that are far apart, as in greedy k-means++.
+    fn seeded(points: &Matrix, count: usize, stream: &mut Stream) -> Self {
+        let mut gaps = vec![2.0; points.len()];
+        let mut centres = Vec::new();
+        while centres.len() < count && gaps.iter().any(|&gap| gap > 0.0) {
+            let candidates = systematic_picks(&running_totals(gaps.iter().copied()), 4, stream)
+                .into_iter()
+                .map(|index| {
+                    let centre = points.row(index);
+                    let closer = points
+                        .rows()
+                        .zip(&gaps)
+                        .map(|(x, gap)| (1.0 - dot(x, centre)).clamp(0.0, *gap));
+                    let closer: Vec<f64> = closer.collect();
+                    (closer.iter().sum::<f64>(), centre, closer)
+                });
+            let Some((_, centre, closer)) = candidates.min_by(|a, b| a.0.total_cmp(&b.0)) else {
+                break;
+            };
+            centres.push(centre);
+            gaps = closer;
+        }
+        let mean_gap = gaps.iter().sum::<f64>() / gaps.len() as f64;
+        let concentration = points.width() as f64 / mean_gap;
+        let law = |centre| (1.0, VonMisesFisher::new(centre, concentration));
+        Self::new(centres.into_iter().map(law))
+    }
+
+    /// One round of expectation–maximisation.
+    fn refitted(&self, points: &Matrix) -> Self {
+        let mut totals = vec![(0.0, vec![0.0; points.width()]); self.components.len()];
+        let mut shares = Vec::new();
+        for x in points.rows() {
+            self.log_density(x, &mut shares);
+            let components = shares.iter().zip(&mut totals);
+            for (share, (count, sum)) in components.filter(|(share, _)| **share > 0.0) {
+                *count += share;
+                add_scaled(sum, *share, x);
+            }
+        }
+        totals.retain(|(count, _)| *count >= MIN_MEMBERS);
+        if totals.is_empty() {
+            return Self::uniform(points.width());
+        }
+        let law = |(count, sum): (f64, Vec<f64>)| (count, VonMisesFisher::fitted(&sum, count));
+        Self::new(totals.into_iter().map(law))
+    }
+
+    /// Each law with its weight, the weights adding up to `total`.
+    pub(crate) fn weighted(&self, total: f64) -> impl Iterator<Item = (f64, VonMisesFisher)> {
+        self.components
+            .iter()
+            .map(move |(log_weight, law)| (total * log_weight.exp(), law.clone()))
+    }
+
+    pub(crate) fn laws(&self) -> impl Iterator<Item = &VonMisesFisher> {
+        self.components.iter().map(|(_, law)| law)
+    }
+
+    /// log q(x) against τ. `shares` is left holding each component's share of q(x).
+    pub(crate) fn log_density(&self, x: &[f64], shares: &mut Vec<f64>) -> f64 {
+        shares.clone_from(&self.offsets);
+        for (x, slopes) in x.iter().zip(self.slopes.rows()) {
+            add_scaled(shares, *x, slopes);
+        }
+        let leading = shares.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        for share in shares.iter_mut() {
+            *share = if *share > leading - NEGLIGIBLE {
+                (*share - leading).exp()
+            } else {
+                0.0
+            };
+        }
+        let total: f64 = shares.iter().sum();
+        shares.iter_mut().for_each(|share| *share /= total);
+        leading + total.ln()
+    }
+
+    /// `count` independent draws.
+    pub(crate) fn draws(&self, count: usize, stream: &mut Stream) -> Matrix {
+        let running = running_totals(self.components.iter().map(|(log, _)| log.exp()));
+        let mut points = Matrix::zeros(count, self.slopes.len());
+        for x in points.rows_mut() {
+            let (_, law) = &self.components[pick(&running, stream.uniform())];
+            law.draw(x, stream);
+        }
+        points
+    }
+}

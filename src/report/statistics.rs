@@ -1,0 +1,213 @@
+//! Effects with their 95% intervals, and straight-line fits.
+//!
+//! Repetition r of F₁ and of F₂ see the same data, so comparisons take the difference within
+//! each repetition first. Cells with different teachers share nothing, and get Welch's interval.
+
+use std::collections::BTreeMap;
+
+use statrs::distribution::{ContinuousCDF, FisherSnedecor, StudentsT};
+use statrs::statistics::Statistics;
+
+/// The quantile that leaves 2.5% in each tail.
+const UPPER_QUANTILE: f64 = 0.975;
+
+/// One measurement for each repetition, by its number.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sample(BTreeMap<usize, f64>);
+
+impl FromIterator<(usize, f64)> for Sample {
+    fn from_iter<I: IntoIterator<Item = (usize, f64)>>(values: I) -> Self {
+        Self(values.into_iter().collect())
+    }
+}
+
+impl Sample {
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.0
+            .iter()
+            .map(|(&repetition, &value)| (repetition, value))
+    }
+
+    pub fn get(&self, repetition: usize) -> Option<f64> {
+        self.0.get(&repetition).copied()
+    }
+
+    /// The natural logarithms.
+    pub fn ln(&self) -> Self {
+        self.iter()
+            .map(|(repetition, value)| (repetition, value.ln()))
+            .collect()
+    }
+
+    /// The differences, over the repetitions that both samples have.
+    pub fn minus(&self, other: &Self) -> Self {
+        self.iter()
+            .filter_map(|(r, value)| Some((r, value - other.get(r)?)))
+            .collect()
+    }
+
+    /// The standard deviation, with n − 1 in the denominator.
+    pub fn sd(&self) -> f64 {
+        self.0.values().std_dev()
+    }
+
+    /// The mean with Student's interval. A value that is not finite is never dropped: it leaves
+    /// the mean without an interval.
+    pub fn mean(&self) -> Estimate {
+        let count = self.len() as f64;
+        let effect = self.0.values().mean();
+        let half_width = StudentsT::new(0.0, 1.0, count - 1.0).map_or(f64::NAN, |t| {
+            t.inverse_cdf(UPPER_QUANTILE) * self.sd() / count.sqrt()
+        });
+        Estimate::new(effect, effect - half_width, effect + half_width)
+    }
+}
+
+/// An effect, and its 95% interval if there are repetitions enough for one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Estimate {
+    pub effect: f64,
+    pub interval: Option<(f64, f64)>,
+}
+
+impl Estimate {
+    fn new(effect: f64, low: f64, high: f64) -> Self {
+        Self {
+            effect,
+            interval: (low.is_finite() && high.is_finite()).then_some((low, high)),
+        }
+    }
+
+    /// A log ratio as a ratio.
+    pub fn exp(self) -> Self {
+        let interval = self.interval.map(|(low, high)| (low.exp(), high.exp()));
+        Self {
+            effect: self.effect.exp(),
+            interval,
+        }
+    }
+}
+
+/// The mean of log(numerator / denominator), paired by repetition.
+pub(crate) fn paired_log_ratio(numerator: &Sample, denominator: &Sample) -> Estimate {
+    numerator.ln().minus(&denominator.ln()).mean()
+}
+
+/// The difference of the mean logarithms of two independent samples, with Welch's interval.
+pub(crate) fn unpaired_log_ratio(numerator: &Sample, denominator: &Sample) -> Estimate {
+    let samples = [numerator.ln(), denominator.ln()];
+    let [a, b] = samples
+        .each_ref()
+        .map(|sample| sample.sd().powi(2) / sample.len() as f64);
+    let [free_a, free_b] = samples.each_ref().map(|sample| sample.len() as f64 - 1.0);
+    let law = StudentsT::new(
+        0.0,
+        1.0,
+        (a + b).powi(2) / (a * a / free_a + b * b / free_b),
+    );
+    let half_width = law.map_or(f64::NAN, |t| t.inverse_cdf(UPPER_QUANTILE) * (a + b).sqrt());
+    let effect = samples[0].mean().effect - samples[1].mean().effect;
+    Estimate::new(effect, effect - half_width, effect + half_width)
+}
+
+/// The log of the ratio of two independent samples' standard deviations, with the F interval.
+pub(crate) fn log_sd_ratio(numerator: &Sample, denominator: &Sample) -> Estimate {
+    let effect = (numerator.sd() / denominator.sd()).ln();
+    let law = FisherSnedecor::new(numerator.len() as f64 - 1.0, denominator.len() as f64 - 1.0);
+    let end = |p| law.map_or(f64::NAN, |law| effect - law.inverse_cdf(p).ln() / 2.0);
+    Estimate::new(effect, end(UPPER_QUANTILE), end(1.0 - UPPER_QUANTILE))
+}
+
+/// The least-squares line y = intercept + slope · x. All is NaN unless there are two different x.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Line {
+    pub slope: f64,
+    pub intercept: f64,
+    /// The root mean square of what the line leaves unexplained.
+    pub residual: f64,
+}
+
+impl Line {
+    pub fn fit(points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        let (xs, ys): (Vec<f64>, Vec<f64>) = points.into_iter().unzip();
+        let slope = xs.iter().covariance(ys.iter()) / xs.iter().variance();
+        let intercept = ys.iter().mean() - slope * xs.iter().mean();
+        let misses = xs.iter().zip(&ys).map(|(x, y)| y - intercept - slope * x);
+        Self {
+            slope,
+            intercept,
+            residual: misses.quadratic_mean(),
+        }
+    }
+
+    pub fn at(self, x: f64) -> f64 {
+        self.intercept + self.slope * x
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sample(values: &[f64]) -> Sample {
+        values.iter().copied().enumerate().collect()
+    }
+
+    fn assert_interval(estimate: Estimate, expected: (f64, f64)) {
+        let (low, high) = estimate.interval.unwrap();
+        assert!(
+            (low - expected.0).abs() < 1e-3 && (high - expected.1).abs() < 1e-3,
+            "{estimate:?}"
+        );
+    }
+
+    #[test]
+    fn the_interval_is_students_on_his_own_sleep_data() {
+        let first = sample(&[0.7, -1.6, -0.2, -1.2, -0.1, 3.4, 3.7, 0.8, 0.0, 2.0]);
+        let second = sample(&[1.9, 0.8, 1.1, 0.1, -0.1, 4.4, 5.5, 1.6, 4.6, 3.4]);
+        // The differences have mean 1.58 and sd 1.230, and t(9) is 2.262. Unpaired, 0 is inside.
+        assert_interval(second.minus(&first).mean(), (0.700, 2.460));
+    }
+
+    #[test]
+    fn pairs_are_found_by_repetition_and_not_by_position() {
+        let numerator: Sample = [(3, 8.0), (1, 2.0), (7, 100.0)].into_iter().collect();
+        let denominator = sample(&[50.0, 1.0, 50.0, 4.0]);
+        assert_interval(paired_log_ratio(&numerator, &denominator).exp(), (2.0, 2.0));
+    }
+
+    #[test]
+    fn one_value_or_a_bad_one_leaves_no_interval() {
+        for values in [&[][..], &[1.0], &[1.0, 2.0, f64::NAN], &[1.0, 2.0, 0.0]] {
+            let ones = sample(&[1.0; 3]);
+            assert_eq!(
+                paired_log_ratio(&sample(values), &ones).interval,
+                None,
+                "{values:?}"
+            );
+            assert_eq!(
+                log_sd_ratio(&sample(values).ln(), &ones).interval,
+                None,
+                "{values:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn the_ratio_of_spreads_has_the_f_interval() {
+        // F(2, 2) has the distribution function x / (1 + x), so its 97.5% point is 39.
+        let ratio = log_sd_ratio(&sample(&[0.0, 3.0, 6.0]), &sample(&[1.0, 2.0, 3.0])).exp();
+        assert_interval(ratio, (3.0 / 39f64.sqrt(), 3.0 * 39f64.sqrt()));
+    }
+
+    #[test]
+    fn a_line_through_three_points() {
+        let line = Line::fit([(0.0, 0.0), (1.0, 3.0), (2.0, 0.0)]);
+        assert!(line.slope.abs() < 1e-12 && (line.at(5.0) - 1.0).abs() < 1e-12);
+        assert!((line.residual - 2f64.sqrt()).abs() < 1e-12);
+    }
+}

@@ -1,0 +1,29 @@
+//! From what is asked for to files on disk: one path for sweeps, Figures 4 and 5, and studies.
+//!
+//! A run depends on its settings alone, and is saved as a *record* the moment it ends. So the work
+//! can be interrupted, shared out among machines or even done twice, and the results are the same
+//! bytes. Tables are made from the records, and pictures from the tables.
+//!
+//! A sweep of your own is an [`Experiment`], which
+//! [`run_experiment`](crate::figures::run_experiment) runs. A [`Record`] opens one of its runs.
+
+mod error;
+mod options;
+mod outputs;
+mod picture;
+pub(crate) mod provenance;
+mod store;
+pub(crate) mod sweep;
+mod task;
+mod work;
+
+pub use error::FigureError;
+pub use options::Options;
+pub(crate) use outputs::{Output, Table, write_outputs};
+pub use picture::Summary;
+pub(crate) use picture::{Picture, Tables, check, make, redraw, survey};
+pub use store::Event;
+pub(crate) use store::Store;
+pub use sweep::{Experiment, Record, Variant};
+pub(crate) use task::{Computation, Task};
+pub(crate) use work::{Shard, Work};

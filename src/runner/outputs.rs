@@ -1,0 +1,89 @@
+//! The tables and pictures of a result, as files: which may be replaced, and how.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Options;
+use crate::files::{self, FileError, OutputKind};
+use crate::plot::{self, DrawError};
+
+/// A file for the output folder.
+pub(crate) struct Output {
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+impl Output {
+    pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
+        let (name, bytes) = (name.into(), bytes.into());
+        Self { name, bytes }
+    }
+
+    /// A CSV file, with a header taken from the row type's fields.
+    pub fn table(name: impl Into<String>, rows: impl IntoIterator<Item = impl Serialize>) -> Self {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        let written = rows.into_iter().try_for_each(|row| writer.serialize(row));
+        written.expect("rows are flat, and of one length");
+        Self::new(name, writer.into_inner().expect("memory takes any bytes"))
+    }
+
+    /// `NAME.png` and `NAME.svg`.
+    pub fn picture(name: &str, svg: String) -> Result<Vec<Self>, DrawError> {
+        let png = Self::new(format!("{name}.png"), plot::png(&svg)?);
+        Ok(vec![png, Self::new(format!("{name}.svg"), svg)])
+    }
+
+    /// Refuses a file in the way of this table or page, unless it opens as this one does.
+    pub(super) fn check(&self, options: &Options) -> Result<(), FileError> {
+        let first_line = self.bytes.split(|&byte| byte == b'\n').next();
+        let first_line = String::from_utf8_lossy(first_line.unwrap_or_default());
+        let columns = Vec::from_iter(first_line.split(','));
+        let kind = match self.name.ends_with(".csv") {
+            true => OutputKind::Table(&columns),
+            false => OutputKind::Page(&first_line),
+        };
+        check(&self.name, kind, options).map(drop)
+    }
+}
+
+/// A table that a picture may write, as it is known before any work.
+pub(crate) struct Table {
+    pub name: String,
+    pub columns: &'static [&'static str],
+}
+
+impl Table {
+    /// A table whose rows are the struct `Row`.
+    pub fn of<Row: DeserializeOwned>(name: impl Into<String>) -> Self {
+        let (name, columns) = (name.into(), files::columns_of::<Row>());
+        Self { name, columns }
+    }
+}
+
+/// Whether the output folder has a file of ours by this name. One that is not ours is an error.
+pub(super) fn check(name: &str, kind: OutputKind, options: &Options) -> Result<bool, FileError> {
+    files::check_replaceable(&options.out.join(name), kind, options.force)
+}
+
+/// Writes tables and pages as one set, and returns their paths.
+pub(crate) fn write_outputs(
+    options: &Options,
+    outputs: Vec<Output>,
+) -> Result<Vec<PathBuf>, FileError> {
+    let _lock = files::lock_folder(&options.out);
+    outputs
+        .iter()
+        .try_for_each(|output| output.check(options))?;
+    files::remove_abandoned(&options.out);
+    replace(options, outputs)
+}
+
+/// The same, for outputs that have been checked under the folder's lock.
+pub(super) fn replace(options: &Options, outputs: Vec<Output>) -> Result<Vec<PathBuf>, FileError> {
+    let placed = |Output { name, bytes }| (options.out.join(name), bytes);
+    let set = Vec::from_iter(outputs.into_iter().map(placed));
+    files::write_together(&set)?;
+    Ok(set.into_iter().map(|(path, _)| path).collect())
+}

@@ -1,0 +1,316 @@
+//! A picture, and the one way to make it: tasks → records → tables → drawing.
+//!
+//! `NAME.json`, the tables and the images are one set. They are made in memory, and replace the
+//! previous set together.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::outputs::{self, Output, Table};
+use super::provenance::Provenance;
+use super::store::{Event, Reporter, Store};
+use super::task::Task;
+use super::work::Work;
+use super::{FigureError, Options};
+use crate::files::{self, FileError, OutputKind};
+use crate::plot::font_warning;
+use crate::sec6_experiments::SummaryRow;
+
+/// A figure, a study or an experiment: what to compute, and how to show it.
+pub(crate) trait Picture: Sync {
+    /// The stem of its files.
+    fn name(&self) -> String;
+
+    /// The words that make it after `shallow-ebm`, such as `figure 3`.
+    fn command(&self) -> String {
+        format!("study {}", self.name())
+    }
+
+    fn tasks(&self) -> Vec<&dyn Task>;
+
+    /// The tables that it may write, `NAME.csv` first.
+    fn tables(&self) -> Vec<Table>;
+
+    /// The endings of the images that it may write.
+    fn endings(&self) -> &[&str] {
+        &["png", "svg"]
+    }
+
+    /// What its drawing needs besides the tables. It is stored with them, for [`Tables::layout`].
+    fn layout(&self) -> Value {
+        Value::Null
+    }
+
+    /// Its tables, from the records of its tasks, which are all there.
+    fn tabulate(&self, store: Store) -> Result<Vec<Output>, FigureError>;
+
+    /// Its images, from its tables alone.
+    fn draw(&self, tables: &Tables) -> Result<Vec<Output>, FigureError>;
+}
+
+/// The tables of a picture, just made or as the output folder holds them.
+pub(crate) struct Tables<'a> {
+    options: &'a Options,
+    picture: &'a dyn Picture,
+    provenance: Provenance,
+    made: Option<&'a [Output]>,
+}
+
+impl<'a> Tables<'a> {
+    pub fn of(picture: &'a dyn Picture, options: &'a Options) -> Self {
+        Self {
+            options,
+            picture,
+            provenance: Provenance::stored(&picture.name(), &options.out),
+            made: None,
+        }
+    }
+
+    pub fn has(&self, table: &str) -> bool {
+        match self.made {
+            Some(made) => made.iter().any(|output| output.name == table),
+            None => self.options.out.join(table).exists(),
+        }
+    }
+
+    /// The rows of a table, of which there is at least one.
+    pub fn read<Row: DeserializeOwned>(&self, table: &str) -> Result<Vec<Row>, FigureError> {
+        let (path, command) = self.path_and_command(table);
+        match self
+            .made
+            .into_iter()
+            .flatten()
+            .find(|output| output.name == table)
+        {
+            Some(made) => Ok(files::parse_table(
+                &path,
+                &String::from_utf8_lossy(&made.bytes),
+            )?),
+            None if self.has(table) => Ok(files::read_table(&path)?),
+            None => Err(FigureError::Missing { path, command }),
+        }
+    }
+
+    /// The [`Picture::layout`] that they were made with, if it was stored.
+    pub fn layout<Layout: DeserializeOwned>(&self) -> Option<Layout> {
+        Layout::deserialize(self.provenance.layout()).ok()
+    }
+
+    /// The error for a table that does not hold what it should.
+    pub fn unusable(&self, table: &str, problem: impl ToString) -> FigureError {
+        let ((path, command), problem) = (self.path_and_command(table), problem.to_string());
+        FigureError::Unusable {
+            path,
+            problem,
+            command,
+        }
+    }
+
+    /// Whether they come from the quick preset.
+    pub fn quick(&self) -> bool {
+        self.provenance.quick().unwrap_or(self.options.quick)
+    }
+
+    fn path_and_command(&self, table: &str) -> (PathBuf, String) {
+        (
+            self.options.out.join(table),
+            self.options.command(&self.picture.command()),
+        )
+    }
+}
+
+/// What a sweep gave.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The plotted points, as in `NAME.csv`.
+    pub rows: Vec<SummaryRow>,
+    /// The runs that the sweep consists of, those of tuning included.
+    pub runs: usize,
+    /// Those among them that were trained now, rather than found on disk.
+    pub trained: usize,
+    /// The tables and pictures written.
+    pub written: Vec<PathBuf>,
+}
+
+/// What the output folder lacks of these pictures' tasks, or of the shard's share of them.
+pub(crate) fn survey<'a>(
+    pictures: &[&'a dyn Picture],
+    options: &Options,
+    report: Reporter,
+) -> Result<Work<'a>, FileError> {
+    let tasks = pictures.iter().flat_map(|picture| picture.tasks());
+    Work::survey(
+        tasks.collect(),
+        Store {
+            out: &options.out,
+            report,
+        },
+        options.shard,
+    )
+}
+
+/// Refuses any file in the way of these pictures that is not ours.
+pub(crate) fn check(pictures: &[&dyn Picture], options: &Options) -> Result<(), FileError> {
+    // Another run's files come and go while it holds the lock.
+    let _lock = files::lock_folder(&options.out);
+    pictures
+        .iter()
+        .try_for_each(|picture| check_one(*picture, options))
+}
+
+fn check_one(picture: &dyn Picture, options: &Options) -> Result<(), FileError> {
+    let tables = picture.tables();
+    let check =
+        |table: &Table| outputs::check(&table.name, OutputKind::Table(table.columns), options);
+    let are_ours = tables.iter().map(check).collect::<Result<Vec<_>, _>>()?;
+    let record = format!("{}.json", picture.name());
+    let has_record = outputs::check(&record, OutputKind::Provenance, options)?;
+    check_images(picture, has_record || are_ours[0], options).map(drop)
+}
+
+/// An image is ours if its table is. Returns their names.
+fn check_images(
+    picture: &dyn Picture,
+    has_table: bool,
+    options: &Options,
+) -> Result<Vec<String>, FileError> {
+    let one = |ending| {
+        let name = format!("{}.{ending}", picture.name());
+        outputs::check(&name, OutputKind::Drawing { has_table }, options).map(|_| name)
+    };
+    picture.endings().iter().map(one).collect()
+}
+
+/// Computes the pictures' tasks, a shared one once. Unless this is a shard, it then writes their files.
+pub(crate) fn make(
+    pictures: &[&dyn Picture],
+    options: &Options,
+    report: Reporter,
+) -> Result<Summary, FigureError> {
+    let (started, out) = (Instant::now(), &*options.out);
+    let store = Store { out, report };
+    files::prepare_folder(out)?;
+    check(pictures, options)?;
+    files::remove_abandoned(out);
+    let cells = std::fs::read_dir(out.join("records")).into_iter().flatten();
+    cells
+        .flatten()
+        .for_each(|cell| files::remove_abandoned(&cell.path()));
+
+    let work = survey(pictures, options, report)?;
+    let (trained, runs) = work.missing_and_total();
+    let unfinished = work.tasks().filter(|(_, missing)| *missing > 0);
+    let unfinished = Vec::from_iter(unfinished.map(|(task, _)| task.key()));
+    work.complete(store)?;
+    let mut written = Vec::new();
+    for &picture in pictures.iter().filter(|_| options.shard.is_none()) {
+        let was_done = picture
+            .tasks()
+            .iter()
+            .all(|task| !unfinished.contains(&task.key()));
+        let (tables, provenance) = (
+            picture.tabulate(store)?,
+            Provenance::new(options, started, trained, runs),
+        );
+        written.extend(write_set(
+            picture, tables, provenance, was_done, options, report,
+        )?);
+    }
+    Ok(Summary {
+        rows: Vec::new(),
+        runs,
+        trained,
+        written,
+    })
+}
+
+/// Draws from `tables`, and replaces the picture's files. If the drawing fails, the tables are
+/// written all the same, and no older image stays beside them.
+fn write_set(
+    picture: &dyn Picture,
+    tables: Vec<Output>,
+    provenance: Provenance,
+    was_done: bool,
+    options: &Options,
+    report: Reporter,
+) -> Result<Vec<PathBuf>, FigureError> {
+    let (name, out) = (picture.name(), &*options.out);
+    let made = Tables {
+        options,
+        picture,
+        provenance: provenance.with(&tables, picture.layout()),
+        made: Some(&tables),
+    };
+    let (images, mut provenance) = (draw(&made, report), made.provenance);
+
+    let _lock = files::lock_folder(out);
+    check_one(picture, options)?;
+    let declared = picture.tables();
+    let mut others = tables
+        .iter()
+        .filter(|table| declared.iter().all(|known| known.name != table.name));
+    others.try_for_each(|table| table.check(options))?;
+    let old = Provenance::stored(&name, out);
+    let is_made = |name: &str| tables.iter().any(|table| table.name == name);
+    let mut stale = Vec::new();
+    if was_done
+        && tables
+            .iter()
+            .any(|table| table.name == format!("{name}.csv") && old.gave(table, options))
+    {
+        // The record of the run that did the training says more than this one's would.
+        provenance = old.with(&tables, picture.layout());
+    } else {
+        let unmade = old
+            .tables(out)
+            .into_iter()
+            .filter(|(name, is_intact)| *is_intact && !is_made(name));
+        stale.extend(unmade.map(|(name, _)| name.to_owned()));
+    }
+    if images.is_err() {
+        stale.extend(check_images(picture, true, options)?);
+    }
+    for name in stale {
+        let _gone_already = std::fs::remove_file(out.join(name));
+    }
+    let mut set = vec![provenance.output(&name)];
+    set.extend(tables);
+    let drawn = images.map(|images| set.extend(images));
+    let written = outputs::replace(options, set)?;
+    drawn.map(|()| written)
+}
+
+fn draw(tables: &Tables, report: Reporter) -> Result<Vec<Output>, FigureError> {
+    let images = tables.picture.draw(tables)?;
+    let svgs = images.iter().filter(|image| image.name.ends_with(".svg"));
+    let warnings = svgs.filter_map(|svg| font_warning(&String::from_utf8_lossy(&svg.bytes)));
+    warnings.map(Event::Warning).for_each(report);
+    Ok(images)
+}
+
+/// Draws a picture from the tables in the output folder.
+pub(crate) fn redraw(
+    picture: &dyn Picture,
+    options: &Options,
+    report: Reporter,
+) -> Result<Vec<PathBuf>, FigureError> {
+    let (name, out) = (picture.name(), &*options.out);
+    loop {
+        let tables = Tables::of(picture, options);
+        let images = draw(&tables, report);
+        let _lock = files::lock_folder(out);
+        // Otherwise another run has replaced the tables meanwhile.
+        if Provenance::stored(&name, out) == tables.provenance {
+            let mismatches = tables.provenance.mismatches(&name, out);
+            mismatches.into_iter().map(Event::Warning).for_each(report);
+            let images = images?;
+            check_images(picture, true, options)?;
+            files::remove_abandoned(out);
+            return Ok(outputs::replace(options, images)?);
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Records: each finished piece of work as one JSON file, with the settings that it came from.
+
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::files::{FileError, prepare_folder, read_versioned_json, write_json};
+use crate::sec6_experiments::fingerprint;
+
+pub(super) const VERSION: u64 = 1;
+
+/// News from running work. It may come from any thread.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// Training begins, with this much work to do, in arbitrary units.
+    Planned(u64),
+    /// This much more of that work is done.
+    Advanced(u64),
+    /// Something that the user should know.
+    Warning(String),
+}
+
+pub(crate) type Reporter<'a> = &'a (dyn Fn(Event) + Sync);
+
+/// A file's content with its settings, and a checksum that shows damage even to a single digit.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Sealed<S, T> {
+    version: u64,
+    checksum: String,
+    pub settings: S,
+    #[serde(flatten)]
+    pub content: T,
+}
+
+/// The records of an output folder, each named by its path within it.
+#[derive(Clone, Copy)]
+pub(crate) struct Store<'a> {
+    pub out: &'a Path,
+    pub report: Reporter<'a>,
+}
+
+impl Store<'_> {
+    pub fn save(
+        &self,
+        name: &str,
+        settings: &impl Serialize,
+        content: &impl Serialize,
+    ) -> Result<(), FileError> {
+        let (path, checksum) = (self.out.join(name), fingerprint(&(settings, content)));
+        prepare_folder(path.parent().unwrap_or(self.out))?;
+        write_json(
+            &path,
+            &Sealed {
+                version: VERSION,
+                checksum,
+                settings,
+                content,
+            },
+        )
+    }
+
+    /// What [`save`](Self::save) stored for these very settings.
+    pub fn load<T: Serialize + DeserializeOwned>(
+        &self,
+        name: &str,
+        settings: &impl Serialize,
+    ) -> Result<T, FileError> {
+        let path = self.out.join(name);
+        let sealed: Sealed<serde_json::Value, T> = read_versioned_json(&path, VERSION)?;
+        if serde_json::to_value(settings).ok() != Some(sealed.settings)
+            || sealed.checksum != fingerprint(&(settings, &sealed.content))
+        {
+            return Err(FileError::invalid(&path, "its checksum does not match"));
+        }
+        Ok(sealed.content)
+    }
+
+    /// What `load` gives for a record, or `None` if it must be computed. Damage is reported and
+    /// counts as absence. A later release's file is not damaged, and must not be replaced.
+    pub fn find<T>(
+        &self,
+        name: &str,
+        load: impl FnOnce() -> Result<T, FileError>,
+    ) -> Result<Option<T>, FileError> {
+        match self.out.join(name).exists().then(load).transpose() {
+            Err(error) if !matches!(error, FileError::Newer { .. }) => {
+                self.warn(format!("a damaged record will be recomputed: {error}"));
+                Ok(None)
+            }
+            loaded => loaded,
+        }
+    }
+
+    pub fn warn(&self, warning: String) {
+        (self.report)(Event::Warning(warning));
+    }
+}

@@ -1,0 +1,259 @@
+//! Experiment files: TOML, in which each `[[variant]]` overrides the keys above it.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use toml::{Table, Value};
+
+use super::experiment::{Experiment, MOST_VARIANTS, Variant};
+use super::keys::Keys;
+use super::limits::check_list;
+use super::teacher_table;
+use crate::files::{FileError, read_text};
+use crate::sec5_algorithms::{Estimator, Training};
+use crate::sec6_experiments::{ExperimentError, ONLY_VARIANT, Teacher, XAxis};
+
+const VERSION: u64 = 1;
+/// The keys that a variant may override, beside those of [`Training`].
+const KEYS: [&str; 8] = [
+    "label",
+    "dimension",
+    "sizes",
+    "estimators",
+    "spaces",
+    "neurons",
+    "repetitions",
+    "teacher",
+];
+
+impl Experiment {
+    /// Reads an experiment file. The ranges of its settings are checked when it is run.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, ExperimentError> {
+        let path = path.as_ref();
+        let invalid = |problem: String| FileError::invalid(path, problem);
+        let table = read_text(path)?.parse::<Table>();
+        let mut keys = Keys::new(table.map_err(|error| invalid(error.to_string()))?, "");
+        match keys.take("version") {
+            Ok(None | Some(VERSION)) => {}
+            Ok(Some(found @ VERSION..)) => {
+                return Err(FileError::Newer {
+                    path: path.into(),
+                    found,
+                    known: VERSION,
+                }
+                .into());
+            }
+            _ => return Err(invalid(format!("`version` must be {VERSION}, or left out")).into()),
+        }
+        Ok(from_keys(keys, path.parent().unwrap_or(path)).map_err(invalid)?)
+    }
+}
+
+/// What the variants of a file share.
+struct Base<'a> {
+    name: String,
+    x_axis: XAxis,
+    folder: &'a Path,
+    keys: Table,
+    teacher: Option<Table>,
+    /// That teacher in each dimension asked for. It may be large, so it is built once.
+    built: BTreeMap<Option<usize>, Teacher>,
+}
+
+fn from_keys(mut keys: Keys, folder: &Path) -> Result<Experiment, String> {
+    let (name, x_axis) = (keys.take("name")?, keys.take("x_axis")?);
+    let overrides: Vec<Table> = keys.take("variant")?.unwrap_or_default();
+    let (teacher, keys) = (keys.take_table("teacher")?, keys.rest());
+    // Checked on their own first, since a variant could otherwise hide a mistake in them.
+    let shared = Given::of(keys.clone())?;
+    teacher.as_ref().map(teacher_table::check).transpose()?;
+    let name = name.ok_or("missing key `name`")?;
+    let x_axis = x_axis.unwrap_or(shared.natural_axis());
+    let mut base = Base {
+        name,
+        x_axis,
+        folder,
+        keys,
+        teacher,
+        built: BTreeMap::new(),
+    };
+
+    let mut variants = Vec::new();
+    if overrides.is_empty() {
+        base.add(Table::new(), &mut variants)?;
+    }
+    for (number, own) in (1..).zip(overrides) {
+        let labelled = own
+            .contains_key("label")
+            .then_some(())
+            .ok_or("missing key `label`".to_owned());
+        let added = base.add(own, &mut variants).and(labelled);
+        added.map_err(|problem| format!("in [[variant]] number {number}: {problem}"))?;
+    }
+    Ok(Experiment {
+        name: base.name,
+        x_axis,
+        variants,
+    })
+}
+
+impl Base<'_> {
+    /// Adds a variant for each dimension and width that `own` and the keys above it list.
+    fn add(&mut self, own: Table, variants: &mut Vec<Variant>) -> Result<(), String> {
+        let mut own = Keys::new(own, "");
+        let own_teacher = own.take_table("teacher")?;
+        let given = Given::of(self.keys.clone().into_iter().chain(own.rest()).collect())?;
+        let own_teacher = own_teacher.map(|own| teacher_table::merged(self.teacher.as_ref(), own));
+        let table = own_teacher
+            .as_ref()
+            .or(self.teacher.as_ref())
+            .ok_or("missing key `teacher`")?;
+        if variants.len() + given.dimensions.len() * given.widths.len() > MOST_VARIANTS {
+            return Err(format!(
+                "there are over {MOST_VARIANTS} variants, counting one for each `dimension` and `neurons` listed: split the experiment"
+            ));
+        }
+        for &dimension in &given.dimensions {
+            let known = self.built.get(&dimension).filter(|_| own_teacher.is_none());
+            let teacher = match known {
+                Some(teacher) => teacher.clone(),
+                None => teacher_table::read(table, dimension, &self.name, self.folder)?,
+            };
+            if own_teacher.is_none() {
+                self.built.insert(dimension, teacher.clone());
+            }
+            for &neurons in &given.widths {
+                let sizes = given.sizes.clone().ok_or("missing key `sizes`")?;
+                let estimators = given.estimators.clone().ok_or("missing key `estimators`")?;
+                let label = given.label(self.x_axis, dimension, neurons);
+                let usual = Variant::new(label, teacher.clone(), sizes, estimators);
+                variants.push(Variant {
+                    spaces: given.spaces.clone().unwrap_or(usual.spaces),
+                    neurons: neurons.unwrap_or(usual.neurons),
+                    repetitions: given.repetitions.unwrap_or(usual.repetitions),
+                    training: given.training.clone(),
+                    ..usual
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The keys of one variant, but for its teacher.
+struct Given {
+    label: Option<String>,
+    /// One `None` if the key is left out.
+    dimensions: Vec<Option<usize>>,
+    widths: Vec<Option<usize>>,
+    sizes: Option<Vec<usize>>,
+    estimators: Option<Vec<Estimator>>,
+    spaces: Option<Vec<crate::sec5_algorithms::Space>>,
+    repetitions: Option<usize>,
+    training: Training,
+}
+
+impl Given {
+    fn of(table: Table) -> Result<Self, String> {
+        let mut keys = Keys::new(table, "");
+        keys.allow_only(&[&KEYS, Training::KEYS].concat())?;
+        let known =
+            Vec::from_iter(Estimator::built_in().map(|name| format!("\"{name}\""))).join(", ");
+        let built_in = |names: Vec<String>| {
+            let name =
+                |name: &String| Estimator::built_in().find(|known| known.to_string() == *name);
+            names
+                .iter()
+                .map(name)
+                .collect::<Option<_>>()
+                .ok_or(format!("a list from {known}"))
+        };
+        let width = |value: &Value| match value {
+            Value::String(word) if word.eq_ignore_ascii_case("infinite") => Some(Variant::INFINITE),
+            _ => count(value).filter(|&neurons| neurons > 0),
+        };
+        Ok(Self {
+            label: keys.take("label")?,
+            dimensions: listed(
+                &mut keys,
+                "dimension",
+                count,
+                "a whole number, or a list of them",
+            )?,
+            widths: listed(
+                &mut keys,
+                "neurons",
+                width,
+                "a whole number from 1, \"infinite\", or a list of those",
+            )?,
+            sizes: keys.take("sizes")?,
+            estimators: keys.take_with("estimators", built_in)?,
+            spaces: keys.take("spaces")?,
+            repetitions: keys.take("repetitions")?,
+            training: keys.into_struct()?,
+        })
+    }
+
+    /// With a single size, curves run along whatever is listed.
+    fn natural_axis(&self) -> XAxis {
+        match (
+            self.sizes.as_deref(),
+            &self.dimensions[..],
+            &self.widths[..],
+        ) {
+            (Some([_]), [_, _, ..], _) => XAxis::Dimension,
+            (Some([_]), _, [_, _, ..]) => XAxis::Neurons,
+            _ => XAxis::N,
+        }
+    }
+
+    /// What is listed, and is not the axis, makes a curve for each of its values.
+    fn label(&self, x_axis: XAxis, dimension: Option<usize>, neurons: Option<usize>) -> String {
+        let dimension =
+            dimension.filter(|_| self.dimensions.len() > 1 && x_axis != XAxis::Dimension);
+        let neurons = neurons.filter(|_| self.widths.len() > 1 && x_axis != XAxis::Neurons);
+        let neurons = neurons.map(|m| {
+            if m == Variant::INFINITE {
+                "m = ∞".into()
+            } else {
+                format!("m = {m}")
+            }
+        });
+        let parts = [
+            self.label.clone(),
+            dimension.map(|d| format!("D = {d}")),
+            neurons,
+        ];
+        let parts = parts
+            .into_iter()
+            .flatten()
+            .reduce(|label, part| format!("{label}, {part}"));
+        parts.unwrap_or(ONLY_VARIANT.into())
+    }
+}
+
+fn count(value: &Value) -> Option<usize> {
+    value.as_integer()?.try_into().ok()
+}
+
+/// A key that holds one count, or a list of them.
+fn listed(
+    keys: &mut Keys,
+    key: &'static str,
+    entry: impl Fn(&Value) -> Option<usize>,
+    needed: &str,
+) -> Result<Vec<Option<usize>>, String> {
+    let list = keys.take_with(key, |value: Value| {
+        let values = value
+            .as_array()
+            .map_or(std::slice::from_ref(&value), Vec::as_slice);
+        values
+            .iter()
+            .map(|value| entry(value).map(Some))
+            .collect::<Option<Vec<_>>>()
+            .ok_or(needed.into())
+    });
+    let list = list?.unwrap_or(vec![None]);
+    check_list(key, &list).map_err(|error| error.to_string())?;
+    Ok(list)
+}

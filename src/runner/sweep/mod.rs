@@ -1,0 +1,15 @@
+//! Sweeps: from an experiment to its cells, their records, and the two tables of their results.
+
+mod cell;
+mod experiment;
+mod experiment_file;
+mod keys;
+mod limits;
+mod panels;
+mod record;
+mod teacher_table;
+mod teachers;
+
+pub use experiment::{Experiment, Variant};
+pub(crate) use panels::{Panel, Results, Sweep};
+pub use record::Record;

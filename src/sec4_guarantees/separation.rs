@@ -1,0 +1,310 @@
+//! F1 and F2 are separated in KL: the question that §7 leaves open, for a target of one neuron.
+//!
+//! Let ν have the energy w·σ(θ·x), with w > 0. The F1 ball of radius w holds it, so its least KL
+//! is 0. This module is about the F2 ball of radius R:
+//!
+//! > L(R) = min KL(ν ‖ ν_f) over ‖f‖_F2 ≤ R.
+//!
+//! §7 names the obstacle. An energy may be far from the target's in L² and yet close in KL, by
+//! erring only where there is little mass. Duality goes round it.
+//!
+//! ```
+//! use shallow_ebm::sec4_guarantees::separation::OneNeuron;
+//!
+//! // In D = 50, a ball 100 times as large as F1's still leaves a twelfth of the KL.
+//! let target = OneNeuron::new(50, 0.282)?;
+//! let found = target.least_kl_in_f2(&[100.0])?[0];
+//! assert!(0.024 < found.lower_bound && found.least_kl < 0.025);
+//! # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
+//! ```
+//!
+//! # Proved
+//!
+//! A language model wrote these three arguments, and nobody has refereed them. The theory check
+//! `study_separation` tries each numerically. λₖ and Nₖ are those of [`harmonics`](super::harmonics).
+//!
+//! **1. The problem has one dimension.** The KL is convex in f, and the rotations that fix θ
+//! change neither it nor the norm. So averaging f over them does no harm, and f may be taken to be
+//! Σₖ hₖ λₖ P̃ₖ(θ·x), with P̃ₖ = √Nₖ Pₖ orthonormal and ‖f‖_F2 = |h|. Constants are free and λₖ = 0
+//! at the odd k ≥ 3, so k runs over 1, 2, 4, 6, ….
+//!
+//! **2. Every law q gives a lower bound.** KL(ν ‖ ν_f) = KL(ν ‖ τ) + 𝔼_ν f + log Z, and
+//! log Z ≥ −𝔼_q f − KL(q ‖ τ). By Cauchy–Schwarz, for a q that depends on θ·x alone,
+//!
+//! > L(R) ≥ KL(ν ‖ τ) − KL(q ‖ τ) − R·(Σₖ λₖ² δₖ²)^½, with δₖ = 𝔼_ν P̃ₖ − 𝔼_q P̃ₖ.
+//!
+//! This is the weak half of Theorem 9, equation (36). The degrees beyond an even K ≥ 2 need not be
+//! summed. |λₖ| falls with k, so by Parseval their share of the root is at most |λ_{K+2}| times
+//! the L²(τ) norm of d(ν − q)/dτ. And |Pₖ| ≤ 1, so it is also at most (Σ_{k>K} λₖ² Nₖ)^½ times the
+//! L¹ norm.
+//!
+//! **3. No radius polynomial in D is enough.** Take w = a√D, which keeps KL(ν ‖ τ) of order 1. For
+//! each even K ≥ 2 there is an ε > 0, which depends on a and K but not on D, such that
+//!
+//! > L(R) ≥ ε − √2·a·(R/w)/√N_{K+2}.
+//!
+//! N_{K+2} grows like D^(K+2). So if R ≤ Dᵖ for some p, then L(R) stays away from 0 as D → ∞.
+//!
+//! *Proof.* Put z = √D·θ·x. On |z| ≤ 1, let u be what is left of σ(z) after its least-squares fit
+//! under ν by a polynomial of degree K. Elsewhere let u = 0. Take dq = (1 + su) dν, with
+//! s = min(a/2, 1/max|u|).
+//!
+//! - u is orthogonal to those polynomials, so q is a law, and δₖ = 0 up to degree K.
+//! - log dν/dτ is −aσ(z) plus a constant, and 𝔼_ν uσ = 𝔼_ν u². So KL(ν ‖ τ) − KL(q ‖ τ) is
+//!   sa·𝔼_ν u² − KL(q ‖ ν). That is at least s(a − s)·𝔼_ν u², since KL ≤ χ².
+//! - On |z| ≤ 1 the density of z under ν lies between two positive numbers that do not depend on D,
+//!   and σ is no polynomial there. So 𝔼_ν u² has a positive floor and max|u| a ceiling. This gives ε.
+//! - Z ≥ ½, so |d(ν − q)/dτ| ≤ 2. And λₖ² Nₖ ≤ 𝔼_τ σ² = 1/(2D). Put both into the bound of 2. ∎
+//!
+//! # Computed
+//!
+//! [`OneNeuron::least_kl_in_f2`] brackets L(R). Newton's method finds an f of degree 192 in the
+//! ball, whose KL is the upper end, and q = ν_f gives the lower end. Both are integrated on a finer
+//! rule than the one that f was fitted on, in floating point and not in interval arithmetic. The ε of
+//! the proof is far below these values.
+//!
+//! Matching the neuron up to degree K takes R² = w² Σ_{k≤K} Nₖ. So in high dimension L(R) is a
+//! staircase, which steps down as R/w passes √N₁, √N₂, √N₄, ….
+//!
+//! # Conjectured, or not claimed
+//!
+//! - We conjecture that, as D → ∞, a fixed KL between two steps takes R/w of order D^(K/2), where K
+//!   is the degree of the step that passes it. The study `separation` fits these exponents.
+//! - All of this is about approximation. That the F2 *estimator* needs of order Nₖ samples to learn
+//!   degree k is predicted and measured, not proved.
+//! - Nothing is claimed of networks with biases, or of Stein discrepancies.
+//!
+//! # Related work
+//!
+//! We read only the abstracts of these. Yehudai and Shamir (NeurIPS 2019) show that random features
+//! cannot learn one ReLU neuron, and Wu and Long (arXiv:2108.04964) that any single neuron separates
+//! networks from random features in approximating functions. Domingo-Enrich and Mroueh
+//! (arXiv:2106.05739) separate F1 from F2 as test functions. None of the abstracts speaks of KL.
+
+use faer::linalg::solvers::Solve;
+use faer::{Col, ColRef, Mat, Side};
+
+use super::harmonics::{is_representable, legendre, multiplicity, relu_coefficients};
+use super::projection::{Projection, within};
+use crate::compute::{Matrix, dot};
+use crate::sec3_setting::{DiscreteGibbs, Network, SettingError};
+
+/// K, the highest degree of f. At D = 6 and R/w = 10⁴ the neuron is matched up to about 100.
+const DEGREE: usize = 192;
+/// Nodes on each side of the kink: enough for a product of two harmonics of the highest degree.
+const NODES: usize = 2 * DEGREE;
+/// The radius grows by at most this factor between solutions, so that each starts near its goal.
+const GROWTH: f64 = 1.5;
+/// Newton's method stops at this duality gap, as a share of the KL.
+const GAP: f64 = 1e-6;
+/// What the lower bound gives away, for the rounding of its sums.
+const ROUNDING: f64 = 1e-12;
+/// Each loop below needs fewer than ten rounds as a rule. If one runs out, the bracket is wide.
+const MOST_ROUNDS: usize = 50;
+
+/// The target with energy w·σ(θ·x) on the unit sphere of ℝᴰ, for w > 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct OneNeuron {
+    dimension: usize,
+    weight: f64,
+}
+
+/// L(R), from both sides.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Bracket {
+    /// R/w.
+    pub ratio: f64,
+    /// The KL of the best energy found in the ball.
+    pub least_kl: f64,
+    /// No energy of the ball, of whatever degree, has a smaller KL.
+    pub lower_bound: f64,
+}
+
+impl OneNeuron {
+    /// The neuron whose weight makes KL(ν ‖ τ) = `kl_from_uniform`.
+    ///
+    /// # Errors
+    /// Unless D is from 2 to 1000, and the KL from 0.001 to 0.6.
+    pub fn new(dimension: usize, kl_from_uniform: f64) -> Result<Self, SettingError> {
+        // Beyond D = 1000, Nₖ at the highest degree nears the largest float.
+        within("dimension", dimension as f64, 2.0..=1e3, "from 2 to 1000")?;
+        let rule = Projection::new(dimension, 1, NODES);
+        let weight = rule.strength_for(kl_from_uniform, |t| t.max(0.0))?;
+        Ok(Self { dimension, weight })
+    }
+
+    /// The energy, with θ along the first axis.
+    pub fn network(&self) -> Network {
+        let mut direction = Matrix::zeros(1, self.dimension);
+        direction.row_mut(0)[0] = 1.0;
+        Network::new(vec![self.weight], direction).expect("the weight is finite")
+    }
+
+    /// w, which is also the F1 norm of the energy.
+    pub fn weight(&self) -> f64 {
+        self.weight
+    }
+
+    /// L(R) at each R/w of `ratios`. Rising ratios are the quickest, since each starts from the last.
+    ///
+    /// Up to R/w = 10⁴ the two ends agree within 2% wherever the KL is above 10⁻⁴. Where the degrees
+    /// left out begin to matter they part, and remain bounds.
+    ///
+    /// # Errors
+    /// If a ratio is not from 10⁻⁶ to 10⁶.
+    pub fn least_kl_in_f2(&self, ratios: &[f64]) -> Result<Vec<Bracket>, SettingError> {
+        for &ratio in ratios {
+            within("ratios", ratio, 1e-6..=1e6, "from 1e-6 to 1e6")?;
+        }
+        let (fitting, judging) = (Problem::new(self, NODES), Problem::new(self, 3 * NODES));
+        let mut h = Col::zeros(fitting.features.ncols());
+        let mut reached = 1.0;
+        let bracket = |&ratio: &f64| {
+            let radius = ratio * self.weight;
+            while reached * GROWTH < ratio {
+                reached *= GROWTH;
+                fitting.minimise(&mut h, reached * self.weight);
+            }
+            reached = ratio;
+            fitting.minimise(&mut h, radius);
+            Bracket {
+                ratio,
+                least_kl: judging.kl(&h),
+                lower_bound: judging.lower_bound(&h, radius),
+            }
+        };
+        Ok(ratios.iter().map(bracket).collect())
+    }
+}
+
+/// The reduced problem on one rule.
+struct Problem {
+    rule: Projection,
+    target: DiscreteGibbs,
+    /// λₖ P̃ₖ(t), a row for each node. Neither factor alone has a safe size, but the product is below 1.
+    features: Mat<f64>,
+    /// |λ_{K+2}|.
+    next_coefficient: f64,
+    /// (Σ_{k>K} λₖ² Nₖ)^½.
+    remainder: f64,
+}
+
+impl Problem {
+    fn new(target: &OneNeuron, nodes: usize) -> Self {
+        let dimension = target.dimension;
+        let rule = Projection::new(dimension, 1, nodes);
+        let lambdas: Vec<f64> = relu_coefficients(dimension).take(DEGREE + 3).collect();
+        let scales: Vec<f64> = (0..=DEGREE)
+            .map(|k| lambdas[k] * multiplicity(dimension, k).sqrt())
+            .collect();
+        let degrees: Vec<usize> = (1..=DEGREE).filter(|&k| is_representable(k)).collect();
+        let polynomials = |&t: &f64| legendre(dimension, t).take(DEGREE + 1).collect();
+        let values: Vec<Vec<f64>> = rule.heights.iter().map(polynomials).collect();
+        Self {
+            features: Mat::from_fn(values.len(), degrees.len(), |i, j| {
+                scales[degrees[j]] * values[i][degrees[j]]
+            }),
+            next_coefficient: lambdas[DEGREE + 2].abs(),
+            remainder: (0.5 / dimension as f64 - dot(&scales, &scales))
+                .abs()
+                .sqrt(),
+            target: rule.gibbs(rule.heights.iter().map(|t| target.weight * t.max(0.0))),
+            rule,
+        }
+    }
+
+    fn model(&self, h: &Col<f64>) -> DiscreteGibbs {
+        self.rule.gibbs((&self.features * h).iter().copied())
+    }
+
+    fn kl(&self, h: &Col<f64>) -> f64 {
+        self.target.kl(&self.model(h))
+    }
+
+    /// The mean of each feature under these masses.
+    fn means(&self, masses: &[f64]) -> Col<f64> {
+        self.features.transpose() * ColRef::from_slice(masses)
+    }
+
+    /// The masses of ν − q.
+    fn excess(&self, q: &DiscreteGibbs) -> Vec<f64> {
+        let pairs = self
+            .target
+            .probabilities()
+            .into_iter()
+            .zip(q.probabilities());
+        pairs.map(|(p, q)| p - q).collect()
+    }
+
+    /// Newton's method within the ball: head for the least of the quadratic model there.
+    fn minimise(&self, h: &mut Col<f64>, radius: f64) {
+        *h *= (radius / h.norm_l2()).min(1.0);
+        for _ in 0..MOST_ROUNDS {
+            let (kl, model) = (self.kl(h), self.model(h));
+            // The gradient is λₖδₖ, and the Hessian is the features' covariance under the model.
+            let gradient = self.means(&self.excess(&model));
+            if gradient.transpose() * &*h + radius * gradient.norm_l2() <= GAP * kl {
+                return;
+            }
+            let masses = model.probabilities();
+            let means = self.means(&masses);
+            let centred = Mat::from_fn(masses.len(), h.nrows(), |i, j| {
+                (self.features[(i, j)] - means[j]) * masses[i].sqrt()
+            });
+            let hessian = centred.transpose() * &centred;
+            let step = least_in_ball(&hessian, &(&hessian * &*h - &gradient), radius) - &*h;
+            let trials =
+                (0..MOST_ROUNDS).map(|halvings| &*h + &step * 0.5f64.powi(halvings as i32));
+            let Some(better) = trials.into_iter().find(|trial| self.kl(trial) < kl) else {
+                return;
+            };
+            *h = better;
+        }
+    }
+
+    /// The bound of step 2 for q = ν_f.
+    fn lower_bound(&self, h: &Col<f64>, radius: f64) -> f64 {
+        let (q, uniform) = (self.model(h), self.rule.uniform());
+        let excess = self.excess(&q);
+        // In high dimension q may have a spike near a pole, of no mass but of an enormous density.
+        // That part of ν − q is bounded through its L¹ norm, and the rest through its L² norm.
+        let (mut squared_l2, mut l1) = (0.0, 0.0);
+        for (mass, log_tau) in excess.iter().zip(&self.rule.log_masses) {
+            let density = (mass.abs().ln() - log_tau).exp();
+            if density * self.next_coefficient < 1.0 {
+                squared_l2 += density * mass.abs();
+            } else {
+                l1 += mass.abs();
+            }
+        }
+        let tail = self.next_coefficient * squared_l2.sqrt() + self.remainder * l1;
+        let distance = self.means(&excess).norm_l2().hypot(tail);
+        let bound = self.target.kl(&uniform) - q.kl(&uniform) - radius * distance - ROUNDING;
+        // No KL is negative. `max` would hide a NaN.
+        if bound < 0.0 { 0.0 } else { bound }
+    }
+}
+
+/// The x that minimises ½xᵀAx − b·x over |x| ≤ `radius`: (A + μI)⁻¹b for some μ ≥ 0.
+///
+/// 1/|x| is concave in μ and nearly linear, so Newton's method finds μ (Moré and Sorensen).
+fn least_in_ball(a: &Mat<f64>, b: &Col<f64>, radius: f64) -> Col<f64> {
+    let (mut x, mut shift) = (Col::zeros(b.nrows()), b.norm_l2() / radius);
+    for _ in 0..MOST_ROUNDS {
+        let mut shifted = a.clone();
+        (0..b.nrows()).for_each(|i| shifted[(i, i)] += shift);
+        // A shift that is lost in rounding leaves the last x as the best to be had.
+        let Ok(factor) = shifted.llt(Side::Lower) else {
+            break;
+        };
+        x = factor.solve(b);
+        let excess = x.norm_l2() / radius - 1.0;
+        if excess.abs() < 1e-10 {
+            break;
+        }
+        let curvature: f64 = x.transpose() * factor.solve(&x);
+        shift = (shift + excess * x.squared_norm_l2() / curvature).max(shift / 100.0);
+    }
+    &x * (radius / x.norm_l2()).min(1.0)
+}

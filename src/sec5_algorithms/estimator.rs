@@ -1,0 +1,192 @@
+//! The list of built-in methods, and the names by which files know any method.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Method, Recipe};
+
+/// Declares [`Estimator`] from a list of `Variant = module::Method, "title"`.
+macro_rules! built_in {
+    ($($variant:ident = $module:ident::$method:ident, $title:literal;)*) => {
+        /// The name of the method that a model is trained by (§5.1).
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[serde(into = "String", try_from = "String")]
+        #[non_exhaustive]
+        pub enum Estimator {
+            $(#[doc = concat!($title, ": see [`", stringify!($module), "`](super::", stringify!($module), ").")]
+            $variant,)*
+            /// A [`Method`] defined outside this crate.
+            Outside(MethodName),
+        }
+
+        const BUILT_IN: &[(Estimator, &dyn Method, &str)] =
+            &[$((Estimator::$variant, &super::$module::$method, $title)),*];
+
+        impl Estimator {
+            /// The method of this name, unless it is an outside one.
+            pub fn method(self) -> Option<Arc<dyn Method>> {
+                match self {
+                    $(Self::$variant => Some(Arc::new(super::$module::$method)),)*
+                    Self::Outside(_) => None,
+                }
+            }
+        }
+    };
+}
+
+built_in! {
+    Mle = likelihood::MaximumLikelihood, "MLE";
+    Ksd = ksd::KernelStein, "KSD";
+    F1Sd = f1_sd::F1Stein, "F₁-SD";
+    F2Sd = f2_sd::F2Stein, "F₂-SD";
+}
+
+/// The name of an outside method. It is held inline, so that an [`Estimator`] can be copied.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MethodName([u8; 24]);
+
+impl MethodName {
+    /// The name as text.
+    pub fn as_str(&self) -> &str {
+        str::from_utf8(&self.0).map_or("", |name| name.trim_end_matches('\0'))
+    }
+}
+
+impl fmt::Debug for MethodName {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.as_str().fmt(f)
+    }
+}
+
+impl Estimator {
+    pub(crate) fn built_in() -> impl Iterator<Item = Self> {
+        BUILT_IN.iter().map(|entry| entry.0)
+    }
+
+    fn entry(self) -> Option<&'static (Self, &'static dyn Method, &'static str)> {
+        BUILT_IN.iter().find(|entry| entry.0 == self)
+    }
+
+    /// Its name in pictures.
+    pub(crate) fn title(self) -> String {
+        self.entry()
+            .map_or(self.to_string(), |entry| entry.2.into())
+    }
+
+    /// The metric that this estimator minimises.
+    pub fn own_metric(self) -> Metric {
+        match self {
+            Self::Mle => Metric::Kl,
+            Self::Ksd => Metric::Ksd,
+            Self::F1Sd => Metric::F1Sd,
+            other => Metric::Of(other),
+        }
+    }
+}
+
+impl Recipe {
+    /// The paper's recipe for an estimator, or the defaults of one that the paper does not train
+    /// by. An outside name alone does not give its method, so it has those of MLE.
+    pub fn paper(estimator: Estimator) -> Self {
+        estimator
+            .method()
+            .map_or_else(Self::likelihood, |method| method.defaults())
+    }
+}
+
+impl fmt::Display for Estimator {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Outside(name) => f.pad(name.as_str()),
+            _ => f.pad(self.entry().map_or("", |entry| entry.1.name())),
+        }
+    }
+}
+
+impl FromStr for Estimator {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        if let Some(entry) = BUILT_IN.iter().find(|entry| entry.1.name() == name) {
+            return Ok(entry.0);
+        }
+        // The name goes into folder names and tables, where `kl` is taken.
+        let plain = name.starts_with(|c: char| c.is_ascii_lowercase())
+            && name
+                .bytes()
+                .all(|c| matches!(c, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_'));
+        let mut bytes = [0; 24];
+        match bytes
+            .get_mut(..name.len())
+            .filter(|_| plain && name != "kl")
+        {
+            Some(start) => start.copy_from_slice(name.as_bytes()),
+            None => {
+                return Err(format!(
+                    "{name:?} cannot name a method: use up to 24 small letters, digits, - and _, beginning with a letter"
+                ));
+            }
+        }
+        Ok(Self::Outside(MethodName(bytes)))
+    }
+}
+
+/// What a trained model is tested by (§6).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+#[non_exhaustive]
+pub enum Metric {
+    /// The KL divergence from the teacher to the model.
+    Kl,
+    /// The unbiased KSD on test samples.
+    Ksd,
+    /// The F1-SD on test samples.
+    F1Sd,
+    /// The [discrepancy](Method::discrepancy) of any other method, on test samples.
+    Of(Estimator),
+}
+
+impl fmt::Display for Metric {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Kl => f.pad("kl"),
+            Self::Ksd => Estimator::Ksd.fmt(f),
+            Self::F1Sd => Estimator::F1Sd.fmt(f),
+            Self::Of(estimator) => estimator.fmt(f),
+        }
+    }
+}
+
+impl From<Estimator> for String {
+    fn from(estimator: Estimator) -> Self {
+        estimator.to_string()
+    }
+}
+
+impl From<Metric> for String {
+    fn from(metric: Metric) -> Self {
+        metric.to_string()
+    }
+}
+
+impl TryFrom<String> for Estimator {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        name.parse()
+    }
+}
+
+impl TryFrom<String> for Metric {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        match name.as_str() {
+            "kl" => Ok(Self::Kl),
+            name => name.parse().map(Estimator::own_metric),
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Training by the F1 Stein discrepancy (§5.1 ii): the estimator (3), whose test functions are
+//! themselves networks.
+//!
+//! > R(f) = ½ SD² = ½ Σᵢ sup_{|θ|=1} Sᵢ(θ)²,
+//!
+//! where Sᵢ(θ) is the data's mean of the Stein operator on the neuron σ(θ·x), in coordinate i. So
+//! training is a game: a [`Critic`] looks for the neurons that expose the model most, and the model
+//! descends against them.
+
+use super::scores::{ScoreChainRule, SteinOptions};
+use super::{Cost, Discrepancy, Gradient, Loss, Method, Recipe, Space};
+use crate::compute::Stream;
+use crate::sec3_setting::{Critic, Network, Points, Search, Witness, f1_sd};
+
+/// Half the squared F1 Stein discrepancy, whose minimiser is the estimator (3).
+///
+/// It runs on two time scales. In each step a persistent [`Critic`] of 24 neurons a coordinate
+/// makes two moves of 0.15, and the model then descends against the best of them.
+pub struct F1SdLoss<'a> {
+    chain_rule: ScoreChainRule<'a>,
+    critic: Critic,
+    witness: Option<Witness>,
+}
+
+const CRITIC_NEURONS: usize = 24;
+const CRITIC_MOVES: [f64; 2] = [0.15; 2];
+
+impl<'a> F1SdLoss<'a> {
+    /// The loss on `data`. `stream` starts the critic and picks the minibatches.
+    pub fn new(data: &'a Points, options: SteinOptions, stream: Stream) -> Self {
+        let critic = Critic::new(
+            data.dimension(),
+            CRITIC_NEURONS,
+            &mut stream.child("critic"),
+        );
+        Self {
+            chain_rule: ScoreChainRule::new(data, options, &stream),
+            critic,
+            witness: None,
+        }
+    }
+
+    /// The test function that the latest gradient was taken against.
+    pub fn witness(&self) -> Option<&Witness> {
+        self.witness.as_ref()
+    }
+}
+
+impl Loss for F1SdLoss<'_> {
+    fn gradient(&mut self, network: &Network, space: Space) -> Gradient {
+        self.chain_rule
+            .gradient(network, space, |batch, drift, precision| {
+                let witness = self
+                    .critic
+                    .ascend_against(batch, drift, &CRITIC_MOVES, precision);
+                self.witness
+                    .insert(witness)
+                    .score_derivative(batch, precision)
+            })
+    }
+}
+
+pub(super) struct F1Stein;
+
+impl Method for F1Stein {
+    fn name(&self) -> &str {
+        "f1sd"
+    }
+
+    fn loss<'a>(&self, data: &'a Points, recipe: &Recipe, stream: Stream) -> Box<dyn Loss + 'a> {
+        Box::new(F1SdLoss::new(data, SteinOptions::of(recipe), stream))
+    }
+
+    fn defaults(&self) -> Recipe {
+        Recipe {
+            step_sizes: vec![0.1, 0.5, 2.5],
+            lambdas: vec![2.5e-8, 2.5e-6, 2.5e-4],
+            ..Recipe::stein()
+        }
+    }
+
+    fn discrepancy(&self) -> Option<Discrepancy> {
+        Some(|sample, model, _, mut stream| {
+            f1_sd(sample, model, Search::default(), &mut stream).discrepancy()
+        })
+    }
+
+    fn reset_unread(&self, recipe: &mut Recipe) {
+        recipe.reset_chain();
+        recipe.reset_kernel();
+    }
+
+    fn cost(&self, recipe: &Recipe, _: Space, neurons: usize, dimension: usize) -> Cost {
+        Cost {
+            per_point: 6000.0 * dimension as f64,
+            vectors_held: 72.0 * dimension as f64,
+            ..ScoreChainRule::cost(recipe, neurons, 200 * dimension)
+        }
+    }
+}

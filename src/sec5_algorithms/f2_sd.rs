@@ -1,0 +1,156 @@
+//! Training by the F2 Stein discrepancy, which Theorem 2 covers and §6 does not try.
+//!
+//! It is the supremum (2) over test functions with Σᵢ ‖hᵢ‖²_F2 ≤ 1. Such a function is a mean of
+//! neurons, hᵢ = ∫ gᵢ(θ) σ(θ·x) dτ(θ), and Cauchy–Schwarz gives the best g at once:
+//!
+//! > SD² = Σᵢ ∫ Sᵢ(θ)² dτ(θ), Sᵢ(θ) = 𝔼 (aᵢ − xᵢ) σ(θ·x) + θᵢ 1[θ·x > 0],
+//!
+//! with a the Stein drift. The [F1-SD](super::f1_sd) has the largest Sᵢ(θ)² in place of this mean,
+//! so F2-SD ≤ F1-SD. In return nothing is searched for: random neurons estimate the integral, and
+//! its gradient, without bias. The loss is R(f) = ½ SD².
+//!
+//! ```
+//! use shallow_ebm::sec5_algorithms::f2_sd::f2_sd;
+//! use shallow_ebm::{Matrix, Network, Points, Stream};
+//!
+//! let (sample, neurons) = (Points::uniform(2000, 3, &mut Stream::new(1)), Points::fibonacci(500));
+//! let model = |weight| Network::new(vec![weight], Matrix::from_rows(3, [[1.0, 0.0, 0.0]]));
+//! assert!(f2_sd(&sample, &model(4.0)?, &neurons) > 5.0 * f2_sd(&sample, &model(0.0)?, &neurons));
+//! # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
+//! ```
+
+use super::scores::{ScoreChainRule, SteinOptions};
+use super::{Cost, Discrepancy, Gradient, Loss, Method, Recipe, Space};
+use crate::compute::kernel::{self, Activation};
+use crate::compute::{Matrix, Precision, Stream, add_scaled, norm};
+use crate::sec3_setting::{Energy, Network, Points, stein_drift};
+
+/// The neurons drawn afresh for each step of training, and those of the test metric.
+const TRAINING_NEURONS: usize = 192;
+const TEST_NEURONS: usize = 4000;
+
+/// The F2 Stein discrepancy between a sample and a model. The mean over `neurons` stands for the
+/// integral over τ, so they should be uniform.
+pub fn f2_sd(sample: &Points, model: &dyn Energy, neurons: &Points) -> f64 {
+    norm(
+        gains(
+            sample,
+            stein_drift(model, sample),
+            neurons,
+            Precision::Double,
+        )
+        .values(),
+    ) / (neurons.len() as f64).sqrt()
+}
+
+/// The vector S(θ), in a row for each neuron.
+fn gains(sample: &Points, mut drift: Matrix, neurons: &Points, precision: Precision) -> Matrix {
+    add_scaled(drift.values_mut(), -1.0, sample.values());
+    let (points, ones) = (
+        precision.operand(sample),
+        Matrix::new(1, vec![1.0; sample.len()]),
+    );
+    let mut gains = kernel::sum(
+        Activation::Ramp,
+        neurons,
+        &points,
+        &precision.operand(&drift),
+    );
+    let active = kernel::sum(
+        Activation::Step,
+        neurons,
+        &points,
+        &precision.operand(&ones),
+    );
+    for ((gain, theta), &count) in gains.rows_mut().zip(neurons.rows()).zip(active.values()) {
+        add_scaled(gain, count, theta);
+    }
+    gains.scale_rows(std::iter::repeat((sample.len() as f64).recip()));
+    gains
+}
+
+/// Half the squared F2 Stein discrepancy.
+pub struct F2SdLoss<'a> {
+    chain_rule: ScoreChainRule<'a>,
+    stream: Stream,
+    neurons: Option<Points>,
+}
+
+impl<'a> F2SdLoss<'a> {
+    /// The loss on `data`. `stream` picks the minibatches and the neurons.
+    pub fn new(data: &'a Points, options: SteinOptions, stream: Stream) -> Self {
+        Self {
+            chain_rule: ScoreChainRule::new(data, options, &stream),
+            stream: stream.child("neurons"),
+            neurons: None,
+        }
+    }
+
+    /// The neurons that the latest gradient was taken against.
+    pub fn neurons(&self) -> Option<&Points> {
+        self.neurons.as_ref()
+    }
+}
+
+impl Loss for F2SdLoss<'_> {
+    fn gradient(&mut self, network: &Network, space: Space) -> Gradient {
+        let fresh = Points::uniform(TRAINING_NEURONS, network.dimension(), &mut self.stream);
+        let neurons = &*self.neurons.insert(fresh);
+        self.chain_rule
+            .gradient(network, space, |batch, drift, precision| {
+                // In the score at x, the derivative is Pₓ ∫ σ(θ·x) S(θ) dτ(θ)/n.
+                let mut gains = gains(batch, drift.clone(), neurons, precision);
+                gains.scale_rows(std::iter::repeat(
+                    ((neurons.len() * batch.len()) as f64).recip(),
+                ));
+                let (neurons, gains) = (precision.operand(neurons), precision.operand(&gains));
+                let mut derivative = kernel::sum(Activation::Ramp, batch, &neurons, &gains);
+                batch.project_on_tangents(&mut derivative);
+                derivative
+            })
+    }
+}
+
+pub(super) struct F2Stein;
+
+impl Method for F2Stein {
+    fn name(&self) -> &str {
+        "f2sd"
+    }
+
+    fn loss<'a>(&self, data: &'a Points, recipe: &Recipe, stream: Stream) -> Box<dyn Loss + 'a> {
+        Box::new(F2SdLoss::new(data, SteinOptions::of(recipe), stream))
+    }
+
+    /// The F1-SD's grid, for a loss that is several times smaller: larger steps, and smaller λ.
+    fn defaults(&self) -> Recipe {
+        Recipe {
+            step_sizes: vec![0.5, 2.5, 12.5],
+            lambdas: vec![5e-9, 5e-7, 5e-5],
+            ..Recipe::stein()
+        }
+    }
+
+    fn discrepancy(&self) -> Option<Discrepancy> {
+        Some(|sample, model, _, mut stream| {
+            f2_sd(
+                sample,
+                model,
+                &Points::uniform(TEST_NEURONS, sample.dimension(), &mut stream),
+            )
+        })
+    }
+
+    fn reset_unread(&self, recipe: &mut Recipe) {
+        recipe.reset_chain();
+        recipe.reset_kernel();
+    }
+
+    fn cost(&self, recipe: &Recipe, _: Space, neurons: usize, _: usize) -> Cost {
+        Cost {
+            per_point: 6.0 * TEST_NEURONS as f64,
+            vectors_held: 3.0 * TEST_NEURONS as f64,
+            ..ScoreChainRule::cost(recipe, neurons, 5 * TRAINING_NEURONS)
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Training by the kernelised Stein discrepancy (§5.1 iii), which needs neither Z nor a sample from
+//! the model:
+//!
+//! > R(f) = the mean of u(xᵢ, xⱼ) over pairs of data points,
+//!
+//! over all pairs in equation (5), or over distinct ones in (6). The Stein kernel u is quadratic
+//! in the model's scores, so in F2 equation (5) is a convex quadratic in the weights. A step costs
+//! the square of its batch. [`Rbf`] has the formula of u.
+
+use super::scores::{ScoreChainRule, SteinOptions};
+use super::{Cost, Discrepancy, Gradient, Loss, Method, Recipe, Space};
+use crate::compute::Stream;
+use crate::sec3_setting::{KsdEstimator, Network, Points, Rbf};
+
+/// The kernelised Stein discrepancy as a loss: equation (5) or (6).
+pub struct KsdLoss<'a> {
+    chain_rule: ScoreChainRule<'a>,
+    kernel: Rbf,
+    estimator: KsdEstimator,
+}
+
+impl<'a> KsdLoss<'a> {
+    /// The loss on `data`. `stream` picks the minibatches, which need two points under (6).
+    pub fn new(
+        data: &'a Points,
+        kernel: Rbf,
+        estimator: KsdEstimator,
+        options: SteinOptions,
+        stream: Stream,
+    ) -> Self {
+        Self {
+            chain_rule: ScoreChainRule::new(data, options, &stream),
+            kernel,
+            estimator,
+        }
+    }
+}
+
+impl Loss for KsdLoss<'_> {
+    fn gradient(&mut self, network: &Network, space: Space) -> Gradient {
+        self.chain_rule
+            .gradient(network, space, |batch, drift, precision| {
+                self.kernel
+                    .score_derivative(batch, drift, self.estimator, precision)
+            })
+    }
+}
+
+pub(super) struct KernelStein;
+
+fn kernel(recipe: &Recipe) -> Rbf {
+    Rbf::new(recipe.bandwidth).expect("a bandwidth from 0.001 to 1000")
+}
+
+impl Method for KernelStein {
+    fn name(&self) -> &str {
+        "ksd"
+    }
+
+    fn loss<'a>(&self, data: &'a Points, recipe: &Recipe, stream: Stream) -> Box<dyn Loss + 'a> {
+        let (kernel, options) = (kernel(recipe), SteinOptions::of(recipe));
+        Box::new(KsdLoss::new(
+            data,
+            kernel,
+            recipe.ksd_estimator,
+            options,
+            stream,
+        ))
+    }
+
+    fn defaults(&self) -> Recipe {
+        Recipe {
+            step_sizes: vec![0.05, 0.2, 0.5],
+            lambdas: vec![0.0, 2.5e-7, 2.5e-5],
+            batch_size: 500,
+            test_samples: 5000,
+            ..Recipe::stein()
+        }
+    }
+
+    fn discrepancy(&self) -> Option<Discrepancy> {
+        Some(|sample, model, recipe, _| kernel(recipe).ksd(sample, model, recipe.ksd_estimator))
+    }
+
+    fn reset_unread(&self, recipe: &mut Recipe) {
+        recipe.reset_chain();
+    }
+
+    fn cost(&self, recipe: &Recipe, _: Space, neurons: usize, _: usize) -> Cost {
+        Cost {
+            per_pair: 10.0,
+            ..ScoreChainRule::cost(recipe, neurons, 4 * recipe.batch_size)
+        }
+    }
+}

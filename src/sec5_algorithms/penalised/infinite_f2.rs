@@ -1,0 +1,324 @@
+//! F2 at infinite width: kernel ridge regression of the energy on the harmonics.
+//!
+//! The kernel of the random features has one eigenvalue κₖ for each degree, so (11) becomes
+//! R(f) + λ Σₖ ‖fₖ‖²/κₖ. The penalty shrinks degree k by about sₖ = hκₖ/(hκₖ + 2λ), with h the
+//! curvature of R. Degrees enter as λ falls, once sₖ reaches 0.03. One that is left out could have
+//! removed no more than about twice that share of its own error.
+
+use std::ops::RangeInclusive;
+
+use super::lbfgs::Lbfgs;
+use super::problem::{
+    Estimate, Penalised, SAMPLES_PER_HARMONIC, Solution, f2_end_of_pause, f2_lambdas, nodes_suffice,
+};
+use crate::compute::products::Products;
+use crate::compute::{Matrix, Precision, add_scaled, dot};
+use crate::sec3_setting::stein::drift_of_gradients;
+use crate::sec3_setting::{KsdEstimator, Points, Quadrature, Rbf};
+use crate::sec4_guarantees::harmonics::multiplicity;
+use crate::sec4_guarantees::spectrum::{f2_eigenvalues, zonal_eigenvalues};
+use crate::sec4_guarantees::{HarmonicSeries, MOST_DEGREE, basis};
+
+/// The shrinkage at which a degree enters.
+const WORTH_KEEPING: f64 = 0.03;
+/// The shrinkage of a degree that is left out, up to which a solution counts as converged.
+const TOLERANCE: f64 = 0.05;
+/// The most harmonics up to the top degree: degree 4 to D = 20, and degree 2 to D = 150.
+const MOST_HARMONICS: f64 = 12_000.0;
+/// Half the width of the central difference that transposes the gradient. Its error is about 10⁻¹⁰.
+const DIFFERENCE: f64 = 1e-6;
+
+/// The F2 estimator with infinitely many neurons. Its model is a [`HarmonicSeries`].
+///
+/// It holds at most 12,000 harmonics, and no degree above 100. A [`Solution`]'s residual is the
+/// largest shrinkage sₖ of a degree left out; up to 0.05 counts as converged.
+pub struct InfiniteF2<'a> {
+    data: &'a Points,
+    loss: Loss<'a>,
+    biases: bool,
+    /// κₖ.
+    eigenvalues: Vec<f64>,
+    /// The curvature of R in each degree, at f = 0.
+    curvatures: Vec<f64>,
+    /// 𝔼_τ p² of the latest model: by how much its mass crowds, and raises the curvature where it lies.
+    concentration: f64,
+    degrees: Vec<usize>,
+    basis: Products,
+    coefficients: Vec<f64>,
+    /// The data's moments under the likelihood, and ∇R at f = 0 under the KSD.
+    linear_term: Vec<f64>,
+}
+
+enum Loss<'a> {
+    Likelihood {
+        nodes: &'a Quadrature,
+        shares: Vec<f64>,
+    },
+    Ksd {
+        kernel: Rbf,
+        at_zero: f64,
+    },
+}
+
+impl<'a> InfiniteF2<'a> {
+    /// Maximum likelihood on `data`, with log Z over `nodes`. With `biases` every degree can be learnt.
+    pub fn likelihood(data: &'a Points, nodes: &'a Quadrature, biases: bool) -> Self {
+        assert_eq!(
+            nodes.nodes().width(),
+            data.dimension(),
+            "the dimensions differ"
+        );
+        let shares = vec![(data.len() as f64).recip(); data.len()];
+        Self::new(
+            data,
+            Loss::Likelihood { nodes, shares },
+            biases,
+            vec![1.0; MOST_DEGREE + 3],
+        )
+    }
+
+    /// The biased KSD (5) on `data`, without biases. Each iteration sums over all pairs.
+    pub fn ksd(data: &'a Points, kernel: Rbf) -> Self {
+        let dimension = data.dimension();
+        // The gradient of a harmonic has the square norm k(k + D − 2), in the degrees k − 1 and k + 1.
+        let smoothing =
+            zonal_eigenvalues(dimension, MOST_DEGREE + 3, |t| kernel.at_inner_product(t));
+        let curvature = |k: usize| {
+            let (lower, upper) = ((k + dimension - 2) as f64, k as f64);
+            let mixed = lower * smoothing[k - 1] + upper * smoothing[k + 1];
+            2.0 * lower * upper * mixed.max(0.0) / (lower + upper)
+        };
+        let curvatures = (0..MOST_DEGREE + 3).map(|k| curvature(k.max(1))).collect();
+        let uniform = HarmonicSeries::new(dimension, vec![vec![0.0; dimension]]).expect("a sphere");
+        let at_zero = kernel.ksd(data, &uniform, KsdEstimator::Biased);
+        Self::new(data, Loss::Ksd { kernel, at_zero }, false, curvatures)
+    }
+
+    fn new(data: &'a Points, loss: Loss<'a>, biases: bool, curvatures: Vec<f64>) -> Self {
+        Self {
+            data,
+            loss,
+            biases,
+            eigenvalues: f2_eigenvalues(data.dimension(), biases, MOST_DEGREE + 2),
+            curvatures,
+            concentration: 1.0,
+            degrees: Vec::new(),
+            basis: basis(data.dimension(), &[1]),
+            coefficients: Vec::new(),
+            linear_term: Vec::new(),
+        }
+    }
+
+    /// Gives each data point its own probability, in place of 1/n.
+    ///
+    /// # Panics
+    /// If there is not one for each point, or the loss is the KSD.
+    pub fn with_probabilities(mut self, probabilities: Vec<f64>) -> Self {
+        assert_eq!(
+            probabilities.len(),
+            self.data.len(),
+            "one probability for each point"
+        );
+        let Loss::Likelihood { shares, .. } = &mut self.loss else {
+            panic!("only the likelihood takes probabilities");
+        };
+        *shares = probabilities;
+        self.degrees.clear();
+        self
+    }
+
+    /// hκₖ.
+    fn strength(&self, k: usize) -> f64 {
+        self.concentration * self.curvatures[k] * self.eigenvalues[k]
+    }
+
+    fn shrinkage(&self, k: usize, lambda: f64) -> f64 {
+        self.strength(k) / (self.strength(k) + 2.0 * lambda)
+    }
+
+    /// Takes the degrees that matter at `lambda` and fit. Returns whether they changed.
+    fn choose_degrees(&mut self, lambda: f64, at_least: usize) -> bool {
+        let dimension = self.data.dimension();
+        let (mut top, mut harmonics) = (at_least, 0.0);
+        for k in 1..=MOST_DEGREE {
+            harmonics += multiplicity(dimension, k);
+            if harmonics > MOST_HARMONICS {
+                break;
+            }
+            if self.shrinkage(k, lambda) >= WORTH_KEEPING {
+                top = top.max(k);
+            }
+        }
+        if self.degrees.last() == Some(&top) {
+            return false;
+        }
+        self.degrees = (1..=top).filter(|&k| self.eigenvalues[k] > 0.0).collect();
+        self.basis = basis(dimension, &self.degrees);
+        self.coefficients.resize(self.basis.count, 0.0);
+        self.linear_term = match &self.loss {
+            Loss::Likelihood { shares, .. } => {
+                self.basis.moments(shares, self.data, Precision::Double)
+            }
+            Loss::Ksd { kernel, .. } => self.ksd_gradient(kernel, &vec![0.0; self.basis.count]),
+        };
+        true
+    }
+
+    /// A value for each coefficient, from its degree.
+    fn by_degree(&self, value: impl Fn(usize) -> f64) -> Vec<f64> {
+        let repeated = |&k: &usize| vec![value(k); multiplicity(self.data.dimension(), k) as usize];
+        self.degrees.iter().flat_map(repeated).collect()
+    }
+
+    /// The probability of each node, and log Z.
+    fn gibbs(&self, nodes: &Quadrature, coefficients: &[f64]) -> (Vec<f64>, f64) {
+        let mut masses = self
+            .basis
+            .values(coefficients, nodes.nodes(), Precision::Single);
+        masses
+            .iter_mut()
+            .zip(nodes.log_weights())
+            .for_each(|(f, w)| *f = w - *f);
+        let largest = masses.iter().copied().fold(f64::MIN, f64::max);
+        // The floor keeps products in `f32` from being subnormal, and slow.
+        masses
+            .iter_mut()
+            .for_each(|mass| *mass = (*mass - largest).clamp(-40.0, 0.0).exp());
+        let total: f64 = masses.iter().sum();
+        masses.iter_mut().for_each(|mass| *mass /= total);
+        (masses, largest + total.ln())
+    }
+
+    fn ksd_gradient(&self, kernel: &Rbf, coefficients: &[f64]) -> Vec<f64> {
+        let (data, dimension) = (self.data, self.data.dimension());
+        let gradients = data.rows().map(|x| self.basis.gradient(coefficients, x));
+        let drift = drift_of_gradients(Matrix::from_rows(dimension, gradients), data);
+        let derivative =
+            kernel.score_derivative(data, &drift, KsdEstimator::Biased, Precision::Double);
+        // −Σₓ V(x)·∇Y(x) for every harmonic at once, as the change in its moments when x moves along V.
+        let step = DIFFERENCE * data.len() as f64;
+        let mut gradient = vec![0.0; self.basis.count];
+        for side in [step, -step] {
+            let mut moved = Matrix::clone(data);
+            add_scaled(moved.values_mut(), side, derivative.values());
+            let moments = self
+                .basis
+                .moments(&vec![1.0; data.len()], &moved, Precision::Double);
+            add_scaled(&mut gradient, -0.5 / side, &moments);
+        }
+        gradient
+    }
+
+    /// R, with its gradient written to `gradient`.
+    fn loss(&self, coefficients: &[f64], gradient: &mut [f64]) -> f64 {
+        let linear = dot(coefficients, &self.linear_term);
+        match &self.loss {
+            Loss::Likelihood { nodes, .. } => {
+                let (masses, log_partition) = self.gibbs(nodes, coefficients);
+                gradient.copy_from_slice(&self.linear_term);
+                add_scaled(
+                    gradient,
+                    -1.0,
+                    &self
+                        .basis
+                        .moments(&masses, nodes.nodes(), Precision::Single),
+                );
+                linear + log_partition
+            }
+            Loss::Ksd { kernel, at_zero } => {
+                gradient.copy_from_slice(&self.ksd_gradient(kernel, coefficients));
+                // The trapezoid rule is exact for a quadratic.
+                at_zero + (linear + dot(coefficients, gradient)) / 2.0
+            }
+        }
+    }
+
+    /// Notes how the model's mass crowds, and says whether the nodes resolve it.
+    fn inspect(&mut self) -> bool {
+        let Loss::Likelihood { nodes, .. } = self.loss else {
+            return true;
+        };
+        let (masses, _) = self.gibbs(nodes, &self.coefficients);
+        let densities = masses
+            .iter()
+            .zip(nodes.log_weights())
+            .filter(|(_, w)| w.is_finite());
+        self.concentration = densities.map(|(p, w)| p * p / w.exp()).sum();
+        nodes_suffice(dot(&masses, &masses).recip(), masses.len(), self.data.len())
+    }
+
+    fn model(&self) -> Estimate {
+        let dimension = self.data.dimension();
+        let mut lists = vec![Vec::new(); self.degrees[self.degrees.len() - 1]];
+        let mut rest = self.coefficients.iter().copied();
+        for &k in &self.degrees {
+            lists[k - 1] = rest
+                .by_ref()
+                .take(multiplicity(dimension, k) as usize)
+                .collect();
+        }
+        Estimate::Series(HarmonicSeries::new(dimension, lists).expect("finite coefficients"))
+    }
+}
+
+impl Penalised for InfiniteF2<'_> {
+    fn solve(&mut self, lambda: f64) -> Solution {
+        let lbfgs = Lbfgs {
+            iterations: 500,
+            window: 3,
+            tolerance: (0.1 / self.data.len() as f64).min(1e-5),
+        };
+        let mut iterations = 0;
+        self.choose_degrees(lambda, 1);
+        loop {
+            let inverses = self.by_degree(|k| self.eigenvalues[k].recip());
+            let scales = self
+                .by_degree(|k| (self.curvatures[k] + 2.0 * lambda / self.eigenvalues[k]).recip());
+            let squared_norm = |c: &[f64]| {
+                c.iter()
+                    .zip(&inverses)
+                    .map(|(c, inverse)| c * c * inverse)
+                    .sum::<f64>()
+            };
+            let mut coefficients = self.coefficients.clone();
+            let descent = lbfgs.minimise(&mut coefficients, &scales, |c, gradient| {
+                let loss = self.loss(c, gradient);
+                for ((slope, c), inverse) in gradient.iter_mut().zip(c).zip(&inverses) {
+                    *slope += 2.0 * lambda * c * inverse;
+                }
+                loss + lambda * squared_norm(c)
+            });
+            iterations += descent.iterations;
+            let penalty = squared_norm(&coefficients);
+            self.coefficients = coefficients;
+            let resolved = self.inspect();
+            let top = self.degrees[self.degrees.len() - 1];
+            // The model may have turned out sharp enough for a further degree to matter.
+            let residual = self
+                .shrinkage(top + 1, lambda)
+                .max(self.shrinkage(top + 2, lambda));
+            if residual <= TOLERANCE || !self.choose_degrees(lambda, top) {
+                let width = self.data.dimension() + usize::from(self.biases);
+                return Solution {
+                    model: self.model(),
+                    lambda,
+                    loss: descent.value - lambda * penalty,
+                    norm: (width as f64 * penalty).sqrt(),
+                    iterations,
+                    residual,
+                    converged: descent.converged && resolved && residual <= TOLERANCE,
+                };
+            }
+        }
+    }
+
+    fn lambdas(&self) -> RangeInclusive<f64> {
+        f2_lambdas(self.data.dimension(), self.biases, self.data.len())
+    }
+
+    fn end_of_pause(&self, best: f64) -> f64 {
+        let strengths = (0..=MOST_DEGREE).map(|k| self.strength(k));
+        let most = self.data.len() / SAMPLES_PER_HARMONIC;
+        f2_end_of_pause(strengths, self.data.dimension(), most, best)
+    }
+}

@@ -1,0 +1,133 @@
+//! A path of solutions from large λ to small, and the choice among them by validation.
+
+use super::problem::{Penalised, Solution};
+use crate::compute::Precision;
+use crate::sec3_setting::Energy;
+
+/// Between neighbours on a path: five to a decade, in both spaces.
+pub(super) const RATIO: f64 = 1.584_893_192_461_113_6;
+/// The most points that a path adds by itself: twelve decades.
+const MOST_POINTS: usize = 60;
+/// Validation is clearly rising once it has lost this share of what training has gained since the best.
+const CLEAR_RISE: f64 = 0.05;
+/// Otherwise a path ends this many points after its best.
+const PATIENCE: usize = 3;
+/// Once the norm grows by less than this share in a step, λ no longer matters.
+const SETTLED: f64 = 1e-3;
+
+/// A solution, with its loss on the validation data.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PathPoint {
+    /// The minimiser.
+    pub solution: Solution,
+    /// The validation loss. It is ∞ where it was NaN.
+    pub validation: f64,
+}
+
+/// Every solution found, and the best of them.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Path {
+    /// By falling λ.
+    pub points: Vec<PathPoint>,
+    /// The place of the least validation loss.
+    pub chosen: usize,
+    /// Whether the choice is at an end of the path, beyond which a better one may lie.
+    pub at_end: bool,
+}
+
+impl Path {
+    /// The point of least validation loss.
+    pub fn choice(&self) -> &PathPoint {
+        &self.points[self.chosen]
+    }
+
+    fn insert(&mut self, place: usize, point: PathPoint) {
+        self.points.insert(place, point);
+        let losses = self.points.iter().map(|point| point.validation).enumerate();
+        self.chosen = losses
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .map_or(0, |(place, _)| place);
+    }
+
+    fn last(&self) -> &PathPoint {
+        &self.points[self.points.len() - 1]
+    }
+
+    fn is_past_its_best(&self) -> bool {
+        let (best, last) = (self.choice(), self.last());
+        let gained = (best.solution.loss - last.solution.loss).max(0.0);
+        last.validation - best.validation > CLEAR_RISE * gained
+            || self.points.len() > self.chosen + PATIENCE
+    }
+
+    fn has_settled(&self) -> bool {
+        let [.., before, last] = &self.points[..] else {
+            return false;
+        };
+        (last.solution.norm - before.solution.norm).abs() < SETTLED * last.solution.norm
+    }
+}
+
+/// Solves along a path of λ, and chooses the solution of least `validate`, which sees it in `f32`.
+///
+/// With no `lambdas` the path starts where the solution is the uniform law, and goes down until
+/// validation is clearly rising. Given some, it comes down to them, solves for all, and goes on only while the best
+/// is the last.
+///
+/// # Panics
+/// If a λ is not positive and finite.
+pub fn follow_path(
+    problem: &mut dyn Penalised,
+    lambdas: &[f64],
+    validate: &dyn Fn(&dyn Energy) -> f64,
+) -> Path {
+    assert!(
+        lambdas
+            .iter()
+            .all(|&lambda| lambda > 0.0 && lambda.is_finite()),
+        "λ must be positive and finite"
+    );
+    let (noise_level, largest) = problem.lambdas().into_inner();
+    let point_at = |problem: &mut dyn Penalised, lambda| {
+        let solution = problem.solve(lambda);
+        let validation =
+            validate(&*solution.model.in_precision(Precision::Single)).min(f64::INFINITY);
+        PathPoint {
+            solution,
+            validation,
+        }
+    };
+    // A cold start at a small λ is slow and may not converge, so the path leads down to those given.
+    let first = lambdas.iter().copied().reduce(f64::max).unwrap_or(largest);
+    let lead = std::iter::successors(Some(largest), |lambda| Some(lambda / RATIO));
+    let lead = lead.take(MOST_POINTS).take_while(|&lambda| lambda > first);
+    let mut given = Vec::from_iter(lead.chain([first]).chain(lambdas.iter().copied()));
+    given.sort_by(|a, b| b.total_cmp(a));
+    given.dedup();
+    let mut path = Path {
+        points: Vec::new(),
+        chosen: 0,
+        at_end: true,
+    };
+    for lambda in given {
+        path.insert(path.points.len(), point_at(problem, lambda));
+    }
+    for _ in 0..MOST_POINTS {
+        let lowest = path.last().solution.lambda;
+        // Above `largest` every solution is the same, and a tie is no reason to stop.
+        let is_last = path.chosen + 1 == path.points.len() || lowest >= largest;
+        let floor = noise_level.min(problem.end_of_pause(path.choice().solution.lambda));
+        let unfinished = lambdas.is_empty() && (lowest > floor || !path.is_past_its_best());
+        if !(is_last || unfinished) || path.has_settled() {
+            break;
+        }
+        path.insert(
+            path.points.len(),
+            point_at(problem, lowest.min(largest) / RATIO),
+        );
+    }
+    path.at_end = path.chosen + 1 == path.points.len() && !path.has_settled();
+    path
+}

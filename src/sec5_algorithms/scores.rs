@@ -1,0 +1,134 @@
+//! What the Stein losses share (§5.1 ii and iii).
+//!
+//! They see the network only through its scores at the data. A ReLU's score jumps at its kink, so
+//! the usual gradient in θ, though exact between jumps, is a biased estimate of the population
+//! gradient. [`SteinOptions::boundary_window`] adds the missing term.
+
+use std::borrow::Cow;
+
+use super::batches::Batches;
+use super::{Cost, Gradient, Recipe, Space};
+use crate::compute::mask::Mask;
+use crate::compute::{Matrix, Precision, Stream};
+use crate::sec3_setting::stein::drift_of_gradients;
+use crate::sec3_setting::{Network, Points, stein_drift};
+
+/// The most pairs of a point and a neuron whose steps are kept as bits: for a batch, above which
+/// threads gain more, and for all the data, in 8 MB.
+const MOST_BATCH_PAIRS: usize = 1 << 22;
+const MOST_DATA_PAIRS: usize = 1 << 26;
+
+/// The settings of a Stein loss. The default is the full batch and the usual gradient, in `f64`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct SteinOptions {
+    /// The data points used in a step, or `None` for all.
+    pub batch_size: Option<usize>,
+    /// Adds the boundary term, estimated from the points within about this distance of a kink.
+    /// A narrower window has less bias and more variance.
+    pub boundary_window: Option<f64>,
+    /// What the kernel computes in.
+    pub precision: Precision,
+}
+
+impl SteinOptions {
+    /// As an experiment trains.
+    pub(super) fn of(recipe: &Recipe) -> Self {
+        Self {
+            batch_size: Some(recipe.batch_size),
+            boundary_window: recipe.boundary_window,
+            precision: Precision::Single,
+        }
+    }
+}
+
+/// The step from a derivative in the scores to a gradient in the parameters.
+pub(super) struct ScoreChainRule<'a> {
+    data: &'a Points,
+    batches: Option<Batches>,
+    options: SteinOptions,
+    /// In F2, the mask of all the data, and the directions that it holds for.
+    fixed: Option<(Matrix, Mask)>,
+}
+
+impl<'a> ScoreChainRule<'a> {
+    /// A step, if the derivative in the scores takes `derivative` inner products a point.
+    pub fn cost(recipe: &Recipe, neurons: usize, derivative: usize) -> Cost {
+        let passes = 4 + 4 * usize::from(recipe.boundary_window.is_some());
+        Cost::of_step(recipe.batch_size as f64 * (passes * neurons + derivative) as f64)
+    }
+
+    pub fn new(data: &'a Points, options: SteinOptions, stream: &Stream) -> Self {
+        let batches = Batches::new(data.len(), options.batch_size, stream.child("batches"));
+        Self {
+            data,
+            batches,
+            options,
+            fixed: None,
+        }
+    }
+
+    /// `score_derivative` is given the batch, and the Stein drift at its points.
+    pub fn gradient(
+        &mut self,
+        network: &Network,
+        space: Space,
+        score_derivative: impl FnOnce(&Points, &Matrix, Precision) -> Matrix,
+    ) -> Gradient {
+        let precision = self.options.precision;
+        let chosen: Option<Vec<usize>> = self
+            .batches
+            .as_mut()
+            .map(|batches| batches.draw().collect());
+        let batch = match &chosen {
+            Some(chosen) => Cow::Owned(self.data.select(chosen.iter().copied())),
+            None => Cow::Borrowed(self.data),
+        };
+        // One mask serves the way to the scores and the way back.
+        let mask = self.mask(network, space, &batch, chosen);
+        let drift = match &mask {
+            Some(mask) => drift_of_gradients(network.gradients_under(mask, precision), &batch),
+            None => stein_drift(&network.evaluated_in(precision), &batch),
+        };
+        let derivative = score_derivative(&batch, &drift, precision);
+        let mut gradient = match mask {
+            Some(mask) => {
+                let sums = mask
+                    .transposed()
+                    .times(&precision.operand(&network.lift(&derivative, 0.0)));
+                Gradient::from_score_sums(network, sums, space)
+            }
+            None => Gradient::of_scores(network, &batch, &derivative, space, precision),
+        };
+        if let Some(window) = self.options.boundary_window {
+            gradient.add_boundary_term(network, &batch, &derivative, window, precision);
+        }
+        gradient
+    }
+
+    fn mask(
+        &mut self,
+        network: &Network,
+        space: Space,
+        batch: &Points,
+        chosen: Option<Vec<usize>>,
+    ) -> Option<Mask> {
+        let (m, precision) = (network.neuron_count(), self.options.precision);
+        if batch.len() * m > MOST_BATCH_PAIRS {
+            return None;
+        }
+        if space == Space::F1 || self.data.len() * m > MOST_DATA_PAIRS {
+            return Some(network.mask(batch, precision));
+        }
+        self.fixed
+            .take_if(|(directions, _)| directions != network.neurons());
+        let compute = || {
+            (
+                network.neurons().clone(),
+                network.mask(self.data, precision),
+            )
+        };
+        let (_, all) = self.fixed.get_or_insert_with(compute);
+        Some(all.select(&chosen.unwrap_or_else(|| (0..batch.len()).collect())))
+    }
+}

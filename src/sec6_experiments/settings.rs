@@ -1,0 +1,118 @@
+//! The settings of a cell: one teacher, estimator, space and sample size, with its recipe.
+
+use serde::{Deserialize, Serialize};
+
+use crate::compute::Stream;
+use crate::sec5_algorithms::penalised::node_count;
+use crate::sec5_algorithms::{Estimator, Method, NEWTON_STEPS, Recipe, Selection, Solver, Space};
+
+/// m in Figures 1, 2, 3, 6 and 7.
+pub(crate) const PAPER_NEURONS: usize = 500;
+
+/// The sample sizes that the paper plots for an estimator.
+pub(crate) fn paper_sizes(estimator: Estimator) -> &'static [usize] {
+    const SIZES: [usize; 6] = [100, 300, 1000, 3000, 10_000, 30_000];
+    match estimator {
+        Estimator::Ksd => &SIZES[..5],
+        Estimator::F1Sd => &SIZES[..4],
+        _ => &SIZES,
+    }
+}
+
+/// All that a cell's results depend on. Names and labels are no part of it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The version of the numerical code, with a fingerprint of the method if it is an outside one.
+    pub numerics: String,
+    /// The seed.
+    pub seed: u64,
+    /// A fingerprint of the teacher's energy.
+    pub teacher: String,
+    /// D.
+    pub dimension: usize,
+    /// m, or 0 for infinite width.
+    pub neurons: usize,
+    /// The training loss.
+    pub estimator: Estimator,
+    /// The regime.
+    pub space: Space,
+    /// The number of training samples.
+    pub n: usize,
+    /// The training, tuning and testing.
+    pub recipe: Recipe,
+}
+
+/// Which data a run trains on.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Draw {
+    Tuning,
+    Repetition(usize),
+}
+
+impl Settings {
+    /// Resets what has no effect on this cell, so that cells which train alike share their records.
+    pub(crate) fn simplified(mut self, method: &dyn Method) -> Self {
+        let (recipe, defaults) = (&mut self.recipe, method.defaults());
+        method.reset_unread(recipe);
+        if recipe.selection != Selection::Likelihood {
+            recipe.final_samples = 0;
+        }
+        recipe.batch_size = recipe.batch_size.min(self.n);
+        if self.space == Space::F2 {
+            (recipe.boundary_window, recipe.direction_factor) = (None, defaults.direction_factor);
+        }
+        // Large steps learn soonest, so trying them first lets halving drop the most.
+        recipe.step_sizes.sort_by(|a, b| b.total_cmp(a));
+        recipe.lambdas.sort_by(f64::total_cmp);
+        if recipe.solver == Solver::Newton {
+            (recipe.steps, recipe.step_sizes, recipe.batch_size) =
+                (NEWTON_STEPS, vec![1.0], self.n);
+            // The path runs from the easiest problem down.
+            recipe.lambdas.reverse();
+        }
+        if recipe.solver == Solver::Converged {
+            let Recipe {
+                bandwidth,
+                ksd_estimator,
+                selection,
+                test_samples,
+                biases,
+                ..
+            } = *recipe;
+            *recipe = Recipe {
+                step_sizes: Vec::new(),
+                lambdas: std::mem::take(&mut recipe.lambdas),
+                solver: Solver::Converged,
+                // A path has few enough points to judge them all on every sample.
+                validation_samples: recipe.validation_samples + recipe.final_samples,
+                bandwidth,
+                ksd_estimator,
+                selection,
+                test_samples,
+                biases,
+                ..defaults
+            };
+        }
+        self
+    }
+
+    /// The randomness of one draw. It leaves out the estimator, the space and the recipe, so that
+    /// rivals meet on the same data and their differences are paired.
+    pub(super) fn stream(&self, draw: Draw) -> Stream {
+        let teacher = Stream::new(self.seed).child(&self.teacher);
+        match draw {
+            Draw::Tuning => teacher.child("tuning"),
+            Draw::Repetition(index) => teacher.child("repetition").child(index),
+        }
+    }
+
+    /// The nodes behind log Z in training, if it uses any: enough that their noise is small beside the data's.
+    pub(crate) fn training_nodes(&self) -> usize {
+        match (self.estimator, self.recipe.solver) {
+            (Estimator::Mle, Solver::Newton) => (10 * self.n).clamp(100_000, 2_000_000),
+            (Estimator::Mle, Solver::Converged) => node_count(self.n),
+            _ => 0,
+        }
+    }
+}

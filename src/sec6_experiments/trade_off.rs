@@ -1,0 +1,170 @@
+//! Theorem 1 at work: its two errors along the path of the F1 estimator, with biases.
+//!
+//! A minimiser of (9) whose norm is β is the maximum likelihood estimator ν̂ of the ball of radius
+//! β. So one path of λ visits one ball after another, and on each
+//!
+//! > KL(ν ‖ ν̂) = A(β) + E(β), where A(β) = min KL(ν ‖ ν_f) over ‖f‖_F1 ≤ β.
+//!
+//! The *approximation error* A needs no sample. It comes from the same solver, given ν itself in
+//! place of data. It is convex, and its slope is −2λ. The *estimation error* E is the rest, and
+//! Theorem 1 says that, with probability 1 − δ,
+//!
+//! > E(β) ≤ 4β·ℛₙ + βρ·√(8 log(1/δ)/n).
+//!
+//! Here ℛₙ is the Rademacher complexity of the unit ball. A neuron sees (√D·x, 1), so it is at most
+//! ρ = √(D + 1) in size. The theorem is about one β, chosen beforehand.
+//!
+//! The solver's search is local, so A is found from above, and E and ℛₙ from below.
+//!
+//! ```
+//! use shallow_ebm::sec3_setting::Quadrature;
+//! use shallow_ebm::sec4_guarantees::ridge_targets::RidgeTarget;
+//! use shallow_ebm::sec6_experiments::trade_off::{Balls, approximation_error};
+//! use shallow_ebm::{Points, Stream};
+//!
+//! let target = RidgeTarget::wave(3, 0.2)?;
+//! let test = Quadrature::new(Points::fibonacci(2000).into_matrix());
+//! let path = Balls::new(&target, &test, 4.0).without_a_sample(&test, Stream::new(1));
+//! assert!(approximation_error(&path, 4.0) < approximation_error(&path, 1.0));
+//! # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
+//! ```
+
+use serde::{Deserialize, Serialize};
+
+use crate::compute::{Precision, Stream};
+use crate::sec3_setting::{DiscreteGibbs, Energy, Points, Quadrature, SettingError};
+use crate::sec4_guarantees::{Sampling, rademacher_draw, theorem_1};
+use crate::sec5_algorithms::penalised::{F1Likelihood, Penalised};
+
+/// Every path takes its λ from the powers of this, so that paths can be averaged.
+const RATIO: f64 = 1.2;
+/// A sample's path ends this far below the λ of its noise, well into overfitting.
+const OVERFITTING: f64 = 50.0;
+/// Below this λ, a moment error is lost in the rounding of `f32`.
+const LEAST_LAMBDA: f64 = 1e-6;
+/// A path ends once its KL is this small. A(β) is then all but 0, and each further ball is slow to find.
+const NEGLIGIBLE_KL: f64 = 1e-3;
+/// Draws of the random signs. Each varies by about a fifth of their mean.
+const SIGN_DRAWS: usize = 10;
+
+/// The best energy of one ball.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Ball {
+    /// The λ of (9) that leads to it.
+    pub lambda: f64,
+    /// β, the F1 norm.
+    pub beta: f64,
+    /// Its KL from the target, on the test nodes.
+    pub kl: f64,
+    /// Whether the solver reached its tolerance.
+    pub converged: bool,
+}
+
+/// The balls of F1 up to some radius, and a target to measure them against.
+pub struct Balls<'a> {
+    target: &'a dyn Energy,
+    test: &'a Quadrature,
+    law: DiscreteGibbs,
+    radius: f64,
+}
+
+impl<'a> Balls<'a> {
+    /// A path ends with its first ball beyond `radius`, or with a KL below 0.001. Every KL is taken
+    /// on the `test` nodes.
+    pub fn new(target: &'a dyn Energy, test: &'a Quadrature, radius: f64) -> Self {
+        let law = test.gibbs(target);
+        Self {
+            target,
+            test,
+            law,
+            radius,
+        }
+    }
+
+    /// The path of A: the `nodes` serve as data too, each with its probability under the target.
+    ///
+    /// # Panics
+    /// If the nodes are not points of the target's sphere.
+    pub fn without_a_sample(&self, nodes: &Quadrature, stream: Stream) -> Vec<Ball> {
+        let points = Points::new(nodes.nodes().clone()).expect("the nodes lie on the sphere");
+        let probabilities = nodes.gibbs(self.target).probabilities();
+        let problem = F1Likelihood::new(&points, nodes, true, stream);
+        self.follow(problem.with_probabilities(probabilities), LEAST_LAMBDA)
+    }
+
+    /// The path of the estimator on `data`, with log Z over `nodes`.
+    pub fn with_a_sample(&self, data: &Points, nodes: &Quadrature, stream: Stream) -> Vec<Ball> {
+        let problem = F1Likelihood::new(data, nodes, true, stream);
+        // About the standard error of a neuron's moment.
+        let noise = (0.5 / data.len() as f64).sqrt();
+        self.follow(problem, noise / OVERFITTING)
+    }
+
+    /// From the uniform law, at β = 0, down to the λ given.
+    fn follow(&self, mut problem: F1Likelihood, least_lambda: f64) -> Vec<Ball> {
+        let largest = *problem.lambdas().end();
+        let grid = (0..)
+            .map(|step| RATIO.powi(-step))
+            .skip_while(|&lambda| lambda >= largest);
+        let mut path: Vec<Ball> = Vec::new();
+        for lambda in [largest]
+            .into_iter()
+            .chain(grid.take_while(|&lambda| lambda >= least_lambda))
+        {
+            let solution = problem.solve(lambda);
+            let model = self
+                .test
+                .gibbs(&*solution.model.in_precision(Precision::Single));
+            let (beta, kl, converged) = (solution.norm, self.law.kl(&model), solution.converged);
+            path.push(Ball {
+                lambda,
+                beta,
+                kl,
+                converged,
+            });
+            if beta > self.radius || kl < NEGLIGIBLE_KL {
+                break;
+            }
+        }
+        path
+    }
+}
+
+/// A(β), by the cubic that has the values and slopes of the two nearest balls of `path`, which
+/// comes from [`Balls::without_a_sample`].
+///
+/// Beyond the path's end it is `None`, unless the path ended with a KL below 0.001. It then follows
+/// the last tangent down to 0, which errs low by less than that.
+pub fn approximation_error(path: &[Ball], beta: f64) -> Option<f64> {
+    let last = path.last()?;
+    if beta >= last.beta && last.kl < NEGLIGIBLE_KL {
+        return Some((last.kl - 2.0 * last.lambda * (beta - last.beta)).max(0.0));
+    }
+    let holds = |pair: &&[Ball]| (pair[0].beta..pair[1].beta).contains(&beta);
+    let &[small, large] = path.windows(2).find(holds)? else {
+        return None;
+    };
+    let width = large.beta - small.beta;
+    let (t, chord) = ((beta - small.beta) / width, large.kl - small.kl);
+    let bend = |ball: Ball| -2.0 * ball.lambda * width - chord;
+    Some(small.kl + t * chord + t * (1.0 - t) * ((1.0 - t) * bend(small) - t * bend(large)))
+}
+
+/// ℛₙ of the unit ball with biases, measured at these points.
+///
+/// # Errors
+/// If there is no point.
+pub fn rademacher_complexity(data: &Points, stream: &mut Stream) -> Result<f64, SettingError> {
+    let mut seen = data.clone().into_matrix();
+    seen.scale_rows(std::iter::repeat((data.dimension() as f64).sqrt()));
+    let seen = seen.with_column(1.0);
+    let draws = (0..SIGN_DRAWS).map(|_| rademacher_draw(&seen, stream));
+    Ok(draws.sum::<Result<f64, _>>()? / SIGN_DRAWS as f64)
+}
+
+/// Theorem 1's bound on E(β), for a measured ℛₙ.
+pub fn estimation_bound(sampling: Sampling, dimension: usize, beta: f64, rademacher: f64) -> f64 {
+    let size = beta * (dimension as f64 + 1.0).sqrt();
+    4.0 * beta * rademacher + theorem_1(sampling, size, 0.0, 0.0).deviation
+}

@@ -1,0 +1,92 @@
+//! Reasons to distrust a run, and what to do about each.
+
+use crate::compute::{Stream, add_scaled, dot};
+use crate::sec3_setting::{Energy, RejectionSampler, SettingError};
+use crate::sec5_algorithms::penalised::lbfgs::Lbfgs;
+
+spelled! {
+    /// A reason to think that a run shows something other than its estimator's error.
+    Warning {
+        /// The start was kept, because training diverged or only made it worse.
+        Untrained = "untrained",
+        /// The chosen step or λ is at an end of its grid, and clearly better than its neighbour.
+        GridEdge = "grid-edge",
+        /// The last checkpoint is the best, and the validation loss was still falling.
+        StillImproving = "still-improving",
+        /// A solver stopped short of its tolerance.
+        NotConverged = "not-converged",
+        /// No student of this kind, however wide, can approximate the target.
+        Misspecified = "misspecified",
+        /// The test KL may be more than 5% off.
+        KlUnreliable = "kl-unreliable",
+    }
+}
+
+impl Warning {
+    /// What happened, and the way out.
+    pub(crate) fn advice(self) -> &'static str {
+        match self {
+            Self::Untrained => {
+                "the start was kept, because training diverged or only made it worse; try smaller `step_sizes`, unless the data are too few to learn from"
+            }
+            Self::GridEdge => {
+                "the best step or λ is at an end of its grid, so a better one may lie beyond; widen `step_sizes` or `lambdas` on that side, or set `solver = \"converged\"`"
+            }
+            Self::StillImproving => {
+                "the validation loss was still falling at the last step; raise `steps` or `step_sizes`, or set `solver = \"converged\"`"
+            }
+            Self::NotConverged => {
+                "the solver stopped short of its tolerance, so the model may not be the minimiser; see the record's `residual`, and try more `neurons` or a milder teacher"
+            }
+            Self::Misspecified => {
+                "the teacher has an odd part that is not linear, which no student without biases can approximate; set `biases = true`"
+            }
+            Self::KlUnreliable => {
+                "the test KL may be more than 5% off, since too few effective points fall where the teacher or the model has its mass; use a milder teacher"
+            }
+        }
+    }
+}
+
+/// A least KL below this is no obstacle at any size that can be run.
+const NEGLIGIBLE_KL: f64 = 1e-4;
+
+/// Whether every network without biases is at a KL from `teacher` that matters.
+///
+/// Such a network is any even function plus a linear one, a·x. Its even part can give each pair
+/// {x, −x} the teacher's mass, and a·x alone decides how a pair shares it. So the least KL is that
+/// of a logistic regression on the teacher's own log-odds, f(−x) − f(x).
+pub(super) fn needs_biases(teacher: &dyn Energy) -> Result<bool, SettingError> {
+    let dimension = teacher.dimension();
+    let count = 2000 + 4 * dimension;
+    let points =
+        RejectionSampler::new(teacher)?.sample(count, &mut Stream::new(0).child("odd part"))?;
+    let mut opposite = points.clone().into_matrix();
+    opposite.scale_rows(std::iter::repeat(-1.0));
+    let energies = teacher
+        .energies(&opposite)
+        .into_iter()
+        .zip(teacher.energies(&points));
+    let log_odds: Vec<f64> = energies
+        .map(|(there, here)| (there - here).min(500.0))
+        .collect();
+    let softplus = |t: f64| t.max(0.0) + (-t.abs()).exp().ln_1p();
+    let chance = |t: f64| (-softplus(-t)).exp();
+    let mean_kl = |a: &[f64], gradient: &mut [f64]| {
+        gradient.fill(0.0);
+        let kls = points.rows().zip(&log_odds).map(|(x, &truth)| {
+            let guess = dot(a, x);
+            add_scaled(gradient, (chance(guess) - chance(truth)) / count as f64, x);
+            softplus(guess) - softplus(truth) - chance(truth) * (guess - truth)
+        });
+        kls.sum::<f64>() / count as f64
+    };
+    let solver = Lbfgs {
+        iterations: 500,
+        window: 10,
+        tolerance: 1e-3 * NEGLIGIBLE_KL,
+    };
+    let scales = vec![4.0 * dimension as f64; dimension];
+    let least = solver.minimise(&mut vec![0.0; dimension], &scales, mean_kl);
+    Ok(least.value > NEGLIGIBLE_KL)
+}

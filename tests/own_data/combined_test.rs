@@ -1,0 +1,118 @@
+//! The combined test. `examples/test_power.rs` measures the same things at length.
+
+use shallow_ebm::own_data::{CombinedTest, Density, OwnDataError, Statistic, combined_test};
+use shallow_ebm::sec3_setting::RejectionSampler;
+use shallow_ebm::{Energy, Matrix, Network, Points, Stream, files};
+
+use super::spots::Spot;
+
+fn spot(degrees: f64, mirrored: bool) -> Density {
+    Density::new(Spot(degrees).network(mirrored), 0).unwrap()
+}
+
+/// How many of `runs` samples are rejected at 5%.
+fn rejections<M: Energy>(
+    test: &CombinedTest<M>,
+    runs: usize,
+    mut draw: impl FnMut(&mut Stream) -> Points,
+) -> usize {
+    let mut stream = Stream::new(1);
+    let p_values = (0..runs).map(|_| test.run(&draw(&mut stream)).unwrap().p_value);
+    p_values.filter(|&p| p <= 0.05).count()
+}
+
+/// 400 runs that share the model's draws reject 20 ± 5.5. This allows 3.5 times the ±.
+#[track_caller]
+fn assert_level<M: Energy>(density: &Density<M>, n: usize, draw: impl Fn(&mut Stream) -> Points) {
+    let rejected = rejections(&CombinedTest::new(density, n, 0).unwrap(), 400, draw);
+    assert!((1..=39).contains(&rejected), "{rejected} of 400");
+}
+
+#[test]
+fn the_level_holds_on_a_narrow_spot_and_a_steep_wall() {
+    assert_level(&spot(0.03, false), 40, |stream| Spot(0.03).draw(40, stream));
+
+    let wall = Network::new(vec![300.0], Matrix::from_rows(2, [[1.0, 0.0]])).unwrap();
+    let sampler = RejectionSampler::new(&wall).unwrap();
+    let density = Density::new(wall.clone(), 0).unwrap();
+    for n in [5, 60] {
+        assert_level(&density, n, |stream| sampler.sample(n, stream).unwrap());
+    }
+}
+
+#[test]
+fn a_kernel_model_keeps_its_level_and_rejects_uniform_points() {
+    let model = files::read_any_model("tests/fixtures/model_v2_tilted_kernels.json").unwrap();
+    let density = Density::of(model, 0).unwrap();
+    let draws = density.sample(400 * 20, 0).unwrap();
+    assert_level(&density, 20, |stream| {
+        draws.select((0..20).map(|_| stream.below(draws.len())))
+    });
+    let uniform = Points::uniform(20, 3, &mut Stream::new(1));
+    assert!(combined_test(&density, &uniform, 0).unwrap().p_value < 0.01);
+}
+
+#[test]
+fn points_too_spread_too_tight_or_shifted_are_rejected_at_any_scale() {
+    for degrees in [10.0, 0.03] {
+        let density = spot(degrees, false);
+        let test = CombinedTest::new(&density, 200, 0).unwrap();
+        for factor in [2.0, 0.5] {
+            let draw = |stream: &mut Stream| Spot(factor * degrees).draw(200, stream);
+            assert_eq!(rejections(&test, 10, draw), 10, "{factor} × {degrees}°");
+        }
+        let shifted = |stream: &mut Stream| Spot(degrees).shifted(0.5, 200, stream);
+        assert_eq!(rejections(&test, 10, shifted), 10, "{degrees}°");
+    }
+}
+
+#[test]
+fn each_statistic_finds_a_fault_that_the_others_miss() {
+    let (narrow, mut stream) = (Spot(0.03), Stream::new(1));
+    let witnesses = |mirrored, points: Points| {
+        let outcome = combined_test(&spot(0.03, mirrored), &points, 0).unwrap();
+        assert!(outcome.p_value < 0.01, "{outcome:?}");
+        let sure = outcome
+            .components
+            .into_iter()
+            .filter(|c| c.p_value <= 0.002);
+        sure.map(|component| component.statistic)
+            .collect::<Vec<_>>()
+    };
+    let stretched = witnesses(false, narrow.stretched(3.0, 200, &mut stream));
+    assert!(!stretched.is_empty());
+    assert!(stretched.iter().all(|s| matches!(s, Statistic::Ksd { .. })));
+
+    let lopsided = witnesses(true, narrow.split(0.8, 200, &mut stream));
+    assert_eq!(lopsided, [Statistic::MeanPosition]);
+
+    // One stray point, at the antipode, where the score is zero.
+    let mut values = narrow.draw(200, &mut stream).into_matrix().into_values();
+    values[..3].copy_from_slice(&[-1.0, 0.0, 0.0]);
+    let stray = Points::new(Matrix::new(3, values)).unwrap();
+    let outcome = combined_test(&spot(0.03, false), &stray, 0).unwrap();
+    assert!(outcome.p_value < 0.05, "{outcome:?}");
+    let energy = outcome.components[0];
+    assert_eq!(energy.statistic, Statistic::MeanEnergy);
+    // The entropy of a narrow spot is that of a normal law in the plane: 1 + log 2πσ².
+    let entropy = 1.0 + (std::f64::consts::TAU * 0.03f64.to_radians().powi(2)).ln();
+    assert!((energy.expected - entropy).abs() < 0.03 && energy.value > 1000.0);
+}
+
+#[test]
+fn what_cannot_be_tested_is_refused() {
+    let density = spot(10.0, false);
+    let refusal = |points| combined_test(&density, &points, 0).unwrap_err();
+    assert!(matches!(
+        refusal(Points::fibonacci(4)),
+        OwnDataError::TooFewPoints { found: 4, .. }
+    ));
+    assert!(matches!(
+        refusal(Points::on_circle([0.0; 9])),
+        OwnDataError::DimensionMismatch { points: 2, .. }
+    ));
+    let other_size = CombinedTest::new(&density, 5, 0)
+        .unwrap()
+        .run(&Points::fibonacci(6));
+    assert!(other_size.is_err());
+}

@@ -1,0 +1,101 @@
+//! `fit` on smooth laws: few neurons, a small KL, and the right modes.
+
+use shallow_ebm::files::{PointOptions, read_model, read_points};
+use shallow_ebm::own_data::{self, Density, Fit, FitSettings};
+use shallow_ebm::{Points, Stream};
+
+use super::laws::{Law, circle, peaks, rounded};
+use super::truths::mean_and_error;
+
+fn fit(points: &Points, neurons: Option<usize>) -> (Fit, Density) {
+    let mut settings = FitSettings::default();
+    settings.neurons = neurons;
+    let fit = own_data::fit(points, &settings, |_| ()).unwrap();
+    let density = Density::new(fit.network.clone(), 0).unwrap();
+    (fit, density)
+}
+
+/// The mean of `truth` less the model's log-density, over draws of the truth.
+fn kl(truth: &[f64], density: &Density, draws: &Points) -> f64 {
+    let found = density.log_densities(draws).unwrap();
+    let gaps: Vec<f64> = truth.iter().zip(found).map(|(a, b)| a - b).collect();
+    mean_and_error(&gaps).0
+}
+
+fn kl_from(law: &Law, density: &Density) -> f64 {
+    let draws = law.draw(20_000, &mut Stream::new(0).child("unseen"));
+    kl(&law.log_densities(&draws), density, &draws)
+}
+
+#[test]
+fn the_modes_on_the_circle_are_found_and_at_most_one_more() {
+    let mut false_alarms = 0;
+    for (seed, law, step, modes) in [
+        (1, Law::three_modes(), None, 3),
+        (2, Law::three_modes(), Some(1.0), 3),
+        (3, Law::two_clusters(), None, 2),
+    ] {
+        let points = law.draw(2400, &mut Stream::new(seed));
+        let points = step.map_or(points.clone(), |step| rounded(&points, step));
+        let (fit, density) = fit(&points, None);
+        assert_eq!(peaks(&law.log_densities(&circle())), modes);
+        // About one fit in eight, the first here among them, has one slight peak more.
+        let found = peaks(&density.log_densities(&circle()).unwrap());
+        assert!(found == modes || found == modes + 1, "{step:?}: {found}");
+        let kl = kl_from(&law, &density);
+        assert!(kl < 0.01, "{step:?}: {kl}");
+        false_alarms += usize::from(fit.kernels_are_better);
+    }
+    // On 240 validation points, chance prefers the kernels up to once in twenty.
+    assert!(false_alarms <= 1);
+    let ripple: Vec<f64> = circle()
+        .rows()
+        .map(|x| 1e-4 * (20.0 * x[0]).cos())
+        .collect();
+    assert_eq!(peaks(&ripple), 14);
+}
+
+#[test]
+fn one_cap_is_fitted_by_one_neuron() {
+    let law = Law::one_cap();
+    let (fit, density) = fit(&law.draw(3000, &mut Stream::new(1)), None);
+    let kl = kl_from(&law, &density);
+    assert!(kl < 0.005, "{kl}");
+    assert_eq!(fit.network.neuron_count(), 1);
+    // One cluster cannot stand on a floor, and the kernels can.
+    let nlls = [fit.kernel_nll, fit.von_mises_fisher_nll, fit.uniform_nll];
+    assert!(nlls.is_sorted() && !fit.kernels_are_better, "{nlls:?}");
+}
+
+#[test]
+fn the_example_comes_close_to_its_truth() {
+    let points = read_points("examples/data/storms.csv", &PointOptions::default());
+    let (_, density) = fit(&points.unwrap().points, None);
+    let truth = Density::new(read_model("examples/data/storms.json").unwrap(), 0).unwrap();
+    let draws = truth.sample(10_000, 1).unwrap();
+    let kl = kl(&truth.log_densities(&draws).unwrap(), &density, &draws);
+    assert!(kl < 0.05, "{kl}");
+}
+
+#[test]
+fn two_directions_are_found_among_ten() {
+    let law = Law::two_directions();
+    let (fit, density) = fit(&law.draw(2000, &mut Stream::new(1)), Some(8));
+    let kl = kl_from(&law, &density);
+    assert!(
+        kl < 0.12 && fit.kernel_nll > fit.validation_nll + 0.2,
+        "{kl}, {fit:?}"
+    );
+}
+
+/// A seed's result moves only when the method does, and then the documented figures may too.
+#[test]
+fn a_seeded_fit_is_pinned() {
+    let (fit, _) = fit(&Law::three_modes().draw(600, &mut Stream::new(7)), None);
+    let found = [fit.validation_nll, fit.von_mises_fisher_nll, fit.kernel_nll];
+    let close = |(found, pinned): (&f64, f64)| (found - pinned).abs() < 2e-3;
+    assert!(
+        found.iter().zip([1.3805, 1.8510, 1.4059]).all(close),
+        "{found:?}"
+    );
+}

@@ -1,0 +1,17 @@
+//! `figure` and `run`, used as a user would: through the built programs, in empty folders.
+
+mod bad_input;
+mod experiments;
+mod figures;
+mod figures_3d;
+mod gallery;
+mod own_method;
+mod pinned;
+mod protocol;
+mod replacing;
+mod resuming;
+mod solving;
+mod stored_formats;
+mod studies;
+mod support;
+mod warnings;

@@ -1,0 +1,70 @@
+//! Seeded results, pinned. Stored runs are reused while the version of the numerics is the same, so
+//! a change that fails here must raise `NUMERICS`, and pin its results under the new number.
+
+use std::fs;
+
+use super::support::{Folder, Row, number, printed};
+
+/// Kinds of CPU differ in the rounding of `f32` sums, which these few steps magnify a little.
+const SLACK: f64 = 0.01;
+
+/// The table that `command` writes, beside the one pinned for the numerics that wrote it.
+fn found_and_pinned(command: &str, name: &str, table: &str) -> Vec<(Row, Row)> {
+    let folder = Folder::with_fixture("pinned");
+    folder.run(&format!("{command} --out found"));
+    let provenance: serde_json::Value =
+        serde_json::from_str(&folder.text(&format!("found/{name}.json"))).unwrap();
+    let pinned = format!("{table}_{}.csv", provenance["numerics"].as_str().unwrap());
+    assert!(
+        fs::exists(folder.path(&pinned)).unwrap(),
+        "pin these numerics in {pinned}"
+    );
+    let (found, pinned) = (
+        folder.rows(&format!("found/{table}.csv")),
+        folder.rows(&pinned),
+    );
+    assert_eq!(found.len(), pinned.len());
+    found.into_iter().zip(pinned).collect()
+}
+
+fn assert_same(rows: Vec<(Row, Row)>) {
+    for (found, pinned) in rows {
+        for (column, value) in &pinned {
+            let close = |value: f64| (number(&found, column) - value).abs() <= SLACK * value.abs();
+            assert!(
+                found[column] == *value || value.parse().is_ok_and(close),
+                "`{column}` moved to {} in {pinned:?}: if that is meant, raise NUMERICS",
+                found[column]
+            );
+        }
+    }
+}
+
+#[test]
+fn every_estimator_in_every_space() {
+    assert_same(found_and_pinned("run pinned.toml", "pinned", "pinned_runs"));
+}
+
+#[test]
+fn figure_5() {
+    assert_same(found_and_pinned("figure 5 --quick", "figure5", "figure5"));
+}
+
+#[test]
+fn every_instruction_set_gives_those_results() {
+    let folder = Folder::with_fixture("pinned");
+    let run = |set: &str| {
+        let mut command = folder.command(&format!("run pinned.toml --out {set}"));
+        command.env("SHALLOW_EBM_VECTORS", set).output().unwrap()
+    };
+    let refusal = printed(1, run("mmx"));
+    let sets = Vec::from_iter(refusal.trim().split("one of ").nth(1).unwrap().split(", "));
+    assert_eq!(sets.last(), Some(&"scalar"));
+    for set in &sets {
+        printed(0, run(set));
+        assert!(folder.text(&format!("{set}/pinned.json")).contains(set));
+        let [found, widest] =
+            [set, sets[0]].map(|set| folder.rows(&format!("{set}/pinned_runs.csv")));
+        assert_same(found.into_iter().zip(widest).collect());
+    }
+}
