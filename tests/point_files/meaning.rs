@@ -129,6 +129,79 @@ fn what_is_not_understood_is_refused_by_name() {
 }
 
 #[test]
+fn a_side_is_applied_or_refused_however_it_is_stated() {
+    let cases = [
+        ("lat,lon,hemisphere\n30,-90,NH\n45,22.5,SH\n", ""),
+        (
+            "lat,lon,hemisphere\n30,-90,Northern Hemisphere\n45,22.5,Southern Hemisphere\n",
+            "",
+        ),
+        ("lat,lon,south\n30,-90,FALSE\n-45,22.5,TRUE\n", ""),
+        ("# From 45°S northward\nlat,lon\n30,-90\n-45,22.5\n", ""),
+        ("# degrees north or south\nlat,lon\n30,-90\n-45,22.5\n", ""),
+    ];
+    assert_all_give(&two_places(), &cases);
+    let southern = "RAh,RAm,DE-,DEd,DEm\n1,30,-,45,0\n";
+    assert_all_give(&two_places()[3..], &[(southern, "")]);
+    let northern = "lat,lon,sign,remark\n30,-90,stop,-\n";
+    assert_all_give(&two_places()[..3], &[(northern, "")]);
+    let logger = "lat,NS,lon,EW,heading\n3,S,4,W,90\n";
+    assert_all_give(&[0.0, 1.0], &[(logger, "angle")]);
+
+    let late = format!("RAh,DE-,DEd\n{}1,-,45\n", "1,,45\n".repeat(300));
+    assert_all_refused(&[
+        (&late, "", "column DE-"),
+        ("lat,lon,south\n33,-70,TRUE\n", "", "column south"),
+        ("lat,lon,lat_hem\n33,-70,-1\n", "", "column lat_hem"),
+        ("lat,lon,is_west\n-33,70,1\n", "", "column is_west"),
+        ("Latitude Sud,Longitude Est\n21,55\n", "", "southward"),
+        ("°S,°E\nlat,lon\n33,70\n", "", "°S"),
+        (
+            "# in degrees south and degrees east\nlat,lon\n33,18\n",
+            "",
+            "line 1",
+        ),
+        ("lon,hemisphere\n30,W\n", "angle lon", "column hemisphere"),
+        ("NS,bearing,EW\nN,30,E\nS,45,W\n", "angle", "column NS"),
+    ]);
+}
+
+#[test]
+fn hours_minutes_and_multiples_are_never_taken_for_degrees() {
+    let stars = "\n18:00:00,+30:00:00\n01:30:00,-45:00:00\n";
+    for header in ["RA2000,DEC2000", "R.A.,Dec.", "raj2000,dej2000"] {
+        assert_all_give(&two_places(), &[(&format!("{header}{stars}"), "")]);
+    }
+    let minutes = "lat_deg,lon_deg,lat_mn,lon_mn\n30,-90,0,0\n-45,22,0,30\n";
+    assert_all_give(&two_places(), &[(minutes, "")]);
+    assert_all_refused(&[
+        (stars, "lat-lon 2,1", "hours or degrees"),
+        (&format!("a,b{stars}"), "lat-lon b,a", "hours or degrees"),
+        (
+            "lat_deg,lon_deg,lat_dec_min,lon_dec_min\n33,18,54.2,24\n",
+            "",
+            "column lat_dec_min may be a part",
+        ),
+    ]);
+    let wind = |unit: &str| format!("speed,Wind Dir{unit}\n3,90\n");
+    for unit in [
+        " (10s deg)",
+        " (10's deg)",
+        " [0.1°]",
+        "*100",
+        "/pi",
+        " (grad)",
+    ] {
+        assert_all_refused(&[(&wind(unit), "angle", "not a plain angle")]);
+    }
+    for unit in [" (0-360 deg)", " (0-180°)", " 10m (°)", " 100 (deg)"] {
+        assert_all_give(&[0.0, 1.0], &[(&wind(unit), "angle")]);
+    }
+    let windows = read(b"lat,lon\n33.9\xb0 S,18.4\xb0 E\n", "").unwrap_err();
+    assert!(windows.contains("is not UTF-8; save"), "{windows}");
+}
+
+#[test]
 fn what_only_looks_like_a_coordinate_or_a_remark_on_one_is_told_apart() {
     assert_all_refused(&[
         ("lat,...2,lon,...4\n42,30,31,15\n", "", "may be a part"),
@@ -315,6 +388,12 @@ fn a_code_for_a_missing_value_is_no_angle() {
         assert_all_refused(&[(&text, "", "line 4"), (&text, "", "missing")]);
     }
     assert_all_refused(&[("x,y\n1,2\n-9999,3\n", "normalize", "missing")]);
+    let axes = format!("angle\n{}-99\n", "10\n170\n".repeat(10));
+    assert_all_refused(&[
+        (&axes, "", "line 22"),
+        ("angle\n-0.1\n200\n-99\n", "", "line 4"),
+        ("angle\n10\n999\n-999\n9999\n-9999\n", "", "missing"),
+    ]);
     let winding: String = (0..40).map(|k| format!("{}\n", 37 * k)).collect();
     assert_eq!(read(&winding, "angle").unwrap().points.len(), 40);
 }

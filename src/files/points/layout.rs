@@ -279,6 +279,9 @@ fn no_numbers(rows: &[Row]) -> String {
         return format!("it holds no points; {expected}");
     };
     let (line, text) = (row.line, quoted(row.text()));
+    if row.text().contains('\u{fffd}') {
+        return format!("line {line}: {text} is not UTF-8; save the file in that encoding");
+    }
     let cause = if row.is_comment() {
         ", which is a comment"
     } else {

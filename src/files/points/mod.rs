@@ -2,17 +2,19 @@
 //!
 //! Everything that a file says about a coordinate is either understood or a reason to stop.
 //! [`layout`] tells titles and the header from the data, [`columns`] decides which cells are
-//! coordinates, and [`angles`] what else bears on them. In [`reader`] every row then gives numbers,
-//! an error or a note, and [`values`] makes the numbers into points.
+//! coordinates, and [`units`] and [`hemispheres`] what else bears on an [`angle`]. In [`reader`]
+//! every row then gives numbers, an error or a note, and [`values`] makes the numbers into points.
 
-mod angles;
+mod angle;
 mod columns;
 mod coordinates;
 mod formats;
+mod hemispheres;
 mod layout;
 mod names;
 mod options;
 mod reader;
+mod units;
 mod values;
 
 use std::io::{self, Read, Write};

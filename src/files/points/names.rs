@@ -23,17 +23,19 @@ pub(super) const DEGREES: &str = "deg degs degree degrees degt degn dege °";
 /// Words that only confirm the usual unit, sign or frame: `Latitude (decimal, north)` is a latitude.
 pub(super) const USUAL: &str = "decimal dd in n north e east wgs84 j2000 icrs";
 pub(super) const HOURS: &str = "h hr hrs hour hours hms";
-pub(super) const MINUTES: &str = "m min mins minute minutes arcmin";
+pub(super) const MINUTES: &str = "m mn min mins minute minutes arcmin";
 pub(super) const SECONDS: &str = "s sec secs second seconds arcsec";
 /// Units that only a cell with several parts can have: `12.30` under `dd.mm` is not 12.3°.
 pub(super) const SEXAGESIMAL: &str = "dms dm ddm hms mm ss ddmm mmss ddmmss dddmm hhmmss";
 pub(super) const RADIANS: &str = "rad rads radian radians mrad";
 pub(super) const OTHER_UNITS: &str = "gon gons grads gradians mil mils turns semicircles tens \
-    tenths hundredths e5 e6 e7 microdegrees mas km metres meters feet";
-pub(super) const REVERSED: &str = "s south w west degw westward southward oeste ouest ovest";
+    tenths hundredths 10s 10ths 100ths e5 e6 e7 1e5 1e6 1e7 x10 x100 decadegrees decidegrees \
+    centidegrees millidegrees microdegrees cdeg mdeg pi π revolutions mas km metres meters feet";
+pub(super) const REVERSED: &str = "s south southern southward sud sul sur süd südlich südliche zuid \
+    w west western westward degw oeste ouest ovest westlich westliche";
 /// What is computed from a coordinate, and is not one.
 pub(super) const DERIVED: &str = "err error sd std stdev sigma uncertainty accuracy delta diff offset rate pm sin cos name count flag qc code";
-pub(super) const HEMISPHERE: &str = "hem hemi hemisphere quadrant sign";
+pub(super) const HEMISPHERE: &str = "hem hemi hemisphere quadrant sign sgn";
 pub(super) const INDEX: &str = "index idx id row no nr unnamed level";
 
 pub(super) fn lists(list: &str, word: &str) -> bool {
@@ -43,7 +45,7 @@ pub(super) fn lists(list: &str, word: &str) -> bool {
 /// The words of a name, in lower case: `decimalLatitude` and `decimal_latitude` have the same two.
 pub(super) fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
-    for c in name.replace("'s ", " ").chars() {
+    for c in name.replace("'s ", " ").replace("R.A.", "RA ").chars() {
         // Catalogues of stars write `RAh`, `DEdeg` and `RAJ2000`.
         let last = spaced.rsplit(' ').next().unwrap_or_default();
         let ends_sky = matches!(last, "RA" | "DE" | "DEC") && (c.is_lowercase() || c == 'J');
@@ -62,6 +64,7 @@ pub(super) fn words(name: &str) -> Vec<String> {
             let (head, tail) = word.split_at(*at);
             (lists("co lat lon long ra dec", head) && lists("lat latitude deg min sec rad", tail))
                 || (lists("lat lon long", head) && lists("d m w", tail))
+                || (lists("ra de dec", head) && lists("2000 j2000 1950 b1950", tail))
                 || (head == "gps" && lists("lat lon long lng", tail))
                 || (!head.is_empty() && lists("latitude longitude", tail))
         };
@@ -97,6 +100,25 @@ pub(super) fn mentions(name: &str, list: &str) -> bool {
 /// Whether the name is that of a latitude (axis 0) or a longitude (axis 1) of any kind.
 pub(super) fn mentions_axis(name: &str, axis: usize) -> bool {
     PAIRS.iter().any(|pair| mentions(name, pair[axis]))
+}
+
+/// The part of a name that counts degrees by a power of ten: `(0.1 deg)`, `(10's deg)`, `lat*100`.
+pub(super) fn scale_factor(name: &str) -> Option<&str> {
+    let is_scale = |part: &&str| {
+        let mut words = stem(part);
+        words.retain(|word| !lists("x of", word));
+        let digits = words.concat();
+        (mentions(part, DEGREES) || part.contains(['*', '×']))
+            && digits.bytes().all(|byte| byte.is_ascii_digit())
+            && ["10", "110", "01", "001"]
+                .iter()
+                .any(|ten| digits.starts_with(ten))
+            && !digits.ends_with("180")
+    };
+    let bracketed = name.split(['(', '[']).skip(1);
+    let bracketed = bracketed.filter_map(|part| part.split([')', ']']).next());
+    let product = name.find(['*', '×']).map(|at| &name[at..]);
+    bracketed.chain(product).find(is_scale)
 }
 
 /// The k of `xk` or `x_k`.

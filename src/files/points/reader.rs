@@ -1,6 +1,6 @@
 //! Turns each row of a table into numbers, or into a message that says how to mend it.
 
-use super::angles::Angle;
+use super::angle::Angle;
 use super::columns::Columns;
 use super::layout::Layout;
 use super::values::Values;

@@ -85,18 +85,17 @@ impl Values {
                 || digits.bytes().all(|b| b == digits.as_bytes()[0]);
             digits.bytes().all(|b| b == b'9') || (is_angle && (repeats || is_marked))
         };
-        let mut negatives = values().filter(|&x| x < 0.0);
+        let mut negatives = values().filter(|&x| x < -0.5);
         let is_usual = |x: &f64| [-1.0, -9.0, -9.9, -99.0, -99.9, -99.99].contains(x);
         let negative = negatives
             .next()
             .filter(|first| is_usual(first) && negatives.all(|x| is_usual(&x)));
         let is_turn = is_angle && values().any(|x| x > 180.0);
-        let code = distinct
-            .iter()
-            .copied()
-            .filter(|_| distinct.len() <= 3)
-            .find(is_code);
-        let code = code.or(negative.filter(|_| is_turn))?;
+        // Among many angles up to 180, a −99 with nothing near it is no tail either.
+        let is_apart = |&x: &f64| is_turn || (is_angle && x <= -99.0 && rows.len() >= 20);
+        let are_few = distinct.len() <= 3 || distinct.iter().all(is_code);
+        let code = distinct.iter().copied().filter(|_| are_few).find(is_code);
+        let code = code.or(negative.filter(is_apart))?;
         Some((values().position(|x| x == code)? / rows.width(), code))
     }
 
