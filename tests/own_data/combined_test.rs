@@ -100,6 +100,50 @@ fn each_statistic_finds_a_fault_that_the_others_miss() {
 }
 
 #[test]
+fn rounding_alone_rejects_no_model() {
+    use files::Coordinates::{Angle, LatLon};
+    for (coordinates, step) in [(Angle, 1.0), (Angle, 22.5), (LatLon, 10.0)] {
+        let dimension = coordinates.dimension().unwrap();
+        let axis = Matrix::from_rows(dimension, [&[1.0, 0.0, 0.0][..dimension]]);
+        let cap = |weight| Network::new(vec![weight], axis.clone()).unwrap();
+        let rounded = |weight, seed| {
+            let (model, mut stream) = (cap(weight), Stream::new(seed));
+            let sampler = RejectionSampler::new(&model).unwrap();
+            let exact = sampler.sample(400, &mut stream).unwrap();
+            let degrees = coordinates.of(&exact).unwrap().into_values();
+            let degrees = degrees.iter().map(|x| (x / step).round() * step);
+            (coordinates.to_points(Matrix::new(dimension - 1, degrees.collect()))).unwrap()
+        };
+        let density = Density::new(cap(-6.0), 0).unwrap();
+        let test = |weight, seed| combined_test(&density, &rounded(weight, seed), seed).unwrap();
+        // At 5%, chance rejects more than 4 of 10 less than once in 10,000.
+        let rejected = (0..10).filter(|&seed| test(-6.0, seed).p_value <= 0.05);
+        assert!(rejected.count() <= 4, "{step}°");
+        let wider = test(-3.0, 0);
+        assert!(wider.p_value < 0.01 && wider.rounded_to == vec![step; dimension - 1]);
+
+        // The control: against draws that are not rounded, the ties reject the true model.
+        let unaware = CombinedTest::new(&density, 400, 0).unwrap();
+        let outcome = unaware.run(&rounded(-6.0, 0)).unwrap();
+        assert!(outcome.p_value < 0.01 && outcome.repeats, "{step}°");
+        assert!(!test(-6.0, 0).repeats, "{step}°");
+    }
+}
+
+#[test]
+fn rows_entered_twice_are_pointed_out_on_a_fine_grid_too() {
+    let density = spot(10.0, false);
+    let draws = density.sample(100, 1).unwrap();
+    let coordinates = files::Coordinates::LatLon;
+    let degrees = coordinates.of(&draws).unwrap().into_values();
+    let degrees = degrees.iter().map(|x| (x * 1e4).round() / 1e4);
+    let points = (coordinates.to_points(Matrix::new(2, degrees.collect()))).unwrap();
+    let twice = points.select((0..100).map(|k| k % 80));
+    let repeats = |points| combined_test(&density, points, 0).unwrap().repeats;
+    assert!(repeats(&twice) && !repeats(&points));
+}
+
+#[test]
 fn what_cannot_be_tested_is_refused() {
     let density = spot(10.0, false);
     let refusal = |points| combined_test(&density, &points, 0).unwrap_err();

@@ -86,6 +86,19 @@ fn combined(model: Model, points: &Points, settings: &TestSettings) -> Outcome {
             outcome.points_in_ksds, outcome.points_in_means
         ));
     }
+    let steps = Vec::from_iter(outcome.rounded_to.iter().map(|&s| format!("{}°", s as f32)));
+    if !steps.is_empty() {
+        say(format!(
+            "note: the points lie on a grid of {}, so the model's draws were rounded to it too",
+            steps.join(" by ")
+        ));
+    }
+    if outcome.repeats {
+        say(
+            "warning: the points repeat more often than the model's draws, which can make the \
+             p-value too small; delete rows that were entered twice, or give more digits",
+        );
+    }
     say("the p-value combines these, each taken alone:");
     for component in &outcome.components {
         say(format!("  {component}"));

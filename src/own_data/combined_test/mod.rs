@@ -9,6 +9,8 @@ use std::fmt;
 use rayon::prelude::*;
 
 use super::density::reference_seed;
+use super::neighbours::Distinct;
+use super::rounding::Rounding;
 use super::{Density, MIN_TEST_POINTS, OwnDataError};
 use crate::compute::Stream;
 use crate::sec3_setting::{Energy, Points, log_surface_area};
@@ -83,10 +85,17 @@ pub struct CombinedOutcome {
     /// False if the model's log Z is not trusted. Its draws may then miss some of its mass, and
     /// `p_value` be too small.
     pub trusted: bool,
+    /// The step in degrees to which the model's draws were rounded, because the points are: one on
+    /// the circle, or those of the latitude and the longitude. Otherwise empty.
+    pub rounded_to: Vec<f64>,
+    /// Whether the points repeat far more often than the model's draws, rounded or not. Rows that
+    /// were entered twice do, and can make `p_value` too small.
+    pub repeats: bool,
 }
 
 /// Tests whether `points` are independent draws from a model that was not fitted to them:
-/// [`CombinedTest`] in one call.
+/// [`CombinedTest`] in one call. If the points lie on a grid of degrees, it rounds the model's draws
+/// to that grid too, so that rounding alone rejects no model.
 ///
 /// ```
 /// use shallow_ebm::own_data::{Density, combined_test};
@@ -106,7 +115,8 @@ pub fn combined_test<M: Energy>(
     seed: u64,
 ) -> Result<CombinedOutcome, OwnDataError> {
     OwnDataError::require_same_sphere(density.model(), points)?;
-    CombinedTest::new(density, points.len(), seed)?.run(points)
+    let sizes = Sizes::new(points.len(), points.dimension())?;
+    CombinedTest::prepare(density, sizes, Rounding::of(points), seed)?.run(points)
 }
 
 /// A goodness-of-fit test with no bandwidth to choose, prepared for samples of one size.
@@ -123,11 +133,12 @@ pub fn combined_test<M: Energy>(
 /// rest, so the level is exact for any model and any number of points, up to the sampler's error.
 ///
 /// Preparing is most of the work: keep the value to test many samples. Their p-values then share
-/// the model's draws, so they are not quite independent.
+/// the model's draws, so they are not quite independent. Those draws are not rounded: for rounded
+/// points, call [`combined_test`].
 pub struct CombinedTest<'a, M> {
     density: &'a Density<M>,
-    n: usize,
     sizes: Sizes,
+    rounding: Option<Rounding>,
     statistics: Statistics,
     stream: Stream,
     /// The draws with which the user's points are swapped.
@@ -139,30 +150,30 @@ pub struct CombinedTest<'a, M> {
 impl<'a, M: Energy> CombinedTest<'a, M> {
     /// Simulates the model's side, for samples of `n` points.
     pub fn new(density: &'a Density<M>, n: usize, seed: u64) -> Result<Self, OwnDataError> {
-        if n < MIN_TEST_POINTS {
-            return Err(OwnDataError::TooFewPoints {
-                verb: "test",
-                found: n,
-                needed: MIN_TEST_POINTS,
-            });
-        }
-        Self::with_sizes(density, n, Sizes::new(n, density.model().dimension()), seed)
+        let sizes = Sizes::new(n, density.model().dimension())?;
+        Self::prepare(density, sizes, None, seed)
     }
 
-    fn with_sizes(
+    fn prepare(
         density: &'a Density<M>,
-        n: usize,
         sizes: Sizes,
+        rounding: Option<Rounding>,
         seed: u64,
     ) -> Result<Self, OwnDataError> {
         let stream = Stream::new(seed).child("combined test");
         let count = PILOT_DRAWS + (2 * sizes.couples - 1) * sizes.used;
         let draws = density.sample(count, reference_seed(&mut stream.child("draws")))?;
-        let sample = |k: usize| draws.select((PILOT_DRAWS + k * sizes.used..).take(sizes.used));
+        let sample = |k: usize| {
+            let sample = draws.select((PILOT_DRAWS + k * sizes.used..).take(sizes.used));
+            match &rounding {
+                Some(rounding) => rounding.apply(&sample),
+                None => sample,
+            }
+        };
         let mut test = Self {
             density,
-            n,
             sizes,
+            rounding: rounding.clone(),
             statistics: Statistics::new(&draws.select(0..PILOT_DRAWS), sizes.used, sizes.paired),
             stream,
             partner: sample(0),
@@ -177,11 +188,13 @@ impl<'a, M: Energy> CombinedTest<'a, M> {
     /// Tests a sample, of the size given to [`new`](Self::new).
     pub fn run(&self, points: &Points) -> Result<CombinedOutcome, OwnDataError> {
         OwnDataError::require_same_sphere(self.density.model(), points)?;
-        OwnDataError::require_within("the number of points", points.len(), self.n, self.n)?;
+        let Sizes { n, used, .. } = self.sizes;
+        OwnDataError::require_within("the number of points", points.len(), n, n)?;
         // A file may be sorted, and draws are not.
-        let (mut order, used): (Vec<usize>, _) = ((0..self.n).collect(), self.sizes.used);
+        let mut order: Vec<usize> = (0..n).collect();
         self.stream.child("order").shuffle_front(&mut order, used);
-        let mut samples = self.swapped(0, [&points.select(order.drain(..used)), &self.partner]);
+        let chosen = points.select(order.drain(..used));
+        let mut samples = self.swapped(0, [&chosen, &self.partner]);
         samples.extend(&self.simulated);
 
         let log_z = self.density.log_partition();
@@ -214,12 +227,18 @@ impl<'a, M: Energy> CombinedTest<'a, M> {
             let each = rankings.map(|ranking| ranking.extremity(sample));
             each.fold(f64::NEG_INFINITY, f64::max)
         };
+        let grids = self.rounding.iter().flat_map(|rounding| &rounding.grids);
+        let ties = |sample: &Points| used - Distinct::of(sample).counts.len();
+        // On a grid a few ties may be chance, even if the draws show none.
+        let by_chance = ties(&self.partner) + usize::from(self.rounding.is_some());
         Ok(CombinedOutcome {
             p_value: Ranking::new((0..RANKED).map(extremity).collect()).p_value(),
             components,
             points_in_means: used,
             points_in_ksds: self.sizes.paired,
             trusted: log_z.trusted,
+            rounded_to: grids.map(|grid| grid.step).collect(),
+            repeats: ties(&chosen) > 4 * by_chance,
         })
     }
 
@@ -238,6 +257,8 @@ impl<'a, M: Energy> CombinedTest<'a, M> {
 /// not the level.
 #[derive(Clone, Copy)]
 struct Sizes {
+    /// The points in a sample.
+    n: usize,
     /// The points that enter the means.
     used: usize,
     /// The points that enter the KSDs.
@@ -253,7 +274,14 @@ impl Sizes {
     const DRAWS: f64 = 50_000.0;
     const PAIRS: f64 = 2e8;
 
-    fn new(n: usize, dimension: usize) -> Self {
+    fn new(n: usize, dimension: usize) -> Result<Self, OwnDataError> {
+        if n < MIN_TEST_POINTS {
+            return Err(OwnDataError::TooFewPoints {
+                verb: "test",
+                found: n,
+                needed: MIN_TEST_POINTS,
+            });
+        }
         // The time that a pair takes, against that on 𝕊².
         let cost = (dimension.max(3) + 13) as f64 / 16.0;
         let used = n.min((Self::USED / cost.sqrt()) as usize);
@@ -262,11 +290,12 @@ impl Sizes {
         let by_pairs = Self::PAIRS / (2 * paired * paired) as f64;
         let affordable = 2..=(by_draws.min(by_pairs) / cost) as usize;
         let couples = affordable.filter(|&count| RANKED.is_multiple_of(count));
-        Self {
+        Ok(Self {
+            n,
             used,
             paired,
             couples: couples.max().unwrap_or(2),
-        }
+        })
     }
 }
 
@@ -317,6 +346,7 @@ mod tests {
         let wall = Network::new(vec![30.0], Matrix::from_rows(2, [[1.0, 0.0]])).unwrap();
         let density = Density::new(wall, 0).unwrap();
         let sizes = Sizes {
+            n: 60,
             used: 30,
             paired: 12,
             couples: 2,
@@ -325,7 +355,7 @@ mod tests {
             let points = density.sample(60, seed).unwrap();
             let mut order: Vec<usize> = (0..60).collect();
             order.sort_by(|&i, &j| points.row(i)[1].total_cmp(&points.row(j)[1]));
-            let test = CombinedTest::with_sizes(&density, 60, sizes, seed).unwrap();
+            let test = CombinedTest::prepare(&density, sizes, None, seed).unwrap();
             test.run(&points.select(order)).unwrap().p_value <= 0.05
         };
         // Of 400 runs at 5%, chance rejects under 5 or over 39 less than once in 10,000.

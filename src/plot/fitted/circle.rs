@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use std::iter::zip;
 
 use super::subject::Subject;
+use crate::own_data::{Grid, Rounding};
 use crate::plot::style::{GREY, GRID, INK, ORANGE, Pen};
 use crate::plot::{Axis, Canvas, DrawError, Font, HPos, Legend, Look, Point, Rect};
 use crate::sec3_setting::Points;
@@ -24,15 +25,15 @@ pub(super) fn draw(subject: &Subject) -> Result<String, DrawError> {
     let curve = subject.log_densities(&Points::on_circle(angles.iter().copied()));
     let curve: Vec<f64> = curve.into_iter().map(f64::exp).collect();
     let entropy = -subject.log_densities(draws).iter().sum::<f64>() / draws.len().max(1) as f64;
-    let bars = subject
+    let (start, bars) = subject
         .points
-        .map_or(Vec::new(), |points| histogram(points, entropy));
+        .map_or((0.0, Vec::new()), |points| histogram(points, entropy));
     let top = curve.iter().chain(&bars).copied().fold(0.0, f64::max);
     let axis = Axis::spanning("", [0.0, 1.04 * top]);
 
     // The colour that the bars take on white.
     let pale = ORANGE.map(|part| (255.0 - BAR_OPACITY * f64::from(255 - part)) as u8);
-    let bars_are = format!("histogram, {}° a bar", 360 / bars.len().max(1));
+    let bars_are = format!("histogram, {}° a bar", 360.0 / bars.len() as f32);
     let mut entries = vec![
         (Look::F1.line_only(), "the model’s density"),
         (Look::BASELINE, "uniform"),
@@ -56,7 +57,7 @@ pub(super) fn draw(subject: &Subject) -> Result<String, DrawError> {
         dial.grid(canvas);
         let width = TAU / bars.len() as f64;
         for (index, &height) in bars.iter().enumerate().filter(|(_, height)| **height > 0.0) {
-            let (from, to) = (width * (index as f64 + 0.04), width * (index as f64 + 0.96));
+            let [from, to] = [0.04, 0.96].map(|edge| start + width * (index as f64 + edge));
             let mut outline = dial.arc(from, to, dial.radius(height));
             outline.extend(dial.arc(to, from, INNER));
             canvas.polygon(&outline, ORANGE, BAR_OPACITY);
@@ -78,22 +79,28 @@ fn angle(x: &[f64]) -> f64 {
     x[1].atan2(x[0]).rem_euclid(TAU)
 }
 
-/// Densities per radian in bars of whole degrees: about 2∛n across the arc that holds the mass,
-/// whose length is the exponential of the entropy.
-fn histogram(points: &Points, entropy: f64) -> Vec<f64> {
+/// The angle at which the first bar starts, and each bar's density per radian. There are about 2∛n
+/// across the arc that holds the mass, whose length is the exponential of the entropy.
+fn histogram(points: &Points, entropy: f64) -> (f64, Vec<f64>) {
     let n = points.len() as f64;
     let wanted = entropy.exp().to_degrees() / (2.0 * n.cbrt());
     let degrees = [30, 15, 10, 5, 2]
         .into_iter()
         .find(|&d| d as f64 <= 1.3 * wanted);
-    let count = 360 / degrees.unwrap_or(1);
+    let (mut count, mut start) = (360 / degrees.unwrap_or(1), 0.0);
+    // Each bar takes whole cells of a grid, and as many as the next, or they would form a comb.
+    if let Some(Grid { origin, step }) = Rounding::of(points).map(|rounding| rounding.grids[0]) {
+        let cells = (360.0 / step).round() as usize;
+        let fitting = (count..cells).find(|&bars| cells.is_multiple_of(bars));
+        count = fitting.unwrap_or(cells);
+        start = (origin - ((origin / step).round() + 0.5) * step).to_radians();
+    }
     let mut bars = vec![0.0; count];
     for x in points.rows() {
-        // Whole degrees are common, and rounding must not scatter them over two bars.
-        let index = (angle(x) / TAU * count as f64 + 1e-9) as usize;
+        let index = ((angle(x) - start) / TAU * count as f64 + 1e-9) as usize;
         bars[index % count] += count as f64 / (TAU * n);
     }
-    bars
+    (start, bars)
 }
 
 /// Polar axes, with angles anticlockwise from the right, or on a compass clockwise from the top.
@@ -165,6 +172,21 @@ impl Dial {
         for (radius, label) in self.rings().filter(|(radius, _)| *radius < OUTER - 7.0) {
             let (x, y) = self.at(angle, radius);
             canvas.text(&label, (x + 4.0, y), Font::SMALL, HPos::Left);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn uniform_angles_give_level_bars_however_they_are_rounded() {
+        for (origin, step) in [(0.0, 22.5), (0.0, 10.0), (5.0, 10.0), (0.0, 1.0f64)] {
+            let angles = (0..2880).map(|k| (origin + step * f64::from(k)).to_radians());
+            let (_, bars) = histogram(&Points::on_circle(angles), TAU.ln());
+            let is_level = bars.iter().all(|bar| (bar * TAU - 1.0).abs() < 1e-9);
+            assert!(is_level && bars.len() >= 16, "{step}°: {bars:?}");
         }
     }
 }
