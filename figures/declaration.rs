@@ -22,7 +22,7 @@ impl Declaration {
         for &(teacher, estimator, metric) in self.panels {
             let sizes = paper_sizes(estimator).to_vec();
             let variant = Variant::new(PAPER, Teacher::paper(teacher)?, sizes, vec![estimator]);
-            let cells = variant.cells(options, x_axis)?;
+            let cells = variant.cells(options, false)?;
             panels.push(Panel { metric, cells });
         }
         Ok(SweepPicture {

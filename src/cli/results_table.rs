@@ -1,5 +1,6 @@
 //! Aligned text tables: the results of a sweep, and a list of work.
 
+use crate::plot::names::width;
 use crate::runner::Work;
 use crate::sec5_algorithms::Metric;
 use crate::sec6_experiments::{Curve, SummaryRow, XAxis};
@@ -10,7 +11,9 @@ type Line = Vec<(&'static str, String)>;
 /// The test KL at the far end of each curve.
 pub(super) fn results(rows: &[SummaryRow], x_axis: XAxis) -> String {
     let rows: Vec<&SummaryRow> = rows.iter().filter(|row| row.metric == Metric::Kl).collect();
-    let (x, mut lines) = (|row: &SummaryRow| row.x(x_axis), Vec::new());
+    // Infinite width is stored as 0, and comes last.
+    let x = |row: &SummaryRow| (row.x(x_axis) == 0, row.x(x_axis));
+    let mut lines = Vec::new();
     let curve = |row: &SummaryRow| {
         (
             row.panel.clone(),
@@ -30,7 +33,7 @@ pub(super) fn results(rows: &[SummaryRow], x_axis: XAxis) -> String {
             ("teacher", row.teacher.clone()),
             ("estimator", row.estimator.to_string()),
             ("D", row.dimension.to_string()),
-            ("m", row.neurons.to_string()),
+            ("m", width(row.neurons)),
             ("n", row.n.to_string()),
             ("KL of F1", kl(Curve::F1)),
             ("KL of F2", kl(Curve::F2)),

@@ -50,3 +50,11 @@ pub(crate) fn range(counts: impl IntoIterator<Item = usize> + Clone) -> String {
         format!("{least} to {most}")
     }
 }
+
+/// A number of neurons, where tables store infinite width as 0.
+pub(crate) fn width(neurons: usize) -> String {
+    match neurons {
+        0 => "∞".into(),
+        _ => neurons.to_string(),
+    }
+}

@@ -1,25 +1,24 @@
 //! The report's sections on experiments other than the paper's. They give effects, and no verdicts.
 
-use std::path::Path;
-
 use super::markdown::{NONE, escape, number, table, with_interval};
 use super::results::{CellRuns, SWEEPS};
 use super::slopes::{curves, slope};
 use crate::files::{FileError, read_table};
-use crate::plot::names::{distinct, range};
+use crate::plot::names::{distinct, range, width};
 use crate::report::statistics::Estimate;
-use crate::runner::FigureError;
+use crate::runner::{FigureError, Options, provenance};
 use crate::sec5_algorithms::Space;
 use crate::sec6_experiments::RunRow;
 
 const SUFFIX: &str = "_runs.csv";
 
-/// A section for each `NAME_runs.csv` in `out` that is not one of the paper's figures or of the `studies`, with
-/// its lines for the terminal.
+/// A section for each `NAME_runs.csv` in the output folder that is not one of the paper's figures or
+/// of the `studies`, with its lines for the terminal.
 pub(super) fn sections(
-    out: &Path,
+    options: &Options,
     studies: &[&str],
 ) -> Result<Vec<(String, Vec<String>)>, FigureError> {
+    let out = &*options.out;
     let files = std::fs::read_dir(out).and_then(Iterator::collect::<Result<Vec<_>, _>>);
     let files = files.map_err(|cause| FileError::Read {
         path: out.into(),
@@ -37,8 +36,12 @@ pub(super) fn sections(
     names.retain(|name| !studies.contains(&name.as_str()));
     names.sort();
     let section = |name: &String| {
+        let preset = match provenance::was_quick(name, options) {
+            Some(true) => " (quick preset)",
+            _ => "",
+        };
+        let mut lines = vec![format!("{name}{preset}:")];
         // The folder is the user's, so a stray file must not cost them the rest of the report.
-        let mut lines = vec![format!("{name}:")];
         let body = match read_table::<RunRow>(&out.join(format!("{name}{SUFFIX}"))) {
             Ok(rows) => {
                 let cells = CellRuns::group(rows);
@@ -50,7 +53,10 @@ pub(super) fn sections(
                 format!("Left out: {}.", escape(&problem.to_string()))
             }
         };
-        (format!("## Experiment: {}\n\n{body}", escape(name)), lines)
+        (
+            format!("## Experiment: {}{preset}\n\n{body}", escape(name)),
+            lines,
+        )
     };
     Ok(names.iter().map(section).collect())
 }
@@ -70,9 +76,9 @@ fn line(curve: &[&CellRuns]) -> String {
         ..
     } = last.head();
     let [kl, uniform] = kls(last);
-    let slope = with_interval(slope(curve));
+    let (slope, m) = (with_interval(slope(curve)), width(last.head().neurons));
     format!(
-        "   {variant}, {teacher}, D = {dimension}, {estimator} in {space}: slope {slope}; KL {kl} at n = {n}, against {uniform} for the uniform law"
+        "   {variant}, {teacher}, D = {dimension}, m = {m}, {estimator} in {space}: slope {slope}; KL {kl} at n = {n}, against {uniform} for the uniform law"
     )
 }
 
@@ -80,14 +86,6 @@ fn line(curve: &[&CellRuns]) -> String {
 fn kls(cell: &CellRuns) -> [String; 2] {
     let uniform = cell.sample(|run| run.kl_uniform.unwrap_or(f64::NAN));
     [cell.kl().ln().mean().exp(), uniform.mean()].map(|kl| number(kl.effect))
-}
-
-fn width(run: &RunRow) -> String {
-    if run.neurons == 0 {
-        "∞".into()
-    } else {
-        run.neurons.to_string()
-    }
 }
 
 /// A row for each curve along n: its slope, and how far it has come from the uniform law.
@@ -104,7 +102,7 @@ fn rates(cells: &[CellRuns]) -> String {
         ];
         let sizes = [
             head.dimension.to_string(),
-            width(head),
+            width(head.neurons),
             range(curve.iter().map(|cell| cell.head().n)),
         ];
         [&names[..], &sizes, &[slope], &kls(last)].concat()
@@ -173,7 +171,11 @@ fn comparison(cells: &[CellRuns]) -> String {
                 escape(&head.teacher),
                 head.estimator.to_string(),
             ];
-            row.extend([head.dimension.to_string(), width(head), head.n.to_string()]);
+            row.extend([
+                head.dimension.to_string(),
+                width(head.neurons),
+                head.n.to_string(),
+            ]);
             row.push(runs.to_string());
             row.extend(
                 pair.map(|cell| number(cell.map_or(f64::NAN, |c| c.kl().ln().mean().exp().effect))),

@@ -50,7 +50,7 @@ pub(crate) fn make(options: &Options) -> Result<Report, FigureError> {
     let results = Results::read(out)?;
     let studies = studies::judge(options);
     let experiments = if out.exists() {
-        experiments::sections(out, &studies.names)?
+        experiments::sections(options, &studies.names)?
     } else {
         Vec::new()
     };

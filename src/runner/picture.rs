@@ -29,6 +29,10 @@ pub(crate) trait Picture: Sync {
         format!("study {}", self.name())
     }
 
+    fn is_study(&self) -> bool {
+        self.command().starts_with("study ")
+    }
+
     fn tasks(&self) -> Vec<&dyn Task>;
 
     /// The tables that it may write, `NAME.csv` first.
@@ -169,6 +173,16 @@ fn check_one(picture: &dyn Picture, options: &Options) -> Result<(), FileError> 
     let are_ours = tables.iter().map(check).collect::<Result<Vec<_>, _>>()?;
     let record = format!("{}.json", picture.name());
     let has_record = outputs::check(&record, OutputKind::Provenance, options)?;
+    // An experiment may have a study's name, and tables with the same columns.
+    let was_study = Provenance::stored(&picture.name(), &options.out).is_of_study();
+    if has_record && was_study != picture.is_study() && !options.force {
+        let kind = match was_study {
+            true => "an experiment's record, but that of the study of this name",
+            false => "the study's record, but that of an experiment of its name",
+        };
+        let path = options.out.join(record);
+        return Err(FileError::Foreign { path, kind });
+    }
     check_images(picture, has_record || are_ours[0], options).map(drop)
 }
 
@@ -214,7 +228,7 @@ pub(crate) fn make(
             .all(|task| !unfinished.contains(&task.key()));
         let (tables, provenance) = (
             picture.tabulate(store)?,
-            Provenance::new(options, started, trained, runs),
+            Provenance::new(options, picture.is_study(), started, trained, runs),
         );
         written.extend(write_set(
             picture, tables, provenance, was_done, options, report,
@@ -258,6 +272,7 @@ fn write_set(
     let is_made = |name: &str| tables.iter().any(|table| table.name == name);
     let mut stale = Vec::new();
     if was_done
+        && old.is_of_study() == picture.is_study()
         && tables
             .iter()
             .any(|table| table.name == format!("{name}.csv") && old.gave(table, options))

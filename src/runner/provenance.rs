@@ -33,7 +33,13 @@ impl Provenance {
     }
 
     /// Of a command that began at `started`, and trained `trained` of the `runs` that it needed.
-    pub fn new(options: &Options, started: Instant, trained: usize, runs: usize) -> Self {
+    pub fn new(
+        options: &Options,
+        is_study: bool,
+        started: Instant,
+        trained: usize,
+        runs: usize,
+    ) -> Self {
         let mut words = std::env::args_os().map(PathBuf::from);
         // The program's folder says nothing of the result, and something of its owner.
         let program = words
@@ -44,6 +50,7 @@ impl Provenance {
         Self(json!({
             "version": 1,
             "command": words.join(" "),
+            "study": is_study,
             "seed": options.seed,
             "quick": options.quick,
             "crate_version": env!("CARGO_PKG_VERSION"),
@@ -73,6 +80,10 @@ impl Provenance {
 
     pub fn quick(&self) -> Option<bool> {
         self.0["quick"].as_bool()
+    }
+
+    pub fn is_of_study(&self) -> bool {
+        self.0["study"] == true
     }
 
     pub fn layout(&self) -> &Value {

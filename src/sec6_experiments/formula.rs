@@ -236,7 +236,7 @@ impl Scan {
             (',', _) => {
                 let function = self.open.last_mut().and_then(|bracket| bracket.1.take());
                 let function = function.ok_or(
-                    "only max, min and atan2 take a comma, and a decimal is written with a point",
+                    "a comma only parts the two values of max, min or atan2, and a decimal is written with a point",
                 )?;
                 (self.wants_value, self.in_exponent) = (true, false);
                 self.spelt += &format!(" {function} ");
@@ -401,6 +401,7 @@ mod tests {
             ("", "at its end"),
             ("0,5*x1", "with a point"),
             ("max(x1)", "two values"),
+            ("max(x1,x2,x3)", "two values"),
             ("2^x1^2", "needs brackets"),
             ("π + d", "character 5"),
         ];

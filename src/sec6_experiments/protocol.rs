@@ -137,8 +137,14 @@ impl Protocol {
             recipe.solver == Solver::Descent,
         );
         let at_the_edge = tuning.lead_at_an_edge(recipe) > judge.clear_difference(kl, start - end);
-        let falling =
-            outcome.stopped_at == recipe.steps && halfway - end > judge.clear_fall(kl, start - end);
+        // Steps that are far too small gain little, but gain it steadily.
+        let barely_begun = outcome
+            .metrics
+            .kl_uniform
+            .is_some_and(|uniform| kl > 0.9 * uniform)
+            && halfway - end > 0.1 * (start - end);
+        let falling = outcome.stopped_at == recipe.steps
+            && (barely_begun || halfway - end > judge.clear_fall(kl, start - end));
         outcome.warn_if(descends && outcome.stopped_at == 0, Warning::Untrained);
         outcome.warn_if(at_the_edge, Warning::GridEdge);
         outcome.warn_if(descends && falling, Warning::StillImproving);

@@ -30,16 +30,16 @@ impl Warning {
                 "the start was kept, because training diverged or only made it worse; try smaller `step_sizes`, unless the data are too few to learn from"
             }
             Self::GridEdge => {
-                "the best step or λ is at an end of its grid, so a better one may lie beyond; widen `step_sizes` or `lambdas` on that side, or set `solver = \"converged\"`"
+                "the best step or λ is at an end of its grid, so a better one may lie beyond; widen `step_sizes` or `lambdas` on that side, or under MLE set `solver = \"converged\"`"
             }
             Self::StillImproving => {
-                "the validation loss was still falling at the last step; raise `steps` or `step_sizes`, or set `solver = \"converged\"`"
+                "the validation loss was still falling at the last step; raise `steps` or `step_sizes`, or under MLE set `solver = \"converged\"`"
             }
             Self::NotConverged => {
                 "the solver stopped short of its tolerance, so the model may not be the minimiser; see the record's `residual`, and try more `neurons` or a milder teacher"
             }
             Self::Misspecified => {
-                "the teacher has an odd part that is not linear, which no student without biases can approximate; set `biases = true`"
+                "the teacher has an odd part that is not linear, which no student without biases can approximate; under MLE, set `biases = true`"
             }
             Self::KlUnreliable => {
                 "the test KL may be more than 5% off, since too few effective points fall where the teacher or the model has its mass; use a milder teacher"

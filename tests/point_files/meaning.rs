@@ -110,6 +110,11 @@ fn what_is_not_understood_is_refused_by_name() {
         ("angle,min\n12,30\n", "", "column min"),
         ("ra,dec\n5.5,10\n23.1,20\n", "", "hours or degrees"),
         ("lat_deg,lat_min,lon_deg,lon_min\n1,75,2,3\n", "", "`1 75`"),
+        (
+            "lat_deg,lat_min,lon_deg,lon_min\n1,25.2 min,2,3.5 min\n",
+            "",
+            "25.2 min",
+        ),
         ("lat,NS,lon,EW\n1,N,2,E\n3,,4,W\n", "", "line 3"),
         ("lat,NS,lon,EW\n-1,N,2,E\n", "", "column NS"),
         ("lat,NS,lon,EO\n1,N,2,O\n", "", "column EO"),

@@ -205,3 +205,30 @@ fn abandoned_temporary_files_go_and_others_stay() {
         [false, false, true, true]
     );
 }
+
+#[test]
+fn a_study_and_an_experiment_of_its_name_do_not_replace_each_other() {
+    let folder = small("name = 'solved'");
+    folder.run("run e.toml --out .");
+    let (table, record) = (folder.text("solved.csv"), folder.text("solved.json"));
+    let said = folder.expect(1, "study solved --quick --out .");
+    assert!(said.contains("an experiment of its name"), "{said}");
+    assert_eq!(folder.text("solved.csv"), table);
+
+    let of_study = record.replace(r#""study":false"#, r#""study":true"#);
+    fs::write(folder.path("solved.json"), of_study).unwrap();
+    assert!(folder.expect(1, "run e.toml --out .").contains("the study"));
+    folder.run("run e.toml --out . --force");
+    folder.run("run e.toml --out .");
+}
+
+#[test]
+fn force_does_not_replace_the_teacher() {
+    let model = r#"{"version": 1, "dimension": 4, "weights": [1], "directions": [[1, 0, 0, 0]]}"#;
+    let folder = small("[[variant]]\nlabel = 'a'\nteacher.file = './tiny.json'");
+    fs::write(folder.path("tiny.json"), model).unwrap();
+    let said = folder.expect(1, "run e.toml --out . --force");
+    assert!(said.contains("would replace"), "{said}");
+    assert_eq!(folder.text("tiny.json"), model);
+    folder.run("run e.toml --out elsewhere");
+}

@@ -170,3 +170,52 @@ fn two_teachers_of_one_name_get_two_names_and_an_unpaired_ratio() {
     );
     assert!(!said.contains("missing") && !report.contains("missing") && said.contains("uniform"));
 }
+
+#[test]
+fn steps_too_small_to_leave_the_start_are_still_improving() {
+    let (_, _, runs) = changed("step_sizes = [1e-6, 1e-5, 1e-4]");
+    assert!(
+        runs.iter().all(|run| has(run, "still-improving")),
+        "{runs:?}"
+    );
+}
+
+#[test]
+fn variants_that_are_the_same_runs_are_named() {
+    let variants = |steps| {
+        format!("sizes = [50]\n[[variant]]\nlabel = 'a'\n[[variant]]\nlabel = 'b'\nsteps = {steps}")
+    };
+    let warns = |steps| {
+        changed(&variants(steps))
+            .1
+            .contains(r#""a" and "b" are the very same"#)
+    };
+    assert_eq!([30, 31].map(warns), [true, false]);
+}
+
+#[test]
+fn the_quick_preset_keeps_widths_that_are_compared_and_the_report_names_it() {
+    let folder = Folder::with_experiment(&tiny_with(
+        "estimators = ['mle']\nspaces = ['f2']\nsteps = 2\nneurons = [110, 120]",
+    ));
+    folder.run("run e.toml --quick --out results");
+    for run in folder.rows("results/tiny_runs.csv") {
+        assert_eq!(run["variant"], format!("m = {}", run["neurons"]));
+    }
+    assert!(folder.run("report").contains("tiny (quick preset):"));
+    assert!(
+        folder
+            .text("results/report.md")
+            .contains("tiny (quick preset)")
+    );
+}
+
+#[test]
+fn infinite_width_is_the_far_end_of_a_curve() {
+    let (_, said, _) =
+        changed("sizes = [50]\nspaces = ['f2']\nsolver = 'converged'\nneurons = [7, 'infinite']");
+    assert!(
+        said.contains("  ∞  50  ") && !said.contains("  7  50  "),
+        "{said}"
+    );
+}

@@ -114,7 +114,8 @@ impl Layout<'_> {
                     && self.values(c).next().is_some()
             };
             let is_akin = |&c: &usize| {
-                is_part(c, unit) && stem(c, unit) == own && self.values(c).next().is_some()
+                let has_digit = |cell: &str| cell.contains(|c: char| c.is_ascii_digit());
+                is_part(c, unit) && stem(c, unit) == own && self.cells(c).any(has_digit)
             };
             let is_plural = |&c: &usize| {
                 step == 2 && c == parts[1] + 1 && names::is(self.name(c), "lats lons longs")

@@ -1,5 +1,6 @@
 //! Your own sweep: which teachers, sizes and settings to compare, and how that becomes panels of cells.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::cell::Cell;
@@ -31,6 +32,7 @@ pub struct Experiment {
     pub x_axis: XAxis,
     /// The settings compared. Variants with one label form one curve for each space.
     pub variants: Vec<Variant>,
+    pub(super) teacher_files: Vec<PathBuf>,
 }
 
 /// One set of cells: every estimator in every space at every size.
@@ -152,11 +154,12 @@ impl Variant {
         if quick { wanted.min(4000) } else { wanted }
     }
 
-    /// Checks every setting but the teacher's sampler, and lists the cells.
+    /// Checks every setting but the teacher's sampler, and lists the cells. The quick preset narrows
+    /// the network, unless its width is what is being compared.
     pub(crate) fn cells(
         &self,
         options: &Options,
-        x_axis: XAxis,
+        compares_widths: bool,
     ) -> Result<Vec<Cell>, ExperimentError> {
         check_text("label", &self.label)?;
         check_text("teacher.name", self.teacher.name())?;
@@ -182,7 +185,7 @@ impl Variant {
                 .into();
             sizes.dedup();
             repetitions = repetitions.min(3);
-            if x_axis != XAxis::Neurons {
+            if !compares_widths {
                 neurons = neurons.min(100);
             }
         }
@@ -261,6 +264,7 @@ impl Experiment {
             name: name.into(),
             x_axis: XAxis::N,
             variants,
+            teacher_files: Vec::new(),
         }
     }
 
@@ -268,6 +272,7 @@ impl Experiment {
     /// and then one of each Stein estimator's own metric.
     pub(crate) fn sweep(&self, options: &Options) -> Result<Sweep, ExperimentError> {
         self.check_name()?;
+        self.check_teacher_files(options)?;
         if !(1..=MOST_VARIANTS).contains(&self.variants.len()) {
             return Err(ExperimentError::setting(
                 "variant",
@@ -277,9 +282,14 @@ impl Experiment {
         // Along another axis, several sizes need a panel each.
         let by_size =
             self.x_axis != XAxis::N && self.variants.iter().any(|variant| variant.sizes.len() > 1);
+        let compares_widths = self.x_axis == XAxis::Neurons
+            || self
+                .variants
+                .iter()
+                .any(|variant| variant.neurons != self.variants[0].neurons);
         let mut cells = Vec::new();
         for variant in &self.variants {
-            cells.append(&mut variant.cells(options, self.x_axis)?);
+            cells.append(&mut variant.cells(options, compares_widths)?);
             if cells.len() > MOST_CELLS {
                 return Err(ExperimentError::setting(
                     "sizes",
@@ -362,6 +372,21 @@ impl Experiment {
             "name",
             format!("is {:?}, which is {problem}", self.name),
         ))
+    }
+
+    /// Not even `--force` replaces what the experiment is made from.
+    fn check_teacher_files(&self, options: &Options) -> Result<(), ExperimentError> {
+        let record = options.out.join(format!("{}.json", self.name));
+        let real = record.canonicalize().ok();
+        let is_record = |file: &PathBuf| real.is_some() && file.canonicalize().ok() == real;
+        if self.teacher_files.iter().any(is_record) {
+            let problem = format!(
+                "is {}, which the results would replace: change `name`, or choose another --out",
+                record.display()
+            );
+            return Err(ExperimentError::setting("teacher.file", problem));
+        }
+        Ok(())
     }
 
     /// A curve has one point at each x.

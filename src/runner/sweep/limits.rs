@@ -166,7 +166,7 @@ pub(super) fn check_sampling(
     if draws > MOST_DRAWS {
         let problem = format!(
             "holds {n}, and rejection sampling from this teacher would cost {draws:.1e} random numbers for that many points, past the \
-             limit of {MOST_DRAWS:e}: use fewer points or smaller `weights`"
+             limit of {MOST_DRAWS:e}: use fewer points, or smaller `weights` or a milder formula"
         );
         return Err(ExperimentError::setting("sizes", problem));
     }

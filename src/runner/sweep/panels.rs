@@ -48,6 +48,23 @@ impl Sweep {
         cells
     }
 
+    /// The labels of variants that repeat an earlier one in every cell, each after that one's.
+    fn twins(&self) -> Vec<(&str, &str)> {
+        let mut variants: Vec<(&str, BTreeSet<(String, usize)>)> = Vec::new();
+        for cell in self.panels.iter().flat_map(|panel| &panel.cells) {
+            let runs = (cell.key(), cell.repetitions);
+            match variants.iter_mut().find(|(label, _)| *label == cell.label) {
+                Some((_, all)) => drop(all.insert(runs)),
+                None => variants.push((&cell.label, [runs].into())),
+            }
+        }
+        let twin = |(label, runs): &(_, _)| {
+            let first = variants.iter().find(|other| other.1 == *runs)?.0;
+            (first != *label).then_some((first, *label))
+        };
+        variants.iter().filter_map(twin).collect()
+    }
+
     pub fn tasks(&self) -> Vec<&dyn Task> {
         self.cells().into_iter().map(|cell| cell as _).collect()
     }
@@ -156,6 +173,9 @@ impl Results<'_> {
         if with_remedies {
             lines.extend(counted.map(|(kind, runs)| {
                 format!("{name}: {kind} in {runs} of {all} runs: {}", kind.advice())
+            }));
+            lines.extend(self.sweep.twins().into_iter().map(|(first, second)| {
+                format!("{name}: variants {first:?} and {second:?} are the very same runs: what they differ in has no effect on these estimators, or --quick has capped it")
             }));
         } else if let Some(list) = counted
             .map(|(kind, runs)| format!("{runs} {kind}"))
