@@ -7,6 +7,7 @@ use statrs::statistics::Statistics;
 use super::cell::Cell;
 use crate::compute::threads::run_jobs;
 use crate::files::FileError;
+use crate::plot::names::distinct;
 use crate::runner::store::Store;
 use crate::runner::task::Task;
 use crate::sec5_algorithms::Metric;
@@ -50,14 +51,13 @@ impl Sweep {
 
     /// The labels of variants that repeat an earlier one in every cell, each after that one's.
     fn twins(&self) -> Vec<(&str, &str)> {
-        let mut variants: Vec<(&str, BTreeSet<(String, usize)>)> = Vec::new();
-        for cell in self.panels.iter().flat_map(|panel| &panel.cells) {
-            let runs = (cell.key(), cell.repetitions);
-            match variants.iter_mut().find(|(label, _)| *label == cell.label) {
-                Some((_, all)) => drop(all.insert(runs)),
-                None => variants.push((&cell.label, [runs].into())),
-            }
-        }
+        let cells = self.cells();
+        let runs_of = |label: &str| {
+            let own = cells.iter().filter(|cell| cell.label == label);
+            BTreeSet::from_iter(own.map(|cell| (cell.key(), cell.repetitions)))
+        };
+        let labels = distinct(cells.iter().map(|cell| cell.label.as_str()));
+        let variants = Vec::from_iter(labels.into_iter().map(|label| (label, runs_of(label))));
         let twin = |(label, runs): &(_, _)| {
             let first = variants.iter().find(|other| other.1 == *runs)?.0;
             (first != *label).then_some((first, *label))
