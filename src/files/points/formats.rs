@@ -81,6 +81,12 @@ fn unread(format: &str) -> String {
     )
 }
 
+/// The shortest decimal that rounds to `x`. A plain cast would make 0.1 into 0.10000000149, and so
+/// hide a decimal grid or a code for a missing value.
+fn widen(x: f32) -> f64 {
+    x.to_string().parse().unwrap_or(f64::NAN)
+}
+
 /// An array of shape (n, D), or (n,) for angles. It has no names, so position decides.
 fn array(bytes: &[u8], options: &PointOptions) -> Result<Values, String> {
     fn all<T: npyz::Deserialize>(file: NpyFile<&[u8]>, widen: fn(T) -> f64) -> Option<Vec<f64>> {
@@ -107,7 +113,7 @@ fn array(bytes: &[u8], options: &PointOptions) -> Result<Values, String> {
     };
     let numbers = match kind {
         Some((TypeChar::Float, 8)) => all(file, |x: f64| x),
-        Some((TypeChar::Float, 4)) => all::<f32>(file, f64::from),
+        Some((TypeChar::Float, 4)) => all::<f32>(file, widen),
         Some((TypeChar::Int, 8)) => all(file, |x: i64| x as f64),
         Some((TypeChar::Int, 4)) => all::<i32>(file, f64::from),
         Some((TypeChar::Int, 2)) => all::<i16>(file, f64::from),
