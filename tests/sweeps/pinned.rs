@@ -46,6 +46,24 @@ fn every_estimator_in_every_space() {
 }
 
 #[test]
+fn the_converged_solver_biases_and_the_f2_sd() {
+    assert_same(found_and_pinned(
+        "run solvers.toml",
+        "solvers",
+        "solvers_runs",
+    ));
+}
+
+#[test]
+fn a_study() {
+    assert_same(found_and_pinned(
+        "study neurons --quick",
+        "neurons",
+        "neurons_runs",
+    ));
+}
+
+#[test]
 fn figure_5() {
     assert_same(found_and_pinned("figure 5 --quick", "figure5", "figure5"));
 }

@@ -130,3 +130,43 @@ fn a_whole_output_folder_of_the_release_opens_redraws_and_reports_as_it_did() {
     assert!(!folder.run("run own.toml --out .").contains("damaged"));
     assert_eq!(folder.text(&runs[0]["record"]), record);
 }
+
+#[test]
+fn version_2_models_of_each_kind_give_the_densities_that_they_gave() {
+    let folder = Folder::with_fixture("output_v2");
+    for kind in ["network", "kernels", "harmonics"] {
+        folder.run(&format!(
+            "score {kind}.json track.csv --out found.csv --force"
+        ));
+        let [found, stored] =
+            ["found", &format!("{kind}_scores")].map(|table| folder.rows(&format!("{table}.csv")));
+        assert_eq!((found.len(), stored.len()), (150, 150));
+        for (found, stored) in found.iter().zip(&stored) {
+            let gap = number(found, "log_density") - number(stored, "log_density");
+            // Four standard errors of the series' log Z.
+            assert!(gap.abs() < 0.006, "{kind}: {gap}");
+        }
+    }
+}
+
+#[test]
+fn a_record_that_holds_a_version_2_model_opens_whole() {
+    let folder = Folder::with_fixture("output_v2");
+    let run = folder.rows("wide_runs.csv").pop().unwrap();
+    let record = Record::read_any(folder.path(&run["record"])).unwrap();
+    assert!(matches!(record.model, shallow_ebm::Model::Harmonics(_)));
+    assert!((record.recompute_kl().unwrap() / number(&run, "kl") - 1.0).abs() < 1e-9);
+}
+
+#[test]
+fn the_tables_of_every_study_redraw() {
+    let folder = Folder::with_fixture("output_v2");
+    folder.run("study all --plot-only --out .");
+    for study in "solved separation rate trade-off stein-dimension neurons".split(' ') {
+        assert!(
+            folder
+                .text(&format!("{study}.svg"))
+                .contains("Quick preset")
+        );
+    }
+}
