@@ -62,7 +62,6 @@ pub mod compute;
 pub mod figures;
 pub mod files;
 pub mod model;
-mod normalise;
 pub mod own_data;
 mod plot;
 mod report;

@@ -21,6 +21,7 @@ mod equations_05_06_ksd_estimators;
 mod section_3_gibbs_measures;
 mod section_5_boundary_term;
 mod section_5_losses;
+mod section_5_mixing;
 mod section_6_samplers;
 
 // §4.1: maximum likelihood.

@@ -5,10 +5,10 @@ use std::cell::LazyCell;
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode, Throughput};
 use shallow_ebm::sec3_setting::{
-    Chain, KsdEstimator, Quadrature, Rbf, RejectionSampler, Search, f1_sd,
+    Chain, GibbsMeasure, KsdEstimator, Quadrature, Rbf, RejectionSampler, Search, f1_sd,
 };
 use shallow_ebm::sec5_algorithms::Space;
-use shallow_ebm::{Points, Precision, Stream};
+use shallow_ebm::{Network, Points, Precision, Stream};
 
 use crate::workload::{CHAIN_SAMPLES, ESTIMATORS, NEURONS, Training, sample, student, teacher};
 
@@ -91,6 +91,27 @@ pub fn sampling(criterion: &mut Criterion) {
     let sampler = RejectionSampler::new(&teacher).expect("the teacher is mild");
     group.bench_function("rejection", |bencher| {
         bencher.iter(|| sampler.sample(COUNT, &mut stream));
+    });
+
+    // The same teacher, colder. The engine's draws are independent, so each counts as one.
+    let weights = teacher.weights().iter().map(|w| -10.0 * w.abs()).collect();
+    let cold = Network::new(weights, teacher.neurons().clone()).expect("finite weights");
+    let engine = || GibbsMeasure::new(&cold, Stream::new(4));
+    group.bench_function("tempered, with its search", |bencher| {
+        bencher.iter(|| engine().sample(COUNT, &mut stream));
+    });
+    let measure = engine();
+    group.bench_function("tempered", |bencher| {
+        bencher.iter(|| measure.sample(COUNT, &mut stream));
+    });
+    // The baseline: the paper's chain, of whose samples only the distinct ones count.
+    let mut chain = Chain::new(15, stream.child("cold"));
+    let distinct = (0..100).map(|_| chain.advance(&cold, 10 * COUNT).points.len() - 1);
+    group.throughput(Throughput::Elements(
+        distinct.sum::<usize>().div_ceil(100) as u64
+    ));
+    group.bench_function("metropolis, as cold", |bencher| {
+        bencher.iter(|| chain.advance(&cold, 10 * COUNT));
     });
 
     let model = student(Space::F1, NEURONS, 15);

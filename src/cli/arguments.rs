@@ -87,7 +87,7 @@ impl SweepArguments {
             repetitions: self.repetitions.map(usize::from),
             force: self.replacing.force,
             shard: self.shard,
-            dry_run: self.dry_run || self.plot_only,
+            plot_only: self.plot_only,
         }
     }
 }

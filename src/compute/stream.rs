@@ -39,6 +39,11 @@ impl Stream {
         Self::named(hash.finalize().into())
     }
 
+    /// A new stream for work in parallel, which differs from call to call.
+    pub(crate) fn fork(&mut self) -> Self {
+        Self::new(self.generator.random())
+    }
+
     fn named(name: [u8; 32]) -> Self {
         let generator = Xoshiro256PlusPlus::from_seed(name);
         Self { name, generator }

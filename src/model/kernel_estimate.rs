@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::tree::Tree;
 use crate::compute::{Matrix, Stream, add_scaled};
-use crate::normalise::{VonMisesFisher, pick, running_totals};
+use crate::sec3_setting::engine::{VonMisesFisher, pick, running_totals};
 use crate::sec3_setting::{Energy, Points, SettingError};
 
 /// A term this many nats below the largest adds two billionths to a density, and is left out.

@@ -5,16 +5,15 @@
 //! f = 0 is the classical estimate, and the network adds what that misses.
 
 mod kernel_estimate;
-mod measure;
 mod tree;
 
 pub use kernel_estimate::KernelEstimate;
 pub(crate) use kernel_estimate::Layer;
-pub(crate) use measure::Measure;
 pub(crate) use tree::Tree;
 
-use crate::compute::{Matrix, add_scaled};
-use crate::sec3_setting::{Energy, Network, Points};
+use crate::compute::{Matrix, Stream, add_scaled};
+use crate::sec3_setting::engine::Tilted;
+use crate::sec3_setting::{Energy, GibbsMeasure, Network, Points};
 use crate::sec4_guarantees::HarmonicSeries;
 
 /// A model of any kind. Each is an [`Energy`] against τ, so
@@ -41,6 +40,18 @@ impl Model {
         match self {
             Self::Network(network) => Some(network),
             _ => None,
+        }
+    }
+
+    /// Its Gibbs measure, with all that the engine can use of its form.
+    pub(crate) fn measure(&self, stream: Stream) -> GibbsMeasure<'static> {
+        match self.clone() {
+            Self::Network(network) => GibbsMeasure::of_network(network, stream),
+            Self::Tilted(TiltedKernels { base, tilt }) => {
+                let base = Box::new(move |count, stream: &mut Stream| base.draws(count, stream));
+                GibbsMeasure::of_tilted(self.clone(), Tilted { base, tilt }, stream)
+            }
+            Self::Harmonics(series) => GibbsMeasure::new(series, stream),
         }
     }
 
@@ -136,6 +147,14 @@ impl Energy for TiltedKernels {
     }
 
     fn suspected_wells(&self) -> Option<Points> {
-        self.base.suspected_wells()
+        let parts = [
+            self.base.suspected_wells(),
+            self.tilt().and_then(Energy::suspected_wells),
+        ];
+        let rows = parts.iter().flatten().flat_map(|part| part.rows());
+        Some(Points::from_unit_rows(Matrix::from_rows(
+            self.dimension(),
+            rows,
+        )))
     }
 }

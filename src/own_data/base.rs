@@ -78,7 +78,9 @@ pub fn fit_with_auto_base(
         fitted.kernels
     };
     let model = Model::Tilted(TiltedKernels::new(base, tilt));
-    let log_partition = Density::of(model.clone(), settings.seed)?.log_partition();
+    let log_partition = Density::of(model.clone(), settings.seed)?
+        .drawable()?
+        .log_partition();
     Ok(AutoFit {
         model,
         validation_nll: judged.nll,

@@ -2,8 +2,8 @@
 
 use super::{LogPartition, OwnDataError};
 use crate::compute::{Matrix, Stream};
-use crate::model::{Measure, Model};
-use crate::sec3_setting::{Energy, Network, Points, log_surface_area};
+use crate::model::Model;
+use crate::sec3_setting::{Energy, GibbsMeasure, Network, Points, log_surface_area};
 
 /// The most coordinates, over all its points, that one sample may have: 2 GiB of them.
 pub const MAX_SAMPLE_VALUES: usize = 1 << 28;
@@ -21,18 +21,17 @@ pub const MAX_SAMPLE_VALUES: usize = 1 << 28;
 /// ```
 pub struct Density<M = Network> {
     model: M,
-    measure: Measure,
+    measure: GibbsMeasure<'static>,
+    log_partition: LogPartition,
 }
 
 impl Density {
-    /// Normalises `network`. The seed matters only where that takes annealing: above 𝕊², with
+    /// Normalises `network`. The seed matters only where that takes tempering: above 𝕊², with
     /// directions that span more than a plane.
     pub fn new(network: Network, seed: u64) -> Result<Self, OwnDataError> {
         OwnDataError::require_usable(&network)?;
-        Ok(Self {
-            measure: Measure::of_network(&network, &Stream::new(seed).child("normalise")),
-            model: network,
-        })
+        let stream = Stream::new(seed).child("normalise");
+        Self::with(GibbsMeasure::of_network(network.clone(), stream), network)
     }
 
     /// The network.
@@ -45,12 +44,25 @@ impl Density<Model> {
     /// Normalises a model of any kind. A network gives the same numbers as under [`Density::new`].
     pub fn of(model: Model, seed: u64) -> Result<Self, OwnDataError> {
         OwnDataError::require_usable_model(&model)?;
-        let measure = Measure::new(&model, &Stream::new(seed).child("normalise"));
-        Ok(Self { model, measure })
+        Self::with(model.measure(Stream::new(seed).child("normalise")), model)
     }
 }
 
 impl<M: Energy> Density<M> {
+    fn with(measure: GibbsMeasure<'static>, model: M) -> Result<Self, OwnDataError> {
+        Ok(Self {
+            log_partition: measure.log_partition().or(Err(OwnDataError::Unresolved))?,
+            model,
+            measure,
+        })
+    }
+
+    /// Itself, if the model's mass was found, so that it can be sampled.
+    pub(super) fn drawable(self) -> Result<Self, OwnDataError> {
+        let cost = self.measure.draw_cost();
+        cost.map(|_| self).or(Err(OwnDataError::Unresolved))
+    }
+
     /// The model, as an energy against τ.
     pub fn model(&self) -> &M {
         &self.model
@@ -58,7 +70,7 @@ impl<M: Energy> Density<M> {
 
     /// log Z against τ, with its error and whether it can be trusted.
     pub fn log_partition(&self) -> LogPartition {
-        self.measure.log_partition()
+        self.log_partition
     }
 
     /// The log-densities with the log Z behind them, from which the NLL and its error follow.
@@ -81,8 +93,7 @@ impl<M: Energy> Density<M> {
             .collect())
     }
 
-    /// `count` draws: exact and independent where log Z comes from quadrature or is known, and
-    /// nearly so where it is a mean over random points.
+    /// `count` draws: independent, and exact but for about a thousandth of the mass.
     pub fn sample(&self, count: usize, seed: u64) -> Result<Points, OwnDataError> {
         let (blocks, dimension) = (self.sample_in_blocks(count, seed)?, self.model.dimension());
         let mut values = Vec::with_capacity(count * dimension);
@@ -97,9 +108,11 @@ impl<M: Energy> Density<M> {
         seed: u64,
     ) -> Result<impl Iterator<Item = Points>, OwnDataError> {
         require_count(&self.model, count)?;
-        let blocks = self.measure.draws(count, Stream::new(seed).child("sample"));
+        let blocks = self
+            .measure
+            .blocks(count, Stream::new(seed).child("sample"));
         Ok(blocks
-            .ok_or(OwnDataError::Unresolved)?
+            .or(Err(OwnDataError::Unresolved))?
             .map(Points::from_unit_rows))
     }
 }

@@ -30,7 +30,7 @@ pub struct FitSettings {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum FitWarning {
-    /// log Z cannot be trusted, and so neither can the likelihoods.
+    /// The error of log Z, which every likelihood shares, is above 0.01.
     UntrustedLogPartition,
     /// The validation points are no likelier under the model than under the uniform law.
     NoBetterThanUniform,
@@ -41,9 +41,17 @@ pub enum FitWarning {
 impl fmt::Display for FitWarning {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::UntrustedLogPartition => f.write_str("log Z is uncertain, so every log-density may be off by one constant; fewer neurons may help"),
-            Self::NoBetterThanUniform => f.write_str("the model is no better than the uniform law on the validation points"),
-            Self::ManyDuplicates(share) => write!(f, "{:.0}% of the rows repeat another row; if they are copies and not observations, the validation NLL is too good", 100.0 * share),
+            Self::UntrustedLogPartition => f.write_str(
+                "the standard error of log Z is above 0.01, and every log-density shares it",
+            ),
+            Self::NoBetterThanUniform => {
+                f.write_str("the model is no better than the uniform law on the validation points")
+            }
+            Self::ManyDuplicates(share) => write!(
+                f,
+                "{:.0}% of the rows repeat another row; if they are copies and not observations, the validation NLL is too good",
+                100.0 * share
+            ),
         }
     }
 }
@@ -113,7 +121,7 @@ impl Fitted {
 
         let training = Training::new(points, Stream::new(settings.seed).child("fit"));
         let kept = training.run(settings.neurons, progress);
-        let density = Density::new(kept.network.clone(), settings.seed)?;
+        let density = Density::new(kept.network.clone(), settings.seed)?.drawable()?;
         let (log_partition, held) = (density.log_partition(), &training.validation);
         let network_judged = Judged::new(&density.log_densities(held)?, log_partition.error);
 

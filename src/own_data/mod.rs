@@ -46,7 +46,7 @@ mod start;
 mod training;
 mod validation;
 
-pub use crate::normalise::LogPartition;
+pub use crate::sec3_setting::engine::LogPartition;
 pub use base::{AutoFit, fit_with_auto_base, kernel_estimate};
 pub use combined_test::{CombinedOutcome, CombinedTest, Component, Statistic, combined_test};
 pub use density::{Density, MAX_SAMPLE_VALUES, Scores, sample, score};

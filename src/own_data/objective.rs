@@ -6,8 +6,8 @@
 
 use super::neighbours::Blur;
 use crate::compute::{Matrix, Precision, Stream};
-use crate::normalise::{Annealer, LogPartition, Mesh, Mixture, Particles};
-use crate::sec3_setting::{Network, Quadrature};
+use crate::sec3_setting::engine::{Mesh, Particles, Proposal};
+use crate::sec3_setting::{GibbsMeasure, LogPartition, Network, Quadrature};
 use crate::sec5_algorithms::{Batches, Gradient, Likelihood, Loss, Space};
 
 /// Data points in a step.
@@ -15,47 +15,19 @@ const BATCH: usize = 1024;
 /// Nodes in a step, from a mesh and from particles.
 const NODES: usize = 1024;
 const PARTICLES: usize = 512;
-/// Steps before a mesh and particles are built anew.
+/// Steps before a mesh is built anew, and before particles get a new proposal.
 const MESH_LASTS: usize = 30;
 const PARTICLES_LAST: usize = 100;
-/// The most wells that a proposal covers, beyond the mixture fitted to the data.
-const WELLS: usize = 32;
-
-/// A source of nodes for the model's side of the gradient.
-enum Nodes {
-    Mesh(Mesh),
-    Particles(Annealer, Particles),
-}
-
-impl Nodes {
-    fn new(network: &Network, guess: &Mixture, stream: &Stream) -> Self {
-        // A mesh on the span of the directions would not outlast a step, which moves the span.
-        let mesh = (network.dimension() <= Mesh::MAX_DIMENSION)
-            .then(|| mesh(network))
-            .flatten();
-        mesh.map(Self::Mesh).unwrap_or_else(|| {
-            let annealer = Annealer::guided(network, guess, WELLS, &mut stream.child("wells"));
-            let particles = annealer.particles(PARTICLES, stream.child("swarm"));
-            Self::Particles(annealer, particles)
-        })
-    }
-
-    fn lifetime(&self) -> usize {
-        match self {
-            Self::Mesh(_) => MESH_LASTS,
-            Self::Particles(..) => PARTICLES_LAST,
-        }
-    }
-}
 
 /// The loss that Adam descends.
 pub(super) struct Objective<'a> {
     data: &'a Matrix,
     blur: &'a Blur,
     batches: Option<Batches>,
-    /// A mixture fitted to the data, and so near the model too.
-    guess: &'a Mixture,
-    nodes: Option<Nodes>,
+    /// A proposal that covers the data, and so most of the model too.
+    guide: &'a Proposal,
+    mesh: Option<Mesh>,
+    particles: Particles,
     precision: Precision,
     steps: usize,
     stream: Stream,
@@ -65,7 +37,7 @@ impl<'a> Objective<'a> {
     pub fn new(
         data: &'a Matrix,
         blur: &'a Blur,
-        guess: &'a Mixture,
+        guide: &'a Proposal,
         precision: Precision,
         stream: Stream,
     ) -> Self {
@@ -74,8 +46,9 @@ impl<'a> Objective<'a> {
             data,
             blur,
             batches,
-            guess,
-            nodes: None,
+            guide,
+            mesh: None,
+            particles: Particles::new(guide.clone(), PARTICLES, stream.child("swarm")),
             precision,
             steps: 0,
             stream,
@@ -96,19 +69,26 @@ impl<'a> Objective<'a> {
     }
 
     fn quadrature(&mut self, network: &Network) -> Quadrature {
-        self.nodes
-            .take_if(|nodes| self.steps.is_multiple_of(nodes.lifetime()));
-        let nodes = self
-            .nodes
-            .get_or_insert_with(|| Nodes::new(network, self.guess, &self.stream.child(self.steps)));
+        let (step, stream) = (self.steps, self.stream.child(self.steps));
         self.steps += 1;
-        match nodes {
-            Nodes::Mesh(mesh) => mesh.quadrature(NODES, &mut self.stream),
-            Nodes::Particles(annealer, particles) => {
-                particles.follow(&network.evaluated_in(self.precision), annealer.proposal());
-                particles.quadrature()
-            }
+        // A mesh on the span of the directions would not outlast a step, which moves the span.
+        if network.dimension() <= Mesh::MAX_DIMENSION && step.is_multiple_of(MESH_LASTS) {
+            self.mesh = mesh(network);
         }
+        if let Some(mesh) = &self.mesh {
+            return mesh.quadrature(NODES, &mut self.stream);
+        }
+        let energy = network.evaluated_in(self.precision);
+        if step.is_multiple_of(PARTICLES_LAST) {
+            let measure = GibbsMeasure::new(&energy, stream).guided(self.guide);
+            // An energy that is not finite ends the training anyway.
+            measure
+                .proposal()
+                .into_iter()
+                .for_each(|q| self.particles.guide(q));
+        }
+        let (points, energies) = self.particles.follow(&energy);
+        Quadrature::from_log_ratios(points.clone(), energies)
     }
 }
 
@@ -129,12 +109,14 @@ fn mesh(network: &Network) -> Option<Mesh> {
 /// log Z to a few hundredths of a nat, from nodes that training has not seen.
 pub(super) fn rough_log_partition(
     network: &Network,
-    guess: &Mixture,
-    stream: &Stream,
+    guide: &Proposal,
+    stream: Stream,
 ) -> LogPartition {
-    match mesh(network) {
-        Some(mesh) => mesh.log_partition(),
-        None => Annealer::guided(network, guess, WELLS, &mut stream.child("wells"))
-            .rough_log_partition(stream),
+    if let Some(mesh) = mesh(network) {
+        return mesh.log_partition();
     }
+    let measure = GibbsMeasure::of_network(network.clone(), stream).guided(guide);
+    // A model whose mass was not found must lose to any other.
+    let found = measure.draw_cost().and_then(|_| measure.log_partition());
+    found.unwrap_or(LogPartition::new(f64::INFINITY, 0.0, false))
 }

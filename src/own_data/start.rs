@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::caps::{Cap, FULL_DEPTH};
 use crate::compute::{Matrix, Stream, add_scaled, dot, normalize};
-use crate::normalise::{Mixture, VonMisesFisher};
+use crate::sec3_setting::engine::{Mixture, VonMisesFisher};
 
 /// The densities against τ that a mixture's caps may leave outside them. The higher one makes
 /// smaller caps, for clusters that overlap.

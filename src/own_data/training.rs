@@ -9,7 +9,7 @@ use super::objective::{Objective, rough_log_partition};
 use super::validation::{Judged, mean};
 use super::{growth, start};
 use crate::compute::{Matrix, Precision, Stream};
-use crate::normalise::{Mesh, Mixture, VonMisesFisher};
+use crate::sec3_setting::engine::{Mesh, Mixture, Proposal, VonMisesFisher};
 use crate::sec3_setting::{Energy, Network, Points, log_surface_area};
 use crate::sec5_algorithms::{Stopping, train_with_stopping};
 
@@ -66,8 +66,10 @@ pub(super) struct Training {
     /// Distinct training points, in random order.
     anchors: Matrix,
     blur: Blur,
-    /// A mixture fitted to the data: one of the starts, the noise, and a guide for annealing.
+    /// A mixture fitted to the data: one of the starts, and the noise.
     mixture: Mixture,
+    /// Where the engine looks first for a model's mass.
+    guide: Proposal,
 }
 
 /// What is kept of a run.
@@ -121,6 +123,7 @@ impl Training {
         let mixture = Mixture::fitted(&first(&anchors, FOR_SHAPES), &mut stream.child("mixture"));
         Self {
             repeated: 1.0 - count as f64 / points.len() as f64,
+            guide: Proposal::near(&anchors, &mut stream.child("guide")),
             points,
             validation,
             stream,
@@ -269,7 +272,7 @@ impl Training {
         let mut loss = Objective::new(
             &self.points,
             &self.blur,
-            &self.mixture,
+            &self.guide,
             precision,
             self.stream.child("loss"),
         );
@@ -298,7 +301,7 @@ impl Training {
 
     /// The network of this `step` on the validation points, and its mean NLL on training points.
     fn judge(&self, network: &Network, step: usize) -> (Judged, f64) {
-        let log_z = rough_log_partition(network, &self.mixture, &self.stream.child(step));
+        let log_z = rough_log_partition(network, &self.guide, self.stream.child(step));
         let constant = log_z.value + log_surface_area(network.dimension());
         let log_densities = |points: &Matrix| -> Vec<f64> {
             let energies = network.energies(points);

@@ -19,7 +19,8 @@ pub struct Options {
     /// Replaces files in the way that this crate did not write.
     pub force: bool,
     pub(crate) shard: Option<Shard>,
-    pub(crate) dry_run: bool,
+    /// Nothing is trained, so the teachers need no checks.
+    pub(crate) plot_only: bool,
 }
 
 impl Options {
@@ -32,7 +33,7 @@ impl Options {
             repetitions: None,
             force: false,
             shard: None,
-            dry_run: false,
+            plot_only: false,
         }
     }
 

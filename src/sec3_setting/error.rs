@@ -41,7 +41,7 @@ pub enum SettingError {
     /// Uniform proposals would almost never be accepted.
     #[error(
         "the energy is too sharp for rejection sampling: about {acceptance:.1e} of uniform \
-         proposals would be accepted, and {least:.0e} is the limit; use smaller `weights`, or scale the formula down"
+         proposals would be accepted, and {least:.0e} is the limit; draw from a `GibbsMeasure` instead"
     )]
     TooSharp {
         /// The estimated share of proposals accepted.
@@ -49,6 +49,12 @@ pub enum SettingError {
         /// The least share that is allowed.
         least: f64,
     },
+    /// Tempering did not reach all the mass that is known of.
+    #[error(
+        "the energy is too sharp or too rugged to sample: independent runs of tempering disagree \
+         about where its mass lies; use smaller `weights`, or scale the formula down"
+    )]
+    Unresolved,
 }
 
 impl SettingError {

@@ -25,8 +25,8 @@
 //! probability vectors, so their KL divergence is never negative: this is the test KL of §6.
 //!
 //! Uniform nodes serve while the energy spans a few nats. A sharper measure rests on few of them,
-//! which [`DiscreteGibbs::effective_points`] reveals. [`Density`](crate::own_data::Density)
-//! normalises such a measure.
+//! which [`DiscreteGibbs::effective_points`] reveals. The [engine](super::engine) places nodes for
+//! such a measure.
 
 use super::{Points, SettingError};
 use crate::compute::{Matrix, Stream};
@@ -66,7 +66,8 @@ pub trait Energy: Sync {
     /// The gradient in ℝᴰ at each row. Any extension of f off the sphere will do.
     fn gradients(&self, points: &Matrix) -> Matrix;
 
-    /// Points near which f may have a well too narrow for random starts to find. Samplers look there.
+    /// Points near which f may have a well too narrow for random starts to find. The
+    /// [engine](super::engine) descends from each, so one point anywhere on a well's slope will do.
     fn suspected_wells(&self) -> Option<Points> {
         None
     }
@@ -77,6 +78,28 @@ pub trait Energy: Sync {
         points.project_on_tangents(&mut scores);
         scores.values_mut().iter_mut().for_each(|s| *s = -*s);
         scores
+    }
+}
+
+impl<E: Energy + ?Sized> Energy for &E {
+    fn dimension(&self) -> usize {
+        E::dimension(self)
+    }
+
+    fn energies(&self, points: &Matrix) -> Vec<f64> {
+        E::energies(self, points)
+    }
+
+    fn gradients(&self, points: &Matrix) -> Matrix {
+        E::gradients(self, points)
+    }
+
+    fn suspected_wells(&self) -> Option<Points> {
+        E::suspected_wells(self)
+    }
+
+    fn scores(&self, points: &Points) -> Matrix {
+        E::scores(self, points)
     }
 }
 
@@ -122,6 +145,10 @@ impl Quadrature {
     pub(crate) fn from_log_ratios(nodes: Matrix, mut log_weights: Vec<f64>) -> Self {
         let log_count = (nodes.len() as f64).ln();
         log_weights.iter_mut().for_each(|ratio| *ratio -= log_count);
+        Self::from_log_weights(nodes, log_weights)
+    }
+
+    pub(crate) fn from_log_weights(nodes: Matrix, log_weights: Vec<f64>) -> Self {
         Self { nodes, log_weights }
     }
 

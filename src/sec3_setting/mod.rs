@@ -51,13 +51,15 @@
 //! | [`stein`] | §3.1, §4.2 | how to judge a model without Z |
 //! | [`networks`] | §3.2 | shallow networks, with and without biases |
 //! | [`norms`] | §3.2 | the spaces F1 and F2, and why one neuron is hard for F2 |
-//! | [`samplers`] | §6 | how to draw from a Gibbs measure |
+//! | [`samplers`] | §5.3, §6 | how the paper draws from a Gibbs measure, and why a chain fails to mix |
+//! | [`engine`] | §5.3 | draws, log Z and nodes at any temperature |
 //!
 //! Their items can all be imported from here. Functions trust their arguments' shapes, and panic if
 //! dimensions disagree. Values from outside become [`Points`] and [`Network`]s through constructors
 //! that check them.
 
 mod ascent;
+pub mod engine;
 mod error;
 pub mod gibbs;
 pub mod networks;
@@ -67,14 +69,11 @@ pub mod sphere;
 pub mod stein;
 
 pub(crate) use ascent::ascend_signed;
+pub use engine::{GibbsMeasure, LogPartition, RejectionSampler};
 pub use error::SettingError;
 pub use gibbs::{DiscreteGibbs, Energy, Quadrature, log_sum_exp};
 pub use networks::{Lifted, Network};
 pub use norms::{KernelSum, f1_norm, f2_kernel, path_norm};
-pub use samplers::{Chain, RejectionSampler, Visits};
+pub use samplers::{Chain, Visits};
 pub use sphere::{Points, log_surface_area};
 pub use stein::{Critic, KsdEstimator, Rbf, Search, Witness, f1_sd, stein_drift, stein_operator};
-
-// A released path.
-#[doc(hidden)]
-pub use crate::normalise::LogPartition;

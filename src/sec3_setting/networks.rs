@@ -27,7 +27,7 @@ use std::borrow::Cow;
 use super::{Energy, Points, SettingError};
 use crate::compute::kernel::{self, Activation};
 use crate::compute::mask::Mask;
-use crate::compute::{Matrix, Precision, Stream, dot, norm};
+use crate::compute::{Matrix, Precision, Stream, add_scaled, dot, norm};
 
 /// A shallow ReLU network. Its directions may have any length.
 ///
@@ -231,14 +231,29 @@ impl Energy for Network {
         Evaluated(self, Precision::Double).gradients(points)
     }
 
-    /// Where each of the 256 steepest neurons is lowest.
+    /// Where each of the 2048 steepest neurons is lowest, and a point on its kink.
     fn suspected_wells(&self) -> Option<Points> {
-        let terms = self.terms();
-        let downhill = terms.map(|(w, theta, _)| theta.iter().map(|t| -w * t).collect::<Vec<_>>());
-        let mut downhill: Vec<_> = downhill.filter(|v| norm(v).is_normal()).collect();
-        downhill.sort_by(|a, b| norm(b).total_cmp(&norm(a)));
-        downhill.truncate(256);
-        Points::normalized(Matrix::from_rows(self.dimension, downhill)).ok()
+        let steepness = |(w, theta, _): &(f64, &[f64], f64)| w.abs() * norm(theta);
+        let mut terms = Vec::from_iter(self.terms().filter(|term| steepness(term).is_normal()));
+        terms.sort_by(|a, b| steepness(b).total_cmp(&steepness(a)));
+        let (mut suspects, mut stream) = (Vec::new(), Stream::new(0).child("kinks"));
+        for (w, theta, b) in terms.into_iter().take(2048) {
+            let length = norm(theta);
+            suspects.extend(theta.iter().map(|t| -w.signum() * t / length));
+            if b.abs() < length {
+                let mut x = Vec::from_iter(theta.iter().map(|_| stream.normal()));
+                let along = dot(&x, theta) / (length * length);
+                add_scaled(&mut x, -along, theta);
+                let (height, scale) = (-b / length, norm(&x).recip());
+                let radius = scale * (1.0 - height * height).sqrt();
+                suspects.extend(
+                    x.iter()
+                        .zip(theta)
+                        .map(|(x, t)| radius * x + height * t / length),
+                );
+            }
+        }
+        Points::normalized(Matrix::new(self.dimension, suspects)).ok()
     }
 }
 

@@ -127,9 +127,14 @@ impl Points {
     }
 
     /// Moves each point along its unit tangent, by the angle whose tangent is `length`.
-    pub(crate) fn move_along(&mut self, mut vectors: Matrix, length: f64) {
+    pub(crate) fn move_along(&mut self, vectors: Matrix, length: f64) {
+        self.move_each(vectors, std::iter::repeat(length));
+    }
+
+    /// The same, with a length for each point.
+    pub(crate) fn move_each(&mut self, mut vectors: Matrix, lengths: impl Iterator<Item = f64>) {
         self.project_on_tangents(&mut vectors);
-        for (x, tangent) in self.0.rows_mut().zip(vectors.rows()) {
+        for ((x, tangent), length) in self.0.rows_mut().zip(vectors.rows()).zip(lengths) {
             let size = norm(tangent);
             if size.is_normal() {
                 add_scaled(x, length / size, tangent);

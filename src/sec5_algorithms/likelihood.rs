@@ -2,11 +2,13 @@
 //!
 //! Its gradient is 𝔼_data ∇f − 𝔼_model ∇f: lower the energy where the data are, and raise it
 //! where the model is. The first mean is over a batch. The second is the costly one: §6 estimates
-//! it with a Metropolis–Hastings chain that runs on from step to step.
+//! it with a Metropolis–Hastings chain that runs on from step to step. On sharp data that chain
+//! [fails to mix](crate::sec3_setting::samplers), and a population of particles takes its place.
 
 use super::batches::Batches;
-use super::{Cost, Gradient, Loss, Method, Recipe, Selection, Space};
+use super::{Cost, Gradient, Loss, Method, Recipe, Sampler, Selection, Space};
 use crate::compute::{Matrix, Precision, Stream, norm};
+use crate::sec3_setting::engine::{Particles, Proposal};
 use crate::sec3_setting::{Chain, Network, Points, Quadrature};
 
 /// Maximum likelihood, equation (1). It starts with the full batch, in `f64`.
@@ -22,6 +24,7 @@ pub struct Likelihood<'a> {
 
 enum ModelMean<'a> {
     Chain { chain: Chain, samples: usize },
+    Particles(Box<Particles>),
     Quadrature(&'a Quadrature),
 }
 
@@ -39,6 +42,18 @@ impl<'a> Likelihood<'a> {
         );
         let chain = Chain::new(data.width(), stream);
         Self::new(data, ModelMean::Chain { chain, samples })
+    }
+
+    /// The model's mean comes from `particles` points that follow it from step to step. They jump
+    /// between modes by proposals at every temperature from τ to the data's, so they mix at any.
+    ///
+    /// # Panics
+    /// If `particles` is zero.
+    pub fn by_tempering(data: &'a Points, particles: usize, mut stream: Stream) -> Self {
+        assert!(particles > 0, "a population needs at least one particle");
+        let proposal = Proposal::covering(data, &mut stream);
+        let particles = Particles::new(proposal, particles, stream);
+        Self::new(data, ModelMean::Particles(Box::new(particles)))
     }
 
     /// The model's mean is a sum over fixed nodes, so the gradient has no noise.
@@ -100,6 +115,10 @@ impl<'a> Likelihood<'a> {
                 let visits = chain.advance(&energy, *samples);
                 against(&visits.points, visits.shares)
             }
+            ModelMean::Particles(particles) => {
+                let points = particles.follow(&energy).0;
+                against(points, vec![(points.len() as f64).recip(); points.len()])
+            }
             ModelMean::Quadrature(rule) => {
                 against(rule.nodes(), rule.gibbs(&energy).probabilities())
             }
@@ -138,8 +157,12 @@ impl Method for MaximumLikelihood {
     }
 
     fn loss<'a>(&self, data: &'a Points, recipe: &Recipe, stream: Stream) -> Box<dyn Loss + 'a> {
-        let loss = Likelihood::by_chain(data, recipe.chain_samples, stream.child("chain"))
-            .with_batches(recipe.batch_size, stream.child("batches"));
+        let (samples, chain) = (recipe.chain_samples, stream.child("chain"));
+        let loss = match recipe.sampler {
+            Some(Sampler::Tempered) => Likelihood::by_tempering(data, samples, chain),
+            _ => Likelihood::by_chain(data, samples, chain),
+        };
+        let loss = loss.with_batches(recipe.batch_size, stream.child("batches"));
         Box::new(loss.with_precision(Precision::Single))
     }
 

@@ -82,7 +82,7 @@ pub use ksd::KsdLoss;
 pub use likelihood::Likelihood;
 pub use method::{Cost, Discrepancy, Method};
 pub(crate) use newton::{ConvexF2, NEWTON_STEPS};
-pub use recipe::{Recipe, Selection, Solver, Training};
+pub use recipe::{Recipe, Sampler, Selection, Solver, Training};
 pub use scores::SteinOptions;
 pub use space::Space;
 pub use stopping::{Stopping, Trained, train_with_stopping};

@@ -31,6 +31,16 @@ spelled! {
     }
 }
 
+spelled! {
+    /// Where the model's side of the likelihood comes from in training (§5.3).
+    Sampler {
+        /// Uniform proposals: the paper's chain under descent, and uniform nodes under the other solvers.
+        Uniform = "uniform",
+        /// The [engine](crate::sec3_setting::engine)'s proposals, at every temperature from τ to the data's.
+        Tempered = "tempered",
+    }
+}
+
 /// Declares [`Recipe`] and [`Training`] from one list of settings, each with its value under MLE.
 macro_rules! settings {
     ($($(#[doc = $doc:literal])* $(#[serde($($serde:tt)*)])? $key:ident: $kind:ty = $value:expr,
@@ -109,6 +119,9 @@ settings! {
     /// Whether the students have biases. Their neurons then see (√D·x, 1).
     #[serde(default)]
     biases: bool = false, changed by bool;
+    /// Under MLE, the model's draws in training. Unset, they are uniform where that is sound.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    sampler: Option<Sampler> = None, changed by Sampler;
 }
 
 impl Recipe {
@@ -127,9 +140,9 @@ impl Recipe {
         (self.bandwidth, self.ksd_estimator) = (unset.bandwidth, unset.ksd_estimator);
     }
 
-    /// Resets the setting that only MLE reads.
+    /// Resets the two settings that only MLE reads.
     pub(super) fn reset_chain(&mut self) {
-        self.chain_samples = Self::likelihood().chain_samples;
+        (self.chain_samples, self.sampler) = (Self::likelihood().chain_samples, None);
     }
 
     /// The checkpoints of a run, and its patience.

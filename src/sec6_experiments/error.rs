@@ -27,6 +27,20 @@ pub enum ExperimentError {
 }
 
 impl ExperimentError {
+    /// A fault of the teacher, with the variant that has it.
+    pub(crate) fn in_variant(self, label: &str) -> Self {
+        match self {
+            Self::Setting { key, problem } => {
+                Self::setting(key, format!("{problem} (in variant {label:?})"))
+            }
+            Self::Teacher(cause) => Self::setting(
+                "teacher",
+                format!("cannot be used: {cause} (in variant {label:?})"),
+            ),
+            other => other,
+        }
+    }
+
     pub(crate) fn setting(key: &'static str, problem: impl Into<String>) -> Self {
         Self::Setting {
             key,

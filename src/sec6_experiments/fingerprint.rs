@@ -4,7 +4,7 @@ use sha2::{Digest, Sha256};
 
 /// The version of the numerical code. Raise it with any change that moves a seeded result by more
 /// than rounding: `tests/sweeps/pinned.rs` fails until it is raised.
-pub(crate) const NUMERICS: &str = "2";
+pub(crate) const NUMERICS: &str = "3";
 
 /// Sixteen hexadecimal digits that identify a value by its JSON.
 pub(crate) fn fingerprint(value: &impl serde::Serialize) -> String {

@@ -3,13 +3,15 @@
 //! exmex parses and evaluates it. The text is scanned first, for two things that exmex does not
 //! do: say where a fault is, and read −x² as −(x²).
 
+use std::collections::BTreeSet;
 use std::str::FromStr;
 
 use exmex::prelude::*;
 use exmex::{BinOp, MakeOperators, Operator};
 
-use crate::compute::{Matrix, normalize};
-use crate::sec3_setting::Energy;
+use crate::compute::{Matrix, Stream, normalize};
+use crate::sec3_setting::engine::descend;
+use crate::sec3_setting::{Energy, Points};
 
 const LONGEST: usize = 100_000;
 const DEEPEST: usize = 64;
@@ -17,6 +19,9 @@ const DEEPEST: usize = 64;
 const BLOCK: usize = 16;
 /// The step of the central differences. They err by about its square, and by 10⁻¹⁶ over it.
 const STEP: f64 = 1e-5;
+
+/// The random starts of each climb in the search for wells.
+const STARTS: usize = 4;
 
 /// A value at each point of a block.
 #[derive(Clone, Copy, Debug, Default)]
@@ -54,16 +59,21 @@ macro_rules! operators {
 }
 
 operators! {
-    "max" 0 f64::max, "min" 0 f64::min, "atan2" 0 f64::atan2,
+    "max" 0 larger, "min" 0 |a: f64, b: f64| -larger(-a, -b), "atan2" 0 f64::atan2,
     "+" 1 |a, b| a + b, "-" 1 |a, b| a - b, "*" 2 |a, b| a * b, "/" 2 |a, b| a / b,
     // A leading minus becomes `0~`, which binds just below a power.
     "~" 3 |a, b| a - b, "^" 4 power;
     "abs" f64::abs, "acos" f64::acos, "asin" f64::asin, "atan" f64::atan, "cos" f64::cos,
-    "cosh" f64::cosh, "exp" f64::exp, "ln" f64::ln, "log" f64::ln, "relu" |a| a.max(0.0),
+    "cosh" f64::cosh, "exp" f64::exp, "ln" f64::ln, "log" f64::ln, "relu" |a| larger(a, 0.0),
     "sin" f64::sin, "sinh" f64::sinh, "sqrt" f64::sqrt, "tan" f64::tan, "tanh" f64::tanh
 }
 
 const OF_TWO: [&str; 3] = ["atan2", "max", "min"];
+
+/// `f64::max` would drop a NaN, and so hide where a formula is undefined.
+fn larger(a: f64, b: f64) -> f64 {
+    if a.is_nan() || a > b { a } else { b }
+}
 
 fn power(base: f64, exponent: f64) -> f64 {
     if exponent == 2.0 {
@@ -93,8 +103,12 @@ impl Formula {
                 near => format!("has a fault at character {place}, at {near:?}: {fault}"),
             }
         })?;
-        let expression = FlatEx::<Values, Operators>::parse(&respelt)
-            .map_err(|error| format!("{text:?} cannot be read: {error}"))?;
+        Self::spelt(&respelt, dimension)
+            .map_err(|error| format!("{text:?} cannot be read: {error}"))
+    }
+
+    fn spelt(text: &str, dimension: usize) -> exmex::ExResult<Self> {
+        let expression = FlatEx::<Values, Operators>::parse(text)?;
         let names = expression.var_names().iter();
         let coordinates = names.filter_map(|name| name.parse().ok()).collect();
         Ok(Self {
@@ -107,6 +121,28 @@ impl Formula {
     /// Its text in one spelling, whatever spaces and capitals it was written with.
     pub fn spelling(&self) -> &str {
         self.expression.unparse()
+    }
+
+    /// Whatever stands in brackets and depends on the point. The two values of `max` or `min` count apart.
+    fn parts(&self) -> Vec<Self> {
+        let (text, mut open, mut parts) = (self.spelling(), Vec::new(), BTreeSet::new());
+        for (at, sign) in text.char_indices() {
+            if sign == '(' {
+                open.push(at + 1);
+            } else if sign == ')' {
+                parts.extend(open.pop().map(|start| &text[start..at]));
+            } else if OF_TWO.iter().any(|name| text[at..].starts_with(name)) {
+                let after = at + text[at..].find(' ').unwrap_or(0);
+                parts.extend(
+                    open.last_mut()
+                        .map(|start| &text[std::mem::replace(start, after)..at]),
+                );
+            }
+        }
+        let parts = parts.into_iter().filter(|part| part.contains('{'));
+        parts
+            .filter_map(|part| Self::spelt(part, self.dimension).ok())
+            .collect()
     }
 }
 
@@ -169,6 +205,23 @@ impl Energy for Formula {
             }
         }
         gradients
+    }
+
+    /// A function makes a narrow well where its argument is extreme, as `exp` and `relu` do, or
+    /// where that is zero, as `abs` and a square do. So each part is climbed both ways, and to zero.
+    fn suspected_wells(&self) -> Option<Points> {
+        let (mut suspects, mut stream) = (Vec::new(), Stream::new(0).child("parts"));
+        for part in self.parts() {
+            let size = Self::spelt(&format!("abs({})", part.spelling()), self.dimension).ok()?;
+            for (energy, sign) in [(&part, 1.0), (&part, -1.0), (&size, 1.0)] {
+                let starts = Points::uniform(STARTS, self.dimension, &mut stream);
+                suspects.extend(descend(energy, sign, starts).values());
+            }
+        }
+        Some(Points::from_unit_rows(Matrix::new(
+            self.dimension,
+            suspects,
+        )))
     }
 }
 
@@ -322,8 +375,6 @@ impl Scan {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::compute::Stream;
-    use crate::sec3_setting::Points;
 
     #[test]
     fn a_formula_means_what_it_does_on_paper() {

@@ -1,11 +1,13 @@
 //! The test KL of §6: both measures restricted to the same nodes, which no training has seen.
 //!
-//! The nodes are 100,000 uniform points. A sharp teacher would put its mass on a few of them, so
-//! for it up to 200 times as many are drawn, and thinned where the teacher is low. Each node that
-//! is kept stands for those that were not.
+//! The nodes are 100,000 uniform points. A sharper teacher would put its mass on a few of them, so
+//! for it up to 20 times as many are drawn, and thinned where the teacher is low. If even that could
+//! miss the mass of the teacher or of the model, the engine places nodes on both, and pools them.
 
 use crate::compute::Stream;
-use crate::sec3_setting::{DiscreteGibbs, Energy, Points};
+use crate::model::Model;
+use crate::sec3_setting::engine::{Effort, pooled};
+use crate::sec3_setting::{DiscreteGibbs, Energy, GibbsMeasure, Points, SettingError};
 
 /// In blocks, so that memory does not grow with D.
 const BLOCKS: usize = 50;
@@ -14,97 +16,143 @@ const BLOCK: usize = 2000;
 const HEAVIEST_NODE: f64 = 5e-4;
 /// …unless that takes more random numbers than this, a few seconds' worth.
 const MOST_DRAWS: f64 = 3e8;
+const NODES: usize = BLOCKS * BLOCK;
 
 pub(crate) struct TestKl {
     pub value: f64,
-    /// Its standard error, with what a well could hold that no point fell into.
+    /// Its standard error.
     pub error: f64,
     /// What the nodes are worth to the more concentrated of the two measures.
     pub effective_points: f64,
-    /// The KL of the uniform measure, on the same nodes.
+    /// The KL of the uniform measure.
     pub of_uniform: f64,
 }
 
-/// `acceptance` is the teacher's mean density over its largest: that of its rejection sampler.
-pub(super) fn test_kl(
-    teacher: &dyn Energy,
-    acceptance: f64,
-    model: &dyn Energy,
-    mut stream: Stream,
-) -> TestKl {
-    let (dimension, count) = (teacher.dimension(), (BLOCKS * BLOCK) as f64);
-    let wanted = (acceptance * count * HEAVIEST_NODE).recip().ceil();
-    let repeats = wanted
-        .min((MOST_DRAWS / (count * dimension as f64)).floor())
-        .max(1.0);
-    let (mut log_weights, mut energies) = (Vec::new(), [Vec::new(), Vec::new()]);
-    let mut thinning = stream.child("thinning");
-    // Any rough log Z will do, since the weights undo the thinning exactly.
-    let mut log_z = None;
-    for _ in 0..BLOCKS * repeats as usize {
-        let nodes = Points::uniform(BLOCK, dimension, &mut stream);
-        let own = teacher.energies(&nodes);
-        let mut rough =
-            || *log_z.get_or_insert_with(|| rough_log_z(teacher, &mut stream.child("pilot")));
-        let mut kept = Vec::new();
-        for (index, f) in own.into_iter().enumerate() {
-            let chance = if repeats > 1.0 {
-                ((1.0 + (-f - rough()).exp()) / repeats).min(1.0)
-            } else {
-                1.0
-            };
-            if thinning.uniform() < chance {
-                kept.push(index);
-                log_weights.push(-chance.ln());
-                energies[0].push(f);
-            }
+impl TestKl {
+    pub(super) fn of(
+        teacher: &GibbsMeasure,
+        model: &Model,
+        mut stream: Stream,
+    ) -> Result<Self, SettingError> {
+        let student = model
+            .measure(stream.child("model"))
+            .with_effort(Effort::FAIR);
+        let repeats = teacher.mild()?.map(|search| {
+            (search.acceptance * NODES as f64 * HEAVIEST_NODE)
+                .recip()
+                .ceil()
+        });
+        let repeats =
+            repeats.filter(|repeats| repeats * (NODES * model.dimension()) as f64 <= MOST_DRAWS);
+        if let Some(repeats) = repeats
+            && student.mild()?.is_some()
+        {
+            return Ok(Self::on_uniform_nodes(
+                teacher.energy(),
+                repeats,
+                model,
+                stream,
+            ));
         }
-        energies[1].extend(model.energies(&nodes.select(kept)));
+        // As many as keep them within a quarter of a gigabyte.
+        let count = NODES.min(8_000_000 / model.dimension());
+        let rule = pooled(&[
+            teacher.cover(count, &mut stream)?,
+            student.cover(count, &mut stream)?,
+        ]);
+        let energies = [teacher.energy(), model].map(|f| f.energies(rule.nodes()));
+        let mut kl = Self::on_nodes(rule.log_weights(), &energies);
+        // These nodes do not cover τ, whose log Z is 0.
+        let p = rule.gibbs(teacher.energy());
+        let mean_energy: f64 = p
+            .probabilities()
+            .iter()
+            .zip(&energies[0])
+            .map(|(p, f)| p * f)
+            .sum();
+        kl.of_uniform = -mean_energy - p.log_partition();
+        if student.draw_cost().is_err() {
+            kl.effective_points = 0.0;
+        }
+        Ok(kl)
     }
-    let measure = |energies: &[f64]| {
-        DiscreteGibbs::from_log_masses(
-            log_weights
-                .iter()
-                .zip(energies)
-                .map(|(w, f)| w - f)
-                .collect(),
-        )
-    };
-    let [p, q] = energies.each_ref().map(|energies| measure(energies));
-    let (value, shift) = (p.kl(&q), q.log_partition() - p.log_partition());
-    // The delta method: a node moves the estimate by p(log(p/q) − KL) − p + q.
-    let masses = p.probabilities().into_iter().zip(q.probabilities());
-    let log_ratios = energies[1]
-        .iter()
-        .zip(&energies[0])
-        .map(|(f, own)| f - own + shift);
-    let influences = masses.zip(log_ratios).map(|((p, q), r)| {
-        if p > 0.0 {
-            p * (r - value - 1.0) + q
-        } else {
-            q
+
+    /// On `repeats` times as many uniform points, thinned. Each that is kept stands for those that were not.
+    pub(super) fn on_uniform_nodes(
+        teacher: &dyn Energy,
+        repeats: f64,
+        model: &dyn Energy,
+        mut stream: Stream,
+    ) -> Self {
+        let dimension = teacher.dimension();
+        let (mut log_weights, mut energies) = (Vec::new(), [Vec::new(), Vec::new()]);
+        let mut thinning = stream.child("thinning");
+        // Any rough log Z will do, since the weights undo the thinning exactly.
+        let mut log_z = None;
+        for _ in 0..BLOCKS * repeats as usize {
+            let nodes = Points::uniform(BLOCK, dimension, &mut stream);
+            let own = teacher.energies(&nodes);
+            let mut rough =
+                || *log_z.get_or_insert_with(|| rough_log_z(teacher, &mut stream.child("pilot")));
+            let mut kept = Vec::new();
+            for (index, f) in own.into_iter().enumerate() {
+                let chance = if repeats > 1.0 {
+                    ((1.0 + (-f - rough()).exp()) / repeats).min(1.0)
+                } else {
+                    1.0
+                };
+                if thinning.uniform() < chance {
+                    kept.push(index);
+                    log_weights.push(-chance.ln());
+                    energies[0].push(f);
+                }
+            }
+            energies[1].extend(model.energies(&nodes.select(kept)));
         }
-    });
-    let unseen = if repeats < wanted {
-        (acceptance * count * repeats).recip()
-    } else {
-        0.0
-    };
-    TestKl {
-        value,
-        error: influences
-            .map(|influence| influence * influence)
-            .sum::<f64>()
-            .sqrt()
-            + unseen,
-        effective_points: p.effective_points().min(q.effective_points()),
-        of_uniform: p.kl(&DiscreteGibbs::from_log_masses(log_weights)),
+        Self::on_nodes(&log_weights, &energies)
+    }
+
+    /// From the nodes' weights, and the teacher's and the model's energies there.
+    fn on_nodes(log_weights: &[f64], energies: &[Vec<f64>; 2]) -> Self {
+        let measure = |energies: &[f64]| {
+            DiscreteGibbs::from_log_masses(
+                log_weights
+                    .iter()
+                    .zip(energies)
+                    .map(|(w, f)| w - f)
+                    .collect(),
+            )
+        };
+        let [p, q] = energies.each_ref().map(|energies| measure(energies));
+        let (value, shift) = (p.kl(&q), q.log_partition() - p.log_partition());
+        // The delta method: a node moves the estimate by p(log(p/q) − KL) − p + q.
+        let masses = p.probabilities().into_iter().zip(q.probabilities());
+        let log_ratios = energies[1]
+            .iter()
+            .zip(&energies[0])
+            .map(|(f, own)| f - own + shift);
+        let influences = masses.zip(log_ratios).map(|((p, q), r)| {
+            if p > 0.0 {
+                p * (r - value - 1.0) + q
+            } else {
+                q
+            }
+        });
+        Self {
+            value,
+            error: influences
+                .map(|influence| influence * influence)
+                .sum::<f64>()
+                .sqrt(),
+            effective_points: p.effective_points().min(q.effective_points()),
+            of_uniform: p.kl(&DiscreteGibbs::from_log_masses(log_weights.to_vec())),
+        }
     }
 }
 
 fn rough_log_z(teacher: &dyn Energy, stream: &mut Stream) -> f64 {
     let blocks = (0..BLOCKS)
         .flat_map(|_| teacher.energies(&Points::uniform(BLOCK, teacher.dimension(), stream)));
-    let log_count = ((BLOCKS * BLOCK) as f64).ln();
+    let log_count = (NODES as f64).ln();
     DiscreteGibbs::from_log_masses(blocks.map(|f| -f - log_count).collect()).log_partition()
 }

@@ -1,18 +1,22 @@
 //! The test metrics of §6, on points that neither training nor validation has seen.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use super::kl::{TestKl, test_kl};
+use super::kl::TestKl;
 use super::settings::{Draw, Settings};
-use super::target::Target;
-use crate::sec3_setting::{Energy, RejectionSampler, SettingError};
+use super::target::{Target, measure_of};
+use crate::compute::Stream;
+use crate::model::Model;
+use crate::sec3_setting::{Energy, Network, SettingError};
 use crate::sec5_algorithms::{Method, Metric};
 
 /// How good a trained model is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Metrics {
-    /// KL(teacher ‖ model), both restricted to 100,000 uniform points, or to more for a sharp teacher.
+    /// KL(teacher ‖ model), both restricted to the same nodes: 100,000 uniform points, unless one is sharp.
     pub kl: f64,
     /// What those points are worth to the more concentrated of the two measures.
     pub kl_effective_points: f64,
@@ -61,16 +65,16 @@ pub(super) fn measure(
     target: &Target,
     method: &dyn Method,
     repetition: usize,
-    model: &dyn Energy,
+    model: &Model,
 ) -> Result<Metrics, SettingError> {
-    let teacher = &*target.energy;
-    let kl = measure_kl(settings, repetition, (teacher, target.acceptance()?), model);
+    let teacher = target.measure.energy();
+    let kl = TestKl::of(&target.measure, model, test_stream(settings, repetition))?;
     let (mut own, mut teacher_reference) = (None, None);
     if let Some(discrepancy) = method.discrepancy() {
         let stream = settings.stream(Draw::Repetition(repetition));
         let count = settings.recipe.test_samples;
-        let sample = RejectionSampler::new(teacher)?.sample(count, &mut stream.child("test"))?;
-        let of = |energy| {
+        let sample = target.measure.sample(count, &mut stream.child("test"))?;
+        let of = |energy: &dyn Energy| {
             discrepancy(
                 &sample,
                 energy,
@@ -98,13 +102,28 @@ pub(super) fn measure(
     })
 }
 
-/// The test KL of a repetition, for a teacher whose sampler has this `acceptance`.
-pub(crate) fn measure_kl(
-    settings: &Settings,
-    repetition: usize,
-    (teacher, acceptance): (&dyn Energy, f64),
-    model: &dyn Energy,
-) -> TestKl {
-    let stream = settings.stream(Draw::Repetition(repetition));
-    test_kl(teacher, acceptance, model, stream.child("test nodes"))
+/// The test KL of a stored repetition with these `metrics`.
+pub(crate) fn measure_kl_again(
+    (settings, repetition, metrics): (&Settings, usize, &Metrics),
+    teacher: &Network,
+    model: &Model,
+) -> Option<f64> {
+    let stream = test_stream(settings, repetition);
+    let kl = match metrics.kl_error {
+        Some(_) => TestKl::of(
+            &measure_of(Arc::new(teacher.clone()), Some(teacher)),
+            model,
+            stream,
+        )
+        .ok()?,
+        // The first release used the same points for every teacher.
+        None => TestKl::on_uniform_nodes(teacher, 1.0, model, stream),
+    };
+    Some(kl.value)
+}
+
+fn test_stream(settings: &Settings, repetition: usize) -> Stream {
+    settings
+        .stream(Draw::Repetition(repetition))
+        .child("test nodes")
 }

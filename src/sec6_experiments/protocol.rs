@@ -13,9 +13,13 @@ use super::tuning::Tuning;
 use super::warnings::Warning;
 use crate::files::FileError;
 use crate::model::Model;
-use crate::sec3_setting::{Network, SettingError};
+use crate::sec3_setting::engine::Effort;
+use crate::sec3_setting::{GibbsMeasure, Network, SettingError};
 use crate::sec5_algorithms::penalised::Estimate;
-use crate::sec5_algorithms::{Cost, Ending, Estimator, Method, Selection, Solver, Space};
+use crate::sec5_algorithms::{Cost, Ending, Estimator, Method, Sampler, Selection, Solver, Space};
+
+/// How often a path may be solved again, on nodes that cover what the last solution found.
+const REDRAWS: usize = 2;
 
 /// What came of one repetition.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -72,7 +76,7 @@ impl Protocol {
         save: &dyn Fn(&Tuning) -> Result<(), FileError>,
     ) -> Result<(), ExperimentError> {
         let recipe = &self.settings.recipe;
-        let samples = self.samples(Draw::Tuning)?;
+        let samples = self.samples(Draw::Tuning, &[])?;
         let mut train = samples.trainer();
         for (index, point) in recipe.grid().into_iter().enumerate() {
             let attempt = tuning.attempt(recipe, point);
@@ -93,12 +97,16 @@ impl Protocol {
         repetition: usize,
         tuning: &Tuning,
     ) -> Result<(Outcome, Model), ExperimentError> {
-        let samples = self.samples(Draw::Repetition(repetition))?;
         let (mut outcome, model) = match self.settings.recipe.solver {
-            Solver::Converged => self.solved(&samples, repetition)?,
-            _ => self.trained(&samples, repetition, tuning)?,
+            Solver::Converged => self.solved(repetition)?,
+            _ => self.trained(repetition, tuning)?,
         };
         let misspecified = !self.settings.recipe.biases && self.target.needs_biases()?;
+        let is_uniform = self.settings.recipe.sampler == Some(Sampler::Uniform);
+        outcome.warn_if(
+            is_uniform && self.target.is_cold(Solver::Descent)?,
+            Warning::NotMixed,
+        );
         outcome.warn_if(misspecified, Warning::Misspecified);
         outcome.warn_if(outcome.metrics.kl_is_doubtful(), Warning::KlUnreliable);
         Ok((outcome, model))
@@ -106,10 +114,10 @@ impl Protocol {
 
     fn trained(
         &self,
-        samples: &Samples,
         repetition: usize,
         tuning: &Tuning,
     ) -> Result<(Outcome, Model), SettingError> {
+        let samples = self.samples(Draw::Repetition(repetition), &[])?;
         let (recipe, best) = (&self.settings.recipe, tuning.best());
         let (step_size, lambda) = (best.step_size, best.lambda);
         let (trained, curve) = samples.trainer()(best);
@@ -155,17 +163,24 @@ impl Protocol {
         Ok((outcome, model))
     }
 
-    fn solved(
-        &self,
-        samples: &Samples,
-        repetition: usize,
-    ) -> Result<(Outcome, Model), SettingError> {
-        let (path, curve) = samples.solve();
-        let solution = &path.choice().solution;
-        let model = match solution.model.clone() {
-            Estimate::Network(network) => Model::Network(shortened(network)),
-            Estimate::Series(series) => series.into(),
+    fn solved(&self, repetition: usize) -> Result<(Outcome, Model), SettingError> {
+        let (draw, mut missed) = (Draw::Repetition(repetition), Vec::new());
+        let (path, curve, model, is_covered) = loop {
+            let samples = self.samples(draw, &missed)?;
+            let (path, curve) = samples.solve();
+            let model = match path.choice().solution.model.clone() {
+                Estimate::Network(network) => Model::Network(shortened(network)),
+                Estimate::Series(series) => series.into(),
+            };
+            let stream = self.settings.stream(draw).child("solution");
+            let measure = model.measure(stream).with_effort(Effort::FAIR);
+            let is_covered = samples.sampler == Sampler::Uniform || samples.cover(&measure)?;
+            if is_covered || missed.len() == REDRAWS {
+                break (path, curve, model, is_covered);
+            }
+            missed.push(measure);
         };
+        let solution = &path.choice().solution;
         let steps = path.points[..=path.chosen]
             .iter()
             .map(|point| point.solution.iterations);
@@ -174,6 +189,7 @@ impl Protocol {
             residual: Some(solution.residual).filter(|residual| residual.is_finite()),
             ..self.tested(&model, repetition, solution.lambda, curve)?
         };
+        outcome.warn_if(!is_covered, Warning::NotMixed);
         outcome.warn_if(path.at_end, Warning::GridEdge);
         outcome.warn_if(!solution.converged, Warning::NotConverged);
         Ok((outcome, model))
@@ -210,8 +226,8 @@ impl Protocol {
         })
     }
 
-    fn samples(&self, draw: Draw) -> Result<Samples<'_>, SettingError> {
-        Samples::draw(&self.settings, &*self.method, &self.target, draw)
+    fn samples(&self, draw: Draw, missed: &[GibbsMeasure]) -> Result<Samples<'_>, SettingError> {
+        Samples::draw(&self.settings, &*self.method, &self.target, draw, missed)
     }
 
     pub fn method_cost(&self) -> Cost {

@@ -78,6 +78,7 @@ impl Settings {
                 selection,
                 test_samples,
                 biases,
+                sampler,
                 ..
             } = *recipe;
             *recipe = Recipe {
@@ -91,6 +92,7 @@ impl Settings {
                 selection,
                 test_samples,
                 biases,
+                sampler,
                 ..defaults
             };
         }

@@ -3,21 +3,27 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::jumps::{Jump, find_jump, place};
 use super::warnings::needs_biases;
 use super::{ExperimentError, fingerprint};
 use crate::compute::{Stream, norm};
-use crate::sec3_setting::{Energy, Network, Points, RejectionSampler, SettingError};
+use crate::sec3_setting::{Energy, GibbsMeasure, Network, Points, SettingError};
+use crate::sec5_algorithms::Solver;
+use crate::sec5_algorithms::penalised::SHARP;
 
 /// Past this size, an energy has too few digits left for its differences, which are all that counts.
 const LARGEST_OFFSET: f64 = 1e9;
 
+/// Past this 𝔼_τ p², the 600 uniform proposals of a step are worth fewer than 20 draws.
+const MOST_CONCENTRATION: f64 = 30.0;
+
 /// An energy to draw data from. What takes work to find out about it is found out once.
 pub(crate) struct Target {
-    pub energy: Arc<dyn Energy + Send>,
+    pub measure: GibbsMeasure<'static>,
     pub network: Option<Arc<Network>>,
     /// Tells this energy from others, whatever it is called.
     pub fingerprint: String,
-    acceptance: OnceLock<Result<f64, SettingError>>,
+    jump: OnceLock<Result<Option<Jump>, SettingError>>,
     needs_biases: OnceLock<Result<bool, SettingError>>,
     /// Its own discrepancies, which cells share across spaces and sample sizes.
     references: Mutex<BTreeMap<String, f64>>,
@@ -29,12 +35,12 @@ impl Target {
         network: Option<Arc<Network>>,
         fingerprint: String,
     ) -> Self {
-        let (acceptance, needs_biases, references) = Default::default();
+        let (jump, needs_biases, references) = Default::default();
         Self {
-            energy,
+            measure: measure_of(energy, network.as_deref()),
             network,
             fingerprint,
-            acceptance,
+            jump,
             needs_biases,
             references,
         }
@@ -48,6 +54,13 @@ impl Target {
         check_offset(
             constants.sum::<f64>() / network.neuron_count() as f64,
             "lower the `biases`",
+        )?;
+        let depths = network
+            .terms()
+            .map(|(w, theta, b)| w.min(0.0) * (b + norm(theta)).max(0.0));
+        check_offset(
+            depths.sum::<f64>() / network.neuron_count() as f64,
+            "use smaller `weights`",
         )?;
         let (fingerprint, network) = (network_fingerprint(&network), Arc::new(network));
         Ok(Self::new(network.clone(), Some(network), fingerprint))
@@ -65,9 +78,9 @@ impl Target {
         );
         let values = energy.energies(&probes);
         if let Some((x, f)) = probes.rows().zip(&values).find(|(_, f)| !f.is_finite()) {
-            let x = Vec::from_iter(x.iter().take(8).map(|x| format!("{x:.3}"))).join(", ");
+            let x = place(x);
             let problem = format!(
-                "has no finite energy at x1, x2, … = {x}, where it gives {f}: it needs one on the whole sphere"
+                "has no finite energy at {x}, where it gives {f}: it needs one on the whole sphere"
             );
             return Err(ExperimentError::setting("teacher", problem));
         }
@@ -81,19 +94,37 @@ impl Target {
         Ok(Self::new(energy, None, fingerprint))
     }
 
-    /// The share of uniform proposals that its sampler accepts, unless it cannot be sampled.
-    pub fn acceptance(&self) -> Result<f64, SettingError> {
-        let find = || RejectionSampler::new(&*self.energy).map(|sampler| sampler.acceptance());
-        self.acceptance.get_or_init(find).clone()
+    /// Whether uniform proposals would fail to train or to validate its students. The converged
+    /// solver's nodes are few and fixed, so they gain from tempering sooner.
+    pub(super) fn is_cold(&self, solver: Solver) -> Result<bool, SettingError> {
+        let most = if solver == Solver::Converged {
+            SHARP
+        } else {
+            MOST_CONCENTRATION
+        };
+        let mild = self.measure.mild()?;
+        Ok(mild.is_none_or(|search| search.concentration > most))
     }
 
-    /// What a proposal costs, in random numbers. A hundred neurons cost about as much as its drawing.
-    pub fn proposal_cost(&self) -> f64 {
-        let neurons = self
-            .network
-            .as_ref()
-            .map_or(1, |network| network.neuron_count());
-        (self.energy.dimension() * (1 + neurons / 100)) as f64
+    /// What a draw costs, in random numbers, unless there can be none.
+    pub fn draw_cost(&self) -> Result<f64, SettingError> {
+        /// About how many nanoseconds a random number takes.
+        const RANDOM_NUMBER: f64 = 5.0;
+        let Some(search) = self.measure.mild()? else {
+            return Ok(self.measure.draw_cost()? / RANDOM_NUMBER);
+        };
+        // A hundred neurons cost about as much as drawing the proposal.
+        let neurons = self.network.as_deref().map_or(1, Network::neuron_count);
+        Ok((self.measure.energy().dimension() * (1 + neurons / 100)) as f64 / search.acceptance)
+    }
+
+    /// A place where the energy is not continuous, if one is found. A network has none.
+    pub fn jump(&self) -> Result<Option<Jump>, SettingError> {
+        let find = || match self.network {
+            Some(_) => Ok(None),
+            None => find_jump(&self.measure),
+        };
+        self.jump.get_or_init(find).clone()
     }
 
     pub(super) fn needs_biases(&self) -> Result<bool, SettingError> {
@@ -105,7 +136,7 @@ impl Target {
             return Ok(false);
         }
         self.needs_biases
-            .get_or_init(|| needs_biases(&*self.energy))
+            .get_or_init(|| needs_biases(&self.measure))
             .clone()
     }
 
@@ -115,6 +146,18 @@ impl Target {
         let reference = known.unwrap_or_else(measure);
         references().insert(key, reference);
         reference
+    }
+}
+
+/// A teacher's measure is a property of its energy, so it takes no seed.
+pub(crate) fn measure_of(
+    energy: Arc<dyn Energy + Send>,
+    network: Option<&Network>,
+) -> GibbsMeasure<'static> {
+    let stream = Stream::new(0).child("teacher's measure");
+    match network {
+        Some(network) => GibbsMeasure::of_network(network.clone(), stream),
+        None => GibbsMeasure::shared(energy, stream),
     }
 }
 

@@ -2,20 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::nodes::{TemperedNodes, are_effective, find_the_mass};
 use super::settings::{Draw, Settings};
 use super::target::Target;
 use super::tuning::Attempt;
 use super::validation::{FINALISTS, Validation};
 use crate::compute::{Precision, Stream};
-use crate::sec3_setting::{
-    Energy, Network, Points, Quadrature, Rbf, RejectionSampler, SettingError,
-};
+use crate::sec3_setting::{Energy, GibbsMeasure, Network, Points, Quadrature, Rbf, SettingError};
 use crate::sec5_algorithms::penalised::{
     self, F1Likelihood, FiniteF2, InfiniteF2, Path, Penalised,
 };
 use crate::sec5_algorithms::{
-    ConvexF2, Ending, GradientDescent, Method, Solver, Space, Stopping, Trained, UpdateRule,
-    WithBiases, train_with_stopping,
+    ConvexF2, Ending, GradientDescent, Method, Recipe, Sampler, Solver, Space, Stopping, Trained,
+    UpdateRule, WithBiases, train_with_stopping,
 };
 
 /// A point of a run's curve: a checkpoint of Algorithm 1, or a solution on a path.
@@ -38,6 +37,8 @@ pub struct CurvePoint {
 pub(super) struct Samples<'a> {
     settings: &'a Settings,
     method: &'a dyn Method,
+    /// The one that was set, or else the one that is sound.
+    pub sampler: Sampler,
     stream: Stream,
     kernel: Rbf,
     training: Points,
@@ -49,25 +50,46 @@ pub(super) struct Samples<'a> {
 }
 
 impl<'a> Samples<'a> {
+    /// Tempered nodes also cover the `missed` models.
     pub fn draw(
         settings: &'a Settings,
         method: &'a dyn Method,
         target: &Target,
         draw: Draw,
+        missed: &[GibbsMeasure],
     ) -> Result<Self, SettingError> {
         let stream = settings.stream(draw).child(settings.n);
-        let sampler = RejectionSampler::new(&*target.energy)?;
-        let training = sampler.sample(settings.n, &mut stream.child("training"))?;
+        let training = (target.measure).sample(settings.n, &mut stream.child("training"))?;
+        let sampler = match settings.recipe.sampler {
+            Some(sampler) => sampler,
+            None if target.is_cold(settings.recipe.solver)? => Sampler::Tempered,
+            None => Sampler::Uniform,
+        };
         let (count, mut node_stream) = (settings.training_nodes(), stream.child("training nodes"));
-        let nodes = (count > 0).then(|| match settings.recipe.solver {
-            Solver::Converged => penalised::nodes_for(&training, count, &node_stream),
-            _ => Quadrature::uniform(count, settings.dimension, &mut node_stream),
-        });
+        let nodes = match (sampler, settings.recipe.solver) {
+            _ if count == 0 => None,
+            // About half of them go to the tails.
+            (Sampler::Tempered, _) => Some(
+                TemperedNodes::new(&training, missed, &node_stream)
+                    .draw(2 * count, &mut node_stream)?,
+            ),
+            (_, Solver::Converged) => Some(penalised::uniform_nodes(
+                count,
+                settings.dimension,
+                &node_stream,
+            )),
+            _ => Some(Quadrature::uniform(
+                count,
+                settings.dimension,
+                &mut node_stream,
+            )),
+        };
         Ok(Self {
             settings,
             method,
             kernel: Rbf::new(settings.recipe.bandwidth)?,
-            validation: Validation::draw(settings, method, target, &sampler, &stream)?,
+            validation: Validation::draw(settings, method, target, missed, &stream)?,
+            sampler,
             training,
             nodes,
             stream,
@@ -156,6 +178,12 @@ impl<'a> Samples<'a> {
         (path, curve)
     }
 
+    /// Whether the nodes of training and of validation both cover a solved `model`.
+    pub fn cover(&self, model: &GibbsMeasure) -> Result<bool, SettingError> {
+        let in_training = self.nodes.iter().all(|nodes| are_effective(nodes, model));
+        Ok(in_training && find_the_mass(&self.validation.nodes, model)?)
+    }
+
     fn start(&self) -> Network {
         let Settings {
             space,
@@ -199,7 +227,10 @@ impl<'a> Samples<'a> {
         };
         let mut loss = self.method.loss(
             &self.training,
-            recipe,
+            &Recipe {
+                sampler: Some(self.sampler),
+                ..recipe.clone()
+            },
             self.stream.child(estimator).child(space),
         );
         let (mut curve, mut finalists) = (Vec::new(), Vec::<(CurvePoint, Network)>::new());

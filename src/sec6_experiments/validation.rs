@@ -4,14 +4,13 @@
 //! like 1/n. So 2000 samples, which follow a run well enough, cannot pick its best model once n is
 //! large. They only name the *finalists*, which a sample that grows with n then judges.
 
+use super::nodes::TemperedNodes;
 use super::settings::Settings;
 use super::target::Target;
 use crate::compute::Stream;
-use crate::sec3_setting::{
-    DiscreteGibbs, Energy, Points, Quadrature, RejectionSampler, SettingError,
-};
-use crate::sec5_algorithms::penalised::nodes_for;
-use crate::sec5_algorithms::{Discrepancy, Method, Selection, Solver};
+use crate::sec3_setting::{DiscreteGibbs, Energy, GibbsMeasure, Points, Quadrature, SettingError};
+use crate::sec5_algorithms::penalised::uniform_nodes;
+use crate::sec5_algorithms::{Discrepancy, Method, Sampler, Selection, Solver};
 
 /// Uniform nodes for each validation sample, so that log Z adds little to the sample's own noise.
 const NODES_PER_SAMPLE: usize = 5;
@@ -28,7 +27,7 @@ const MOST_DRAWS: f64 = 3e8;
 
 /// `wanted` samples, or fewer from a teacher that is slow to sample.
 fn affordable(wanted: usize, target: &Target) -> Result<usize, SettingError> {
-    let most = MOST_DRAWS * target.acceptance()? / target.proposal_cost();
+    let most = MOST_DRAWS / target.draw_cost()?;
     Ok(wanted.min(most.max(SHOWN as f64) as usize))
 }
 
@@ -37,7 +36,7 @@ pub(super) struct Validation<'a> {
     settings: &'a Settings,
     stream: Stream,
     sample: Points,
-    nodes: Quadrature,
+    pub nodes: Quadrature,
     rule: Rule,
     /// The samples and nodes of each round of the final, if there is one.
     rounds: Vec<(Points, Quadrature)>,
@@ -55,7 +54,7 @@ impl<'a> Validation<'a> {
         settings: &'a Settings,
         method: &dyn Method,
         target: &Target,
-        sampler: &RejectionSampler,
+        missed: &[GibbsMeasure],
         stream: &Stream,
     ) -> Result<Self, SettingError> {
         let (recipe, dimension) = (&settings.recipe, settings.dimension);
@@ -63,24 +62,32 @@ impl<'a> Validation<'a> {
             Solver::Converged => affordable(recipe.validation_samples, target)?,
             _ => recipe.validation_samples,
         };
-        let sample = sampler.sample(count, &mut stream.child("validation"))?;
+        let sample = target
+            .measure
+            .sample(count, &mut stream.child("validation"))?;
         let mut node_stream = stream.child("validation nodes");
-        let nodes = match recipe.solver {
-            Solver::Converged => nodes_for(&sample, sample.len().max(10_000), &node_stream),
-            // Naming the finalists takes less precision than choosing among them.
-            _ if recipe.final_samples > 0 => {
-                Quadrature::uniform(2 * sample.len().max(SHOWN), dimension, &mut node_stream)
+        let is_tempered =
+            target.is_cold(recipe.solver)? || recipe.sampler == Some(Sampler::Tempered);
+        let tempered = is_tempered.then(|| TemperedNodes::new(&sample, missed, &node_stream));
+        let nodes_from = |count, stream: &mut Stream| match &tempered {
+            Some(tempered) => tempered.draw(count, stream),
+            None if recipe.solver == Solver::Converged => {
+                Ok(uniform_nodes(count, dimension, stream))
             }
-            _ => Quadrature::uniform(
-                (NODES_PER_SAMPLE * sample.len()).max(10_000),
-                dimension,
-                &mut node_stream,
-            ),
+            None => Ok(Quadrature::uniform(count, dimension, stream)),
         };
+        let node_count = match recipe.solver {
+            Solver::Converged if is_tempered => (2 * sample.len()).max(20_000),
+            Solver::Converged => sample.len().max(10_000),
+            // Naming the finalists takes less precision than choosing among them.
+            _ if recipe.final_samples > 0 => 2 * sample.len().max(SHOWN),
+            _ => (NODES_PER_SAMPLE * sample.len()).max(10_000),
+        };
+        let nodes = nodes_from(node_count, &mut node_stream)?;
         let rule = match (recipe.selection, method.discrepancy()) {
             (Selection::TrainingLoss, Some(discrepancy)) => Rule::Discrepancy(discrepancy),
             (Selection::TeacherKl, _) => {
-                let on_nodes = nodes.gibbs(&*target.energy);
+                let on_nodes = nodes.gibbs(target.measure.energy());
                 let entropy =
                     -on_nodes.kl(&DiscreteGibbs::from_log_masses(nodes.log_weights().into()));
                 Rule::Teacher(on_nodes, entropy)
@@ -91,8 +98,8 @@ impl<'a> Validation<'a> {
         for (round, (_, share)) in ROUNDS.iter().enumerate().filter(|_| size > 0) {
             let count = (share * size as f64).ceil() as usize;
             let mut stream = stream.child("final").child(round);
-            let nodes = Quadrature::uniform(3 * count / 2, dimension, &mut stream);
-            rounds.push((sampler.sample(count, &mut stream)?, nodes));
+            let nodes = nodes_from(3 * count / 2, &mut stream)?;
+            rounds.push((target.measure.sample(count, &mut stream)?, nodes));
         }
         Ok(Self {
             settings,

@@ -1,7 +1,7 @@
 //! Reasons to distrust a run, and what to do about each.
 
 use crate::compute::{Stream, add_scaled, dot};
-use crate::sec3_setting::{Energy, RejectionSampler, SettingError};
+use crate::sec3_setting::{GibbsMeasure, SettingError};
 use crate::sec5_algorithms::penalised::lbfgs::Lbfgs;
 
 spelled! {
@@ -19,6 +19,8 @@ spelled! {
         Misspecified = "misspecified",
         /// The test KL may be more than 5% off.
         KlUnreliable = "kl-unreliable",
+        /// The model's draws or nodes in training did not cover its mass.
+        NotMixed = "not-mixed",
     }
 }
 
@@ -44,6 +46,9 @@ impl Warning {
             Self::KlUnreliable => {
                 "the test KL may be more than 5% off, since too few effective points fall where the teacher or the model has its mass; use a milder teacher"
             }
+            Self::NotMixed => {
+                "the model's draws in training did not cover its mass, so the likelihood that was minimised is not the true one; leave `sampler` out, or if it is, use more points or a milder teacher"
+            }
         }
     }
 }
@@ -56,11 +61,11 @@ const NEGLIGIBLE_KL: f64 = 1e-4;
 /// Such a network is any even function plus a linear one, a·x. Its even part can give each pair
 /// {x, −x} the teacher's mass, and a·x alone decides how a pair shares it. So the least KL is that
 /// of a logistic regression on the teacher's own log-odds, f(−x) − f(x).
-pub(super) fn needs_biases(teacher: &dyn Energy) -> Result<bool, SettingError> {
+pub(super) fn needs_biases(measure: &GibbsMeasure) -> Result<bool, SettingError> {
+    let teacher = measure.energy();
     let dimension = teacher.dimension();
     let count = 2000 + 4 * dimension;
-    let points =
-        RejectionSampler::new(teacher)?.sample(count, &mut Stream::new(0).child("odd part"))?;
+    let points = measure.sample(count, &mut Stream::new(0).child("odd part"))?;
     let mut opposite = points.clone().into_matrix();
     opposite.scale_rows(std::iter::repeat(-1.0));
     let energies = teacher

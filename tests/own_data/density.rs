@@ -171,11 +171,76 @@ fn wells_that_no_uniform_point_meets_are_found() {
 }
 
 #[test]
-fn a_ridge_too_thin_to_resolve_is_not_trusted_and_not_sampled() {
-    let walls = Matrix::from_rows(3, [[0.3, 0.5, 0.7], [-0.3, -0.5, -0.7]]);
-    let density = Density::new(Network::new(vec![1e10; 2], walls).unwrap(), 0).unwrap();
-    assert!(!density.log_partition().trusted);
-    assert_eq!(density.sample(10, 0), Err(OwnDataError::Unresolved));
+fn a_ridge_too_thin_for_a_mesh_is_tempered() {
+    let walls = Matrix::from_rows(3, [[0.6, 0.0, 0.8], [-0.6, 0.0, -0.8]]);
+    let found = Density::new(Network::new(vec![1e10; 2], walls).unwrap(), 0)
+        .unwrap()
+        .log_partition();
+    // On 𝕊² a height t is uniform, so f = k|t| has Z = 1/k.
+    assert!(
+        found.trusted && (found.value + 5e9f64.ln()).abs() < PROMISED,
+        "{found:?}"
+    );
+}
+
+#[test]
+fn a_thin_ring_is_normalised_and_sampled() {
+    let ring = shallow_ebm::files::read_model("tests/fixtures/thin-ring.json").unwrap();
+    let density = Density::new(ring, 0).unwrap();
+    // By SciPy's integral over x1.
+    let found = density.log_partition();
+    assert!(
+        found.trusted && (found.value - 4.4217).abs() < PROMISED,
+        "{found:?}"
+    );
+    let points = density.sample(10_000, 1).unwrap();
+    let on_it = points
+        .rows()
+        .map(|x| f64::from((x[0] - 0.95).abs() < 0.005));
+    assert_mean(on_it, 0.987, 1e-3, "the share on the ring");
+}
+
+#[test]
+fn a_fit_to_stretched_points_is_normalised_and_sampled() {
+    // (1, y) normalised, for independent normal yₖ whose deviations go from 0.007 to 0.07.
+    const DIMENSION: usize = 24;
+    let deviations =
+        Vec::from_iter((0..DIMENSION - 1).map(|k| 0.007 * 10f64.powf(k as f64 / 22.0)));
+    let mut stream = Stream::new(1);
+    let mut draw = |count| {
+        let row = |_| {
+            [
+                vec![1.0],
+                deviations.iter().map(|sd| sd * stream.normal()).collect(),
+            ]
+            .concat()
+        };
+        Points::normalized(Matrix::from_rows(DIMENSION, (0..count).map(row))).unwrap()
+    };
+    let true_log_density = |x: &[f64]| {
+        let normal = |(y, sd): (&f64, &f64)| {
+            -0.5 * (y / x[0] / sd).powi(2) - (sd * std::f64::consts::TAU.sqrt()).ln()
+        };
+        x[1..].iter().zip(&deviations).map(normal).sum::<f64>() - DIMENSION as f64 * x[0].ln()
+    };
+    let fit = own_data::fit(&draw(800), &own_data::FitSettings::default(), |_| ()).unwrap();
+    let [density, other] = [1, 2].map(|seed| Density::new(fit.network.clone(), seed).unwrap());
+    assert!((density.log_partition().value - other.log_partition().value).abs() < 0.05);
+
+    let fresh = draw(40_000);
+    let log_ratios = fresh.rows().zip(density.log_densities(&fresh).unwrap());
+    let log_ratios = Vec::from_iter(log_ratios.map(|(x, p)| p - true_log_density(x)));
+    let kl = -log_ratios.iter().sum::<f64>() / 4e4;
+    assert!((0.0..2.0).contains(&kl), "{kl}");
+    // The mean of p/q over draws from q is 1 for any density p. Wrong draws or a wrong log Z would change it.
+    let draws = density.sample(4000, 3).unwrap();
+    let inverse = draws.rows().zip(density.log_densities(&draws).unwrap());
+    assert_mean(
+        inverse.map(|(x, p)| (true_log_density(x) - p).exp()),
+        1.0,
+        PROMISED,
+        "the true law's mass",
+    );
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use shallow_ebm::files::read_any_model;
-use shallow_ebm::own_data::{Density, OwnDataError};
+use shallow_ebm::own_data::Density;
 use shallow_ebm::{Energy, Matrix, Model, Points, Stream};
 
 use super::truths::{inner, integral_on_globe};
@@ -99,13 +99,26 @@ fn truncated_sums_match_the_sum_over_every_kernel() {
 }
 
 #[test]
-fn a_tilt_whose_mass_the_base_never_reaches_is_not_trusted() {
+fn a_tilt_whose_mass_the_base_never_reaches_is_tempered() {
     // A well 30 nats deep and 0.001 radians wide, far from both centres.
     let mut file = tilted_kernels();
     file["tilt"]["weights"] = json!([-6e7]);
     file["tilt"]["directions"] = json!([[0, 0, -1]]);
     file["tilt"]["biases"] = json!([5e-7 - 1.0]);
     let density = Density::of(read(&file), 0).unwrap();
-    assert!(!density.log_partition().trusted);
-    assert_eq!(density.sample(1, 0), Err(OwnDataError::Unresolved));
+    // The base is flat there, and under τ, 𝔼 exp(κ(t − 1)) is 1/(2κ).
+    let pole = Points::new(Matrix::from_rows(3, [[0.0, 0.0, -1.0]])).unwrap();
+    let in_well = (-density.model().energies(&pole)[0]).exp() / 1.2e8;
+    let found = density.log_partition();
+    assert!(
+        found.trusted && (found.value - in_well.ln_1p()).abs() < 0.01,
+        "{found:?}"
+    );
+    assert!(
+        density
+            .sample(100, 0)
+            .unwrap()
+            .rows()
+            .all(|x| x[2] < -0.999)
+    );
 }

@@ -77,11 +77,10 @@ fn a_bad_experiment_is_refused_by_key() {
         ),
         ("teacher.weights = []", "weights"),
         ("teacher.weights = [nan]", "weights"),
-        ("teacher.weights = [-5000]", "weights"),
         ("teacher.weights = [-1e300]", "weights"),
         (
-            "dimension = 10\nteacher.weights = [-5000]\nteacher.directions = [[1,0,0,0,0,0,0,0,0,0]]\nteacher.biases = [-0.98]",
-            "weights",
+            "teacher.weights = [1e7, 1e7, 1e7, 1e7]\nteacher.directions = [[1,0,0,0], [-1,0,0,0], [0,1,0,0], [0,-1,0,0]]",
+            "too sharp",
         ),
         ("dimension = 1000\nvalidation_samples = 1000000", "memory"),
         ("name = \"figure4_seeds\"", "name"),

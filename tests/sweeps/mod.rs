@@ -1,6 +1,7 @@
 //! `figure` and `run`, used as a user would: through the built programs, in empty folders.
 
 mod bad_input;
+mod cold;
 mod experiments;
 mod figures;
 mod figures_3d;

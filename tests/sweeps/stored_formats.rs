@@ -135,9 +135,10 @@ fn a_whole_output_folder_of_the_release_opens_redraws_and_reports_as_it_did() {
 fn version_2_models_of_each_kind_give_the_densities_that_they_gave() {
     let folder = Folder::with_fixture("output_v2");
     for kind in ["network", "kernels", "harmonics"] {
-        folder.run(&format!(
-            "score {kind}.json track.csv --out found.csv --force"
-        ));
+        let scored = folder
+            .command(&format!("score {kind}.json track.csv"))
+            .output();
+        fs::write(folder.path("found.csv"), scored.unwrap().stdout).unwrap();
         let [found, stored] =
             ["found", &format!("{kind}_scores")].map(|table| folder.rows(&format!("{table}.csv")));
         assert_eq!((found.len(), stored.len()), (150, 150));

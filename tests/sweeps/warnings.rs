@@ -120,13 +120,13 @@ fn only_an_odd_part_that_is_not_linear_is_misspecified() {
 }
 
 #[test]
-fn the_kl_of_a_sharp_teacher_is_right_or_flagged() {
+fn the_kl_of_a_sharp_teacher_is_right() {
     // On 𝕊², x₃ is uniform, so a well of this width and depth has a closed form.
     let exact = |width: f64, depth: f64| {
         let z = 1.0 + width / 2.0 * (depth.exp_m1() / depth - 1.0);
         width / 2.0 * ((depth - 1.0) * depth.exp() + 1.0) / depth / z - z.ln()
     };
-    for (width, depth, may_be_flagged) in [(6e-5, 9.0, true), (4e-3, 8.0, false)] {
+    for (width, depth) in [(6e-5, 9.0), (4e-3, 8.0)] {
         let (folder, _, runs) = changed(&format!(
             "dimension = 3\nspaces = ['f2']\nsizes = [10]\nvalidation_samples = 10\nsteps = 1\nstep_sizes = [1e-9]\nlambdas = [0]\n\
              teacher.weights = [{}]\nteacher.directions = [[0, 0, 1]]\nteacher.biases = [{}]",
@@ -134,14 +134,9 @@ fn the_kl_of_a_sharp_teacher_is_right_or_flagged() {
             width - 1.0
         ));
         let error = (number(&runs[0], "kl") / exact(width, depth) - 1.0).abs();
-        match has(&runs[0], "kl-unreliable") {
-            true => assert!(may_be_flagged && error < 0.3, "{runs:?}"),
-            false => assert!(error < 0.05, "{runs:?}"),
-        }
-        if !may_be_flagged {
-            let record = Record::read(folder.path("results").join(&runs[0]["record"])).unwrap();
-            assert_eq!(record.recompute_kl(), Some(number(&runs[0], "kl")));
-        }
+        assert!(error < 0.05 && !has(&runs[0], "kl-unreliable"), "{runs:?}");
+        let record = Record::read(folder.path("results").join(&runs[0]["record"])).unwrap();
+        assert_eq!(record.recompute_kl(), Some(number(&runs[0], "kl")));
     }
 }
 

@@ -3,11 +3,13 @@
 //! Each problem is plain data with its own plain formulas, which are the oracle, and has a
 //! method that poses the same problem to the library.
 
+mod cold;
 mod moments;
 mod polynomials;
 mod smoothing;
 mod solved;
 
+pub use cold::*;
 pub use moments::*;
 pub use polynomials::*;
 pub use smoothing::*;

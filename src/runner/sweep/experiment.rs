@@ -195,8 +195,9 @@ impl Variant {
         let mut cells = Vec::new();
         for (estimator, method) in methods {
             let recipe = self.recipe(&*method, options.quick)?;
-            let target = self.teacher.target(estimator, options.seed)?;
-            let dimension = target.energy.dimension();
+            let target = self.teacher.target(estimator, options.seed);
+            let target = target.map_err(|error| error.in_variant(&self.label))?;
+            let dimension = target.measure.energy().dimension();
             let numerics = match estimator {
                 Estimator::Outside(_) => {
                     format!("{NUMERICS}-{}", behaviour(&*method, &recipe, dimension))
@@ -297,7 +298,9 @@ impl Experiment {
                 ));
             }
         }
-        check_teachers(&cells, options.dry_run)?;
+        if !options.plot_only {
+            check_teachers(&cells)?;
+        }
         let teachers: Vec<&str> = self
             .variants
             .iter()

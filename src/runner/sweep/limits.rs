@@ -11,8 +11,6 @@ const GIB: f64 = (1u64 << 30) as f64;
 const MOST_MEMORY: f64 = 8.0 * GIB;
 /// Multiply-adds in one run: most of a day for a core.
 const MOST_WORK: f64 = 2e15;
-/// Random coordinates drawn for one sample: some ten minutes.
-const MOST_DRAWS: f64 = 1e11;
 
 /// A list of up to 100 different things, and at least one.
 pub(super) fn check_list<T: PartialEq>(key: &'static str, list: &[T]) -> Checked {
@@ -154,25 +152,6 @@ pub(super) fn check_cell(protocol: &Protocol) -> Checked {
     Ok(())
 }
 
-/// Whether the teacher can be sampled, and in good time.
-pub(super) fn check_sampling(
-    Protocol {
-        settings, target, ..
-    }: &Protocol,
-) -> Checked {
-    let (n, recipe) = (settings.n, &settings.recipe);
-    let points = n + recipe.validation_samples + recipe.test_samples;
-    let draws = points as f64 * target.proposal_cost() / target.acceptance()?;
-    if draws > MOST_DRAWS {
-        let problem = format!(
-            "holds {n}, and rejection sampling from this teacher would cost {draws:.1e} random numbers for that many points, past the \
-             limit of {MOST_DRAWS:e}: use fewer points, or smaller `weights` or a milder formula"
-        );
-        return Err(ExperimentError::setting("sizes", problem));
-    }
-    Ok(())
-}
-
 /// About the most bytes that a run holds.
 fn memory(protocol: &Protocol) -> f64 {
     let (settings, recipe) = (&protocol.settings, &protocol.settings.recipe);
@@ -194,7 +173,7 @@ fn memory(protocol: &Protocol) -> f64 {
     let hessians = 5.0 * m * m * f64::from(settings.space == Space::F2);
     let extra = match (recipe.solver, settings.estimator) {
         (Solver::Descent, _) => d * protocol.method_cost().vectors_held,
-        (_, Estimator::Mle) => hessians + 2.0 * d * settings.training_nodes() as f64,
+        (_, Estimator::Mle) => hessians + 4.0 * d * settings.training_nodes() as f64,
         _ => hessians + 2.0 * n * (m + 256.0),
     };
     8.0 * (d * (1.5 * n + 9.0 * m + other_rows as f64) + 3.0 * n + extra)

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::files::{FileError, ModelFile, read_versioned_json};
 use crate::model::Model;
 use crate::runner::store::{Sealed, VERSION};
-use crate::sec3_setting::{Energy, Network, RejectionSampler};
-use crate::sec6_experiments::{Outcome, Settings, measure_kl};
+use crate::sec3_setting::{Energy, Network};
+use crate::sec6_experiments::{Outcome, Settings, measure_kl_again};
 
 /// One repetition, as read from the file that the `record` column names.
 #[derive(Clone, Debug)]
@@ -39,7 +39,7 @@ impl Record<Model> {
     }
 }
 
-impl<M: Energy> Record<M> {
+impl<M: Energy + Clone + Into<Model>> Record<M> {
     fn read_with(
         path: &Path,
         convert: fn(&ModelFile) -> Result<M, String>,
@@ -69,20 +69,12 @@ impl<M: Energy> Record<M> {
         let teacher = self.teacher.as_ref().filter(|teacher| {
             [teacher.dimension(), self.model.dimension()] == [self.settings.dimension; 2]
         })?;
-        let acceptance = match self.outcome.metrics.kl_error {
-            Some(_) => RejectionSampler::new(teacher).ok()?.acceptance(),
-            // The first release used the same points for every teacher.
-            None => 1.0,
-        };
-        Some(
-            measure_kl(
-                &self.settings,
-                self.outcome.repetition,
-                (teacher, acceptance),
-                &self.model,
-            )
-            .value,
-        )
+        let run = (
+            &self.settings,
+            self.outcome.repetition,
+            &self.outcome.metrics,
+        );
+        measure_kl_again(run, teacher, &self.model.clone().into())
     }
 }
 

@@ -3,26 +3,44 @@
 use std::collections::BTreeMap;
 
 use super::cell::Cell;
-use super::limits::check_sampling;
-use crate::sec6_experiments::ExperimentError;
+use crate::sec5_algorithms::Estimator;
+use crate::sec6_experiments::{ExperimentError, Protocol};
 
-/// The summed cost of a proposal from each teacher that a dry run tries: about a second's work.
-const DRY_RUN_COST: f64 = 20_000.0;
+/// Random numbers drawn for one sample: some ten minutes.
+const MOST_DRAWS: f64 = 1e11;
 
-/// Checks that every cell's teacher can be sampled in good time. That means searching for its
-/// lowest energy, so a dry run leaves out the large teachers that would keep it waiting.
-pub(super) fn check_teachers(cells: &[Cell], dry_run: bool) -> Result<(), ExperimentError> {
-    let (mut spent, mut tried) = (0.0, BTreeMap::new());
-    for Cell { protocol, .. } in cells {
-        let try_it = tried
-            .entry(&protocol.target.fingerprint)
-            .or_insert_with(|| {
-                spent += 100.0 + protocol.target.proposal_cost();
-                !dry_run || spent <= DRY_RUN_COST
-            });
-        if *try_it {
-            check_sampling(protocol)?;
-        }
+/// Checks that every cell's teacher can be sampled in good time, and suits its loss.
+pub(super) fn check_teachers(cells: &[Cell]) -> Result<(), ExperimentError> {
+    let check =
+        |cell: &Cell| check_teacher(&cell.protocol).map_err(|error| error.in_variant(&cell.label));
+    cells.iter().try_for_each(check)
+}
+
+fn check_teacher(
+    Protocol {
+        settings, target, ..
+    }: &Protocol,
+) -> Result<(), ExperimentError> {
+    let (n, recipe, estimator) = (settings.n, &settings.recipe, settings.estimator);
+    let draws =
+        (n + recipe.validation_samples + recipe.test_samples) as f64 * target.draw_cost()?;
+    if draws > MOST_DRAWS {
+        let problem = format!(
+            "would cost {draws:.1e} random numbers to draw {n} points from, past the limit of {MOST_DRAWS:e}: \
+             use smaller `sizes`, or smaller `weights` or a milder formula"
+        );
+        return Err(ExperimentError::setting("teacher", problem));
+    }
+    if matches!(
+        estimator,
+        Estimator::Ksd | Estimator::F1Sd | Estimator::F2Sd
+    ) && let Some(jump) = target.jump()?
+    {
+        let problem = format!(
+            "{jump}, and {estimator} is a Stein loss, which needs a continuous energy: \
+             set `estimators = [\"mle\"]`, or smooth the jump"
+        );
+        return Err(ExperimentError::setting("teacher", problem));
     }
     Ok(())
 }

@@ -50,6 +50,7 @@ mod search;
 pub use f1::F1Likelihood;
 pub use finite_f2::FiniteF2;
 pub use infinite_f2::InfiniteF2;
+pub(crate) use nodes::{SHARP, uniform_nodes};
 pub use nodes::{node_count, nodes_for};
 pub use path::{Path, PathPoint, follow_path};
 pub use problem::{Estimate, Penalised, Solution};

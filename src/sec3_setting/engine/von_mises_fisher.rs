@@ -1,8 +1,8 @@
 //! The von Mises–Fisher law: the Gibbs measure of a linear energy.
 //!
 //! With f(x) = −κ μ·x the partition function is a Bessel function and draws are exact, in any
-//! dimension and at any concentration κ. That makes it the building block of every proposal
-//! for a measure too sharp for uniform points to find.
+//! dimension and at any concentration κ. That makes it the building block of mixtures
+//! and of kernel estimates.
 
 use std::f64::consts::TAU;
 

@@ -1,4 +1,4 @@
-//! Mixtures of von Mises–Fisher laws: proposals with an exact density, fitted to a cloud of points.
+//! Mixtures of von Mises–Fisher laws, which find the clusters in a cloud of points.
 
 use super::von_mises_fisher::VonMisesFisher;
 use super::weights::{pick, running_totals, systematic_picks};
@@ -59,10 +59,7 @@ impl Mixture {
         let mut best = (f64::NEG_INFINITY, Self::uniform(points.width()));
         let (mut count, mut failures) = (1, 0);
         while count <= MAX_COMPONENTS && failures < 2 {
-            let mut mixture = Self::seeded(points, count, stream);
-            for _ in 0..EM_ROUNDS {
-                mixture = mixture.refitted(points);
-            }
+            let mixture = Self::of_size(points, count, stream);
             let mut shares = Vec::new();
             let likelihood: f64 = points
                 .rows()
@@ -77,6 +74,26 @@ impl Mixture {
             count *= 2;
         }
         best.1
+    }
+
+    fn of_size(points: &Matrix, count: usize, stream: &mut Stream) -> Self {
+        let seeded = Self::seeded(points, count, stream);
+        (0..EM_ROUNDS).fold(seeded, |mixture, _| mixture.refitted(points))
+    }
+
+    /// The points in up to `count` clusters: each with the component that is densest there.
+    pub(super) fn clusters(points: &Matrix, count: usize, stream: &mut Stream) -> Vec<Matrix> {
+        let mixture = Self::of_size(points, count, stream);
+        let (mut members, mut shares) = (vec![Vec::new(); count], Vec::new());
+        for (index, x) in points.rows().enumerate() {
+            mixture.log_density(x, &mut shares);
+            let densest = (0..shares.len()).max_by(|&a, &b| shares[a].total_cmp(&shares[b]));
+            members[densest.unwrap_or(0)].push(index);
+        }
+        members
+            .into_iter()
+            .map(|rows| points.select(rows))
+            .collect()
     }
 
     /// Equal components on points that are far apart, as in greedy k-means++.

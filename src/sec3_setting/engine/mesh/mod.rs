@@ -4,12 +4,16 @@
 //! again. The patches end up small where the measure is sharp and heavy. Gauss's rule on each then
 //! gives log Z, and their upper bounds form an envelope for rejection sampling.
 
+mod patch;
+mod span;
+
 use std::collections::BinaryHeap;
 use std::collections::VecDeque;
 
+use patch::{Integrand, Patch};
+use span::{MAX_COORDINATES, Span};
+
 use super::log_partition::LogPartition;
-use super::patch::{Integrand, Patch};
-use super::span::{MAX_COORDINATES, Span};
 use super::weights::{pick, running_totals, systematic_picks};
 use crate::compute::{Matrix, Stream, norm};
 use crate::sec3_setting::{DiscreteGibbs, Energy, Network, Quadrature};
@@ -48,6 +52,22 @@ pub(crate) struct Mesh {
 impl Mesh {
     /// Up to this dimension, every network has a mesh.
     pub(crate) const MAX_DIMENSION: usize = MAX_COORDINATES;
+
+    /// The coarsest of ever finer meshes whose log Z is well within `error`, or else the finest.
+    pub(super) fn resolving(network: &Network, error: f64) -> Option<(Self, LogPartition)> {
+        // Each with its splits, and the error that is not worth the cost of the next.
+        let meshes = [(4_000, 0.1 * error), (32_000, 2.0 * error), (256_000, 0.0)];
+        let mut finest = None;
+        for (splits, enough) in meshes {
+            let mesh = Self::new(network, splits)?;
+            let log_z = mesh.log_partition();
+            finest = Some((mesh, log_z));
+            if log_z.trusted && log_z.error <= enough {
+                break;
+            }
+        }
+        finest
+    }
 
     /// The mesh after `splits` splits, or an eighth as many on the circle. `None` if the
     /// network lives on no sphere that small.

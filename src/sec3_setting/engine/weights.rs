@@ -26,3 +26,15 @@ pub(crate) fn systematic_picks(running: &[f64], count: usize, stream: &mut Strea
         .map(|k| pick(running, (k as f64 + offset) / count as f64))
         .collect()
 }
+
+/// The value below which this `share` of `values` lies.
+pub(super) fn quantile(values: &[f64], share: f64) -> f64 {
+    let (mut values, rank) = (values.to_vec(), share * values.len() as f64);
+    *values
+        .select_nth_unstable_by(rank as usize, f64::total_cmp)
+        .1
+}
+
+pub(crate) fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}

@@ -1,0 +1,160 @@
+//! Annealed importance sampling (Neal 2001), from a proposal that has a law on every mode.
+//!
+//! A point starts as an exact draw from q, and makes one move at each of 0 < β₁ < … < 1. Its weight
+//!
+//! > w = exp Σₜ (βₜ₊₁ − βₜ)·u(xₜ)
+//!
+//! has mean Z, and makes the end point a weighted draw from the Gibbs measure. That holds however
+//! few the moves are: with none, it is plain importance sampling. More moves make the weights more even.
+//!
+//! Even weights do not prove that no mode was missed. So the same path is also run backwards, from
+//! typical points of every mode (Grosse, Ghahramani and Adams 2015). That shows the weights that
+//! the forward runs must reach, and the moves are added until they do.
+
+use super::proposal::Proposal;
+use super::swarm::Swarm;
+use super::weights::{pick, quantile, running_totals};
+use crate::compute::{Matrix, Stream};
+use crate::sec3_setting::gibbs::{DiscreteGibbs, Energy};
+
+/// The numbers of moves that are tried, and the forward runs that try each.
+const MOVES: [usize; 6] = [0, 8, 24, 72, 216, 648];
+const PILOT: usize = 1024;
+/// The *gap* is how far the weights of typical points lie above Z, in nats. More moves cannot repay a narrower one.
+const NARROW_GAP: f64 = 1.8;
+/// The share of the proposal that is dealt evenly among its components, in case one was underrated.
+const EVEN_SHARE: f64 = 0.1;
+
+pub(super) struct Annealer {
+    pub proposal: Proposal,
+    moves: usize,
+    /// The log-weight that typical points of some mode have, which forward runs must reach.
+    pub needed: f64,
+}
+
+impl Annealer {
+    /// Plain importance sampling from τ.
+    pub fn uniform(dimension: usize) -> Self {
+        Self {
+            proposal: Proposal::uniform(dimension),
+            moves: 0,
+            needed: f64::NEG_INFINITY,
+        }
+    }
+
+    /// Tunes `proposal`, and finds the moves that it needs to reach each of these `groups` of points.
+    /// `affords` says whether there is time for so many moves from a proposal. Each of the
+    /// earlier `failures` rules out the fewest that are left.
+    pub fn new(
+        f: &dyn Energy,
+        (mut proposal, groups): (Proposal, Vec<Matrix>),
+        failures: usize,
+        affords: impl Fn(&Proposal, usize) -> bool,
+        stream: &mut Stream,
+    ) -> Self {
+        let mut tried: Vec<(f64, Self)> = Vec::new();
+        for moves in MOVES.into_iter().skip(failures) {
+            // Two tries that were no bargain show that moves do not help.
+            let is_futile = matches!(tried[..], [.., (a, _), (b, _), (c, _)] if a < b.min(c));
+            if !tried.is_empty() && (is_futile || !affords(&proposal, moves)) {
+                break;
+            }
+            let mut annealer = Self {
+                proposal,
+                moves,
+                needed: f64::NEG_INFINITY,
+            };
+            let (log_z, heavy) = annealer.tune(f, stream);
+            annealer.needed = annealer.needed_by(f, &groups, stream).max(heavy);
+            let gap = annealer.needed - log_z;
+            proposal = annealer.proposal.clone();
+            // The heaviest weights, which set the cost of a draw, lie some three times as far out.
+            tried.push((3.0 * gap + ((moves + 1) as f64).ln(), annealer));
+            if gap <= NARROW_GAP || gap.is_nan() {
+                break;
+            }
+        }
+        let cheapest = tried.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
+        cheapest.expect("the first number of moves is tried").1
+    }
+
+    /// The energies that one run evaluates.
+    pub fn evaluations(&self) -> usize {
+        self.moves + 1
+    }
+
+    /// `count` independent runs: where they end, and their log-weights.
+    pub fn runs(&self, f: &dyn Energy, count: usize, stream: &mut Stream) -> (Swarm, Vec<f64>) {
+        let mut swarm = Swarm::drawn(f, &self.proposal, count, stream);
+        let log_weights = self.anneal(f, &mut swarm, self.betas(), stream);
+        (swarm, log_weights)
+    }
+
+    /// From 0 to 1, closer together at first, where a wall in f makes the gains most uneven.
+    fn betas(&self) -> Vec<f64> {
+        let beta = |t| (t as f64 / (self.moves + 1) as f64).powf(1.5);
+        (0..=self.moves + 1).map(beta).collect()
+    }
+
+    /// Takes the swarm through `betas`, in either direction, and returns its log-weights.
+    fn anneal(
+        &self,
+        f: &dyn Energy,
+        swarm: &mut Swarm,
+        betas: Vec<f64>,
+        stream: &mut Stream,
+    ) -> Vec<f64> {
+        let (q, mut log_weights) = (&self.proposal, vec![0.0; swarm.states.len()]);
+        for (index, pair) in betas.windows(2).enumerate() {
+            if index > 0 {
+                // The warmer the measure, the nearer it is to q, and the longer the step may be.
+                // Shorter ones in between free the chains whose gains are so high that long ones fail.
+                let scale = if index % 3 == 0 { 0.4 } else { 1.0 };
+                let step =
+                    |_, label: usize| scale * (q.components[label].step / pair[0].sqrt()).min(1.0);
+                swarm.step((f, q), pair[0], step, stream);
+            }
+            for (log_weight, state) in log_weights.iter_mut().zip(&swarm.states) {
+                *log_weight += (pair[1] - pair[0]).abs() * state.gain;
+            }
+        }
+        log_weights
+    }
+
+    /// Gives each component the share of Z that a pilot finds for it, and tunes its step. Returns a
+    /// rough log Z, and the log-weight below which nine tenths of it lie.
+    fn tune(&mut self, f: &dyn Energy, stream: &mut Stream) -> (f64, f64) {
+        let count = self.proposal.components.len();
+        let (mut swarm, log_weights) = self.runs(f, PILOT + 16 * count, stream);
+        let (weights, mut shares) = (
+            DiscreteGibbs::from_log_masses(log_weights),
+            vec![0.0; count],
+        );
+        for (state, share) in swarm.states.iter().zip(weights.probabilities()) {
+            shares[state.label] += share;
+        }
+        for _ in 0..self.moves.min(4) {
+            swarm.step_and_tune(f, &mut self.proposal, stream);
+        }
+        if weights.log_partition().is_finite() {
+            let even = EVEN_SHARE / count as f64;
+            (self.proposal).reweigh(|label, old| 0.7 * shares[label] + 0.2 * old + even);
+        }
+        let mut sorted = weights.probabilities();
+        sorted.sort_by(f64::total_cmp);
+        let heavy = sorted[pick(&running_totals(sorted.clone()), 0.9)];
+        let log_sum = weights.log_partition();
+        (log_sum - (sorted.len() as f64).ln(), log_sum + heavy.ln())
+    }
+
+    /// The log-weight below which nine in ten backward runs stay, in the worst of the `groups`.
+    fn needed_by(&self, f: &dyn Energy, groups: &[Matrix], stream: &mut Stream) -> f64 {
+        let points = Matrix::from_rows(f.dimension(), groups.iter().flat_map(Matrix::rows));
+        let mut swarm = Swarm::at(f, &self.proposal, points, stream);
+        let backwards = self.betas().into_iter().rev().collect();
+        let mut log_weights = self.anneal(f, &mut swarm, backwards, stream).into_iter();
+        let own = |group: &Matrix| Vec::from_iter(log_weights.by_ref().take(group.len()));
+        let needs = groups.iter().map(own).map(|own| quantile(&own, 0.9));
+        needs.fold(f64::NEG_INFINITY, f64::max)
+    }
+}

@@ -1,0 +1,220 @@
+//! A law with exact draws and an exact density, which can take the shape of a blob, a ring or an ellipsoid.
+//!
+//! Take an axis a. A point is then a *latitude* s, with a·x = tanh s, and a point of the smaller
+//! sphere orthogonal to a. Take a second axis in that sphere, and so on (compare the nested spheres
+//! of Jung, Dryden and Marron 2012). A [`Law`] makes the first few latitudes independent and normal,
+//! and leaves the rest uniform. One axis gives a blob around it or a ring about it, and one for each
+//! principal direction gives an ellipsoid. With no axis the law is τ.
+
+use std::f64::consts::TAU;
+
+use crate::compute::{Matrix, Stream, add_scaled, normalize};
+use crate::sec3_setting::sphere::log_surface_area;
+
+/// Now and then a latitude is drawn this many times wider, which keeps the tails heavier than the target's.
+const WIDENING: f64 = 2.5;
+/// Unit vectors have too few digits for anything narrower.
+const LEAST_DEVIATION: f64 = 1e-12;
+
+/// An axis, with the mean and the standard deviation of the latitude about it.
+#[derive(Clone, Debug)]
+struct Level {
+    axis: Vec<f64>,
+    mean: f64,
+    deviation: f64,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Law {
+    dimension: usize,
+    levels: Vec<Level>,
+    /// The part of the log-density that is the same at every point.
+    log_constant: f64,
+}
+
+/// A point in the coordinates of a law. It is kept from call to call for its memory.
+#[derive(Default)]
+pub(super) struct Place {
+    /// Each latitude, in standard deviations from its mean.
+    latitudes: Vec<f64>,
+    /// The part of the point that is orthogonal to every axis, at any length.
+    rest: Vec<f64>,
+}
+
+impl Law {
+    pub fn uniform(dimension: usize) -> Self {
+        Self::new(dimension, Vec::new())
+    }
+
+    fn new(dimension: usize, levels: Vec<Level>) -> Self {
+        let normal = |level: &Level| (level.deviation * TAU.sqrt()).ln();
+        let areas = log_surface_area(dimension) - log_surface_area(dimension - levels.len());
+        Self {
+            log_constant: areas - levels.iter().map(normal).sum::<f64>(),
+            dimension,
+            levels,
+        }
+    }
+
+    /// The law on these orthonormal axes that has the moments of the points' latitudes.
+    pub fn along(points: &Matrix, axes: Vec<Vec<f64>>) -> Self {
+        let standard = |axis| Level {
+            axis,
+            mean: 0.0,
+            deviation: 1.0,
+        };
+        let raw = Self::new(points.width(), axes.into_iter().map(standard).collect());
+        let (mut place, mut latitudes) = (Place::default(), Vec::new());
+        for x in points.rows() {
+            raw.locate(x, &mut place);
+            latitudes.extend_from_slice(&place.latitudes);
+        }
+        let (mut levels, count) = (raw.levels, points.len() as f64);
+        let stride = levels.len();
+        for (index, level) in levels.iter_mut().enumerate() {
+            let own = || latitudes[index..].iter().step_by(stride);
+            level.mean = own().sum::<f64>() / count;
+            let squares: f64 = own().map(|s| (s - level.mean).powi(2)).sum();
+            level.deviation = (squares / count).sqrt().max(LEAST_DEVIATION);
+        }
+        Self::new(points.width(), levels)
+    }
+
+    /// The same law, but unsure of the radius of its blob. Moves in this shape can swell a cloud that
+    /// is much too small. Near a pole a latitude is minus the logarithm of that radius.
+    pub fn loosened(mut self) -> Self {
+        let as_radius = |level: &Level| level.mean.abs() * level.deviation;
+        let radius = (self.levels.iter_mut()).max_by(|a, b| as_radius(a).total_cmp(&as_radius(b)));
+        (radius.into_iter())
+            .for_each(|level| level.deviation = (2.0 * level.deviation).clamp(0.4, 1.5));
+        Self::new(self.dimension, self.levels)
+    }
+
+    /// How many numbers were fitted.
+    pub fn parameters(&self) -> f64 {
+        let axes = self.levels.len() as f64;
+        1.0 + axes * (self.dimension as f64 + 2.0 - axes / 2.0)
+    }
+
+    /// About how many nanoseconds a density takes.
+    pub fn cost(&self) -> f64 {
+        ((self.levels.len() + 1) * (self.dimension + 50)) as f64
+    }
+
+    /// The log-density at `x` against τ, and that of the law without its wide tails.
+    pub fn log_density(&self, x: &[f64], place: &mut Place) -> (f64, f64) {
+        if self.levels.is_empty() {
+            return (0.0, 0.0);
+        }
+        let common = self.log_constant - self.locate(x, place);
+        let half_square = 0.5 * dot(&place.latitudes, &place.latitudes);
+        let (share, wide) = (self.wide_share(), WIDENING.powi(-2));
+        let factor =
+            |z: &f64| share / WIDENING + (1.0 - share) * (0.5 * (wide - 1.0) * z * z).exp();
+        let factors = place
+            .latitudes
+            .chunks(64)
+            .map(|some| some.iter().map(factor).product::<f64>().ln());
+        (
+            common - wide * half_square + factors.sum::<f64>(),
+            common - half_square,
+        )
+    }
+
+    /// Overwrites `x` with an exact draw.
+    pub fn draw(&self, x: &mut [f64], place: &mut Place, stream: &mut Stream) {
+        let share = self.wide_share();
+        let latitude = |_| {
+            stream.normal()
+                * if stream.uniform() < share {
+                    WIDENING
+                } else {
+                    1.0
+                }
+        };
+        place.latitudes.clear();
+        place.latitudes.extend(self.levels.iter().map(latitude));
+        place.rest.clear();
+        place.rest.resize_with(self.dimension, || stream.normal());
+        self.assemble(x, place);
+    }
+
+    /// Moves `x` by z ← √(1 − ε²)·z + ε·noise in every coordinate, for a `step` ε in (0, 1].
+    ///
+    /// That leaves the law without its wide tails as it is, so a target near the law accepts long
+    /// steps in any dimension (Cotter, Roberts, Stuart and White 2013).
+    pub fn nudge(&self, x: &mut [f64], step: f64, place: &mut Place, stream: &mut Stream) {
+        self.locate(x, place);
+        let kept = (1.0 - step * step).sqrt();
+        for z in &mut place.latitudes {
+            *z = kept * *z + step * stream.normal();
+        }
+        normalize(&mut place.rest);
+        let sideways = step / ((self.dimension - self.levels.len()) as f64).sqrt();
+        for y in &mut place.rest {
+            *y = kept * *y + sideways * stream.normal();
+        }
+        self.assemble(x, place);
+    }
+
+    /// How often a latitude is wide: less often if there are many, or every draw would miss.
+    fn wide_share(&self) -> f64 {
+        0.1 / (self.levels.len() as f64).sqrt()
+    }
+
+    /// Fills `place`. Returns the logarithm of τ's density in the latitudes, but for a constant.
+    fn locate(&self, x: &[f64], Place { latitudes, rest }: &mut Place) -> f64 {
+        rest.clear();
+        rest.extend_from_slice(x);
+        latitudes.clear();
+        latitudes.extend(self.levels.iter().map(|level| take_out(rest, &level.axis)));
+        // From the inside out, so that a small radius is never a difference of large ones.
+        let (mut inner, mut radii) = (dot(rest, rest).sqrt().max(1e-150), 1.0);
+        let mut log_density = (self.dimension - self.levels.len() - 1) as f64 * inner.ln();
+        for (z, level) in latitudes.iter_mut().zip(&self.levels).rev() {
+            let outer = (inner * inner + *z * *z).sqrt();
+            // A product spares most of the logarithms.
+            radii *= inner;
+            if radii < 1e-150 {
+                (log_density, radii) = (log_density + radii.ln(), 1.0);
+            }
+            let latitude = ((z.abs() + outer) / inner).ln().copysign(*z);
+            (*z, inner) = ((latitude - level.mean) / level.deviation, outer);
+        }
+        log_density + radii.ln()
+    }
+
+    /// The inverse of [`locate`](Self::locate).
+    fn assemble(&self, x: &mut [f64], Place { latitudes, rest }: &mut Place) {
+        x.fill(0.0);
+        let mut radius = 1.0;
+        for (z, level) in latitudes.iter().zip(&self.levels) {
+            take_out(rest, &level.axis);
+            let latitude = (level.mean + level.deviation * z).clamp(-100.0, 100.0);
+            let (up, down) = (latitude.exp(), latitude.exp().recip());
+            add_scaled(x, radius * (up - down) / (up + down), &level.axis);
+            radius *= 2.0 / (up + down);
+        }
+        add_scaled(x, radius / dot(rest, rest).sqrt(), rest);
+        normalize(x);
+    }
+}
+
+/// Removes the part of `x` along `axis`, and returns its length.
+pub(super) fn take_out(x: &mut [f64], axis: &[f64]) -> f64 {
+    let along = dot(x, axis);
+    add_scaled(x, -along, axis);
+    along
+}
+
+/// x·y in four running sums, which is several times faster than in one.
+fn dot(x: &[f64], y: &[f64]) -> f64 {
+    let ((xs, x_end), (ys, y_end)) = (x.as_chunks::<4>(), y.as_chunks::<4>());
+    let mut sums = [0.0; 4];
+    for i in 0..xs.len().min(ys.len()) {
+        for lane in 0..4 {
+            sums[lane] += xs[i][lane] * ys[i][lane];
+        }
+    }
+    (sums[0] + sums[2]) + (sums[1] + sums[3]) + crate::compute::dot(x_end, y_end)
+}

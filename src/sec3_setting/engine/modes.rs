@@ -1,0 +1,128 @@
+//! From the bottom of each well to a law that has the shape of its mode.
+//!
+//! A bottom says little of a mode's mass, which in high dimension lies far up the sides. So a
+//! *walker* leaves each bottom and wanders at the true temperature, until it is a typical point of
+//! its mode. Where no law so far reaches a walker, a [cloud](super::cloud) of its copies finds one.
+
+use super::cloud::{fitted, gains, swollen};
+use super::proposal::{Proposal, UNIFORM_SHARE};
+use super::search::Starts;
+use super::swarm::Swarm;
+use super::valleys::{runs_downhill, scouts};
+use super::weights::{mean, quantile};
+use crate::compute::{Matrix, Stream};
+use crate::sec3_setting::gibbs::{Energy, log_sum_exp};
+
+/// Draws that weigh a law.
+const WEIGHING: usize = 1024;
+/// A proposal answers for gains up to this far above nine in ten of its own.
+const REACH: f64 = 3.0;
+/// A mode whose log-mass is surely this far below log Z is left out.
+const NEGLIGIBLE: f64 = 12.0;
+/// The points of a cloud that are kept to test the final proposal.
+const WITNESSES: usize = 64;
+
+/// A part of a measure, with a proposal for it.
+struct Mode {
+    proposal: Proposal,
+    /// By importance sampling, and so too low if the proposal is poor.
+    log_mass: f64,
+    /// The largest gain that the proposal answers for.
+    reach: f64,
+    /// Typical points, and their mean gain, which is at least the true log-mass.
+    witnesses: Option<(Matrix, f64)>,
+}
+
+impl Mode {
+    /// What `proposal` sees of the measure by itself.
+    fn seen_by(f: &dyn Energy, proposal: Proposal, stream: &mut Stream) -> Self {
+        let gains = Swarm::drawn(f, &proposal, WEIGHING, stream).gains();
+        Self {
+            proposal,
+            log_mass: log_sum_exp(&gains) - (WEIGHING as f64).ln(),
+            reach: quantile(&gains, 0.9) + REACH,
+            witnesses: None,
+        }
+    }
+
+    /// The mode that `cloud` fills. The worse its proposal fits, the more its gains differ by chance.
+    fn filled_by(
+        f: &dyn Energy,
+        (cloud, proposal): (Swarm, Proposal),
+        stream: &mut Stream,
+    ) -> Self {
+        let gains = cloud.gains();
+        Self {
+            reach: 2.0 * quantile(&gains, 0.9) - quantile(&gains, 0.5) + REACH,
+            witnesses: Some((cloud.points.select(0..WITNESSES), mean(&gains))),
+            ..Self::seen_by(f, proposal, stream)
+        }
+    }
+}
+
+/// A proposal that covers `guide` and up to `most` modes that it misses, and groups of points that
+/// it must prove itself on: some from each mode, and each point that no mode is known to reach.
+pub(super) fn find_modes(
+    f: &dyn Energy,
+    guide: &Proposal,
+    Starts { bottoms, axes }: &Starts,
+    most: usize,
+    stream: &mut Stream,
+) -> (Proposal, Vec<Matrix>) {
+    let mut modes = vec![Mode::seen_by(f, guide.clone(), stream)];
+    // A well holds at most e^(−f) at its bottom, since τ is a probability measure.
+    let depths = f.energies(bottoms);
+    let matters = |index: usize, modes: &[Mode]| -depths[index] > heaviest(modes) - NEGLIGIBLE;
+    let walkers = Swarm::settled(f, bottoms.clone(), stream);
+    let mut waiting = Vec::from_iter(0..bottoms.len());
+    // For each walker, its gain under the mode that comes nearest to reaching it.
+    let (mut least_gains, mut asked) = (vec![f64::INFINITY; bottoms.len()], 0);
+    for tries in 0.. {
+        for mode in &modes[asked..] {
+            let gains = gains(&mode.proposal, &walkers);
+            waiting.retain(|&index| gains[index] > mode.reach && matters(index, &modes));
+            (least_gains.iter_mut().zip(gains)).for_each(|(least, gain)| *least = least.min(gain));
+        }
+        asked = modes.len();
+        waiting.sort_by(|&a, &b| least_gains[a].total_cmp(&least_gains[b]));
+        let Some(next) = waiting.pop_if(|_| tries < most) else {
+            break;
+        };
+        let (cloud, step) = swollen(f, walkers.points.row(next), axes, stream);
+        let is_in = |mode: &Mode| quantile(&gains(&mode.proposal, &cloud), 0.75) <= mode.reach;
+        if modes.iter().any(is_in) {
+            // It was only on the outskirts of a known mode. So are those that stand nearer, with no hill between.
+            let inside = cloud.points.row(0);
+            waiting.retain(|&index| !runs_downhill(f, walkers.points.row(index), inside));
+        } else {
+            modes.push(Mode::filled_by(
+                f,
+                fitted(f, cloud.points, step, stream),
+                stream,
+            ));
+        }
+    }
+    let mut strays = walkers.points.select(waiting).into_values();
+    for (typical, _) in modes.iter().flat_map(|mode| &mode.witnesses) {
+        strays.extend(scouts(f, typical).values());
+    }
+    let strays = Swarm::settled(f, Matrix::new(f.dimension(), strays), stream).points;
+
+    let (most, even) = (heaviest(&modes), UNIFORM_SHARE / modes.len() as f64);
+    modes.retain(|mode| (mode.witnesses.iter()).all(|(_, gain)| *gain > most - NEGLIGIBLE));
+    // `max` also stands in for a NaN, which the weights of the draws then report.
+    let share = |mode: &Mode| (mode.log_mass - most).exp().max(even);
+    let proposal = Proposal::mixed(modes.iter().map(|mode| (share(mode), &mode.proposal)));
+    let groups = modes
+        .into_iter()
+        .flat_map(|mode| mode.witnesses)
+        .map(|(typical, _)| typical);
+    let alone = (0..strays.len()).map(|index| strays.select([index]));
+    (proposal, groups.chain(alone).collect())
+}
+
+/// The largest log-mass.
+fn heaviest(modes: &[Mode]) -> f64 {
+    let log_masses = modes.iter().map(|mode| mode.log_mass);
+    log_masses.fold(f64::NEG_INFINITY, f64::max)
+}

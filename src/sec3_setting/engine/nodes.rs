@@ -1,0 +1,28 @@
+//! Weighted nodes that serve several measures at once.
+
+use crate::compute::Matrix;
+use crate::sec3_setting::gibbs::{Quadrature, log_sum_exp};
+
+/// Nodes that stand for τ, and the log-density of the measure that they suit.
+pub(crate) struct Cover<'a> {
+    pub nodes: Quadrature,
+    pub(super) log_densities: Box<dyn Fn(&Matrix) -> Vec<f64> + 'a>,
+}
+
+/// One rule from several. Each answers for a point in proportion to its own measure's density
+/// there, which is the balance heuristic of Veach and Guibas (1995). The shares add up to 1
+/// everywhere, so sums stay unbiased, and no node counts for much where its rule is sparse.
+pub(crate) fn pooled(covers: &[Cover]) -> Quadrature {
+    let (mut values, mut log_weights) = (Vec::new(), Vec::new());
+    for (own, Cover { nodes: rule, .. }) in covers.iter().enumerate() {
+        let densities = covers.iter().map(|each| (each.log_densities)(rule.nodes()));
+        let densities = Vec::from_iter(densities);
+        log_weights.extend(rule.log_weights().iter().enumerate().map(|(node, weight)| {
+            let here = Vec::from_iter(densities.iter().map(|each| each[node]));
+            weight + here[own] - log_sum_exp(&here)
+        }));
+        values.extend(rule.nodes().values());
+    }
+    let nodes = Matrix::new(covers[0].nodes.nodes().width(), values);
+    Quadrature::from_log_weights(nodes, log_weights)
+}
