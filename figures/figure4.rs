@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use self::field::{Field, densities, network, surface, values, vector};
 use self::scene::{Neuron, Scene};
 use super::planted::{PlantedRuns, note};
+use crate::files::TableRow;
 use crate::plot::{Axis, ColourScale, DrawError, Font, HPos, Page, Rect, text};
 use crate::runner::{FigureError, Output, Picture, Store, Table, Tables, Task};
 use crate::sec3_setting::Energy;
@@ -23,7 +24,7 @@ const NEURON_TABLE: &str = "figure4_neurons.csv";
 
 /// A row of `figure4.csv`. Each point stands for the same area; densities are against τ.
 // Seven digits are plenty for a picture, and halve the file.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct SurfaceRow {
     x: f32,
     y: f32,
@@ -34,6 +35,10 @@ struct SurfaceRow {
     model_density: f32,
 }
 
+impl TableRow for SurfaceRow {
+    const HEADER: &str = "x,y,z,teacher_energy,model_energy,teacher_density,model_density";
+}
+
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Whose {
@@ -42,13 +47,17 @@ enum Whose {
 }
 
 /// A row of `figure4_neurons.csv`.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct NeuronRow {
     network: Whose,
     weight: f64,
     x: f64,
     y: f64,
     z: f64,
+}
+
+impl TableRow for NeuronRow {
+    const HEADER: &str = "network,weight,x,y,z";
 }
 
 pub(super) struct Figure4(pub PlantedRuns);

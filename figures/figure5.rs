@@ -6,16 +6,21 @@
 use serde::{Deserialize, Serialize};
 
 use super::planted::{PlantedRuns, note};
+use crate::files::TableRow;
 use crate::plot::{Axis, DrawError, Look, Panel, Panels, Series, text};
 use crate::report::planted::{Decay, FIT_FROM};
 use crate::runner::{FigureError, Output, Picture, Store, Table, Tables, Task};
 use crate::sec6_experiments::planted::Checkpoint;
 
 const TABLE: &str = "figure5.csv";
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Row {
     iteration: usize,
     kl: f64,
+}
+
+impl TableRow for Row {
+    const HEADER: &str = "iteration,kl";
 }
 
 pub(super) struct Figure5(pub PlantedRuns);

@@ -24,9 +24,7 @@ pub fn run_experiment(
     on_event: impl Fn(Event) + Sync,
 ) -> Result<Summary, FigureError> {
     let picture = SweepPicture::of_experiment(experiment, options)?;
-    let summary = runner::make(&[&picture], options, &on_event)?;
-    let rows = picture.rows(&Tables::of(&picture, options))?;
-    Ok(Summary { rows, ..summary })
+    runner::make(&[&picture], options, &on_event)
 }
 
 /// A sweep, and how it is laid out.
@@ -143,11 +141,6 @@ impl SweepPicture {
             selected_on_likelihood: recipes.all(|recipe| recipe.selection == Selection::Likelihood),
         }
     }
-
-    /// The plotted points.
-    pub fn rows(&self, tables: &Tables) -> Result<Vec<SummaryRow>, FigureError> {
-        tables.read(&format!("{}.csv", self.name()))
-    }
 }
 
 impl Picture for SweepPicture {
@@ -187,13 +180,13 @@ impl Picture for SweepPicture {
         let runs = results.run_rows();
         Ok(vec![
             Output::table(format!("{name}.csv"), results.summary_rows()),
-            Output::table(format!("{name}_runs.csv"), &runs),
+            Output::table(format!("{name}_runs.csv"), runs.clone()),
             Output::table(format!("{name}_slopes.csv"), slope_rows(&runs)),
         ])
     }
 
     fn draw(&self, tables: &Tables) -> Result<Vec<Output>, FigureError> {
-        let rows = self.rows(tables)?;
+        let rows: Vec<SummaryRow> = tables.read(&format!("{}.csv", self.name()))?;
         let quick = match self.figure {
             Some(_) => rows.iter().any(|row| row.neurons != PAPER_NEURONS),
             None => tables.quick(),

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::field::{Field, densities, network, surface, values, vector};
 use super::scene::{Neuron, Scene};
 use crate::compute::Matrix;
+use crate::files::TableRow;
 use crate::plot::style::{GRID, Pen};
 use crate::plot::{Axis, ColourScale, DrawError, Font, HPos, Look, Page, Panel, Rect, Series};
 use crate::plot::{animation, text};
@@ -16,7 +17,7 @@ use crate::sec6_experiments::planted::PlantedOutcome;
 const TABLE: &str = "figure4_frames.csv";
 
 /// A row of `figure4_frames.csv`: one of the model's neurons at one iteration.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Row {
     iteration: usize,
     kl: f32,
@@ -24,6 +25,10 @@ struct Row {
     x: f32,
     y: f32,
     z: f32,
+}
+
+impl TableRow for Row {
+    const HEADER: &str = "iteration,kl,weight,x,y,z";
 }
 
 pub(super) fn columns() -> Table {

@@ -5,6 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::common::{NEURON_KL, look, picture, repetitions, results, solved};
+use crate::files::TableRow;
 use crate::plot::names::distinct;
 use crate::plot::{Axis, Look, Panel, Series};
 use crate::report::studies::repeated::exponent;
@@ -99,7 +100,7 @@ impl Computation for Curve {
 }
 
 /// A row of `separation_samples.csv`: the n at which a space reaches a KL.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Samples {
     space: Space,
     kl: f64,
@@ -107,6 +108,10 @@ struct Samples {
     predicted: Option<f64>,
     /// Where the mean test KL passes it, if that is between two of the sizes trained.
     measured: Option<f64>,
+}
+
+impl TableRow for Samples {
+    const HEADER: &str = "space,kl,dimension,predicted,measured";
 }
 
 /// A predicted KL against n, from n = 10 until it is below every level, or n is 10⁹.

@@ -115,7 +115,7 @@ impl Picture for SteinDimension {
 
     fn tabulate(&self, store: Store) -> Result<Vec<Output>, FigureError> {
         let rows: Result<Vec<_>, _> = self.0.iter().map(|draw| draw.stored(store)).collect();
-        Ok(vec![Output::table(TABLE, rows?.iter().flatten())])
+        Ok(vec![Output::table(TABLE, rows?.into_iter().flatten())])
     }
 
     fn draw(&self, tables: &Tables) -> Result<Vec<Output>, FigureError> {

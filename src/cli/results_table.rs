@@ -1,5 +1,6 @@
 //! Aligned text tables: the results of a sweep, and a list of work.
 
+use super::terminal::printable;
 use crate::plot::names::width;
 use crate::runner::Work;
 use crate::sec5_algorithms::Metric;
@@ -9,7 +10,7 @@ use crate::sec6_experiments::{Curve, SummaryRow, XAxis};
 type Line = Vec<(&'static str, String)>;
 
 /// The test KL at the far end of each curve.
-pub(super) fn results(rows: &[SummaryRow], x_axis: XAxis) -> String {
+pub(super) fn results(rows: &[SummaryRow], x_axis: XAxis) -> Vec<String> {
     let rows: Vec<&SummaryRow> = rows.iter().filter(|row| row.metric == Metric::Kl).collect();
     // Infinite width is stored as 0, and comes last.
     let x = |row: &SummaryRow| (row.x(x_axis) == 0, row.x(x_axis));
@@ -26,7 +27,10 @@ pub(super) fn results(rows: &[SummaryRow], x_axis: XAxis) -> String {
         let curves = || rows.iter().filter(|other| curve(other) == curve(row));
         let kl = |space| {
             let point = curves().find(|other| (other.space, x(other)) == (space, x(row)));
-            point.map_or("-".into(), |at| format!("{:.4} ± {:.4}", at.mean, at.sd))
+            point.map_or("-".into(), |at| match at.repetitions {
+                1 => format!("{:.4}", at.mean),
+                _ => format!("{:.4} ± {:.4}", at.mean, at.sd),
+            })
         };
         let line = vec![
             ("variant", row.variant.clone()),
@@ -58,24 +62,21 @@ pub(super) fn work(work: &Work) -> String {
     lines.sort_by_key(|line| line[0].0);
     let tables = lines
         .chunk_by(|a, b| a[0].0 == b[0].0)
-        .map(|lines| aligned(lines) + "\n");
+        .map(|lines| aligned(lines).join("\n") + "\n");
     let (count, (missing, total)) = (lines.len(), work.missing_and_total());
     let (tables, done) = (String::from_iter(tables), total - missing);
     format!("{tables}{count} cells: {done} of {total} runs done, {missing} to do")
 }
 
-fn aligned(lines: &[Line]) -> String {
+fn aligned(lines: &[Line]) -> Vec<String> {
     let mut text = vec![String::new(); lines.len() + 1];
     for (index, (heading, _)) in lines.first().into_iter().flatten().enumerate() {
-        let column = || {
-            [*heading]
-                .into_iter()
-                .chain(lines.iter().map(|line| &*line[index].1))
-        };
-        let width = column().map(|cell| cell.chars().count()).max().unwrap_or(0);
-        for (line, cell) in text.iter_mut().zip(column()) {
-            *line += &format!("{cell:width$}  ");
+        let cells = lines.iter().map(|line| &*line[index].1);
+        let column = Vec::from_iter([*heading].into_iter().chain(cells).map(printable));
+        let width = column.iter().map(|cell| cell.chars().count()).max();
+        for (line, cell) in text.iter_mut().zip(column) {
+            *line += &format!("{cell:0$}  ", width.unwrap_or(0));
         }
     }
-    Vec::from_iter(text.iter().map(|line| line.trim_end())).join("\n")
+    Vec::from_iter(text.iter().map(|line| line.trim_end().to_owned()))
 }

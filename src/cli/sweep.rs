@@ -9,7 +9,8 @@ use super::terminal::{progress_bar, say, show_on};
 use super::{Failure, results_table};
 use crate::figures::sweeps::SweepPicture;
 use crate::figures::{paper, studies};
-use crate::runner::{self, Experiment, Picture, Tables};
+use crate::runner::{self, Experiment, Picture};
+use crate::sec6_experiments::XAxis;
 
 pub(super) fn figure(
     Figures(numbers): &Figures,
@@ -23,13 +24,17 @@ pub(super) fn figure(
         runner::check(&planted, &options)?;
     }
     make_sweeps(&paper::sweeps(numbers, &options)?, arguments)?;
-    make(&planted, arguments)
+    make(&planted, None, arguments)
 }
 
 pub(super) fn study(name: &str, arguments: &SweepArguments) -> Result<(), Failure> {
     arguments.computing.start_threads()?;
     let studies = studies::named(name, &arguments.options())?;
-    make(&Vec::from_iter(studies.iter().map(Box::as_ref)), arguments)
+    make(
+        &Vec::from_iter(studies.iter().map(Box::as_ref)),
+        None,
+        arguments,
+    )
 }
 
 pub(super) fn run(file: &Path, arguments: &SweepArguments) -> Result<(), Failure> {
@@ -41,25 +46,18 @@ pub(super) fn run(file: &Path, arguments: &SweepArguments) -> Result<(), Failure
     )
 }
 
-/// Makes sweeps, and prints the far end of each curve.
 fn make_sweeps(sweeps: &[SweepPicture], arguments: &SweepArguments) -> Result<(), Failure> {
-    let options = arguments.options();
-    make(
-        &Vec::from_iter(sweeps.iter().map(|sweep| sweep as _)),
-        arguments,
-    )?;
-    let made = !arguments.plot_only && !arguments.dry_run && options.shard.is_none();
-    if let Some(first) = sweeps.first().filter(|_| made) {
-        let mut rows = Vec::new();
-        for sweep in sweeps {
-            rows.extend(sweep.rows(&Tables::of(sweep, &options))?);
-        }
-        say(results_table::results(&rows, first.sweep.x_axis));
-    }
-    Ok(())
+    let pictures = Vec::from_iter(sweeps.iter().map(|sweep| sweep as _));
+    let x_axis = sweeps.first().map(|first| first.sweep.x_axis);
+    make(&pictures, x_axis, arguments)
 }
 
-fn make(pictures: &[&dyn Picture], arguments: &SweepArguments) -> Result<(), Failure> {
+/// Makes pictures. Of sweeps, which have an `x_axis`, it prints the far end of each curve.
+fn make(
+    pictures: &[&dyn Picture],
+    x_axis: Option<XAxis>,
+    arguments: &SweepArguments,
+) -> Result<(), Failure> {
     let (options, started) = (arguments.options(), Instant::now());
     if arguments.plot_only || pictures.is_empty() {
         for &picture in pictures {
@@ -88,6 +86,11 @@ fn make(pictures: &[&dyn Picture], arguments: &SweepArguments) -> Result<(), Fai
         "trained {trained} of {runs} runs in {seconds:.1} s"
     ));
     announce(&summary.written);
+    if let Some(x_axis) = x_axis.filter(|_| options.shard.is_none()) {
+        results_table::results(&summary.rows, x_axis)
+            .iter()
+            .for_each(say);
+    }
     Ok(())
 }
 

@@ -13,6 +13,16 @@ pub(super) fn say(line: impl Display) {
     let _nowhere_to_report_it = writeln!(std::io::stderr(), "{line}");
 }
 
+/// Text with its control characters spelt out, since a terminal would obey them.
+pub(super) fn printable(text: &str) -> String {
+    let mut printable = String::new();
+    text.chars().for_each(|c| match c.is_control() {
+        true => printable.extend(c.escape_default()),
+        false => printable.push(c),
+    });
+    printable
+}
+
 /// A bar with the time left. It shows only on a terminal, and clears itself when dropped.
 pub(super) fn progress_bar(task: &'static str, length: u64) -> ProgressBar {
     // From the mean pace so far: indicatif's own estimate jumps with every run that ends.

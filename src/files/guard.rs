@@ -16,7 +16,7 @@ pub(crate) enum OutputKind<'a> {
     /// Any PNG, GIF or SVG picture.
     Picture,
     /// A table with these columns, or with those that an earlier release gave it.
-    Table(&'a [&'a str]),
+    Table(&'a str),
     /// The record of a command that `NAME.json` holds.
     Provenance,
     /// A page that opens with this text.
@@ -114,7 +114,9 @@ impl OutputKind<'_> {
                     || top.starts_with("GIF8")
                     || (top.trim_start().starts_with('<') && top.contains("<svg"))
             }
-            Self::Table(columns) => table::is_headed_by(top, columns),
+            Self::Table(header) => table::headers(top).any(|found| {
+                found == header || header.strip_suffix(",kl_uniform,warnings") == Some(&found)
+            }),
             Self::Provenance => {
                 let record = json();
                 record["crate_version"].is_string() && record["runs_trained"].is_u64()

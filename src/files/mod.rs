@@ -19,5 +19,5 @@ pub(crate) use model::ModelFile;
 pub use model::{read_any_model, read_model, write_any_model, write_model};
 pub use points::{Coordinates, PointFile, PointOptions, read_points, write_points};
 pub(crate) use points::{read_points_from, write_numbers, write_rows};
-pub(crate) use table::{as_text_cell, columns_of, parse_table, read_table};
+pub(crate) use table::{TableRow, as_text_cell, read_table, table_bytes};
 pub(crate) use text::{json_line, read_text, read_versioned_json, write_json};

@@ -1,141 +1,151 @@
-//! Tables of results as CSV, with a header taken from the row type's fields.
+//! Tables of results as CSV, read back by the types of their rows.
+//!
+//! A cell is taken as it was written. Only one that its column's type refuses is read as a
+//! spreadsheet would have spelt it, so a label is never mistaken for a number or a truth value.
 
 use std::borrow::Cow;
 use std::path::Path;
 
 use csv::StringRecord;
-use serde::de::{self, DeserializeOwned, Deserializer, Visitor};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-use super::{FileError, numbers, read_text, rows};
+use super::{FileError, read_text};
+
+/// A row of one of our tables.
+pub(crate) trait TableRow: Clone + Serialize + DeserializeOwned + Sync + 'static {
+    /// Its fields, as the table's first line. A new one goes last, and needs a default.
+    const HEADER: &str;
+}
+
+/// What a spreadsheet may put between cells.
+const SEPARATORS: [u8; 4] = *b",;\t|";
+
+/// The CSV of some rows.
+pub(crate) fn table_bytes<Row: TableRow>(rows: &[Row]) -> Vec<u8> {
+    let header = format!("{}\n", Row::HEADER).into_bytes();
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let written = rows.iter().try_for_each(|row| writer.serialize(row));
+    written.expect("rows are flat, and of one length");
+    let bytes = writer.into_inner().expect("memory takes any bytes");
+    let bytes = if rows.is_empty() { &header } else { &bytes };
+    assert!(bytes.starts_with(&header), "`HEADER` lists the fields");
+    bytes.clone()
+}
 
 /// Reads a table that this crate wrote, and that a spreadsheet may have saved since. Columns are
 /// found by name, and others are ignored.
-pub(crate) fn read_table<Row: DeserializeOwned>(path: &Path) -> Result<Vec<Row>, FileError> {
-    parse_table(path, &read_text(path)?)
-}
-
-/// The same, for the `text` of that table.
-pub(crate) fn parse_table<Row: DeserializeOwned>(
-    path: &Path,
-    text: &str,
-) -> Result<Vec<Row>, FileError> {
-    parse(text).map_err(|problem| {
+pub(crate) fn read_table<Row: TableRow>(path: &Path) -> Result<Vec<Row>, FileError> {
+    parse(&read_text(path)?).map_err(|problem| {
         let remedy =
             "run the command that made it to write it again, with --force if its header is lost";
         FileError::invalid(path, format!("{problem}: {remedy}"))
     })
 }
 
-/// The names of a table's columns in lower case, and the rows under them.
-fn cut<'a>(lines: &'a [&'a str]) -> (StringRecord, Vec<rows::Row<'a>>) {
-    // A table that has lost its rows has no numbers to find the separator by.
-    let separator = if lines.len() > 1 {
-        rows::find_separator(lines)
-    } else {
-        ','
-    };
-    let all = rows::split(lines, separator);
-    let mut all: Vec<_> = all.filter(|row| row.extent() > 0).collect();
-    // Titles may stand above the header, which is the widest row without a number.
-    let top = all.iter().take(20).enumerate().rev();
-    let header = top.max_by_key(|(_, row)| (row.numbers() == 0, row.extent()));
-    let Some((index, header)) = header else {
-        return Default::default();
-    };
-    let names = header.cells().take(header.extent()).map(str::to_lowercase);
-    (names.collect(), all.split_off(index + 1))
+/// The rows of a text that are not blank, without padding around their cells.
+fn records(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
+    let reader = csv::ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .trim(csv::Trim::All)
+        .from_reader(text.as_bytes());
+    let records = reader.into_records().map_while(Result::ok);
+    records.filter(|record| extent(record) > 0)
 }
 
-/// The columns of a table of `Row`, which is a struct: serde hands its fields to a deserializer.
-pub(crate) fn columns_of<Row: DeserializeOwned>() -> &'static [&'static str] {
-    struct Probe<'a>(&'a mut &'static [&'static str]);
-
-    impl<'de> Deserializer<'de> for Probe<'_> {
-        type Error = de::value::Error;
-
-        fn deserialize_struct<V: Visitor<'de>>(
-            self,
-            _: &str,
-            fields: &'static [&'static str],
-            visitor: V,
-        ) -> Result<V::Value, Self::Error> {
-            *self.0 = fields;
-            self.deserialize_any(visitor)
-        }
-
-        fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Self::Error> {
-            Err(de::Error::custom("there is no row to read"))
-        }
-
-        serde::forward_to_deserialize_any! {
-            bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit
-            unit_struct newtype_struct seq tuple tuple_struct map enum identifier ignored_any
-        }
-    }
-
-    let mut columns: &[&str] = &[];
-    let _always_an_error = Row::deserialize(Probe(&mut columns));
-    columns
+/// The number of cells up to the last that holds anything.
+fn extent(record: &StringRecord) -> usize {
+    record.len() - record.iter().rev().take_while(|c| c.is_empty()).count()
 }
 
-/// Whether a text opens with a header of these `columns`, less any that a later release added.
-pub(super) fn is_headed_by(text: &str, columns: &[&str]) -> bool {
-    /// The columns that some table of release 0.1.0 lacks.
-    const ADDED: [&str; 2] = ["kl_uniform", "warnings"];
-    let (header, _) = cut(&rows::lines(text));
-    let is_there = |name: &&str| header.iter().any(|found| found == *name) || ADDED.contains(name);
-    header.iter().all(|name| columns.contains(&name)) && columns.iter().all(is_there)
+fn names(header: &StringRecord) -> Vec<String> {
+    Vec::from_iter(header.iter().take(extent(header)).map(str::to_lowercase))
+}
+
+/// The first row of a text as a header of ours would spell it, under each separator.
+pub(super) fn headers(text: &str) -> impl Iterator<Item = String> {
+    let first = |separator| Some(names(&records(text, separator).next()?).join(","));
+    SEPARATORS.into_iter().filter_map(first)
 }
 
 /// Users' text as a cell. A spreadsheet would run `=…` as a formula, so that goes behind an
 /// apostrophe. Numbers stay as they are.
 pub(crate) fn as_text_cell(text: &str) -> Cow<'_, str> {
-    match text.starts_with(['=', '+', '-', '@', '\t', '\r']) && numbers::decimal(text).is_none() {
+    let is_number = || text.replace(',', ".").parse().is_ok_and(f64::is_finite);
+    match text.starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_number() {
         true => format!("'{text}").into(),
         false => text.into(),
     }
 }
 
-fn parse<Row: DeserializeOwned>(text: &str) -> Result<Vec<Row>, String> {
-    let lines = rows::lines(text);
-    let (header, rows) = cut(&lines);
-    let is_marked = |cell: &str, mark| cell.contains(mark) && numbers::decimal(cell).is_some();
-    // Beside decimal points, a comma may be grouping thousands.
-    let has_points = rows
-        .iter()
-        .any(|row| row.cells().any(|c| is_marked(c, '.')));
-    let one = |row: &rows::Row| {
-        let place = format!("a row (line: {})", row.line);
-        if !(row.extent()..=row.width()).contains(&header.len()) {
-            let (cells, headings) = (row.width(), header.len());
-            return Err(format!(
-                "{place} has {cells} cells under {headings} headings, from a lost cell or a \
-                 decimal comma without quotes"
-            ));
-        }
-        let cells = row.cells().map(|cell| match is_marked(cell, ',') {
-            true if !has_points => cell.replace(',', "."),
-            _ if matches!(cell, "TRUE" | "True" | "FALSE" | "False") => cell.to_lowercase(),
-            _ => cell.replace('\u{a0}', " "),
-        });
-        let record: StringRecord = cells.take(header.len()).collect();
-        record.deserialize(Some(&header)).map_err(|error| {
-            let csv::ErrorKind::Deserialize { err, .. } = error.kind() else {
-                return error.to_string();
-            };
-            let Some(column) = err.field().map(|field| field as usize) else {
-                return format!("{place} is not as it was written ({})", err.kind());
-            };
-            let (cell, name) = (row.cell(column), rows::quoted(&header[column]));
-            let cause = match is_marked(cell, ',') {
-                true => "a decimal comma or one between thousands".into(),
-                false => err.kind().to_string(),
-            };
-            format!("{place} has {} under {name} ({cause})", rows::quoted(cell))
-        })
+fn parse<Row: TableRow>(text: &str) -> Result<Vec<Row>, String> {
+    let is_known = |name: &&String| Row::HEADER.split(',').any(|known| known == *name);
+    // Titles may stand above the header.
+    let below_header = |separator| {
+        let mut records = records(text, separator);
+        let mut top = records.by_ref().take(20).map(|record| names(&record));
+        let header = top.find(|names| names.iter().filter(is_known).count() > 1)?;
+        Some((StringRecord::from(header), records))
     };
-    match rows.is_empty() {
-        true => Err("it has no rows".into()),
-        false => rows.iter().map(one).collect(),
+    let (header, records) = (SEPARATORS.into_iter().find_map(below_header))
+        .ok_or_else(|| format!("it lacks the header {}", Row::HEADER))?;
+
+    let (mut rows, mut commas) = (Vec::new(), Vec::new());
+    for record in records {
+        let row = parse_row(&record, &header, &mut commas).map_err(|problem| {
+            // A record's position lies before the line ends that precede it.
+            let start = record.position().map_or(0, |at| at.byte() as usize);
+            let before = text.len() - text[start..].trim_start_matches(['\r', '\n']).len();
+            let line = 1 + text[..before].matches('\n').count();
+            format!("a row (line: {line}) {problem}")
+        });
+        rows.push(row?);
+    }
+    let may_group = |cell: &String| {
+        let parts = cell.trim_start_matches('-').split_once(',');
+        parts.is_some_and(|(whole, rest)| whole != "0" && rest.len() == 3)
+    };
+    match commas.first() {
+        Some(cell) if commas.iter().all(may_group) => Err(format!(
+            "`{cell}` has a decimal comma or one between thousands"
+        )),
+        _ if rows.is_empty() => Err("it has no rows".into()),
+        _ => Ok(rows),
+    }
+}
+
+/// A row, whose numbers with a comma are added to `commas`.
+fn parse_row<Row: TableRow>(
+    record: &StringRecord,
+    header: &StringRecord,
+    commas: &mut Vec<String>,
+) -> Result<Row, String> {
+    let (width, headings) = (record.len(), header.len());
+    if !(extent(record)..=width).contains(&headings) {
+        return Err(format!(
+            "has {width} cells under {headings} headings, from a lost cell or a decimal comma \
+             without quotes"
+        ));
+    }
+    let mut cells = Vec::from_iter(record.iter().take(headings).map(String::from));
+    loop {
+        let fault = match StringRecord::from(&cells[..]).deserialize(Some(header)) {
+            Ok(row) => return Ok(row),
+            Err(error) => match error.into_kind() {
+                csv::ErrorKind::Deserialize { err, .. } => err,
+                other => return Err(format!("cannot be read ({other:?})")),
+            },
+        };
+        let (column, cause) = (fault.field().map(|field| field as usize), fault.kind());
+        let column = column.ok_or_else(|| format!("is not as it was written ({cause})"))?;
+        let (cell, name) = (&record[column], &header[column]);
+        let respelt = cell.to_lowercase().replace(',', ".");
+        if respelt == cells[column] {
+            return Err(format!("has `{cell:.40}` under `{name}` ({cause})"));
+        }
+        commas.extend(cell.contains(',').then(|| cell.to_owned()));
+        cells[column] = respelt;
     }
 }

@@ -50,7 +50,7 @@ impl Series {
         }
     }
 
-    /// The series with an interval (low, high) about each point.
+    /// The series with an interval (low, high) about each point. NaN stands for none.
     pub fn band(mut self, intervals: impl IntoIterator<Item = (f64, f64)>) -> Self {
         self.band = intervals.into_iter().collect();
         self
@@ -61,8 +61,8 @@ impl Series {
         let (across, up): (Vec<f64>, Vec<f64>) = self.points.iter().copied().unzip();
         let logarithmic = y.logarithmic;
         let ends = (up.iter().zip(&self.band)).flat_map(|(at, &(low, high))| match logarithmic {
-            true => [low.max(DEEPEST_BAND * at), high],
-            false => [low, high],
+            true if low < DEEPEST_BAND * at => [DEEPEST_BAND * at, high],
+            _ => [low, high],
         });
         (x.including(across), y.including(ends).including(up))
     }

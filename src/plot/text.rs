@@ -5,6 +5,7 @@ use super::Font;
 /// Breaks `text` into at most `most_lines` lines no wider than `room`, at spaces where it can.
 /// What does not fit gives way to an ellipsis.
 pub(crate) fn wrap(text: &str, font: Font, room: f64, most_lines: usize) -> Vec<String> {
+    let text = text.replace(char::is_control, " ");
     let mut rest = text.trim();
     let mut lines = Vec::new();
     while !rest.is_empty() && lines.len() < most_lines {

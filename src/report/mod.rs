@@ -23,10 +23,24 @@ use self::markdown::{NONE, interval, number, table, with_interval};
 use self::planted::SEEDS;
 use self::results::{Missing, PLANTED, Results, SWEEPS};
 use self::rules::Verdict;
+use crate::files::TableRow;
 use crate::plot::names;
 use crate::runner::{FigureError, Options, Output, provenance, write_outputs};
 
-const HEADER: [&str; 6] = ["claim", "case", "effect", "low", "high", "verdict"];
+/// A row of `report.csv`.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+struct VerdictRow {
+    claim: u8,
+    case: String,
+    effect: Option<f64>,
+    low: Option<f64>,
+    high: Option<f64>,
+    verdict: String,
+}
+
+impl TableRow for VerdictRow {
+    const HEADER: &str = "claim,case,effect,low,high,verdict";
+}
 
 /// What a report found, for the terminal.
 pub(crate) struct Report {
@@ -110,30 +124,21 @@ pub(crate) fn make(options: &Options) -> Result<Report, FigureError> {
 }
 
 fn verdicts(claims: &[Claim]) -> Output {
-    let field = |value: Option<f64>| {
-        value
-            .filter(|v| v.is_finite())
-            .map_or(String::new(), |v| v.to_string())
-    };
+    let finite = |value: Option<f64>| value.filter(|value| value.is_finite());
     let cases = (1..).zip(claims).flat_map(|(number, claim): (u8, _)| {
         claim.cases.iter().map(move |case| {
             let (low, high) = case.estimate.interval.unzip();
-            let [effect, low, high] = [Some(case.estimate.effect), low, high].map(field);
-            [
-                number.to_string(),
-                case.name.clone(),
-                effect,
-                low,
-                high,
-                case.verdict.to_string(),
-            ]
+            VerdictRow {
+                claim: number,
+                case: case.name.clone(),
+                effect: finite(Some(case.estimate.effect)),
+                low: finite(low),
+                high: finite(high),
+                verdict: case.verdict.to_string(),
+            }
         })
     });
-    // The header is a row like the others, so that it is there even when no claim can be judged.
-    Output::table(
-        "report.csv",
-        [HEADER.map(str::to_owned)].into_iter().chain(cases),
-    )
+    Output::table("report.csv", cases)
 }
 
 fn introduction(results: &Results, quick: bool) -> String {

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::statistics::Line;
+use crate::files::TableRow;
 use crate::sec6_experiments::planted::{PlantedOutcome, PlantedRun};
 
 /// The table with a row for each repetition.
@@ -27,6 +28,11 @@ pub(crate) struct SeedRow {
     pub power_law_residual: f64,
     pub exponential_residual: f64,
     pub record: String,
+}
+
+impl TableRow for SeedRow {
+    const HEADER: &str = "repetition,steps,diverged,kl,total_variation,energy_offset,\
+        share_off_teacher,share_positive,slope,power_law_residual,exponential_residual,record";
 }
 
 impl SeedRow {

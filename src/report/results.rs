@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::planted::{SEEDS_TABLE, SeedRow};
-use crate::files::read_table;
+use crate::files::{TableRow, read_table};
 use crate::plot::names::{PAPER, distinct};
 use crate::report::statistics::{Estimate, Sample, paired_log_ratio, unpaired_log_ratio};
 use crate::runner::FigureError;
@@ -198,7 +198,7 @@ fn figure((teacher, estimator, _): CurveName) -> u8 {
     }
 }
 
-fn read_if_there<Row: serde::de::DeserializeOwned>(path: &Path) -> Result<Vec<Row>, FigureError> {
+fn read_if_there<Row: TableRow>(path: &Path) -> Result<Vec<Row>, FigureError> {
     Ok(if path.exists() {
         read_table(path)?
     } else {

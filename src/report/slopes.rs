@@ -4,12 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use super::results::CellRuns;
 use super::statistics::{Estimate, Line, Sample};
+use crate::files::TableRow;
 use crate::plot::names::distinct;
 use crate::sec5_algorithms::{Estimator, Space};
 use crate::sec6_experiments::{RunRow, as_text};
 
 /// A row of `NAME_slopes.csv`. A curve of one size has no slope, and one repetition no interval.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct SlopeRow {
     #[serde(with = "as_text")]
     pub variant: String,
@@ -22,6 +23,10 @@ pub(crate) struct SlopeRow {
     pub slope: Option<f64>,
     pub low: Option<f64>,
     pub high: Option<f64>,
+}
+
+impl TableRow for SlopeRow {
+    const HEADER: &str = "variant,teacher,dimension,neurons,estimator,space,slope,low,high";
 }
 
 /// A row for each curve along n.

@@ -1,32 +1,36 @@
 //! The tables and pictures of a result, as files: which may be replaced, and how.
 
+use std::any::Any;
 use std::path::PathBuf;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-
 use super::Options;
-use crate::files::{self, FileError, OutputKind};
+use crate::files::{self, FileError, OutputKind, TableRow};
 use crate::plot::{self, DrawError};
 
 /// A file for the output folder.
 pub(crate) struct Output {
     pub name: String,
     pub bytes: Vec<u8>,
+    /// A table's rows, from which its picture is drawn.
+    rows: Box<dyn Any + Sync>,
 }
 
 impl Output {
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        let (name, bytes) = (name.into(), bytes.into());
-        Self { name, bytes }
+        let (name, bytes, rows) = (name.into(), bytes.into(), Box::new(()));
+        Self { name, bytes, rows }
     }
 
-    /// A CSV file, with a header taken from the row type's fields.
-    pub fn table(name: impl Into<String>, rows: impl IntoIterator<Item = impl Serialize>) -> Self {
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        let written = rows.into_iter().try_for_each(|row| writer.serialize(row));
-        written.expect("rows are flat, and of one length");
-        Self::new(name, writer.into_inner().expect("memory takes any bytes"))
+    /// A CSV file.
+    pub fn table(name: impl Into<String>, rows: impl IntoIterator<Item = impl TableRow>) -> Self {
+        let rows = Box::new(Vec::from_iter(rows));
+        let (name, bytes) = (name.into(), files::table_bytes(&rows));
+        Self { name, bytes, rows }
+    }
+
+    /// Its rows, if it is a table of `Row`.
+    pub(super) fn rows<Row: TableRow>(&self) -> Option<Vec<Row>> {
+        <dyn Any>::downcast_ref(&*self.rows).cloned()
     }
 
     /// `NAME.png` and `NAME.svg`.
@@ -39,9 +43,8 @@ impl Output {
     pub(super) fn check(&self, options: &Options) -> Result<(), FileError> {
         let first_line = self.bytes.split(|&byte| byte == b'\n').next();
         let first_line = String::from_utf8_lossy(first_line.unwrap_or_default());
-        let columns = Vec::from_iter(first_line.split(','));
         let kind = match self.name.ends_with(".csv") {
-            true => OutputKind::Table(&columns),
+            true => OutputKind::Table(&first_line),
             false => OutputKind::Page(&first_line),
         };
         check(&self.name, kind, options).map(drop)
@@ -51,14 +54,14 @@ impl Output {
 /// A table that a picture may write, as it is known before any work.
 pub(crate) struct Table {
     pub name: String,
-    pub columns: &'static [&'static str],
+    pub header: &'static str,
 }
 
 impl Table {
     /// A table whose rows are the struct `Row`.
-    pub fn of<Row: DeserializeOwned>(name: impl Into<String>) -> Self {
-        let (name, columns) = (name.into(), files::columns_of::<Row>());
-        Self { name, columns }
+    pub fn of<Row: TableRow>(name: impl Into<String>) -> Self {
+        let (name, header) = (name.into(), Row::HEADER);
+        Self { name, header }
     }
 }
 
@@ -82,7 +85,7 @@ pub(crate) fn write_outputs(
 
 /// The same, for outputs that have been checked under the folder's lock.
 pub(super) fn replace(options: &Options, outputs: Vec<Output>) -> Result<Vec<PathBuf>, FileError> {
-    let placed = |Output { name, bytes }| (options.out.join(name), bytes);
+    let placed = |Output { name, bytes, .. }| (options.out.join(name), bytes);
     let set = Vec::from_iter(outputs.into_iter().map(placed));
     files::write_together(&set)?;
     Ok(set.into_iter().map(|(path, _)| path).collect())

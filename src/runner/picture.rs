@@ -15,7 +15,7 @@ use super::store::{Event, Reporter, Store};
 use super::task::Task;
 use super::work::Work;
 use super::{FigureError, Options};
-use crate::files::{self, FileError, OutputKind};
+use crate::files::{self, FileError, OutputKind, TableRow};
 use crate::plot::font_warning;
 use crate::sec6_experiments::SummaryRow;
 
@@ -64,7 +64,7 @@ pub(crate) struct Tables<'a> {
 }
 
 impl<'a> Tables<'a> {
-    pub fn of(picture: &'a dyn Picture, options: &'a Options) -> Self {
+    fn of(picture: &'a dyn Picture, options: &'a Options) -> Self {
         Self {
             options,
             picture,
@@ -81,18 +81,12 @@ impl<'a> Tables<'a> {
     }
 
     /// The rows of a table, of which there is at least one.
-    pub fn read<Row: DeserializeOwned>(&self, table: &str) -> Result<Vec<Row>, FigureError> {
+    pub fn read<Row: TableRow>(&self, table: &str) -> Result<Vec<Row>, FigureError> {
         let (path, command) = self.path_and_command(table);
-        match self
-            .made
-            .into_iter()
-            .flatten()
-            .find(|output| output.name == table)
-        {
-            Some(made) => Ok(files::parse_table(
-                &path,
-                &String::from_utf8_lossy(&made.bytes),
-            )?),
+        let mut made = self.made.into_iter().flatten();
+        match made.find(|output| output.name == table) {
+            Some(made) => (made.rows().filter(|rows| !rows.is_empty()))
+                .ok_or_else(|| self.unusable(table, "it has no rows")),
             None if self.has(table) => Ok(files::read_table(&path)?),
             None => Err(FigureError::Missing { path, command }),
         }
@@ -169,7 +163,7 @@ pub(crate) fn check(pictures: &[&dyn Picture], options: &Options) -> Result<(), 
 fn check_one(picture: &dyn Picture, options: &Options) -> Result<(), FileError> {
     let tables = picture.tables();
     let check =
-        |table: &Table| outputs::check(&table.name, OutputKind::Table(table.columns), options);
+        |table: &Table| outputs::check(&table.name, OutputKind::Table(table.header), options);
     let are_ours = tables.iter().map(check).collect::<Result<Vec<_>, _>>()?;
     let record = format!("{}.json", picture.name());
     let has_record = outputs::check(&record, OutputKind::Provenance, options)?;
@@ -220,7 +214,7 @@ pub(crate) fn make(
     let unfinished = work.tasks().filter(|(_, missing)| *missing > 0);
     let unfinished = Vec::from_iter(unfinished.map(|(task, _)| task.key()));
     work.complete(store)?;
-    let mut written = Vec::new();
+    let (mut rows, mut written) = (Vec::new(), Vec::new());
     for &picture in pictures.iter().filter(|_| options.shard.is_none()) {
         let was_done = picture
             .tasks()
@@ -230,12 +224,18 @@ pub(crate) fn make(
             picture.tabulate(store)?,
             Provenance::new(options, picture.is_study(), started, trained, runs),
         );
+        rows.extend(
+            tables
+                .iter()
+                .filter_map(Output::rows::<SummaryRow>)
+                .flatten(),
+        );
         written.extend(write_set(
             picture, tables, provenance, was_done, options, report,
         )?);
     }
     Ok(Summary {
-        rows: Vec::new(),
+        rows,
         runs,
         trained,
         written,

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Settings, Warning};
+use crate::files::TableRow;
 use crate::sec5_algorithms::{Estimator, Metric, Space};
 
 /// The label of an experiment that has no variants.
@@ -93,6 +94,11 @@ pub struct RunRow {
     pub warnings: Vec<Warning>,
 }
 
+impl TableRow for RunRow {
+    const HEADER: &str = "variant,teacher,dimension,neurons,estimator,space,n,repetition,\
+        step_size,lambda,stopped_at,diverged,kl,ksd,f1sd,record,kl_uniform,warnings";
+}
+
 /// A row of `NAME.csv`: one plotted point.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -119,10 +125,16 @@ pub struct SummaryRow {
     pub n: usize,
     /// The metric's mean over the repetitions.
     pub mean: f64,
-    /// Its sample standard deviation, or 0 for a single repetition.
+    /// Its sample standard deviation, which one repetition lacks: NaN here, and empty in the file.
+    #[serde(with = "nan_as_empty")]
     pub sd: f64,
     /// The number of repetitions, diverged ones included.
     pub repetitions: usize,
+}
+
+impl TableRow for SummaryRow {
+    const HEADER: &str = "panel,variant,teacher,dimension,neurons,estimator,space,metric,n,mean,\
+        sd,repetitions";
 }
 
 impl SummaryRow {
@@ -149,6 +161,19 @@ pub(crate) mod as_text {
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
         let cell = String::deserialize(deserializer)?;
         Ok(cell.strip_prefix('\'').unwrap_or(&cell).to_owned())
+    }
+}
+
+/// A number that may be undefined.
+mod nan_as_empty {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<S: Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+        (!value.is_nan()).then_some(value).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+        Ok(Option::deserialize(deserializer)?.unwrap_or(f64::NAN))
     }
 }
 

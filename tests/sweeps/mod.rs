@@ -15,4 +15,5 @@ mod solving;
 mod stored_formats;
 mod studies;
 mod support;
+mod tables;
 mod warnings;

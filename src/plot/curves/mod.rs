@@ -114,7 +114,10 @@ impl Sweep<'_> {
             .iter()
             .take_while(|&&other| other != variant)
             .count();
-        let band = own.iter().map(|row| (row.mean - row.sd, row.mean + row.sd));
+        let band = own.iter().map(|row| match row.repetitions {
+            1 => (f64::NAN, f64::NAN),
+            _ => (row.mean - row.sd, row.mean + row.sd),
+        });
         Series::new(label, look.variant(index), points).band(band)
     }
 

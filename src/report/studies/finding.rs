@@ -2,9 +2,7 @@
 
 use std::path::Path;
 
-use serde::de::DeserializeOwned;
-
-use crate::files::{FileError, read_table};
+use crate::files::{FileError, TableRow, read_table};
 use crate::plot::names::distinct;
 use crate::report::markdown::{NONE, escape, interval, number, table};
 use crate::report::rules::{Rule, Verdict};
@@ -57,7 +55,7 @@ impl Finding {
     }
 }
 
-pub(super) fn read<Row: DeserializeOwned>(out: &Path, table: &str) -> Result<Vec<Row>, FileError> {
+pub(super) fn read<Row: TableRow>(out: &Path, table: &str) -> Result<Vec<Row>, FileError> {
     read_table(&out.join(table))
 }
 

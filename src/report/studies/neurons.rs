@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::finding::{Case, Finding, read};
-use crate::files::FileError;
+use crate::files::{FileError, TableRow};
 use crate::plot::names::distinct;
 use crate::report::rules::Rule;
 use crate::report::statistics::Sample;
@@ -21,7 +21,7 @@ const ALONG: f64 = 0.9;
 const DETAIL: usize = 4;
 
 /// A row of `neurons.csv`: one neuron of a student.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Row {
     pub space: Space,
     pub n: usize,
@@ -32,8 +32,12 @@ pub(crate) struct Row {
     pub weight: f64,
 }
 
+impl TableRow for Row {
+    const HEADER: &str = "space,n,repetition,cosine,weight";
+}
+
 /// A row of `neurons_degrees.csv`: the variance under τ of one degree of a student, and of the target.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct DegreeRow {
     pub space: Space,
     pub n: usize,
@@ -41,6 +45,10 @@ pub(crate) struct DegreeRow {
     pub degree: usize,
     pub student: f64,
     pub target: f64,
+}
+
+impl TableRow for DegreeRow {
+    const HEADER: &str = "space,n,repetition,degree,student,target";
 }
 
 /// The sum of the values for each repetition.

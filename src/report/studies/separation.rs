@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::finding::{Case, Finding, exact, read};
 use super::repeated::{Repeated, exponent};
-use crate::files::FileError;
+use crate::files::{FileError, TableRow};
 use crate::plot::names::distinct;
 use crate::report::rules::Rule;
 use crate::report::statistics::{Estimate, paired_log_ratio};
@@ -24,13 +24,17 @@ const WIDEST_BRACKET: f64 = 0.02;
 const RESOLVED: f64 = 1e-4;
 
 /// A row of `separation.csv`.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Row {
     pub dimension: usize,
     /// R/w.
     pub ratio: f64,
     pub least_kl: f64,
     pub lower_bound: f64,
+}
+
+impl TableRow for Row {
+    const HEADER: &str = "dimension,ratio,least_kl,lower_bound";
 }
 
 /// The x at which a falling curve first passes `level`, interpolated in the logarithms.

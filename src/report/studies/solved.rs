@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::finding::{Case, Finding, read};
 use super::repeated::Repeated;
-use crate::files::FileError;
+use crate::files::{FileError, TableRow};
 use crate::plot::names::{PAPER, distinct};
 use crate::report::rules::Rule;
 use crate::report::statistics::{Sample, paired_log_ratio};
@@ -24,12 +24,16 @@ pub(crate) const SOLVED: &str = "solved at infinite width";
 const MARGIN: f64 = 1.25;
 
 /// A row of `solved_predictions.csv`.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Prediction {
     pub teacher: String,
     pub space: Space,
     pub n: usize,
     pub kl: f64,
+}
+
+impl TableRow for Prediction {
+    const HEADER: &str = "teacher,space,n,kl";
 }
 
 /// The test KL against n.

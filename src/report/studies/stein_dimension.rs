@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::finding::{Case, Finding, exact, read};
 use super::repeated::{Repeated, exponent};
-use crate::files::FileError;
+use crate::files::{FileError, TableRow};
 use crate::report::rules::Rule;
 use crate::sec5_algorithms::Space::{self, F1, F2};
 
@@ -14,7 +14,7 @@ pub(crate) const NAME: &str = "stein-dimension";
 pub(crate) const TABLE: &str = "stein-dimension.csv";
 
 /// A row of `stein-dimension.csv`: one sample, seen by one critic.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Row {
     pub dimension: usize,
     pub critic: Space,
@@ -26,6 +26,10 @@ pub(crate) struct Row {
     pub derived: f64,
     /// What the proof of Theorem 2 allows for its mean.
     pub bound: f64,
+}
+
+impl TableRow for Row {
+    const HEADER: &str = "dimension,critic,n,repetition,scaled_sd,derived,bound";
 }
 
 /// One column against D.

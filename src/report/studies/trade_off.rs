@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::finding::{Case, Finding, read};
 use super::repeated::Repeated;
-use crate::files::FileError;
+use crate::files::{FileError, TableRow};
 use crate::plot::names::distinct;
 use crate::report::rules::Rule;
 use crate::report::statistics::Sample;
@@ -15,7 +15,7 @@ pub(crate) const NAME: &str = "trade-off";
 pub(crate) const TABLE: &str = "trade-off.csv";
 
 /// A row of `trade-off.csv`: the estimator for one sample and one λ.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Row {
     pub n: usize,
     pub repetition: usize,
@@ -31,6 +31,11 @@ pub(crate) struct Row {
     pub rademacher: f64,
     pub bound: f64,
     pub converged: bool,
+}
+
+impl TableRow for Row {
+    const HEADER: &str = "n,repetition,lambda,beta,approximation,estimation,kl,rademacher,bound,\
+        converged";
 }
 
 /// The best point of a path, in hindsight.

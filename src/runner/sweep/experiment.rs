@@ -161,8 +161,10 @@ impl Variant {
         options: &Options,
         compares_widths: bool,
     ) -> Result<Vec<Cell>, ExperimentError> {
-        check_text("label", &self.label)?;
-        check_text("teacher.name", self.teacher.name())?;
+        // Tables and legends show no space at the ends of a label, and any within it.
+        let (label, spaced) = (self.label.trim(), ['\n', '\r', '\t']);
+        check_text("label", &label.replace(spaced, " "))?;
+        check_text("teacher.name", &self.teacher.name().replace(spaced, " "))?;
         check_list("sizes", &self.sizes)?;
         self.sizes
             .iter()
@@ -229,9 +231,8 @@ impl Variant {
                     method: method.clone(),
                 };
                 limits::check_cell(&protocol)?;
-                let label = self.label.clone();
                 cells.push(Cell {
-                    label,
+                    label: label.into(),
                     teacher: self.teacher.name().into(),
                     protocol,
                     repetitions,

@@ -130,10 +130,7 @@ impl Results<'_> {
                     metric: panel.metric,
                     n: settings.n,
                     mean: values.iter().mean(),
-                    sd: match values.len() {
-                        1 => 0.0,
-                        _ => values.iter().std_dev(),
-                    },
+                    sd: values.iter().std_dev(),
                     repetitions: values.len(),
                 }
             };
