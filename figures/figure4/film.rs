@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::field::{Field, densities, network, surface, values, vector};
 use super::scene::{Neuron, Scene};
 use crate::compute::Matrix;
-use crate::files::TableRow;
+use crate::files::{OutputKind, TableRow};
 use crate::plot::style::{GRID, Pen};
 use crate::plot::{Axis, ColourScale, DrawError, Font, HPos, Look, Page, Panel, Rect, Series};
 use crate::plot::{animation, text};
@@ -100,7 +100,8 @@ pub(super) fn draw(
         Ok(film.frame(index, &model)?)
     });
     let svgs = svgs.collect::<Result<Vec<_>, FigureError>>()?;
-    Ok(Some(Output::new("figure4.gif", animation::gif(&svgs)?)))
+    let gif = OutputKind::Gif.marked(animation::gif(&svgs)?);
+    Ok(Some(Output::new("figure4.gif", gif)))
 }
 
 struct Film<'a> {

@@ -17,7 +17,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use arguments::{Figures, SweepArguments, study_names};
-use terminal::say;
+use terminal::{printable, say};
 
 type Failure = Box<dyn std::error::Error>;
 
@@ -73,7 +73,13 @@ enum Command {
 /// Runs the process's arguments, as if `prefix` came before them.
 pub fn main(prefix: &[&str]) -> ExitCode {
     let words = ["shallow-ebm"].iter().chain(prefix).map(OsString::from);
-    let outcome = match Cli::parse_from(words.chain(std::env::args_os().skip(1))).command {
+    let words = Vec::from_iter(words.chain(std::env::args_os().skip(1)));
+    let cli = Cli::try_parse_from(&words).unwrap_or_else(|error| {
+        // clap quotes a word as it is, so the message comes from words that are safe to show.
+        let shown = words.iter().map(|word| printable(&word.to_string_lossy()));
+        Cli::try_parse_from(shown).err().unwrap_or(error).exit()
+    });
+    let outcome = match cli.command {
         Command::Figure { figures, arguments } => sweep::figure(&figures, &arguments),
         Command::Study { name, arguments } => sweep::study(&name, &arguments),
         Command::Report(arguments) => report::report(&arguments),

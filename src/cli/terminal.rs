@@ -8,9 +8,9 @@ use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 
 use crate::runner::Event;
 
-/// Prints a line. Unlike `eprintln!`, it survives a closed stderr.
+/// Prints one line, whatever users' text is in it. Unlike `eprintln!`, it survives a closed stderr.
 pub(super) fn say(line: impl Display) {
-    let _nowhere_to_report_it = writeln!(std::io::stderr(), "{line}");
+    let _nowhere_to_report_it = writeln!(std::io::stderr(), "{}", printable(&line.to_string()));
 }
 
 /// Text with its control characters spelt out, since a terminal would obey them.

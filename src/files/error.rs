@@ -39,7 +39,7 @@ pub enum FileError {
     Foreign {
         /// The file.
         path: PathBuf,
-        /// What could have been replaced, such as "a picture".
+        /// What could have been replaced, such as "the table that shallow-ebm writes there".
         kind: &'static str,
     },
     /// A later release wrote it.

@@ -1,136 +1,135 @@
-//! Which files may be replaced: only those that this program wrote, as the same kind of output.
+//! Which files may be replaced: only those that say that this program wrote them.
+//!
+//! A marker counts only in its exact place. So a file that quotes ours, or that an editor has saved
+//! in its own layout, is its user's.
 
 use std::fs::File;
-use std::io::{ErrorKind, Read};
+use std::io::{self, ErrorKind, Read};
 use std::path::Path;
-
-use serde_json::Value;
 
 use super::{FileError, atomic, table};
 
 /// What is about to be written, and so what may already be there.
 #[derive(Clone, Copy)]
 pub(crate) enum OutputKind<'a> {
-    /// A model that was fitted or saved, and not one written by hand.
     Model,
-    /// Any PNG, GIF or SVG picture.
-    Picture,
-    /// A table with these columns, or with those that an earlier release gave it.
+    Png,
+    Svg,
+    Gif,
+    Report,
+    /// A table, whose marker is this header.
     Table(&'a str),
-    /// The record of a command that `NAME.json` holds.
+    /// The same from an earlier release, which may lack the last columns.
+    OlderTable(&'a str),
+    /// `NAME.json`, which the runner knows by its keys.
     Provenance,
-    /// A page that opens with this text.
-    Page(&'a str),
-    /// The picture of a table. It is ours if such a table is there, whatever it holds.
-    Drawing { has_table: bool },
 }
 
-/// Refuses a `path` that cannot be replaced, or that holds anything but a `kind` of ours. `force`
-/// waives the second. Returns whether a file of ours is there.
+impl OutputKind<'_> {
+    /// The kind of picture that a file's name asks for.
+    pub fn picture(path: &Path) -> Self {
+        match path.to_string_lossy().to_lowercase().rsplit('.').next() {
+            Some("svg") => Self::Svg,
+            Some("gif") => Self::Gif,
+            _ => Self::Png,
+        }
+    }
+
+    /// Content of this kind, with its marker.
+    pub fn marked(self, bytes: impl Into<Vec<u8>>) -> Vec<u8> {
+        let mut bytes = bytes.into();
+        if let Some((place, marker)) = self.marker() {
+            bytes.splice(place..place, marker.iter().copied());
+        }
+        bytes
+    }
+
+    /// Where the marker stands, and its bytes: a comment, as the format writes one.
+    fn marker(self) -> Option<(usize, &'static [u8])> {
+        Some(match self {
+            // After `{"version":1,`. Every release takes a `comment` in every kind of model.
+            Self::Model => (13, br#""comment":"Written by shallow-ebm","#),
+            // After the header chunk: a length, a text and its CRC.
+            Self::Png => (
+                33,
+                b"\0\0\0\x1etEXtComment\0Written by shallow-ebm\x98\x1f\x4e\xa1",
+            ),
+            Self::Svg => (5, br#"data-comment="Written by shallow-ebm" "#),
+            // After the header, a palette of 256 colours and the block that makes the film loop.
+            Self::Gif => (13 + 768 + 19, b"\x21\xfe\x16Written by shallow-ebm\0"),
+            Self::Report => (
+                0,
+                b"<!-- Written by shallow-ebm. Delete this line to keep your edits. -->\n\n",
+            ),
+            _ => return None,
+        })
+    }
+
+    /// Whether a file that opens with `top` is ours.
+    fn is_marked(self, top: &[u8]) -> bool {
+        let text = String::from_utf8_lossy(top);
+        let mut headers = table::headers(&text);
+        match self {
+            Self::Table(header) => headers.any(|found| found == header),
+            Self::OlderTable(header) => {
+                headers.any(|found| format!("{header},").starts_with(&format!("{found},")))
+            }
+            // Line ends may have been converted since.
+            _ => self.marker().is_some_and(|(place, marker)| {
+                (top.get(place..)).is_some_and(|rest| rest.starts_with(marker.trim_ascii_end()))
+            }),
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Model => "marked as a model that shallow-ebm wrote",
+            Self::Png | Self::Svg | Self::Gif => "marked as a picture that shallow-ebm drew",
+            Self::Report => "marked as a report that shallow-ebm wrote",
+            Self::Table(_) | Self::OlderTable(_) => "the table that shallow-ebm writes there",
+            Self::Provenance => "shallow-ebm's record of a command",
+        }
+    }
+}
+
+/// Refuses a `path` that cannot be replaced, or that holds anything without the marker of this
+/// `kind`. `force` waives the second.
 pub(crate) fn check_replaceable(
     path: &Path,
     kind: OutputKind,
     force: bool,
-) -> Result<bool, FileError> {
-    let unwritable = |cause| FileError::write(path, cause);
-    if cfg!(windows)
-        && !path
-            .file_name()
-            .is_none_or(|name| is_legal_on_windows(&name.to_string_lossy()))
-    {
+) -> Result<(), FileError> {
+    let is_free = is_free(path, kind).map_err(|cause| FileError::write(path, cause))?;
+    let (path, kind) = (path.into(), kind.name());
+    (is_free || force)
+        .then_some(())
+        .ok_or(FileError::Foreign { path, kind })
+}
+
+/// Whether writing to `path` loses nothing of its user's.
+fn is_free(path: &Path, kind: OutputKind) -> io::Result<bool> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    if cfg!(windows) && !is_legal_on_windows(&name) {
         let problem =
             r#"Windows allows none of < > : " | ? * in a name, nor a name such as CON or NUL"#;
-        return Err(unwritable(std::io::Error::new(
-            ErrorKind::InvalidFilename,
-            problem,
-        )));
+        return Err(io::Error::new(ErrorKind::InvalidFilename, problem));
     }
-    let old = match path.metadata() {
-        Err(cause) if cause.kind() == ErrorKind::NotFound => {
-            // A link that leads nowhere is written through, if its folder is there.
-            let folder = Path::new(".")
-                .join(atomic::resolve(path))
-                .with_file_name("");
-            return match path.is_symlink() {
-                true => folder.metadata().map(|_| false).map_err(unwritable),
-                false => Ok(false),
-            };
+    match atomic::occupant(path)? {
+        Some(old) if old.is_file() => {
+            // Opened for writing too, which Windows refuses while a spreadsheet has the file.
+            let file = File::options().read(true).append(true).open(path)?;
+            let mut top = Vec::new();
+            file.take(4096).read_to_end(&mut top)?;
+            Ok(top.is_empty() || kind.is_marked(&top))
         }
-        old => old.map_err(unwritable)?,
-    };
-    if old.is_dir() {
-        return Err(unwritable(ErrorKind::IsADirectory.into()));
-    }
-    if old.permissions().readonly() {
-        return Err(unwritable(atomic::read_only()));
-    }
-    // Opened for writing too, which Windows refuses while a spreadsheet has the file.
-    let open = || File::options().read(true).append(true).open(path);
-    // A link may lead to any file, for which a table here cannot vouch.
-    let kind = match kind {
-        OutputKind::Drawing { has_table: true } if path.is_symlink() => OutputKind::Picture,
-        kind => kind,
-    };
-    let is_ours = old.is_file() && kind.describes(open().map_err(unwritable)?);
-    if is_ours || force || (old.is_file() && old.len() == 0) {
-        return Ok(is_ours);
-    }
-    let (path, kind) = (path.into(), kind.name());
-    Err(FileError::Foreign { path, kind })
-}
-
-impl OutputKind<'_> {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Model => "a model that shallow-ebm wrote",
-            Self::Picture => "a picture",
-            Self::Table(_) => "the table that shallow-ebm writes there",
-            Self::Provenance => "shallow-ebm's record of a command",
-            Self::Page(_) => "the page that shallow-ebm writes there",
-            Self::Drawing { .. } => "a picture beside a table of shallow-ebm's",
+        Some(_) => Ok(false),
+        // A link that leads nowhere is written through, if its folder is there.
+        None if path.is_symlink() => {
+            let behind = Path::new(".").join(atomic::resolve(path));
+            behind.with_file_name("").metadata().map(|_| true)
         }
+        None => Ok(true),
     }
-
-    fn describes(self, mut file: File) -> bool {
-        let mut bytes = Vec::new();
-        let _unreadable_is_not_ours = file.by_ref().take(1 << 16).read_to_end(&mut bytes);
-        let top = String::from_utf8_lossy(&bytes);
-        let top = top.trim_start_matches('\u{feff}');
-        let json = || {
-            let all = std::io::BufReader::new(top_and_rest(&bytes, file));
-            serde_json::from_reader(all).unwrap_or(Value::Null)
-        };
-        match self {
-            // `write_model` leaves no `fit`, but nobody types a model without a single space.
-            Self::Model => {
-                let (model, is_compact) = (
-                    json(),
-                    top.starts_with(r#"{"version":"#) && !top.contains(' '),
-                );
-                model["dimension"].is_u64() && (model["fit"]["release"].is_string() || is_compact)
-            }
-            Self::Picture => {
-                bytes.starts_with(b"\x89PNG")
-                    || top.starts_with("GIF8")
-                    || (top.trim_start().starts_with('<') && top.contains("<svg"))
-            }
-            Self::Table(header) => table::headers(top).any(|found| {
-                found == header || header.strip_suffix(",kl_uniform,warnings") == Some(&found)
-            }),
-            Self::Provenance => {
-                let record = json();
-                record["crate_version"].is_string() && record["runs_trained"].is_u64()
-            }
-            Self::Page(opening) => top.starts_with(opening),
-            Self::Drawing { has_table } => has_table,
-        }
-    }
-}
-
-fn top_and_rest(top: &[u8], rest: File) -> impl Read {
-    top.strip_prefix("\u{feff}".as_bytes())
-        .unwrap_or(top)
-        .chain(rest)
 }
 
 fn is_legal_on_windows(name: &str) -> bool {

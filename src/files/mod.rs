@@ -10,9 +10,8 @@ mod rows;
 mod table;
 mod text;
 
-pub(crate) use atomic::{
-    lock_folder, prepare_folder, remove_abandoned, resolve, write_atomically, write_together,
-};
+use atomic::write_atomically;
+pub(crate) use atomic::{lock_folder, prepare_folder, remove_abandoned, resolve, write_together};
 pub use error::FileError;
 pub(crate) use guard::{OutputKind, check_replaceable};
 pub(crate) use model::ModelFile;

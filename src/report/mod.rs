@@ -23,7 +23,7 @@ use self::markdown::{NONE, interval, number, table, with_interval};
 use self::planted::SEEDS;
 use self::results::{Missing, PLANTED, Results, SWEEPS};
 use self::rules::Verdict;
-use crate::files::TableRow;
+use crate::files::{OutputKind, TableRow, check_replaceable};
 use crate::plot::names;
 use crate::runner::{FigureError, Options, Output, provenance, write_outputs};
 
@@ -101,11 +101,18 @@ pub(crate) fn make(options: &Options) -> Result<Report, FigureError> {
     let (own, own_lines): (Vec<_>, Vec<_>) = experiments.into_iter().unzip();
     sections.extend(studies.sections);
     sections.extend(own);
-    let text = Output::new("report.md", sections.join("\n\n") + "\n");
-    let written = write_outputs(options, vec![text, verdicts(&claims)])?;
+    let text = OutputKind::Report.marked(sections.join("\n\n") + "\n");
+    let (text, table) = (Output::new("report.md", text), verdicts(&claims));
+    let check = |name, kind| check_replaceable(&out.join(name), kind, options.force);
+    check(&text.name, OutputKind::Report)?;
+    check(&table.name, OutputKind::Table(VerdictRow::HEADER))?;
+    let written = write_outputs(options, vec![text, table])?;
 
     let line = |(number, claim): (u8, &Claim)| {
-        format!("{number}. {}\n   {}", claim.statement, tally(claim))
+        [
+            format!("{number}. {}", claim.statement),
+            format!("   {}", tally(claim)),
+        ]
     };
     let missing = claims
         .iter()
@@ -115,7 +122,7 @@ pub(crate) fn make(options: &Options) -> Result<Report, FigureError> {
         summary: own_lines
             .concat()
             .into_iter()
-            .chain((1..).zip(&claims).map(line))
+            .chain((1..).zip(&claims).flat_map(line))
             .chain(studies.summary)
             .collect(),
         commands: commands(&missing, options),

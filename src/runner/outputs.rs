@@ -1,4 +1,4 @@
-//! The tables and pictures of a result, as files: which may be replaced, and how.
+//! The tables and pictures of a result, as files.
 
 use std::any::Any;
 use std::path::PathBuf;
@@ -35,19 +35,11 @@ impl Output {
 
     /// `NAME.png` and `NAME.svg`.
     pub fn picture(name: &str, svg: String) -> Result<Vec<Self>, DrawError> {
-        let png = Self::new(format!("{name}.png"), plot::png(&svg)?);
-        Ok(vec![png, Self::new(format!("{name}.svg"), svg)])
-    }
-
-    /// Refuses a file in the way of this table or page, unless it opens as this one does.
-    pub(super) fn check(&self, options: &Options) -> Result<(), FileError> {
-        let first_line = self.bytes.split(|&byte| byte == b'\n').next();
-        let first_line = String::from_utf8_lossy(first_line.unwrap_or_default());
-        let kind = match self.name.ends_with(".csv") {
-            true => OutputKind::Table(&first_line),
-            false => OutputKind::Page(&first_line),
-        };
-        check(&self.name, kind, options).map(drop)
+        let png = OutputKind::Png.marked(plot::png(&svg)?);
+        Ok(vec![
+            Self::new(format!("{name}.png"), png),
+            Self::new(format!("{name}.svg"), OutputKind::Svg.marked(svg)),
+        ])
     }
 }
 
@@ -65,28 +57,14 @@ impl Table {
     }
 }
 
-/// Whether the output folder has a file of ours by this name. One that is not ours is an error.
-pub(super) fn check(name: &str, kind: OutputKind, options: &Options) -> Result<bool, FileError> {
-    files::check_replaceable(&options.out.join(name), kind, options.force)
-}
-
-/// Writes tables and pages as one set, and returns their paths.
+/// Writes files whose places have been checked, as one set, and returns their paths.
 pub(crate) fn write_outputs(
     options: &Options,
     outputs: Vec<Output>,
 ) -> Result<Vec<PathBuf>, FileError> {
-    let _lock = files::lock_folder(&options.out);
-    outputs
-        .iter()
-        .try_for_each(|output| output.check(options))?;
-    files::remove_abandoned(&options.out);
-    replace(options, outputs)
-}
-
-/// The same, for outputs that have been checked under the folder's lock.
-pub(super) fn replace(options: &Options, outputs: Vec<Output>) -> Result<Vec<PathBuf>, FileError> {
     let placed = |Output { name, bytes, .. }| (options.out.join(name), bytes);
     let set = Vec::from_iter(outputs.into_iter().map(placed));
+    files::remove_abandoned(&options.out);
     files::write_together(&set)?;
     Ok(set.into_iter().map(|(path, _)| path).collect())
 }

@@ -3,13 +3,14 @@
 //! `NAME.json`, the tables and the images are one set. They are made in memory, and replace the
 //! previous set together.
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::outputs::{self, Output, Table};
+use super::outputs::{Output, Table, write_outputs};
 use super::provenance::Provenance;
 use super::store::{Event, Reporter, Store};
 use super::task::Task;
@@ -153,44 +154,54 @@ pub(crate) fn survey<'a>(
 
 /// Refuses any file in the way of these pictures that is not ours.
 pub(crate) fn check(pictures: &[&dyn Picture], options: &Options) -> Result<(), FileError> {
-    // Another run's files come and go while it holds the lock.
-    let _lock = files::lock_folder(&options.out);
     pictures
         .iter()
         .try_for_each(|picture| check_one(*picture, options))
 }
 
 fn check_one(picture: &dyn Picture, options: &Options) -> Result<(), FileError> {
-    let tables = picture.tables();
-    let check =
-        |table: &Table| outputs::check(&table.name, OutputKind::Table(table.header), options);
-    let are_ours = tables.iter().map(check).collect::<Result<Vec<_>, _>>()?;
-    let record = format!("{}.json", picture.name());
-    let has_record = outputs::check(&record, OutputKind::Provenance, options)?;
+    let (out, force) = (&options.out, options.force);
+    let old = Provenance::stored(&picture.name(), out);
+    for Table { name, header } in picture.tables() {
+        let kind = match old.predates_markers() {
+            true => OutputKind::OlderTable(header),
+            false => OutputKind::Table(header),
+        };
+        let is_intact = old.is_intact(&name, out) == Some(true);
+        files::check_replaceable(&out.join(name), kind, force || is_intact)?;
+    }
+    let path = out.join(format!("{}.json", picture.name()));
+    files::check_replaceable(&path, OutputKind::Provenance, force || old.exists())?;
     // An experiment may have a study's name, and tables with the same columns.
-    let was_study = Provenance::stored(&picture.name(), &options.out).is_of_study();
-    if has_record && was_study != picture.is_study() && !options.force {
-        let kind = match was_study {
+    if old.exists() && old.is_of_study() != picture.is_study() && !force {
+        let kind = match old.is_of_study() {
             true => "an experiment's record, but that of the study of this name",
             false => "the study's record, but that of an experiment of its name",
         };
-        let path = options.out.join(record);
         return Err(FileError::Foreign { path, kind });
     }
-    check_images(picture, has_record || are_ours[0], options).map(drop)
+    check_images(picture, &old, options).map(drop)
 }
 
-/// An image is ours if its table is. Returns their names.
+/// An image is ours by its marker, or as one of a set that predates markers. Returns their paths.
 fn check_images(
     picture: &dyn Picture,
-    has_table: bool,
+    old: &Provenance,
     options: &Options,
-) -> Result<Vec<String>, FileError> {
+) -> Result<Vec<PathBuf>, FileError> {
     let one = |ending| {
-        let name = format!("{}.{ending}", picture.name());
-        outputs::check(&name, OutputKind::Drawing { has_table }, options).map(|_| name)
+        let path = options.out.join(format!("{}.{ending}", picture.name()));
+        // A link may lead to any file, for which the set cannot vouch.
+        let force = options.force || (old.predates_markers() && !path.is_symlink());
+        files::check_replaceable(&path, OutputKind::picture(&path), force).map(|()| path)
     };
     picture.endings().iter().map(one).collect()
+}
+
+/// Keeps other commands from writing a set to the folder, until the result is dropped.
+fn lock(out: &Path, report: Reporter) -> Option<File> {
+    let waiting = format!("waiting for another command to unlock {}", out.display());
+    files::lock_folder(out, || report(Event::Warning(waiting)))
 }
 
 /// Computes the pictures' tasks, a shared one once. Unless this is a shard, it then writes their files.
@@ -203,7 +214,6 @@ pub(crate) fn make(
     let store = Store { out, report };
     files::prepare_folder(out)?;
     check(pictures, options)?;
-    files::remove_abandoned(out);
     let cells = std::fs::read_dir(out.join("records")).into_iter().flatten();
     cells
         .flatten()
@@ -261,16 +271,14 @@ fn write_set(
     };
     let (images, mut provenance) = (draw(&made, report), made.provenance);
 
-    let _lock = files::lock_folder(out);
+    let _lock = lock(out, report);
     check_one(picture, options)?;
-    let declared = picture.tables();
-    let mut others = tables
-        .iter()
-        .filter(|table| declared.iter().all(|known| known.name != table.name));
-    others.try_for_each(|table| table.check(options))?;
     let old = Provenance::stored(&name, out);
     let is_made = |name: &str| tables.iter().any(|table| table.name == name);
-    let mut stale = Vec::new();
+    let mut stale = match images {
+        Ok(_) => Vec::new(),
+        Err(_) => check_images(picture, &old, options)?,
+    };
     if was_done
         && old.is_of_study() == picture.is_study()
         && tables
@@ -284,18 +292,15 @@ fn write_set(
             .tables(out)
             .into_iter()
             .filter(|(name, is_intact)| *is_intact && !is_made(name));
-        stale.extend(unmade.map(|(name, _)| name.to_owned()));
-    }
-    if images.is_err() {
-        stale.extend(check_images(picture, true, options)?);
-    }
-    for name in stale {
-        let _gone_already = std::fs::remove_file(out.join(name));
+        stale.extend(unmade.map(|(name, _)| out.join(name)));
     }
     let mut set = vec![provenance.output(&name)];
     set.extend(tables);
     let drawn = images.map(|images| set.extend(images));
-    let written = outputs::replace(options, set)?;
+    let written = write_outputs(options, set)?;
+    for path in stale {
+        let _gone_already = std::fs::remove_file(path);
+    }
     drawn.map(|()| written)
 }
 
@@ -317,15 +322,14 @@ pub(crate) fn redraw(
     loop {
         let tables = Tables::of(picture, options);
         let images = draw(&tables, report);
-        let _lock = files::lock_folder(out);
+        let _lock = lock(out, report);
         // Otherwise another run has replaced the tables meanwhile.
         if Provenance::stored(&name, out) == tables.provenance {
             let mismatches = tables.provenance.mismatches(&name, out);
             mismatches.into_iter().map(Event::Warning).for_each(report);
             let images = images?;
-            check_images(picture, true, options)?;
-            files::remove_abandoned(out);
-            return Ok(outputs::replace(options, images)?);
+            check_images(picture, &tables.provenance, options)?;
+            return Ok(write_outputs(options, images)?);
         }
     }
 }

@@ -25,11 +25,17 @@ impl Provenance {
     pub fn stored(name: &str, out: &Path) -> Self {
         let text = read_text(&out.join(format!("{name}.json"))).unwrap_or_default();
         let record: Value = serde_json::from_str(&text).unwrap_or_default();
-        Self(
-            Some(record)
-                .filter(|record| record["runs_trained"].is_u64())
-                .unwrap_or_default(),
-        )
+        let is_ours = record["crate_version"].is_string() && record["runs_trained"].is_u64();
+        Self(if is_ours { record } else { Value::Null })
+    }
+
+    pub fn exists(&self) -> bool {
+        !self.0.is_null()
+    }
+
+    /// Whether its set is from a release that wrote no marker into pictures.
+    pub fn predates_markers(&self) -> bool {
+        self.exists() && self.0["marked"] != true
     }
 
     /// Of a command that began at `started`, and trained `trained` of the `runs` that it needed.
@@ -64,8 +70,9 @@ impl Provenance {
         }))
     }
 
-    /// With these tables among its own, and this layout.
+    /// With these tables among its own, this layout, and pictures drawn afresh.
     pub fn with(mut self, tables: &[Output], layout: Value) -> Self {
+        self.0["marked"] = true.into();
         if !self.0["tables"].is_object() {
             self.0["tables"] = json!({});
         }
@@ -102,17 +109,19 @@ impl Provenance {
         is_same && self.0["seed"] == options.seed && self.quick() == Some(options.quick)
     }
 
-    /// Its tables that are in the folder, and whether each is still as it was written.
+    /// Whether a table is still as it was written, if it is one of its own and in the folder.
+    pub fn is_intact(&self, name: &str, out: &Path) -> Option<bool> {
+        let recorded = self.0["tables"].get(name)?;
+        // Whatever the file says, only this folder's own files are meant.
+        let name = Path::new(name).file_name().filter(|bare| *bare == name)?;
+        Some(*recorded == digest(&std::fs::read(out.join(name)).ok()?))
+    }
+
+    /// Its tables that are in the folder, and whether each is intact.
     pub fn tables(&self, out: &Path) -> Vec<(&str, bool)> {
         let recorded = self.0["tables"].as_object().into_iter().flatten();
-        let state = |(name, recorded): (&'_ String, &Value)| {
-            // Whatever the file says, only this folder's own files are meant.
-            let bytes =
-                std::fs::read(out.join(Path::new(name).file_name().filter(|n| *n == &**name)?));
-            Some(*recorded == digest(&bytes.ok()?))
-        };
         recorded
-            .filter_map(|entry| Some((entry.0.as_str(), state(entry)?)))
+            .filter_map(|(name, _)| Some((name.as_str(), self.is_intact(name, out)?)))
             .collect()
     }
 

@@ -1,9 +1,14 @@
-//! Where a command may write. All of it is settled before the work, so that none is lost after it.
+//! Where a command may write. It is settled before the work, so that none is done in vain.
 
 use std::path::{Path, PathBuf};
 
-use crate::cli::Failure;
-use crate::files::{OutputKind, check_replaceable, prepare_folder, remove_abandoned, resolve};
+use crate::cli::{Failure, terminal::say};
+use crate::files::{
+    OutputKind, check_replaceable, prepare_folder, remove_abandoned, resolve, write_together,
+};
+
+/// An output: its place, its kind and its content.
+pub(super) type File<'a> = (&'a Path, OutputKind<'a>, Vec<u8>);
 
 /// The file that `path` leads to, once it is known to be writable, none of the `taken` ones, and
 /// either new or ours. `force` waives the last.
@@ -35,4 +40,18 @@ pub(super) fn check(
     prepare_folder(&folder)?;
     remove_abandoned(&folder);
     Ok(target)
+}
+
+/// Writes files as one set. Their places are checked again, since the work may have been long.
+pub(super) fn write(set: &[File], force: bool) -> Result<(), Failure> {
+    for (path, kind, _) in set {
+        check_replaceable(path, *kind, force)?;
+    }
+    write_together(&Vec::from_iter(
+        set.iter().map(|(path, _, bytes)| (path, bytes)),
+    ))?;
+    for (path, ..) in set {
+        say(format!("wrote {}", path.display()));
+    }
+    Ok(())
 }

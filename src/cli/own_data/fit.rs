@@ -10,7 +10,7 @@ use crate::cli::{
     Failure,
     arguments::{Computing, Replacing},
 };
-use crate::files::{self, ModelFile, OutputKind};
+use crate::files::{ModelFile, OutputKind};
 use crate::model::Model;
 use crate::own_data::{self, AutoFit, Density, FitProgress, FitSettings, MAX_NEURONS};
 
@@ -60,7 +60,7 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<(), Failure> {
     )?;
     let taken = [("the data", source), ("the model", &model)];
     if let Some(path) = &arguments.plot {
-        destination::check("--plot", path, OutputKind::Picture, force, &taken)?;
+        destination::check("--plot", path, OutputKind::picture(path), force, &taken)?;
     }
     let data = Data::read(&arguments.data, &arguments.reading)?;
 
@@ -106,24 +106,13 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<(), Failure> {
             seed: settings.seed,
         };
         let density = Density::of(fit.model, settings.seed)?;
-        Ok((path, picture.bytes(&density, path)?))
+        picture.file(&density, path)
     });
-    save((&arguments.model, file.to_json(&arguments.model)?), picture)
-}
-
-/// Writes a model and its picture as one set. A picture that could not be drawn costs no fit.
-fn save(
-    model: (&Path, Vec<u8>),
-    picture: Option<Result<(&Path, Vec<u8>), Failure>>,
-) -> Result<(), Failure> {
-    let _lock = files::lock_folder(&model.0.with_file_name(""));
-    let mut set = vec![model];
+    let path = arguments.model.as_path();
+    let mut set = vec![(path, OutputKind::Model, file.to_json(path)?)];
+    // A picture that could not be drawn costs no fit.
     let drawn = picture.map_or(Ok(()), |picture| picture.map(|file| set.push(file)));
-    files::write_together(&set)?;
-    for (path, _) in set {
-        say(format!("wrote {}", path.display()));
-    }
-    drawn
+    destination::write(&set, force).and(drawn)
 }
 
 fn report_fit(fit: &AutoFit, base: Base) {

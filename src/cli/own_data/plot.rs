@@ -3,13 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use super::data::{Data, Reading, blame};
-use super::{destination, output::warn_if_untrusted};
+use super::{
+    destination::{self, File},
+    output::warn_if_untrusted,
+};
 use crate::cli::{
     Failure,
     arguments::{Computing, Replacing},
     terminal::say,
 };
-use crate::files::{self, ModelFile, OutputKind};
+use crate::files::{ModelFile, OutputKind};
 use crate::plot::{fitted, font_warning, png, text::decimal};
 use crate::{Model, own_data::Density};
 
@@ -36,7 +39,7 @@ pub(in crate::cli) struct Arguments {
 #[derive(clap::Args, Default)]
 pub(super) struct Style {
     /// The picture's title [default: the names of the files]
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     title: Option<String>,
     /// On the circle, put 0° at the top and run clockwise, as bearings do
     #[arg(long)]
@@ -90,13 +93,8 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let (path, out, seed) = (&arguments.model, &arguments.out, arguments.computing.seed);
     let mut taken = vec![("the model", path.as_path())];
     taken.extend(arguments.data.as_deref().map(|data| ("the data", data)));
-    let target = destination::check(
-        "--out",
-        out,
-        OutputKind::Picture,
-        arguments.replacing.force,
-        &taken,
-    )?;
+    let force = arguments.replacing.force;
+    destination::check("--out", out, OutputKind::picture(out), force, &taken)?;
 
     let (file, model) = ModelFile::read(path)?;
     (arguments.style.suit(model.dimension())).map_err(|problem| blame(path, problem))?;
@@ -119,9 +117,7 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<(), Failure> {
         data: data.as_ref(),
         seed,
     };
-    files::write_atomically(&target, &picture.bytes(&density, out)?)?;
-    say(format!("wrote {}", out.display()));
-    Ok(())
+    destination::write(&[picture.file(&density, out)?], force)
 }
 
 /// What a picture shows beside the density.
@@ -136,7 +132,7 @@ pub(super) struct Picture<'a> {
 
 impl Picture<'_> {
     /// The picture in the format that `path` ends in.
-    pub fn bytes(self, density: &Density<Model>, path: &Path) -> Result<Vec<u8>, Failure> {
+    pub fn file<'p>(self, density: &Density<Model>, path: &'p Path) -> Result<File<'p>, Failure> {
         let (style, record) = (self.style, self.file.fit());
         let places = record.and_then(|record| record["places"].as_bool());
         let places = places.or(self.data.map(Data::are_places)).unwrap_or(true);
@@ -152,10 +148,12 @@ impl Picture<'_> {
         if let Some(warning) = font_warning(&svg) {
             say(format!("warning: {warning}"));
         }
-        Ok(match file_name(path).to_lowercase().ends_with(".svg") {
-            true => svg.into_bytes(),
-            false => png(&svg)?,
-        })
+        let kind = OutputKind::picture(path);
+        let bytes = match kind {
+            OutputKind::Svg => svg.into_bytes(),
+            _ => png(&svg)?,
+        };
+        Ok((path, kind, kind.marked(bytes)))
     }
 }
 

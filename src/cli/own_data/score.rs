@@ -5,7 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::data::{Data, Reading, blame};
 use super::output::{report_log_partition, warn_if_fitted_to, warn_if_untrusted};
-use crate::cli::{Failure, arguments::Computing, terminal::say};
+use crate::cli::{
+    Failure,
+    arguments::Computing,
+    terminal::{printable, say},
+};
 use crate::files::{ModelFile, as_text_cell};
 use crate::own_data::{Density, Estimate, Scores};
 use crate::{model::Model, sec3_setting::log_surface_area};
@@ -139,12 +143,19 @@ fn report_difference(difference: Estimate, [first, second]: [&Path; 2], trusted:
 
 fn print(header: &[&str], kept: &[(String, Vec<String>)], columns: &[Vec<f64>]) -> csv::Result<()> {
     let mut table = csv::Writer::from_writer(io::stdout().lock());
-    table.write_record(header.iter().map(|name| as_text_cell(name).into_owned()))?;
+    table.write_record(header.iter().map(|name| cell(name)))?;
     for row in 0..columns[0].len() {
         for (_, cells) in kept {
-            table.write_field(as_text_cell(&cells[row]).as_bytes())?;
+            table.write_field(cell(&cells[row]))?;
         }
         table.write_record(columns.iter().map(|column| column[row].to_string()))?;
     }
     Ok(table.flush()?)
+}
+
+/// Users' text as a cell that neither a spreadsheet nor a terminal obeys. Lines and tabs stay.
+fn cell(text: &str) -> String {
+    let line = |line: &str| Vec::from_iter(line.split('\t').map(printable)).join("\t");
+    let text = as_text_cell(text).replace("\r\n", "\n");
+    Vec::from_iter(text.split('\n').map(line)).join("\n")
 }

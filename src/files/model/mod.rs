@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::text::parse_versioned_json;
-use super::{FileError, json_line, read_text, write_atomically};
+use super::{FileError, OutputKind, json_line, read_text, write_atomically};
 use crate::model::Model;
 use crate::sec3_setting::Network;
 use network::NetworkFile;
@@ -167,7 +167,7 @@ impl ModelFile {
     pub fn to_json(&self, path: &Path) -> Result<Vec<u8>, FileError> {
         self.check()
             .map_err(|problem| FileError::invalid(path, problem))?;
-        json_line(path, self)
+        Ok(OutputKind::Model.marked(json_line(path, self)?))
     }
 
     fn check(&self) -> Result<(), String> {

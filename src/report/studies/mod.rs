@@ -65,9 +65,13 @@ pub(super) fn judge(options: &Options) -> Studies {
         // A stray file must not cost the user the rest of the report.
         match judge(&options.out) {
             Ok(findings) => {
-                let line =
-                    |found: &Finding| format!("{title}: {}\n   {}", found.statement, found.tally());
-                studies.summary.extend(findings.iter().map(line));
+                let line = |found: &Finding| {
+                    [
+                        format!("{title}: {}", found.statement),
+                        format!("   {}", found.tally()),
+                    ]
+                };
+                studies.summary.extend(findings.iter().flat_map(line));
                 studies
                     .sections
                     .extend(findings.iter().map(Finding::markdown));

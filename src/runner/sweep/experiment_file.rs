@@ -31,8 +31,9 @@ impl Experiment {
     pub fn read(path: impl AsRef<Path>) -> Result<Self, ExperimentError> {
         let path = path.as_ref();
         let invalid = |problem: String| FileError::invalid(path, problem);
-        let table = read_text(path)?.parse::<Table>();
-        let mut keys = Keys::new(table.map_err(|error| invalid(error.to_string()))?, "");
+        let text = read_text(path)?;
+        let table = text.parse().map_err(|error| invalid(syntax(&text, &error)));
+        let mut keys = Keys::new(table?, "");
         match keys.take("version") {
             Ok(None | Some(VERSION)) => {}
             Ok(Some(found @ VERSION..)) => {
@@ -47,6 +48,14 @@ impl Experiment {
         }
         Ok(from_keys(keys, path.parent().unwrap_or(path)).map_err(invalid)?)
     }
+}
+
+/// A fault of syntax in one line, with the line of the file that has it.
+fn syntax(text: &str, error: &toml::de::Error) -> String {
+    let start = error.span().map_or(0, |span| span.start);
+    let index = text.bytes().take(start).filter(|&b| b == b'\n').count();
+    let line = text.lines().nth(index).unwrap_or_default().trim();
+    format!("line {}, `{line:.60}`: {}", index + 1, error.message())
 }
 
 /// What the variants of a file share.
