@@ -186,3 +186,16 @@ fn each_fault_of_the_second_version_is_named() {
         assert!(error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn every_kind_of_the_second_version_refuses_an_unknown_key_and_takes_a_comment() {
+    let with = |text: &str, entry| read_any(&text.replacen('{', &format!("{{{entry}, "), 1));
+    for text in [HARMONICS, TILTED_KERNELS] {
+        let error = with(text, r#""scale": 2"#).unwrap_err();
+        assert!(error.contains("`scale`"), "{error}");
+    }
+    let tilt = format!(r#""tilt": {FIRST_VERSION}"#);
+    assert!(with(HARMONICS, &tilt).unwrap_err().contains("`tilt`"));
+    let noted = with(HARMONICS, r#""comment": "mine", "fit": {}"#);
+    assert_eq!(noted, Ok(read_any(HARMONICS).unwrap()));
+}

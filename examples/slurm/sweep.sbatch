@@ -22,8 +22,13 @@ elif [[ -z ${SLURM_ARRAY_TASK_ID:-} ]]; then
     exec "$program" "$@" --threads "$threads"
 fi
 
-shard=$((SLURM_ARRAY_TASK_ID - SLURM_ARRAY_TASK_MIN + 1))
-shards=$((SLURM_ARRAY_TASK_MAX - SLURM_ARRAY_TASK_MIN + 1))
+stride=${SLURM_ARRAY_TASK_STEP:-1}
+shard=$(((SLURM_ARRAY_TASK_ID - SLURM_ARRAY_TASK_MIN) / stride + 1))
+shards=$(((SLURM_ARRAY_TASK_MAX - SLURM_ARRAY_TASK_MIN) / stride + 1))
+if ((shards != ${SLURM_ARRAY_TASK_COUNT:-shards})); then
+    echo "error: the gaps in this array would leave shares untrained; use --array=1-N" >&2
+    exit 2
+fi
 
 # --array=0 keeps the last step to one task. Some sites let no compute node submit a job.
 if ((shard == 1)) && ! timeout 120 sbatch --array=0 \

@@ -67,6 +67,12 @@ impl Sample {
     }
 }
 
+/// The greatest of some values. Unlike `f64::max`, it does not hide a NaN among them.
+pub(crate) fn greatest(values: impl IntoIterator<Item = f64>) -> f64 {
+    let greater = |a: f64, b: f64| if a.is_nan() || a > b { a } else { b };
+    values.into_iter().reduce(greater).unwrap_or(f64::NAN)
+}
+
 /// An effect, and its 95% interval if there are repetitions enough for one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Estimate {
@@ -152,6 +158,12 @@ impl Line {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_greatest_value_hides_no_nan() {
+        assert_eq!(greatest([1.0, 3.0, 2.0]), 3.0);
+        assert!(greatest([f64::NAN, 1.0]).is_nan() && greatest([1.0, f64::NAN, 2.0]).is_nan());
+    }
 
     fn sample(values: &[f64]) -> Sample {
         values.iter().copied().enumerate().collect()

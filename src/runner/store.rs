@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::files::{FileError, prepare_folder, read_versioned_json, write_json};
 use crate::sec6_experiments::fingerprint;
 
-pub(super) const VERSION: u64 = 1;
+const VERSION: u64 = 1;
 
 /// News from running work. It may come from any thread.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +32,15 @@ pub(super) struct Sealed<S, T> {
     pub settings: S,
     #[serde(flatten)]
     pub content: T,
+}
+
+impl<S: DeserializeOwned, T: DeserializeOwned> Sealed<S, T> {
+    pub fn read(path: &Path) -> Result<Self, FileError> {
+        // Straight from text, `flatten` fails on floats if another crate has switched on
+        // serde_json's `arbitrary_precision`.
+        let value = read_versioned_json(path, VERSION)?;
+        serde_json::from_value(value).map_err(|error| FileError::invalid(path, error))
+    }
 }
 
 /// The records of an output folder, each named by its path within it.
@@ -68,7 +77,7 @@ impl Store<'_> {
         settings: &impl Serialize,
     ) -> Result<T, FileError> {
         let path = self.out.join(name);
-        let sealed: Sealed<serde_json::Value, T> = read_versioned_json(&path, VERSION)?;
+        let sealed: Sealed<serde_json::Value, T> = Sealed::read(&path)?;
         if serde_json::to_value(settings).ok() != Some(sealed.settings)
             || sealed.checksum != fingerprint(&(settings, &sealed.content))
         {

@@ -2,6 +2,7 @@
 
 mod fit;
 mod plot;
+mod safety;
 mod sample;
 mod score;
 mod test;
@@ -150,7 +151,7 @@ fn each_refusal_names_its_cause_and_changes_no_file() {
         ("same.csv", "0,0,1\n".repeat(30)),
         (
             "old.json",
-            NORTH.replace("]]}", r#"]], "fit": {"release": "0.1.0"}}"#),
+            NORTH.replacen(" 1, ", r#"1,"comment":"Written by shallow-ebm","#, 1),
         ),
         ("notes.png", "not a picture".into()),
         (

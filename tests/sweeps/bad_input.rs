@@ -131,6 +131,9 @@ fn a_bad_experiment_is_refused_by_key() {
         ("name = \"../elsewhere\"", "name"),
         ("name = \"figure3\"", "name"),
         ("version = 2", "version"),
+        ("steps = [1,", "line"),
+        ("variant = [1]", "variant"),
+        ("\"a\\u001b[2J\" = 1", r"a\u{1b}[2J"),
     ];
     let mut messages = String::new();
     for (change, key) in mistakes {
@@ -151,4 +154,60 @@ fn each_stated_limit_is_accepted() {
         let said = Folder::with_experiment(&tiny_with(change)).run("run e.toml --dry-run");
         assert!(said.contains(" cells: 0 of "), "{said}");
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn input_past_a_limit_is_refused_within_a_cap_on_memory() {
+    let list = |values: std::ops::Range<usize>| format!("{:?}", Vec::from_iter(values));
+    let many = |key| {
+        let (dimensions, widths, values) = (list(2..102), list(1..3), list(2..500_002));
+        format!("dimension = {dimensions}\nneurons = {widths}\n{key} = {values}")
+    };
+    for (change, cause) in [
+        (many("sizes"), "`sizes` has 500000 entries"),
+        (many("step_sizes"), "`step_sizes` has 500000 entries"),
+        (
+            many("teacher.weights"),
+            "`teacher.weights` has 500000 entries",
+        ),
+        ("dimension = 1e12".into(), "`dimension`"),
+        ("neurons = 1e12".into(), "`neurons`"),
+        ("sizes = [1e12]".into(), "`sizes`"),
+        ("repetitions = 1e12".into(), "`repetitions`"),
+        ("test_samples = 1e12".into(), "`test_samples`"),
+    ] {
+        let folder = Folder::with_experiment(&tiny_with(&change));
+        let capped = r#"ulimit -d 400000 && exec "$0" run e.toml --threads 1"#;
+        let mut shell = folder.command_of("sh", "-c");
+        let output = shell
+            .args([capped, env!("CARGO_BIN_EXE_shallow-ebm")])
+            .output();
+        let said = super::support::printed(1, output.unwrap());
+        assert!(said.contains(cause), "{said}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_job_array_with_a_stride_trains_every_share_and_one_with_gaps_is_refused() {
+    let task = |code, id, count| {
+        let mut script = Folder::new().command_of("bash", "examples/slurm/sweep.sbatch figure all");
+        let array = [
+            ("ID", id),
+            ("MIN", "1"),
+            ("MAX", "7"),
+            ("STEP", "2"),
+            ("COUNT", count),
+        ];
+        script.envs(array.map(|(name, value)| (format!("SLURM_ARRAY_TASK_{name}"), value)));
+        script
+            .env("SHALLOW_EBM", "echo")
+            .current_dir(env!("CARGO_MANIFEST_DIR"));
+        super::support::printed(code, script.output().unwrap())
+    };
+    for (id, share) in [("3", "2/4"), ("5", "3/4"), ("7", "4/4")] {
+        assert!(task(0, id, "4").ends_with(&format!("--shard {share}\n")));
+    }
+    assert!(task(2, "7", "3").contains("--array=1-N"));
 }

@@ -118,6 +118,8 @@ fn the_tables_describe_one_run_and_the_pictures_follow_from_them() {
         fs::copy(out.join(table), copy.join(table)).unwrap();
     }
     figure(copy, "4 --plot-only");
+    // Each picture is known by its marker, the film included.
+    figure(copy, "4 --plot-only");
     figure(copy, "5 --plot-only");
     for picture in [
         "figure4.png",

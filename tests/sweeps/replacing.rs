@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::process::Stdio;
+use std::time::{Duration, SystemTime};
 
 use super::support::{Folder, tiny_with};
 
@@ -52,7 +53,6 @@ fn force_replaces_it_and_our_own_files_need_none() {
     )
     .unwrap();
     fs::write(folder.path("tiny_runs.csv"), "").unwrap();
-    fs::write(folder.path("tiny.png"), "stale").unwrap();
     fs::remove_file(folder.path("tiny.json")).unwrap();
     folder.run("run e.toml --out .");
     assert_eq!(folder.text("tiny.csv"), table);
@@ -65,17 +65,35 @@ fn force_replaces_it_and_our_own_files_need_none() {
 }
 
 #[test]
-fn an_empty_table_vouches_for_no_picture_and_no_table_for_a_link() {
+fn our_results_vouch_for_no_file_that_takes_the_place_of_one() {
     let folder = small("");
-    fs::write(folder.path("tiny.csv"), "").unwrap();
-    fs::write(folder.path("tiny.svg"), "<svg/>").unwrap();
-    assert!(folder.expect(1, "run e.toml --out .").contains("tiny.svg"));
-    #[cfg(unix)]
-    {
-        folder.run("run e.toml --out . --force");
-        fs::remove_file(folder.path("tiny.png")).unwrap();
-        std::os::unix::fs::symlink("e.toml", folder.path("tiny.png")).unwrap();
-        assert!(folder.expect(1, "run e.toml --out .").contains("tiny.png"));
+    folder.run("run e.toml --out .");
+    folder.run("report --out .");
+    let quoting = |name| format!("<!-- mine -->\n{}", folder.text(name)).into_bytes();
+    let unmarked = fs::read(Folder::with_fixture("output_v1").path("own.png")).unwrap();
+    for (command, name, theirs) in [
+        ("run e.toml", "tiny.png", unmarked.clone()),
+        ("run e.toml --plot-only", "tiny.png", unmarked),
+        ("run e.toml", "tiny.svg", quoting("tiny.svg")),
+        ("run e.toml", "tiny.csv", quoting("tiny.csv")),
+        (
+            "run e.toml",
+            "tiny_runs.csv",
+            "variant,teacher\na,b\n".into(),
+        ),
+        ("report", "report.md", quoting("report.md")),
+        (
+            "report",
+            "report.md",
+            "# Your experiments\n\nMy notes".into(),
+        ),
+    ] {
+        fs::write(folder.path(name), &theirs).unwrap();
+        let said = folder.expect(1, &format!("{command} --out ."));
+        assert!(said.contains(name) && said.contains("--force"), "{said}");
+        assert!(fs::read(folder.path(name)).unwrap() == theirs);
+        folder.run(&format!("{command} --out . --force"));
+        folder.run(&format!("{command} --out ."));
     }
 }
 
@@ -91,10 +109,50 @@ fn booleans_may_be_spelt_as_a_spreadsheet_does() {
 }
 
 #[test]
-fn the_outputs_of_the_first_release_are_ours() {
+fn an_older_set_is_known_by_its_record_and_by_nothing_else() {
     let folder = Folder::with_fixture("output_v1");
-    folder.run("report --out .");
     folder.run("run own.toml --out .");
+    // Its pictures are marked now, and the record no longer vouches for them.
+    fs::write(folder.path("own.svg"), "<svg/>").unwrap();
+    assert!(folder.expect(1, "run own.toml --out .").contains("own.svg"));
+    assert!(folder.expect(1, "report --out .").contains("--force"));
+
+    let refused = |name: &str, change: &dyn Fn(&Folder)| {
+        let folder = Folder::with_fixture("output_v1");
+        change(&folder);
+        assert!(folder.expect(1, "run own.toml --out .").contains(name));
+    };
+    refused("own_runs.csv", &|old| {
+        fs::remove_file(old.path("own.json")).unwrap()
+    });
+    refused("own_runs.csv", &|old| {
+        let noted = old.text("own_runs.csv").replacen('\n', ",notes\n", 1);
+        fs::write(old.path("own_runs.csv"), noted).unwrap();
+    });
+    #[cfg(unix)]
+    refused("own.png", &|old| {
+        fs::remove_file(old.path("own.png")).unwrap();
+        std::os::unix::fs::symlink("figure5.png", old.path("own.png")).unwrap();
+    });
+}
+
+#[cfg(unix)]
+#[test]
+fn a_locked_folder_is_waited_for_and_the_user_is_told() {
+    use std::io::{BufRead, BufReader};
+    let folder = small("");
+    let lock = fs::File::open(folder.path("")).unwrap();
+    lock.lock().unwrap();
+    let mut run = (folder
+        .command("run e.toml --out .")
+        .stderr(Stdio::piped())
+        .spawn())
+    .unwrap();
+    let mut said = BufReader::new(run.stderr.take().unwrap()).lines();
+    assert!(said.any(|line| line.unwrap().contains("waiting for another command")));
+    assert!(!folder.path("tiny.csv").exists());
+    lock.unlock().unwrap();
+    assert!(run.wait().unwrap().success() && folder.path("tiny.csv").exists());
 }
 
 #[test]
@@ -197,8 +255,12 @@ fn abandoned_temporary_files_go_and_others_stay() {
         ".shallow-ebm-alive0.tmp",
         ".tmpAbC123",
     ];
-    let [.., alive, _] = names.map(|name| fs::File::create(folder.path(name)).unwrap());
-    alive.lock().unwrap();
+    for name in names {
+        let hours = if name.contains("alive") { 0 } else { 2 };
+        let file = fs::File::create(folder.path(name)).unwrap();
+        file.set_modified(SystemTime::now() - Duration::from_hours(hours))
+            .unwrap();
+    }
     folder.run("run e.toml --out .");
     assert_eq!(
         names.map(|name| folder.path(name).exists()),

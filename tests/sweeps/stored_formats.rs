@@ -122,7 +122,8 @@ fn a_whole_output_folder_of_the_release_opens_redraws_and_reports_as_it_did() {
         )
     };
     let stored = effects();
-    folder.run("report --out .");
+    // That release put no marker in its report.
+    folder.run("report --out . --force");
     assert_eq!(effects(), stored);
 
     // Running again leaves the release's records as they are.
@@ -170,4 +171,13 @@ fn the_tables_of_every_study_redraw() {
                 .contains("Quick preset")
         );
     }
+}
+
+#[test]
+fn floats_are_spelt_as_in_the_json_that_names_and_seals_records() {
+    let spelt = serde_json::to_string(&[1.0, 1e-5, 1e-6, 1e15, 1e16, 0.1 + 0.2]).unwrap();
+    assert_eq!(
+        spelt,
+        "[1.0,0.00001,1e-6,1000000000000000.0,1e+16,0.30000000000000004]"
+    );
 }

@@ -15,7 +15,7 @@ use super::{FileError, OutputKind, json_line, read_text, write_atomically};
 use crate::model::Model;
 use crate::sec3_setting::Network;
 use network::NetworkFile;
-use tagged::{KINDS, Kind, TaggedFile};
+use tagged::{HARMONICS, HarmonicsFile, KERNELS, KernelsFile};
 
 const EXAMPLE: &str =
     r#"{"version": 1, "dimension": 2, "weights": [-3], "directions": [[0.6, 0.8]]}"#;
@@ -25,18 +25,14 @@ const EXAMPLE: &str =
 #[serde(untagged)]
 pub(crate) enum ModelFile {
     Network(NetworkFile),
-    Tagged(TaggedFile),
+    Kernels(Box<KernelsFile>),
+    Harmonics(HarmonicsFile),
 }
 
 impl<'de> Deserialize<'de> for ModelFile {
-    /// By the version, so that a fault is described in terms of the format that was meant.
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = Value::deserialize(deserializer)?;
-        let file = if value["version"].as_f64() == Some(tagged::VERSION as f64) {
-            serde_json::from_value(value).map(Self::Tagged)
-        } else {
-            serde_json::from_value(value).map(Self::Network)
-        };
+        let file = Outline::deserialize(&value).and_then(|outline| outline.fill(&value));
         file.map_err(de::Error::custom)
     }
 }
@@ -51,8 +47,8 @@ impl From<&Model> for ModelFile {
     fn from(model: &Model) -> Self {
         match model {
             Model::Network(network) => network.into(),
-            Model::Tilted(tilted) => Self::Tagged(Kind::from(tilted).into()),
-            Model::Harmonics(series) => Self::Tagged(Kind::Harmonics(series.clone()).into()),
+            Model::Tilted(tilted) => Self::Kernels(Box::new(tilted.into())),
+            Model::Harmonics(series) => Self::Harmonics(series.into()),
         }
     }
 }
@@ -66,20 +62,30 @@ struct Outline {
     checksum: Option<IgnoredAny>,
 }
 
-impl ModelFile {
-    /// The version of the format that holds it.
-    pub fn version(&self) -> u64 {
-        match self {
-            Self::Network(_) => network::VERSION,
-            Self::Tagged(_) => tagged::VERSION,
+impl Outline {
+    /// Reads by the version and the kind, so that a fault is described in the format that was meant.
+    fn fill<'de, D: Deserializer<'de>>(&self, source: D) -> Result<ModelFile, D::Error> {
+        match self.kind.as_ref().and_then(Value::as_str) {
+            _ if self.version == network::VERSION as f64 => {
+                Deserialize::deserialize(source).map(ModelFile::Network)
+            }
+            Some(KERNELS) => Deserialize::deserialize(source).map(ModelFile::Kernels),
+            Some(HARMONICS) => Deserialize::deserialize(source).map(ModelFile::Harmonics),
+            _ => Err(de::Error::custom(format!(
+                "in format version 2, `kind` must be `{KERNELS}` or `{HARMONICS}`; a plain network \
+                 is version 1, and for a later release's model, upgrade shallow-ebm"
+            ))),
         }
     }
+}
 
+impl ModelFile {
     /// How the model was fitted, if the file says.
     pub fn fit(&self) -> Option<&Value> {
         match self {
             Self::Network(file) => file.fit.as_ref(),
-            Self::Tagged(file) => file.fit.as_ref(),
+            Self::Kernels(file) => file.fit.as_ref(),
+            Self::Harmonics(file) => file.fit.as_ref(),
         }
     }
 
@@ -87,7 +93,8 @@ impl ModelFile {
     pub fn with_fit(mut self, fit: Value) -> Self {
         match &mut self {
             Self::Network(file) => file.fit = Some(fit),
-            Self::Tagged(file) => file.fit = Some(fit),
+            Self::Kernels(file) => file.fit = Some(fit),
+            Self::Harmonics(file) => file.fit = Some(fit),
         }
         self
     }
@@ -96,21 +103,22 @@ impl ModelFile {
     pub fn to_model(&self) -> Result<Model, String> {
         match self {
             Self::Network(file) => file.to_network().map(Model::Network),
-            Self::Tagged(file) => file.to_model(),
+            Self::Kernels(file) => file.to_model().map(Model::Tilted),
+            Self::Harmonics(file) => file.to_model().map(Model::from),
         }
     }
 
     /// The same, where only a plain network will do.
     pub fn to_network(&self) -> Result<Network, String> {
-        match self {
-            Self::Network(file) => file.to_network(),
-            Self::Tagged(file) => Err(format!(
-                "the model is of the kind `{}` (format version {}), and not a plain network; \
-                 `read_any_model` reads every kind",
-                file.kind(),
-                self.version()
-            )),
-        }
+        let kind = match self {
+            Self::Network(file) => return file.to_network(),
+            Self::Kernels(_) => KERNELS,
+            Self::Harmonics(_) => HARMONICS,
+        };
+        Err(format!(
+            "the model is of the kind `{kind}` (format version 2), and not a plain network; \
+             `read_any_model` reads every kind"
+        ))
     }
 
     /// Reads a model file, or the trained model in a sweep's record, and checks it.
@@ -137,33 +145,22 @@ impl ModelFile {
             FileError::Invalid { problem, .. } => FileError::invalid(path, with_example(problem)),
             other => other,
         })?;
-        let kind = outline.kind.as_ref().and_then(Value::as_str);
-        let file = if outline.checksum.is_some() && outline.weights.is_none() && kind.is_none() {
+        let has_kind = outline.kind.as_ref().is_some_and(Value::is_string);
+        let file = if outline.checksum.is_some() && outline.weights.is_none() && !has_kind {
             let model = serde_json::from_str(&text).map(|Record { model }| model);
             model.map_err(|error| format!("this record holds no trained model: {error}"))
-        } else if outline.version == network::VERSION as f64 {
-            let file = serde_json::from_str(&text).map(Self::Network);
-            file.map_err(with_example)
-        } else if kind.is_some_and(|kind| KINDS.contains(&kind)) {
-            let file = serde_json::from_str(&text).map(Self::Tagged);
-            file.map_err(in_plain_words)
         } else {
-            Err(format!(
-                "in format version 2, `kind` must be `{}`; a plain network is version 1, and for \
-                 a later release's model, upgrade shallow-ebm",
-                KINDS.join("` or `")
-            ))
+            let file = outline.fill(&mut serde_json::Deserializer::from_str(&text));
+            file.map_err(|error| match outline.version == network::VERSION as f64 {
+                true => with_example(error),
+                false => error.to_string(),
+            })
         };
         let checked = file.and_then(|file| file.check().map(|()| file));
         checked.map_err(|problem| FileError::invalid(path, problem))
     }
 
-    /// Writes the model as a file of its own, unless its reader would refuse it.
-    pub fn write(&self, path: &Path) -> Result<(), FileError> {
-        write_atomically(path, &self.to_json(path)?)
-    }
-
-    /// What [`write`](Self::write) would put there.
+    /// The model as a marked file of its own, unless its reader would refuse it.
     pub fn to_json(&self, path: &Path) -> Result<Vec<u8>, FileError> {
         self.check()
             .map_err(|problem| FileError::invalid(path, problem))?;
@@ -173,7 +170,8 @@ impl ModelFile {
     fn check(&self) -> Result<(), String> {
         let network = match self {
             Self::Network(file) => Some(file),
-            Self::Tagged(file) => file.network(),
+            Self::Kernels(file) => file.tilt.as_ref(),
+            Self::Harmonics(_) => None,
         };
         network.map_or(Ok(()), |file| {
             file.check_annotations().and_then(|()| file.check_sizes())
@@ -181,18 +179,8 @@ impl ModelFile {
     }
 }
 
-fn in_plain_words(problem: impl ToString) -> String {
-    let no_value = "found what JSON does not allow (NaN, a comment, a comma too many?)";
-    problem
-        .to_string()
-        .replace("expected value", no_value)
-        .replace("expected f64", "expected a number")
-        .replace("expected a sequence", "expected a list in [ ]")
-}
-
-fn with_example(problem: impl ToString) -> String {
-    let problem = in_plain_words(problem);
-    format!("{problem}; a model is JSON such as {EXAMPLE}")
+fn with_example(problem: impl std::fmt::Display) -> String {
+    format!("{problem}; a model is JSON, with no NaN, comment or comma too many, such as {EXAMPLE}")
 }
 
 /// Reads a network: the energy f(x) = (1/m) Σⱼ wⱼ max(0, θⱼ·x + bⱼ), as JSON.
@@ -214,7 +202,7 @@ pub fn read_model(path: impl AsRef<Path>) -> Result<Network, FileError> {
 
 /// Writes a model file, from which [`read_model`] gives back the very same numbers.
 pub fn write_model(path: impl AsRef<Path>, network: &Network) -> Result<(), FileError> {
-    ModelFile::from(network).write(path.as_ref())
+    write_any_model(path, &network.clone().into())
 }
 
 /// Reads a model of any kind, from its own file or from a sweep's record.
@@ -228,12 +216,13 @@ pub fn write_model(path: impl AsRef<Path>, network: &Network) -> Result<(), File
 /// ```
 ///
 /// This is a [`KernelEstimate`](crate::model::KernelEstimate) and the network that tilts it.
-/// `counts` and `tilt` are optional, and the only other keys allowed are `fit` and `comment`.
+/// `counts` and `tilt` are optional. In any kind, the only other keys allowed are `fit` and `comment`.
 pub fn read_any_model(path: impl AsRef<Path>) -> Result<Model, FileError> {
     ModelFile::read(path.as_ref()).map(|(_, model)| model)
 }
 
 /// Writes a model file, from which [`read_any_model`] gives back the very same numbers.
 pub fn write_any_model(path: impl AsRef<Path>, model: &Model) -> Result<(), FileError> {
-    ModelFile::from(model).write(path.as_ref())
+    let path = path.as_ref();
+    write_atomically(path, &ModelFile::from(model).to_json(path)?)
 }

@@ -1,43 +1,48 @@
 //! Version 2 of the model format: the models that are no plain network, each under its `kind`.
+//!
+//! Unknown keys are refused, since a misspelt or misplaced `tilt` would change the model unseen.
+//! `fit` and `comment` have no effect on the density.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::network::{NetworkFile, whole_number};
 use crate::compute::Matrix;
-use crate::model::{KernelEstimate, Layer, Model, TiltedKernels};
-use crate::sec3_setting::SettingError;
+use crate::model::{KernelEstimate, Layer, TiltedKernels};
+use crate::sec3_setting::{Energy, SettingError};
 use crate::sec4_guarantees::HarmonicSeries;
 
 pub(super) const VERSION: u64 = 2;
-/// The values of `kind`.
-pub(super) const KINDS: [&str; 2] = ["tilted-kernels", "harmonics"];
+pub(super) const KERNELS: &str = "tilted-kernels";
+pub(super) const HARMONICS: &str = "harmonics";
 
-/// A model of version 2 as it is stored.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct TaggedFile {
-    #[serde(deserialize_with = "whole_number")]
-    version: u64,
-    /// How the model was fitted. It has no effect on the density, and nor has a `comment`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub fit: Option<Value>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    comment: Option<Value>,
-    #[serde(flatten)]
-    kind: Kind,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "kebab-case")]
-pub(super) enum Kind {
-    TiltedKernels(Box<KernelsFile>),
-    Harmonics(HarmonicSeries),
-}
-
-/// Unknown keys are refused, since a misspelt `tilt` or `counts` would change the model unseen.
+/// A series of harmonics as it is stored.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct KernelsFile {
+pub(crate) struct HarmonicsFile {
+    #[serde(deserialize_with = "whole_number")]
+    version: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fit: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    comment: Option<Value>,
+    kind: String,
+    #[serde(deserialize_with = "whole_number")]
+    dimension: u64,
+    coefficients: Vec<Vec<f64>>,
+}
+
+/// Tilted kernels as they are stored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct KernelsFile {
+    #[serde(deserialize_with = "whole_number")]
+    version: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fit: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    comment: Option<Value>,
+    kind: String,
     #[serde(deserialize_with = "whole_number")]
     dimension: u64,
     centres: Vec<Vec<f64>>,
@@ -46,7 +51,7 @@ pub(super) struct KernelsFile {
     uniform: f64,
     layers: Vec<LayerFile>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    tilt: Option<NetworkFile>,
+    pub(super) tilt: Option<NetworkFile>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,18 +61,27 @@ struct LayerFile {
     concentrations: Vec<f64>,
 }
 
-impl From<Kind> for TaggedFile {
-    fn from(kind: Kind) -> Self {
+impl From<&HarmonicSeries> for HarmonicsFile {
+    fn from(series: &HarmonicSeries) -> Self {
         Self {
             version: VERSION,
             fit: None,
             comment: None,
-            kind,
+            kind: HARMONICS.into(),
+            dimension: series.dimension() as u64,
+            coefficients: series.coefficients().to_vec(),
         }
     }
 }
 
-impl From<&TiltedKernels> for Kind {
+impl HarmonicsFile {
+    pub(super) fn to_model(&self) -> Result<HarmonicSeries, String> {
+        let series = HarmonicSeries::new(self.dimension as usize, self.coefficients.clone());
+        series.map_err(|error| error.to_string())
+    }
+}
+
+impl From<&TiltedKernels> for KernelsFile {
     fn from(model: &TiltedKernels) -> Self {
         let base = model.base();
         let layer = |layer: &Layer| LayerFile {
@@ -75,44 +89,23 @@ impl From<&TiltedKernels> for Kind {
             concentrations: layer.concentrations.clone(),
         };
         let repeats = base.counts().iter().any(|&count| count != 1.0);
-        Self::TiltedKernels(Box::new(KernelsFile {
+        Self {
+            version: VERSION,
+            fit: None,
+            comment: None,
+            kind: KERNELS.into(),
             dimension: base.centres().dimension() as u64,
             centres: base.centres().rows().map(<[f64]>::to_vec).collect(),
             counts: repeats.then(|| base.counts().to_vec()),
             uniform: base.uniform(),
             layers: base.layers().iter().map(layer).collect(),
             tilt: model.tilt().map(NetworkFile::from),
-        }))
-    }
-}
-
-impl TaggedFile {
-    /// The value of `kind`.
-    pub(super) fn kind(&self) -> &'static str {
-        match self.kind {
-            Kind::TiltedKernels(_) => KINDS[0],
-            Kind::Harmonics(_) => KINDS[1],
-        }
-    }
-
-    /// The network that the file holds beside its other parts, if any.
-    pub(super) fn network(&self) -> Option<&NetworkFile> {
-        match &self.kind {
-            Kind::TiltedKernels(file) => file.tilt.as_ref(),
-            Kind::Harmonics(_) => None,
-        }
-    }
-
-    pub(super) fn to_model(&self) -> Result<Model, String> {
-        match &self.kind {
-            Kind::TiltedKernels(file) => file.to_model().map(Model::Tilted),
-            Kind::Harmonics(series) => Ok(series.clone().into()),
         }
     }
 }
 
 impl KernelsFile {
-    fn to_model(&self) -> Result<TiltedKernels, String> {
+    pub(super) fn to_model(&self) -> Result<TiltedKernels, String> {
         let dimension = self.dimension as usize;
         if dimension < 2 {
             return Err(SettingError::Dimension(dimension).to_string());

@@ -9,7 +9,7 @@ use super::repeated::{Repeated, exponent};
 use crate::files::{FileError, TableRow};
 use crate::plot::names::distinct;
 use crate::report::rules::Rule;
-use crate::report::statistics::{Estimate, paired_log_ratio};
+use crate::report::statistics::{Estimate, greatest, paired_log_ratio};
 use crate::sec5_algorithms::Space;
 use crate::sec6_experiments::RunRow;
 
@@ -92,9 +92,10 @@ fn radii(rows: &[Row]) -> Finding {
     let case = |level: f64| {
         let needed = radius_needed(rows, level);
         let local = || needed.windows(2).map(|pair| exponent(pair.iter().copied()));
+        let (low, high) = (-greatest(local().map(|value| -value)), greatest(local()));
         let estimate = Estimate {
             effect: exponent(needed.iter().copied()),
-            interval: local().reduce(f64::min).zip(local().reduce(f64::max)),
+            interval: (low <= high).then_some((low, high)),
         };
         let rule = Rule::Above(std::mem::replace(&mut floor, estimate.effect));
         Case(

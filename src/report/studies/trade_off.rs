@@ -9,7 +9,7 @@ use super::repeated::Repeated;
 use crate::files::{FileError, TableRow};
 use crate::plot::names::distinct;
 use crate::report::rules::Rule;
-use crate::report::statistics::Sample;
+use crate::report::statistics::{Sample, greatest};
 
 pub(crate) const NAME: &str = "trade-off";
 pub(crate) const TABLE: &str = "trade-off.csv";
@@ -56,9 +56,10 @@ pub(super) fn judge(out: &Path) -> Result<Vec<Finding>, FileError> {
         Vec::from_iter(distinct(rows.iter().map(|row| row.n)).into_iter().map(case))
     };
     let largest_share = |path: &[Row]| {
-        path.iter()
-            .map(|row| row.estimation / (row.bound - row.approximation))
-            .fold(f64::NAN, f64::max)
+        greatest(
+            path.iter()
+                .map(|row| row.estimation / (row.bound - row.approximation)),
+        )
     };
     let mut bound = by_size(
         "the largest share used",
@@ -71,7 +72,9 @@ pub(super) fn judge(out: &Path) -> Result<Vec<Finding>, FileError> {
         None,
     ));
 
-    let rise = |path: &[Row]| (path[0].kl.min(path[path.len() - 1].kl) / least_kl(path).kl).ln();
+    let rise = |path: &[Row]| {
+        (-greatest([-path[0].kl, -path[path.len() - 1].kl]) / least_kl(path).kl).ln()
+    };
     let mut balance = by_size("rise at the ends", rise, Some(Rule::Above(0.0)));
     let best: Repeated = paths()
         .map(least_kl)

@@ -299,9 +299,6 @@ impl Experiment {
                 ));
             }
         }
-        if !options.plot_only {
-            check_teachers(&cells)?;
-        }
         let teachers: Vec<&str> = self
             .variants
             .iter()
@@ -346,6 +343,10 @@ impl Experiment {
                 panels.len()
             );
             return Err(ExperimentError::setting("sizes", problem));
+        }
+        // Last, since it alone takes time.
+        if !options.plot_only {
+            check_teachers(&cells)?;
         }
         Ok(Sweep {
             name: self.name.clone(),

@@ -3,17 +3,20 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Deserializer, de::Error};
 use toml::{Table, Value};
 
 use super::experiment::{Experiment, MOST_VARIANTS, Variant};
-use super::keys::Keys;
+use super::keys;
 use super::limits::check_list;
 use super::teacher_table;
 use crate::files::{FileError, read_text};
-use crate::sec5_algorithms::{Estimator, Training};
+use crate::sec5_algorithms::{Estimator, Space, Training};
 use crate::sec6_experiments::{ExperimentError, ONLY_VARIANT, Teacher, XAxis};
 
 const VERSION: u64 = 1;
+/// The keys of the whole file.
+const HEAD: [&str; 4] = ["version", "name", "x_axis", "variant"];
 /// The keys that a variant may override, beside those of [`Training`].
 const KEYS: [&str; 8] = [
     "label",
@@ -33,8 +36,9 @@ impl Experiment {
         let invalid = |problem: String| FileError::invalid(path, problem);
         let text = read_text(path)?;
         let table = text.parse().map_err(|error| invalid(syntax(&text, &error)));
-        let mut keys = Keys::new(table?, "");
-        match keys.take("version") {
+        let table = table?;
+        // The version comes first, since a later format may change everything else.
+        match keys::parse(&table, &["version"], "").map(|head: Head| head.version) {
             Ok(None | Some(VERSION)) => {}
             Ok(Some(found @ VERSION..)) => {
                 return Err(FileError::Newer {
@@ -46,7 +50,7 @@ impl Experiment {
             }
             _ => return Err(invalid(format!("`version` must be {VERSION}, or left out")).into()),
         }
-        Ok(from_keys(keys, path.parent().unwrap_or(path)).map_err(invalid)?)
+        Ok(from_table(table, path.parent().unwrap_or(path)).map_err(invalid)?)
     }
 }
 
@@ -70,15 +74,25 @@ struct Base<'a> {
     teacher_files: Vec<PathBuf>,
 }
 
-fn from_keys(mut keys: Keys, folder: &Path) -> Result<Experiment, String> {
-    let (name, x_axis) = (keys.take("name")?, keys.take("x_axis")?);
-    let overrides: Vec<Table> = keys.take("variant")?.unwrap_or_default();
-    let (teacher, keys) = (keys.take_table("teacher")?, keys.rest());
+#[derive(Deserialize)]
+struct Head {
+    version: Option<u64>,
+    name: Option<String>,
+    x_axis: Option<XAxis>,
+    variant: Option<Vec<Table>>,
+}
+
+fn from_table(mut keys: Table, folder: &Path) -> Result<Experiment, String> {
+    let head: Head = keys::parse(&keys, &HEAD, "")?;
+    keys.retain(|key, _| !HEAD.contains(&key));
     // Checked on their own first, since a variant could otherwise hide a mistake in them.
-    let shared = Given::of(keys.clone())?;
+    let (mut shared, _) = Given::of(&keys)?;
+    let teacher = shared.teacher.take();
+    keys.remove("teacher");
     teacher.as_ref().map(teacher_table::check).transpose()?;
-    let name = name.ok_or("missing key `name`")?;
-    let x_axis = x_axis.unwrap_or(shared.natural_axis());
+    let name = head.name.ok_or("missing key `name`")?;
+    let x_axis = head.x_axis.unwrap_or(shared.natural_axis());
+    let overrides = head.variant.unwrap_or_default();
     let mut base = Base {
         name,
         x_axis,
@@ -112,10 +126,9 @@ fn from_keys(mut keys: Keys, folder: &Path) -> Result<Experiment, String> {
 impl Base<'_> {
     /// Adds a variant for each dimension and width that `own` and the keys above it list.
     fn add(&mut self, own: Table, variants: &mut Vec<Variant>) -> Result<(), String> {
-        let mut own = Keys::new(own, "");
-        let own_teacher = own.take_table("teacher")?;
-        let given = Given::of(self.keys.clone().into_iter().chain(own.rest()).collect())?;
-        let own_teacher = own_teacher.map(|own| teacher_table::merged(self.teacher.as_ref(), own));
+        let (mut given, training) = Given::of(&self.keys.clone().into_iter().chain(own).collect())?;
+        let merged = |own| teacher_table::merged(self.teacher.as_ref(), own);
+        let own_teacher = given.teacher.take().map(merged);
         let table = own_teacher
             .as_ref()
             .or(self.teacher.as_ref())
@@ -146,7 +159,7 @@ impl Base<'_> {
                     spaces: given.spaces.clone().unwrap_or(usual.spaces),
                     neurons: neurons.unwrap_or(usual.neurons),
                     repetitions: given.repetitions.unwrap_or(usual.repetitions),
-                    training: given.training.clone(),
+                    training: training.clone(),
                     ..usual
                 });
             }
@@ -155,58 +168,39 @@ impl Base<'_> {
     }
 }
 
-/// The keys of one variant, but for its teacher.
+/// The keys of one variant, but for those of its training.
+#[derive(Deserialize)]
 struct Given {
     label: Option<String>,
-    /// One `None` if the key is left out.
-    dimensions: Vec<Option<usize>>,
-    widths: Vec<Option<usize>>,
+    #[serde(
+        rename = "dimension",
+        default = "left_out",
+        deserialize_with = "dimensions"
+    )]
+    dimensions: Listed,
+    #[serde(rename = "neurons", default = "left_out", deserialize_with = "widths")]
+    widths: Listed,
     sizes: Option<Vec<usize>>,
+    #[serde(default, deserialize_with = "built_in")]
     estimators: Option<Vec<Estimator>>,
-    spaces: Option<Vec<crate::sec5_algorithms::Space>>,
+    spaces: Option<Vec<Space>>,
     repetitions: Option<usize>,
-    training: Training,
+    teacher: Option<Table>,
 }
 
 impl Given {
-    fn of(table: Table) -> Result<Self, String> {
-        let mut keys = Keys::new(table, "");
-        keys.allow_only(&[&KEYS, Training::KEYS].concat())?;
-        let known =
-            Vec::from_iter(Estimator::built_in().map(|name| format!("\"{name}\""))).join(", ");
-        let built_in = |names: Vec<String>| {
-            let name =
-                |name: &String| Estimator::built_in().find(|known| known.to_string() == *name);
-            names
-                .iter()
-                .map(name)
-                .collect::<Option<_>>()
-                .ok_or(format!("a list from {known}"))
-        };
-        let width = |value: &Value| match value {
-            Value::String(word) if word.eq_ignore_ascii_case("infinite") => Some(Variant::INFINITE),
-            _ => count(value).filter(|&neurons| neurons > 0),
-        };
-        Ok(Self {
-            label: keys.take("label")?,
-            dimensions: listed(
-                &mut keys,
-                "dimension",
-                count,
-                "a whole number, or a list of them",
-            )?,
-            widths: listed(
-                &mut keys,
-                "neurons",
-                width,
-                "a whole number from 1, \"infinite\", or a list of those",
-            )?,
-            sizes: keys.take("sizes")?,
-            estimators: keys.take_with("estimators", built_in)?,
-            spaces: keys.take("spaces")?,
-            repetitions: keys.take("repetitions")?,
-            training: keys.into_struct()?,
-        })
+    fn of(table: &Table) -> Result<(Self, Training), String> {
+        let known = [&KEYS, Training::KEYS].concat();
+        keys::allow_only(table, &known, "")?;
+        // A list past its limit is refused here, before each variant takes a copy.
+        for key in known {
+            let list = table.get(key).and_then(Value::as_array);
+            let list = list.filter(|list| key != "lambdas" || !list.is_empty());
+            list.map_or(Ok(()), |list| check_list(key, list))
+                .map_err(|error| error.to_string())?;
+        }
+        let given: Self = keys::parse(table, &KEYS, "")?;
+        Ok((given, keys::parse(table, Training::KEYS, "")?))
     }
 
     /// With a single size, curves run along whatever is listed.
@@ -247,28 +241,46 @@ impl Given {
     }
 }
 
+fn built_in<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Vec<Estimator>>, D::Error> {
+    let named = |name: String| {
+        let known = Estimator::built_in().find(|known| known.to_string() == name);
+        known.ok_or_else(|| {
+            let names = Vec::from_iter(Estimator::built_in().map(|name| format!("\"{name}\"")));
+            Error::custom(format!("a list from {}", names.join(", ")))
+        })
+    };
+    let names = Vec::deserialize(source)?.into_iter();
+    names.map(named).collect::<Result<_, _>>().map(Some)
+}
+
+/// A key that holds one count or a list of them, and one `None` if it is left out.
+type Listed = Vec<Option<usize>>;
+
+fn left_out() -> Listed {
+    vec![None]
+}
+
+fn dimensions<'de, D: Deserializer<'de>>(source: D) -> Result<Listed, D::Error> {
+    let list = listed(&Value::deserialize(source)?, count);
+    list.ok_or(Error::custom("a whole number, or a list of them"))
+}
+
+fn widths<'de, D: Deserializer<'de>>(source: D) -> Result<Listed, D::Error> {
+    let width = |value: &Value| match value {
+        Value::String(word) if word.eq_ignore_ascii_case("infinite") => Some(Variant::INFINITE),
+        _ => count(value).filter(|&neurons| neurons > 0),
+    };
+    let needed = "a whole number from 1, \"infinite\", or a list of those";
+    listed(&Value::deserialize(source)?, width).ok_or(Error::custom(needed))
+}
+
 fn count(value: &Value) -> Option<usize> {
     value.as_integer()?.try_into().ok()
 }
 
-/// A key that holds one count, or a list of them.
-fn listed(
-    keys: &mut Keys,
-    key: &'static str,
-    entry: impl Fn(&Value) -> Option<usize>,
-    needed: &str,
-) -> Result<Vec<Option<usize>>, String> {
-    let list = keys.take_with(key, |value: Value| {
-        let values = value
-            .as_array()
-            .map_or(std::slice::from_ref(&value), Vec::as_slice);
-        values
-            .iter()
-            .map(|value| entry(value).map(Some))
-            .collect::<Option<Vec<_>>>()
-            .ok_or(needed.into())
-    });
-    let list = list?.unwrap_or(vec![None]);
-    check_list(key, &list).map_err(|error| error.to_string())?;
-    Ok(list)
+fn listed(value: &Value, entry: impl Fn(&Value) -> Option<usize>) -> Option<Listed> {
+    let values = value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice);
+    values.iter().map(|value| entry(value).map(Some)).collect()
 }

@@ -1,4 +1,4 @@
-//! The keys of a TOML table, taken one by one, so that a fault quotes what its author wrote.
+//! A TOML table as a struct, with faults that quote what its author wrote.
 
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
@@ -6,102 +6,56 @@ use toml::{Table, Value};
 /// Longer values are cut short in messages.
 const QUOTED: usize = 60;
 
-pub(super) struct Keys {
-    table: Table,
-    /// What goes before a key in messages, such as `teacher.`.
-    prefix: &'static str,
-}
-
-impl Keys {
-    pub fn new(table: Table, prefix: &'static str) -> Self {
-        Self { table, prefix }
-    }
-
-    pub fn allow_only(&self, known: &[&str]) -> Result<(), String> {
-        let Some(key) = self.table.keys().find(|key| !known.contains(&key.as_str())) else {
-            return Ok(());
-        };
-        Err(format!(
-            "unknown key `{}{key}`: the keys here are {}",
-            self.prefix,
+/// Refuses any key that is not `known`. In messages `prefix`, such as `teacher.`, goes before it.
+pub(super) fn allow_only(table: &Table, known: &[&str], prefix: &str) -> Result<(), String> {
+    match table.keys().find(|key| !known.contains(&key.as_str())) {
+        Some(key) => Err(format!(
+            "unknown key `{prefix}{key}`: the keys here are {}",
             known.join(", ")
-        ))
-    }
-
-    pub fn take<T: DeserializeOwned>(&mut self, key: &str) -> Result<Option<T>, String> {
-        self.take_with(key, Ok)
-    }
-
-    /// Takes a key, and converts it. A conversion that fails says what is needed.
-    pub fn take_with<T: DeserializeOwned, U>(
-        &mut self,
-        key: &str,
-        convert: impl FnOnce(T) -> Result<U, String>,
-    ) -> Result<Option<U>, String> {
-        let Some(written) = self.table.remove(key) else {
-            return Ok(None);
-        };
-        let value = respelt(key, &written)
-            .try_into()
-            .map_err(needed)
-            .and_then(convert);
-        value
-            .map(Some)
-            .map_err(|needed| self.fault(key, &written, &needed))
-    }
-
-    /// Takes a table as it was written.
-    pub fn take_table(&mut self, key: &str) -> Result<Option<Table>, String> {
-        match self.table.remove(key) {
-            Some(Value::Table(table)) => Ok(Some(table)),
-            Some(other) => Err(self.fault(key, &other, &format!("a section headed [{key}]"))),
-            None => Ok(None),
-        }
-    }
-
-    /// The rest, as a struct whose fields are all optional.
-    pub fn into_struct<T: DeserializeOwned>(self) -> Result<T, String> {
-        let (mut table, mut all) = (Table::new(), Table::new().try_into().map_err(needed));
-        for (key, written) in &self.table {
-            table.insert(key.clone(), respelt(key, written));
-            all = Ok(table
-                .clone()
-                .try_into()
-                .map_err(|error| self.fault(key, written, &needed(error)))?);
-        }
-        all
-    }
-
-    pub fn rest(self) -> Table {
-        self.table
-    }
-
-    fn fault(&self, key: &str, written: &Value, needed: &str) -> String {
-        let written = written.to_string();
-        let quoted = String::from_iter(written.chars().take(QUOTED));
-        let cut = if quoted.len() < written.len() {
-            "…"
-        } else {
-            ""
-        };
-        format!(
-            "`{}{key}` is {quoted}{cut}, where {needed} is needed",
-            self.prefix
-        )
+        )),
+        None => Ok(()),
     }
 }
 
-/// What serde expected, in the words of the file.
-fn needed(error: toml::de::Error) -> String {
-    let message = error.message();
-    match message.rsplit("expected ").next().unwrap_or(message) {
-        choices if message.starts_with("unknown variant") => choices.replace('`', "\""),
+/// The `keys` of a table, as a struct whose fields are all optional.
+pub(super) fn parse<T: DeserializeOwned>(
+    table: &Table,
+    keys: &[&str],
+    prefix: &str,
+) -> Result<T, String> {
+    let read = |keys: &[&str]| {
+        let entry = |&key: &&str| Some((key.into(), respelt(key, table.get(key)?)));
+        T::deserialize(Table::from_iter(keys.iter().filter_map(entry)))
+    };
+    read(keys).map_err(|error| {
+        // The key at fault is the one that fails alone.
+        let alone = |&key| Some((key, read(&[key]).err()?, table.get(key)?.to_string()));
+        let Some((key, error, written)) = keys.iter().find_map(alone) else {
+            return error.message().into();
+        };
+        let (cut, needed) = (
+            written.chars().nth(QUOTED).map_or("", |_| "…"),
+            needed(&error),
+        );
+        format!("`{prefix}{key}` is {written:.QUOTED$}{cut}, where {needed} is needed")
+    })
+}
+
+/// What serde expected, with Rust's names for types in the words of the file.
+fn needed(error: &toml::de::Error) -> String {
+    match error
+        .message()
+        .rsplit("expected ")
+        .next()
+        .unwrap_or_default()
+    {
         "usize" | "u64" => "a whole number that is not negative".into(),
         "f64" => "a number".into(),
         "a boolean" => "a plain true or false".into(),
         "a sequence" => "a list in square brackets".into(),
-        "a map" => "a section in double square brackets".into(),
-        _ => "text in quotes".into(),
+        "a map" => "a section, headed as in [teacher] or [[variant]],".into(),
+        other if other.contains("string") => "text in quotes".into(),
+        other => other.replace('`', "\""),
     }
 }
 

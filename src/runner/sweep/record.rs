@@ -4,9 +4,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::files::{FileError, ModelFile, read_versioned_json};
+use crate::files::{FileError, ModelFile};
 use crate::model::Model;
-use crate::runner::store::{Sealed, VERSION};
+use crate::runner::store::Sealed;
 use crate::sec3_setting::{Energy, Network};
 use crate::sec6_experiments::{Outcome, Settings, measure_kl_again};
 
@@ -46,7 +46,7 @@ impl<M: Energy + Clone + Into<Model>> Record<M> {
     ) -> Result<Self, FileError> {
         let Sealed {
             settings, content, ..
-        } = read_versioned_json(path, VERSION)?;
+        } = Sealed::read(path)?;
         let Repetition {
             outcome,
             teacher,

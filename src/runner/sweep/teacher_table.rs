@@ -4,7 +4,7 @@ use std::path::Path;
 
 use toml::Table;
 
-use super::keys::Keys;
+use super::keys;
 use crate::files::{ModelFile, read_any_model};
 use crate::sec3_setting::Energy;
 use crate::sec6_experiments::Teacher;
@@ -35,6 +35,7 @@ pub(super) fn merged(inherited: Option<&Table>, own: Table) -> Table {
     merged
 }
 
+#[derive(serde::Deserialize)]
 struct Given {
     name: Option<String>,
     paper: Option<String>,
@@ -46,17 +47,16 @@ struct Given {
 }
 
 fn given(table: &Table) -> Result<Given, String> {
-    let mut keys = Keys::new(table.clone(), "teacher.");
-    keys.allow_only(&[&["name"], &WHOLE[..], &NETWORK].concat())?;
-    Ok(Given {
-        name: keys.take("name")?,
-        paper: keys.take("paper")?,
-        formula: keys.take("formula")?,
-        file: keys.take("file")?,
-        weights: keys.take("weights")?,
-        directions: keys.take("directions")?,
-        biases: keys.take("biases")?,
-    })
+    let known = [&["name"], &WHOLE[..], &NETWORK].concat();
+    keys::allow_only(table, &known, "teacher.")?;
+    // Before each variant takes a copy. The limit in its dimension comes later.
+    let weights = table.get("weights").and_then(toml::Value::as_array);
+    if let Some(count @ 100_001..) = weights.map(Vec::len) {
+        return Err(format!(
+            "`teacher.weights` has {count} entries, but 100000 is the limit"
+        ));
+    }
+    keys::parse(table, &known, "teacher.")
 }
 
 /// Checks the keys that are there, which need not make a teacher yet.
