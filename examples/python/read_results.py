@@ -29,7 +29,7 @@ def read_model(path: Path) -> Model:
 
 def read_points(path: Path) -> Array:
     """Unit vectors, from a CSV under one of the headers that `shallow-ebm sample` writes."""
-    table = pd.read_csv(path)
+    table = pd.read_csv(path).rename(columns=lambda name: name.removesuffix("_deg"))
     if "lat" in table:
         lat, lon = np.radians(table[["lat", "lon"]].to_numpy(float)).T
         return np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])

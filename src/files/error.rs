@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum FileError {
-    /// The system refused to read it, or it is not UTF-8 text.
+    /// The system refused to read it.
     #[error("cannot read {}: {cause}", path.display())]
     Read {
         /// The file.
@@ -58,6 +58,11 @@ pub enum FileError {
 }
 
 impl FileError {
+    pub(super) fn read(path: &Path, cause: std::io::Error) -> Self {
+        let path = path.into();
+        Self::Read { path, cause }
+    }
+
     pub(crate) fn write(path: &Path, cause: std::io::Error) -> Self {
         let path = path.into();
         Self::Write { path, cause }

@@ -112,6 +112,26 @@ pub(super) fn is_data(cell: &str) -> bool {
     digits.starts_with(char::is_numeric) || is_missing(cell) || parse(cell).is_some()
 }
 
+/// Why a cell is no number, and the remedy, as the end of a sentence that quotes it.
+pub(super) fn fault(cell: &str) -> &'static str {
+    match cell {
+        _ if is_missing(cell) => "; put a finite number there, or delete the row",
+        _ if cell.contains('\u{fffd}') => ", which is not UTF-8; save the file in that encoding",
+        _ if cell.contains(['Â', 'â']) => {
+            ", garbled by a wrong encoding; export it again as UTF-8"
+        }
+        _ if is_compass(cell) => ", a point of the compass; write it in degrees",
+        _ => {
+            ", which is not a number such as -12.5 or 12°30′S; correct it, or pick other columns with --columns"
+        }
+    }
+}
+
+/// Whether a cell is a point of the compass, such as `NNE`.
+pub(super) fn is_compass(cell: &str) -> bool {
+    (1..=3).contains(&cell.len()) && cell.chars().all(|c| HEMISPHERES.contains(&c))
+}
+
 /// Whether a cell is one of the usual stand-ins for a value that is not there.
 pub(super) fn is_missing(cell: &str) -> bool {
     let word = cell.trim_start_matches(['+', '-']);

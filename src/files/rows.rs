@@ -1,4 +1,4 @@
-//! Text as rows of cells, for point files and result tables alike. The `csv` crate does the cutting.
+//! Text as rows of cells, for point files. The `csv` crate does the cutting.
 
 use std::io::Cursor;
 

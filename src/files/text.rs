@@ -1,5 +1,6 @@
 //! Text and JSON files.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use serde::Serialize;
@@ -7,13 +8,19 @@ use serde::de::DeserializeOwned;
 
 use super::{FileError, write_atomically};
 
-/// The text of a file, less any byte-order mark.
+/// Bytes as UTF-8, or as UTF-16 if a byte-order mark says so. Any that are neither become U+FFFD,
+/// because the encoding of a place name has no bearing on the numbers beside it.
+pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// The text of a file, which must be sound UTF-8 or UTF-16 throughout.
 pub(crate) fn read_text(path: &Path) -> Result<String, FileError> {
-    let text = std::fs::read_to_string(path).map_err(|cause| FileError::Read {
-        path: path.into(),
-        cause,
-    })?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
+    let bytes = std::fs::read(path).map_err(|cause| FileError::read(path, cause))?;
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into()),
+        _ => Err(FileError::invalid(path, "it is not UTF-8; save it as that")),
+    }
 }
 
 /// A JSON file whose key `version` is at most `known`.

@@ -5,7 +5,7 @@ use crate::model::Model;
 use crate::sec3_setting::{Energy, Network, Points, SettingError};
 
 /// The most coordinates that a point may have.
-pub const MAX_DIMENSION: usize = 1024;
+pub const MAX_DIMENSION: usize = crate::files::MAX_DIMENSION;
 /// Past this bound on a model's energy, rounding alone is a tenth of a nat.
 const MAX_ENERGY: f64 = 1e15;
 

@@ -2,6 +2,7 @@
 
 mod fit;
 mod plot;
+mod reading;
 mod safety;
 mod sample;
 mod score;

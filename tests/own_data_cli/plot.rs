@@ -174,7 +174,7 @@ fn a_compass_runs_clockwise_from_the_top() {
     assert!(right < 0.0 && up > 0.0, "{right}, {up}");
     let (right, up) = lean("circle.json --compass");
     assert!(right > 0.0 && up < 0.0, "{right}, {up}");
-    Svg::of(&desk, "circle.json - --compass", "angle\n10\n").says(&["N 30° 60° E", "histogram"]);
+    Svg::of(&desk, "circle.json - --compass", "angle\n20\n").says(&["N 30° 60° E", "histogram"]);
 }
 
 #[test]
@@ -227,7 +227,7 @@ fn a_title_stays_text_and_a_character_without_a_glyph_gets_a_warning() {
 #[test]
 fn each_refusal_names_its_cause_and_writes_nothing() {
     let desk = Desk::new();
-    desk.write("points.svg", "angle\n10\n");
+    desk.write("points.svg", "angle\n20\n");
     for (words, cause) in [
         ("north.json --out map.pdf", "end its name with .png or .svg"),
         (
@@ -255,6 +255,6 @@ fn each_refusal_names_its_cause_and_writes_nothing() {
     }
     let foreign = desk.run("plot circle.json --out points.svg", "");
     assert!(foreign.code == 1 && foreign.stderr.contains("--force"));
-    assert_eq!(desk.read("points.svg"), b"angle\n10\n");
+    assert_eq!(desk.read("points.svg"), b"angle\n20\n");
     assert_eq!(std::fs::read_dir(desk.0.path()).unwrap().count(), 3);
 }

@@ -3,9 +3,11 @@
 use super::{assert_all_give, assert_all_refused, assert_close, read, two_places};
 
 /// A file in NumPy's format 1.0.
-fn npy(dtype: &str, is_fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
+pub fn npy(dtype: &str, is_fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
     let order = if is_fortran { "True" } else { "False" };
-    let header = format!("{{'descr': '{dtype}', 'fortran_order': {order}, 'shape': {shape}, }}");
+    let quote = if dtype.starts_with('[') { "" } else { "'" };
+    let header =
+        format!("{{'descr': {quote}{dtype}{quote}, 'fortran_order': {order}, 'shape': {shape}, }}");
     [
         b"\x93NUMPY\x01\x00\x76\x00",
         format!("{header:117}\n").as_bytes(),
@@ -22,7 +24,11 @@ fn arrays_are_read_in_any_order_and_precision() {
     let wide = [-90.0, 7.0, 30.0, 22.5, 7.0, -45.0]
         .map(f64::to_le_bytes)
         .concat();
+    let halves = [0x4f80, 0xd5a0, 0xd1a0, 0x4da0]
+        .map(u16::to_le_bytes)
+        .concat();
     for (bytes, flags) in [
+        (npy("<f2", false, "(2, 2)", &halves), "lat-lon"),
         (npy("<f8", false, "(2, 2)", &doubles), "lat-lon"),
         (npy(">f4", true, "(2, 2)", &columns), "lat-lon"),
         (npy("<f8", false, "(2, 3)", &wide), "lat-lon 3,1"),
@@ -54,12 +60,64 @@ fn arrays_are_read_in_any_order_and_precision() {
         (npy("<f8", false, "(4,)", &doubles), "--coordinates"),
         (npy("<f8", false, "(0, 3)", &[]), "no points"),
         (npy("<f8", false, "(3000000000, 2)", &doubles), "cut short"),
-        (npy("<c16", false, "(1, 2)", &doubles), "c16"),
+        (npy("<c16", false, "(2,)", &doubles), "a.real, a.imag"),
+        (npy("<u8", false, "(2, 2)", &doubles), ".astype(float)"),
+        (
+            npy("[('a', '<f8'), ('b', '<f8')]", false, "(2,)", &doubles),
+            "its fields as columns",
+        ),
+        (
+            npy("<f8", false, "(2, 2)", &doubles).repeat(2),
+            "several arrays",
+        ),
+        (npy("<f8", false, "(3, 1025)", &[]), "at most 1024"),
+        (npy("<f8", false, "(3, 1000000000000)", &[]), "transpose"),
         (b"\x93NUMPY\x01".to_vec(), "damaged"),
     ] {
         let error = read(bytes, "").unwrap_err();
         assert!(error.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn float32_keeps_the_decimals_that_were_written() {
+    let singles = |all: &[f32]| {
+        let bytes = Vec::from_iter(all.iter().flat_map(|x| x.to_le_bytes()));
+        read(
+            npy("<f4", false, &format!("({},)", all.len()), &bytes),
+            "angle",
+        )
+    };
+    let text = read("angle\n0.1\n200.3\n359.9\n", "").unwrap();
+    assert_eq!(singles(&[0.1, 200.3, 359.9]).unwrap().points, text.points);
+    let coded = singles(&[10.0, -99.9, 350.0]).unwrap_err();
+    assert!(coded.contains("row 2: `-99.9`"), "{coded}");
+    assert!(singles(&[f32::NAN]).unwrap_err().contains("NaN"));
+}
+
+#[test]
+fn utf_16_is_read_and_a_cell_in_another_encoding_is_shown() {
+    let geojson = r#"{"type": "MultiPoint", "coordinates": [[-90, 30], [22.5, -45]]}"#;
+    for text in ["lat\tlon\r\n30°N\t90°W\r\n45°S\t22°30′E\r\n", geojson] {
+        for order in [u16::to_le_bytes, u16::to_be_bytes] {
+            let units = [0xfeff].into_iter().chain(text.encode_utf16());
+            let file = read(Vec::from_iter(units.flat_map(order)), "").unwrap();
+            assert_close(file.points.values(), &two_places(), text);
+        }
+    }
+    let garbled = "site;lat;lon\nA cache with a very long name indeed;16Â°07.3â€²S;19Â°25.1â€²E\n";
+    assert_all_refused(&[(garbled, "", "line 2 holds `16Â°07.3â€²S`, garbled")]);
+}
+
+#[test]
+fn a_model_may_be_utf_16_too() {
+    use shallow_ebm::files::read_model;
+    let text = "\u{feff}".to_owned() + include_str!("../fixtures/model_v1.json");
+    let bytes = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    let stored = read_model("tests/fixtures/model_v1.json").unwrap();
+    assert_eq!(read_model(&file).unwrap(), stored);
 }
 
 #[test]
@@ -98,6 +156,16 @@ fn geojson_has_its_longitude_first() {
                 "lat-lon",
             ),
             (&format!("{}\n{second}\n", point("[-90, 30]")), ""),
+            (&format!("\x1e{}\n\x1e{second}\n", point("[-90, 30]")), ""),
+            (
+                &all(&crs("http://www.opengis.net/def/crs/EPSG/0/4326"), &second),
+                "",
+            ),
+            (&all(&crs("urn:ogc:def:crs:EPSG::4979"), &second), ""),
+            (
+                &all(&crs("http://www.opengis.net/def/crs/OGC/0/CRS84h"), &second),
+                "",
+            ),
             (
                 r#"{"type": "MultiPoint", "coordinates": [[-90, 30], [22.5, -45]]}"#,
                 "",
@@ -105,7 +173,14 @@ fn geojson_has_its_longitude_first() {
         ],
     );
     let line = feature(r#"{"type": "LineString", "coordinates": [[0, 0], [1, 1]]}"#);
+    let in_grads = second.replace(r#""coordinates""#, &(crs("EPSG:4807") + r#""coordinates""#));
     assert_all_refused(&[
+        (
+            &all("", &in_grads),
+            "",
+            "feature 2: its `crs` is `EPSG:4807`",
+        ),
+        (&all(&crs("EPSG:24326"), &second), "", "EPSG:24326"),
         (&all("", &line), "", "feature 2: it is a `LineString`"),
         (
             &all("", &feature("null")),
@@ -136,7 +211,7 @@ fn other_formats_are_named_and_none_of_their_bytes_printed() {
         (b"PK\x03\x04\x14\x00\x06\x00", ".xlsx"),
         (b"\x1f\x8b\x08\x00", "gzip"),
         (b"PAR1\x15\x04\x15", "Parquet"),
-        (b"\xff\xfel\x00a\x00t\x00", "UTF-16"),
+        (b"l\x00a\x00t\x00", "UTF-16"),
         (b"\x01\x02\x00\x1b[31m", "binary"),
         (b"<?xml version=\"1.0\"?>\n<kml>1,2</kml>", "KML"),
         (b"[\n [1, 0],\n [0, 1]\n]", "JSON array"),

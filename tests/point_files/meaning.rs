@@ -90,8 +90,6 @@ fn hemispheres_minutes_and_units_are_applied() {
 #[test]
 fn what_is_not_understood_is_refused_by_name() {
     assert_all_refused(&[
-        ("lat,lon\nrad,rad\n1,2\n", "", "radians"),
-        ("lat lon\n# rad rad\n1 2\n", "", "radians"),
         ("# all angles in radians\n1 2\n", "lat-lon", "radians"),
         ("angle,unit\n1,deg\n2,rad\n", "", "`rad`"),
         ("lat,lon\ndeg N,deg W\n1,2\n", "", "westward"),
@@ -143,6 +141,7 @@ fn a_side_is_applied_or_refused_however_it_is_stated() {
         ),
         ("lat,lon,south\n30,-90,FALSE\n-45,22.5,TRUE\n", ""),
         ("# From 45°S northward\nlat,lon\n30,-90\n-45,22.5\n", ""),
+        ("# Speed in deg/s\nlat,lon\n30,-90\n-45,22.5\n", ""),
         ("# degrees north or south\nlat,lon\n30,-90\n-45,22.5\n", ""),
     ];
     assert_all_give(&two_places(), &cases);
@@ -385,6 +384,73 @@ fn a_column_that_numbers_the_rows_is_no_coordinate() {
 }
 
 #[test]
+fn row_names_are_never_coordinates_though_the_last_column_is_empty() {
+    let cases = [
+        (
+            "\"lat\"\t\"lon\"\t\"note\"\n\"7\"\t30\t-90\t\n\"2\"\t-45\t22.5\t\n",
+            "",
+        ),
+        ("lat,lon,note\nRome,30,-90,\nOslo,-45,22.5,\n", ""),
+        // These rows only end in a separator.
+        ("lat,lon,depth\n30,-90,5,\n-45,22.5,6,\n", ""),
+        ("z,lat,lon,depth\nRome,30,-90,5,\nOslo,-45,22.5,6,\n", ""),
+        ("id,lat,lon,depth\n1,30,-90,5,\n2,-45,22.5,6,\n", ""),
+        (
+            "\"lat\",\"lon\",\"z\"\n\"30\",\"-90\",\"5\",\n\"-45\",\"22.5\",\"6\",\n",
+            "",
+        ),
+    ];
+    assert_all_give(&two_places(), &cases);
+    let rows = "\n1,30.5,-90,\n4,-45,22.5,\n5,10,20,\n";
+    let quoted = "\"depth\",\"lat\",\"lon\",\"note\"\n\"7\",5,30,-90,\n";
+    assert_all_refused(&[
+        (&format!("lat,lon,note{rows}"), "", "row names"),
+        ("angle,note\n1,30,\n2,40,\n3,50,\n", "", "row names"),
+        (quoted, "", "row names"),
+    ]);
+    // Each of the message's two remedies gives its own reading.
+    for (header, latitude) in [("id,lat,lon,note", 30.5f64), ("lat,lon,note,", 1.0)] {
+        let file = read(format!("{header}{rows}"), "").unwrap();
+        assert_close(
+            &file.points.row(0)[2..],
+            &[latitude.to_radians().sin()],
+            header,
+        );
+    }
+}
+
+#[test]
+fn a_whole_turn_among_signed_angles_is_a_code() {
+    assert_all_refused(&[
+        ("phi\n-64.2\n360.0\n120\n", "angle phi", "line 3: `360`"),
+        ("angle\n1.2\n360\n5.9\n", "radians", "line 3: `360`"),
+        ("angle\n1.2\n99\n5.9\n", "radians", "line 3: `99`"),
+    ]);
+    assert_all_give(&[0.0, 1.0, 1.0, 0.0], &[("angle\n90\n360\n", "")]);
+    let winding = [0.0, -1.0, 0.0, -1.0, 1.0, 0.0];
+    assert_all_give(&winding, &[("angle\n-90\n270\n360\n", "")]);
+}
+
+#[test]
+fn a_table_with_a_point_in_each_column_is_told_to_be_transposed() {
+    let gradients = "0 1 0.6 0 -0.8\n0 0 0.8 0.6 0\n0 0 0 0.8 0.6\n";
+    assert_all_refused(&[
+        (gradients, "", "columns are the unit vectors"),
+        (gradients, "normalize", "columns are the unit vectors"),
+        ("1 2 3 4 5\n5 3 1 2 2\n", "", "transpose"),
+        ("10,20,30\n40,50,60\n", "lat-lon", "transpose"),
+        ("10 20 30 40\n", "angle", "transpose"),
+    ]);
+    // The rows of eigenvectors are points, though each column has length 1.
+    let file = read("0.6,0\n0.8,0.6\n0,0.8\n", "normalize").unwrap();
+    assert_close(
+        file.points.values(),
+        &[1.0, 0.0, 0.8, 0.6, 0.0, 1.0],
+        "tall",
+    );
+}
+
+#[test]
 fn a_code_for_a_missing_value_is_no_angle() {
     for code in [
         "999", "-999", "9999.9", "990", "888", "-32768", "1e20", "-99", "361\n361",
@@ -426,7 +492,7 @@ fn no_row_hides_in_a_quote_or_a_comment() {
         ("#9,1,2\nb,3,4\n", "lat-lon", "line 1"),
         ("n,lat,lon\n#9,1,2\n#10,3,4\n", "", "comment"),
     ]);
-    let notes = read("lat,lon\n1,2\n#3,4\n\n", "").unwrap().notes;
+    let notes = read("lat,lon\n10,20\n#3,4\n\n", "").unwrap().notes;
     assert_eq!(notes, ["line 3 is blank or a comment, and gave no point"]);
 }
 

@@ -1,13 +1,18 @@
 //! Point files as people save them: each gives the clean file's points, or names its fault.
 
+mod counts;
 mod dialects;
 mod formats;
 mod meaning;
+mod units;
 
-use shallow_ebm::files::{Coordinates, PointFile, PointOptions, read_points, write_points};
+use shallow_ebm::files::{
+    AngleUnit, Coordinates, PointFile, PointOptions, read_points, write_points,
+};
 use shallow_ebm::{Points, Stream};
 
-/// Reads `text` under options spelt as on the command line. An error loses its folder.
+/// Reads `text` under options spelt as on the command line, with `+` for `--keep` and `*` for
+/// `--counts`. An error loses its folder.
 fn read(text: impl AsRef<[u8]>, flags: &str) -> Result<PointFile, String> {
     let mut options = PointOptions::default();
     for flag in flags.split_whitespace() {
@@ -16,6 +21,9 @@ fn read(text: impl AsRef<[u8]>, flags: &str) -> Result<PointFile, String> {
             "lat-lon" => options.coordinates = Some(Coordinates::LatLon),
             "angle" => options.coordinates = Some(Coordinates::Angle),
             "normalize" => options.normalize = true,
+            "degrees" => options.unit = Some(AngleUnit::Degrees),
+            "radians" => options.unit = Some(AngleUnit::Radians),
+            counts if counts.starts_with('*') => options.counts = Some(counts[1..].into()),
             keep if keep.starts_with('+') => options.keep.push(keep[1..].into()),
             columns => options.columns = columns.split(',').map(String::from).collect(),
         }
@@ -78,6 +86,7 @@ fn latitudes_and_longitudes_are_found_however_they_are_saved() {
         ("30,0 -90,0\n-45,0 22,5\n", "lat-lon"),
         ("  30 \t -90\n -45   22.5  \n", "lat-lon"),
         ("30,\t-90\n-45,\t22.5\n", "lat-lon"),
+        ("A\0,30,-90\nB,-45,22.5\n", "lat-lon"),
         ("A,30,-90\nB,-45,22.5\n", "lat-lon"),
         (",30,-90,\n,-45,22.5,\n", "lat-lon"),
         ("7,-90,30\n8,22.5,-45\n", "lat-lon 3,2"),
@@ -236,7 +245,10 @@ fn each_fault_is_named_with_its_line_and_its_remedy() {
         ("x,y\n1,2\n", "lat-lon"),
         ("x1,x2,x4\n1,0,0\n", ""),
         ("x,y,z,w\n1,2,3,4\n", "normalize"),
-        ("lat_rad,lon_rad\n1,2\n", ""),
+        ("lat,lon\n1,2\n", ""),
+        ("lat_rad,lon_rad\n1,2\n", "degrees"),
+        ("angle,count\n10,3\n20,4\n", ""),
+        ("10,20,30\n40,50,60\n", "lat-lon"),
         ("lat,Longitude (°W)\n1,2\n", ""),
         ("1,2,3\n", "lat-lon"),
         ("a,b\n1,2\n", "a,c"),
@@ -258,20 +270,14 @@ fn a_number_far_down_a_column_of_labels_is_not_ignored() {
 }
 
 #[test]
-fn lines_passed_over_and_doubtful_units_are_noted() {
+fn lines_passed_over_and_angles_past_a_turn_are_noted() {
     let notes = |text: &str| read(text, "").unwrap().notes.join("\n");
     assert_eq!(notes("# source\nangle\n10\n20\n\n"), "");
-    let radians = format!("angle\n{}", "3.1\n".repeat(20));
-    let texts = [
-        "Wind\nangle\n10\n\n#20\n30\n",
-        "angle\n10\n370\n725\n",
-        &radians,
-    ];
+    let texts = ["Wind\nangle\n10\n\n#20\n30\n", "angle\n10\n370\n725\n"];
     insta::assert_snapshot!(texts.map(notes).join("\n"), @r"
     line 1, `Wind`, was passed over as text above the data
     2 lines among the points, from line 4 on, are blank or comments, and gave no point
     angles reach 725 degrees in size, and were taken modulo 360
-    no value exceeds 2π; they were read as degrees, so convert them if they are radians
     ");
 }
 
@@ -291,6 +297,10 @@ fn written_points_read_back_with_no_options() {
             &coordinates.to_string(),
         );
     }
+    let near_zero = Points::on_circle([0.01, 0.1]);
+    write_points(&path, &near_zero, Angle).unwrap();
+    let file = read_points(&path, &PointOptions::default()).unwrap();
+    assert_close(file.points.values(), near_zero.values(), "near 0°");
     assert!(write_points(&path, &Points::on_circle([0.0]), LatLon).is_err());
 }
 

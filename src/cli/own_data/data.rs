@@ -6,13 +6,13 @@ use clap::{Args, ValueEnum, builder::PossibleValue};
 use sha2::{Digest, Sha256};
 
 use crate::cli::{Failure, terminal::say};
-use crate::files::{self, Coordinates, PointFile, PointOptions};
+use crate::files::{self, AngleUnit, Coordinates, PointFile, PointOptions};
 use crate::sec3_setting::{Energy, Points};
 
 /// For every command that reads points.
 #[derive(Args)]
 pub(in crate::cli) struct Reading {
-    /// How the points are written; angles are in degrees [default: as the header says, or cartesian]
+    /// How the points are written [default: as the header says, or cartesian]
     #[arg(long, value_name = "KIND")]
     coordinates: Option<Coordinates>,
     /// The columns to read, by name or by number from 1, such as lat,lon or 3,2
@@ -21,6 +21,12 @@ pub(in crate::cli) struct Reading {
     /// Take the direction of vectors of any length
     #[arg(long)]
     normalize: bool,
+    /// The unit of the angles; needed if they could be radians, and the file does not say
+    #[arg(long, value_name = "UNIT")]
+    unit: Option<AngleUnit>,
+    /// A column that says how often each row was observed; at most 10000000 in all
+    #[arg(long, value_name = "COLUMN")]
+    counts: Option<String>,
 }
 
 impl Reading {
@@ -30,6 +36,8 @@ impl Reading {
             columns: self.columns.clone(),
             normalize: self.normalize,
             keep: Vec::new(),
+            unit: self.unit,
+            counts: self.counts.clone(),
         }
     }
 }
@@ -37,6 +45,16 @@ impl Reading {
 impl ValueEnum for Coordinates {
     fn value_variants<'a>() -> &'a [Self] {
         &[Self::Cartesian, Self::LatLon, Self::Angle]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.name()))
+    }
+}
+
+impl ValueEnum for AngleUnit {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Degrees, Self::Radians]
     }
 
     fn to_possible_value(&self) -> Option<PossibleValue> {
@@ -113,9 +131,13 @@ impl<'a> Data<'a> {
         if found == needed {
             return Ok(());
         }
+        let remedy = match self.points().len() == needed {
+            true => "transpose the file if each column is a point",
+            false => "check --coordinates and --columns",
+        };
         Err(self.blame(format!(
             "line {}: the points have dimension {found}, but the model {} has dimension {needed}; \
-             check --coordinates and --columns, or use another model",
+             {remedy}, or use another model",
             self.file.first_line,
             model.display()
         )))

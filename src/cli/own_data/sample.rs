@@ -54,9 +54,12 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let blocks = density.sample_in_blocks(count, seed);
     let blocks = blocks.map_err(|error| blame(model, error))?;
     let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    writeln!(stdout, "{}", coordinates.header(dimension).join(","))?;
-    for block in blocks {
-        files::write_rows(&mut stdout, &coordinates.of(&block)?)?;
+    for (index, block) in blocks.enumerate() {
+        let rows = coordinates.of(&block)?;
+        if index == 0 {
+            writeln!(stdout, "{}", coordinates.header(&rows).join(","))?;
+        }
+        files::write_rows(&mut stdout, &rows)?;
     }
     Ok(stdout.flush()?)
 }

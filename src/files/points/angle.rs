@@ -1,11 +1,13 @@
-//! One angle of a row in degrees, once it is known which cells bear on it.
+//! One angle of a row as one number, once it is known which cells bear on it.
 
+use super::coordinates::AngleUnit;
 use super::layout::Layout;
 use super::names;
 use crate::files::numbers::{self, Notation, Number};
 use crate::files::rows::{Row, quoted};
 
 /// How to get an angle, a latitude or a longitude from a row.
+#[derive(Default)]
 pub(super) struct Angle {
     /// 0 for a latitude, 1 for a longitude, and none for an angle on the circle.
     pub axis: Option<usize>,
@@ -16,14 +18,16 @@ pub(super) struct Angle {
     /// Whether its own column shows a sign.
     pub is_signed: bool,
     pub is_colatitude: bool,
+    /// The unit that its heading states. Hours count as degrees, which they become here.
+    pub unit: Option<AngleUnit>,
     /// A right ascension may be in hours: always, or only where written as `5:14:32`.
     pub hours: &'static [Notation],
 }
 
 impl Angle {
-    /// The angle in degrees, from the numbers in its `parts`.
-    pub fn degrees(&self, layout: &Layout, row: &Row, parts: &[Number]) -> Result<f64, String> {
-        let (first, cell) = (parts[0], row.cell(self.parts[0]));
+    /// The angle with its sign, from the numbers in its `parts`.
+    pub fn value(&self, layout: &Layout, row: &Row, parts: &[Number]) -> Result<f64, String> {
+        let (first, cell) = (parts[0], || quoted(row.cell(self.parts[0])));
         let (what, letters) = self.axis.map_or(("angle", ""), |axis| {
             [("latitude", "NS"), ("longitude", "EW")][axis]
         });
@@ -33,16 +37,10 @@ impl Angle {
             Notation::Sexagesimal => self.axis.is_none(),
             Notation::Decimal | Notation::Degrees => false,
         };
-        if is_foreign
-            || parts
-                .iter()
-                .filter_map(|n| n.hemisphere)
-                .any(|c| !letters.contains(c))
-        {
-            return Err(format!(
-                "{} is no {what}; correct it, or pick other columns with --columns",
-                quoted(cell)
-            ));
+        let mut sides = parts.iter().filter_map(|part| part.hemisphere);
+        if is_foreign || sides.any(|side| !letters.contains(side)) {
+            let remedy = "correct it, or pick other columns with --columns";
+            return Err(format!("{} is no {what}; {remedy}", cell()));
         }
         let values: Vec<f64> = parts.iter().map(|part| part.value).collect();
         let Some(mut value) = numbers::sexagesimal(&values) else {
@@ -59,46 +57,30 @@ impl Angle {
                 Some(-1.0) if value <= 0.0 => {}
                 Some(-1.0) if belongs && !self.is_signed => value = -value,
                 None if !belongs || self.is_signed || value == 0.0 => {}
-                _ => {
-                    return Err(format!(
-                        "{} in column {} leaves the sign of the {what} {} in doubt; give either signs, or \
-                         N, S, E and W in columns named `hemisphere`; if that column is something else, delete it",
-                        quoted(letter),
-                        layout.label(column),
-                        quoted(cell)
-                    ));
-                }
+                _ => Err(format!(
+                    "{} in column {} leaves the sign of the {what} {} in doubt; give either signs, or \
+                     N, S, E and W in columns named `hemisphere`; if that column is something else, delete it",
+                    quoted(letter),
+                    layout.label(column),
+                    cell()
+                ))?,
             }
         }
         let is_hours = first.notation == Notation::Hours || self.hours.contains(&first.notation);
-        match self.is_colatitude {
-            true if (0.0..=180.0).contains(&value) => Ok(90.0 - value),
-            true => Err(format!(
-                "colatitude {} is outside 0 to 180 degrees; correct it",
-                quoted(cell)
-            )),
-            false => Ok(if is_hours { 15.0 * value } else { value }),
-        }
+        Ok(if is_hours { 15.0 * value } else { value })
     }
 }
 
 /// Whether a cell says north or east (1), south or west (−1), or may say either (0).
 pub(super) fn sign(cell: &str, axis: usize) -> Option<f64> {
-    const WORDS: [[&str; 3]; 2] = [
-        [
-            "+ n nh north northern nord norte ne nw",
-            "- − s sh south southern sud süd sur sul se sw",
-            "?",
-        ],
-        [
-            "+ e east eastern est este ost ne se",
-            "- − w west western ouest oeste nw sw",
-            "o",
-        ],
-    ];
+    const NORTH: &str = "+ n nh north northern nord norte ne nw";
+    const SOUTH: &str = "- − s sh south southern sud süd sur sul se sw";
+    const EAST: &str = "+ e east eastern est este ost ne se";
+    const WEST: &str = "- − w west western ouest oeste nw sw";
     let cell = cell.to_lowercase();
     let word = cell.trim_end_matches("hemisphere");
     let word = word.trim_matches(['°', '.', ' ']);
-    let index = WORDS[axis].iter().position(|list| names::lists(list, word));
+    let lists = [[NORTH, SOUTH, "?"], [EAST, WEST, "o"]][axis];
+    let index = lists.iter().position(|list| names::lists(list, word));
     index.map(|index| [1.0, -1.0, 0.0][index])
 }

@@ -3,7 +3,7 @@
 //! `--columns` comes first, then the names in the header, and last every column of numbers. Position
 //! gives an order, or one column among several, only where there are no names.
 
-use super::coordinates::{Coordinates, is_unit_length};
+use super::coordinates::{Coordinates, MAX_DIMENSION};
 use super::layout::Layout;
 use super::names::{self, ANGLE, DIRECTION, LATITUDE, LONGITUDE, PAIRS};
 use super::options::PointOptions;
@@ -19,53 +19,84 @@ pub(super) struct Columns {
     pub labels: Vec<usize>,
     /// Columns left out because they number the rows.
     pub counters: Vec<usize>,
+    /// The column of counts that the user has named.
+    pub counts: Option<usize>,
+    /// Columns that look like counts, though the user has neither named them nor left them out.
+    pub tallies: Vec<usize>,
 }
 
-type Pick = Result<Option<Vec<usize>>, String>;
-
-/// Whether a name can only be one of `list`. `LATS` may be the seconds of a latitude.
-fn is_plainly(name: &str, list: &str) -> bool {
-    names::is(name, list) && !names::is(name, "lats lons")
+/// Refuses a number of columns that makes no point. The file has `rows` rows, and `found` says
+/// which columns it has.
+pub(super) fn check_width(
+    kind: Coordinates,
+    width: usize,
+    rows: usize,
+    found: &str,
+) -> Result<(), String> {
+    use Coordinates::{Angle, Cartesian, LatLon};
+    let is_wide = width > rows && kind.dimension().is_none_or(|d| rows + 1 == d);
+    let found = match is_wide {
+        true => format!("{found}; if each column is a point, transpose the file; if not,"),
+        false => format!("{found};"),
+    };
+    let counts = "and any column of counts with --counts";
+    Err(match (kind, width) {
+        (Cartesian, 2..=MAX_DIMENSION) | (LatLon, 2) | (Angle, 1) => return Ok(()),
+        (Cartesian, 0 | 1) => format!(
+            "a unit vector needs two columns or more, and {found} for angles, add --coordinates angle"
+        ),
+        (Cartesian, _) => {
+            format!("the dimension is at most {MAX_DIMENSION}, and {found} reduce it first")
+        }
+        (LatLon, _) => format!(
+            "lat-lon needs two columns, and {found} pick them with --columns LATITUDE,LONGITUDE, {counts}"
+        ),
+        (Angle, _) => {
+            format!("an angle needs one column, and {found} pick it with --columns, {counts}")
+        }
+    })
 }
 
 impl Layout<'_> {
     pub fn choose(&self, options: &PointOptions) -> Result<Columns, String> {
-        let picked = match &options.columns[..] {
+        let counts = self.counts(options)?;
+        let mut places = match &options.columns[..] {
             [] => self.named(options.coordinates)?,
-            wants => Some(self.asked_for(wants, "--columns")?),
+            wants => self.asked_for(wants, "--columns")?,
         };
-        let (mut labels, mut counters) = (Vec::new(), Vec::new());
-        let mut places = picked.clone().unwrap_or_else(|| {
-            let numeric: Vec<usize>;
-            (labels, numeric) = self.columns().partition(|&column| self.is_label(column));
-            let places;
+        self.refuse_overlap(&places, counts)?;
+        let is_picked = !places.is_empty();
+        let mut others = Vec::from_iter(self.columns().map(Some));
+        places.iter().chain(&counts).for_each(|&c| others[c] = None);
+        let others = others.into_iter().flatten();
+        let (mut labels, mut numeric): (Vec<_>, Vec<_>) = others.partition(|&c| self.is_label(c));
+        let spare = numeric.iter().filter(|&&c| !self.is_index(c)).count();
+        let is_open = options.picks().next().is_none() && (is_picked || spare > 1);
+        let is_tally =
+            |c: &mut usize| is_open && self.looks_like_counts(*c, !is_picked || spare == 1);
+        let tallies = numeric.extract_if(.., is_tally).collect();
+        let mut counters = Vec::new();
+        if is_picked {
+            labels.clear();
+        } else {
             // Where no column can be spared, one that goes up by one may well be a coordinate.
             let is_free = options.normalize || options.coordinates == Some(Coordinates::Angle);
             let is_spare = numeric.len() > if is_free { 1 } else { 2 };
-            let counts = |&c: &usize| is_spare && self.counts_rows(c, 5);
-            (counters, places) = numeric
-                .iter()
-                .partition(|c| self.is_index(**c) || counts(c));
-            places
-        });
-        let says = |index: usize, list| names::mentions(self.name(places[index]), list);
-        let paired = |a, b| PAIRS.iter().any(|[lat, lon]| says(a, lat) && says(b, lon));
-        let is_angle = |place| {
-            let is_given = |unit: &str| names::mentions(unit, names::DEGREES);
-            says(0, ANGLE)
-                || (picked.is_some()
-                    && (says(0, DIRECTION)
-                        || self.units.iter().any(|(_, units)| {
-                            units.get(place).is_some_and(|u: &String| is_given(u))
-                        })))
-        };
+            let is_counter = |&c: &usize| self.is_index(c) || (is_spare && self.counts_rows(c, 5));
+            (counters, places) = numeric.into_iter().partition(is_counter);
+        }
+        let paired = |a, b| (PAIRS.iter()).any(|[lat, lon]| self.says(a, lat) && self.says(b, lon));
+        let has_unit = |c| names::mentions(&self.units_of(c), names::DEGREES);
         let coordinates = options.coordinates.unwrap_or(match places[..] {
-            [_, _] if paired(0, 1) || paired(1, 0) => Coordinates::LatLon,
-            [place] if is_angle(place) => Coordinates::Angle,
+            [a, b] if paired(a, b) || paired(b, a) => Coordinates::LatLon,
+            [c] if self.says(c, ANGLE) => Coordinates::Angle,
+            [c] if is_picked && (self.says(c, DIRECTION) || has_unit(c)) => Coordinates::Angle,
             _ => Coordinates::Cartesian,
         });
-        let is_pair = coordinates == Coordinates::LatLon && places.len() == 2;
-        if is_pair && !paired(0, 1) && (paired(1, 0) || says(0, LONGITUDE) || says(1, LATITUDE)) {
+        if let (Coordinates::LatLon, &[a, b]) = (coordinates, &places[..])
+            && !paired(a, b)
+            && (paired(b, a) || self.says(a, LONGITUDE) || self.says(b, LATITUDE))
+        {
             places.reverse();
         }
         let columns = Columns {
@@ -73,22 +104,15 @@ impl Layout<'_> {
             places,
             labels,
             counters,
+            counts,
+            tallies,
         };
         self.check_count(&columns)?;
-        if picked.is_none() {
+        self.refuse_row_names(&columns.places)?;
+        if !is_picked {
             self.check_position(&columns, options.normalize)?;
         }
         Ok(columns)
-    }
-
-    pub fn matching(&self, test: impl Fn(&str) -> bool) -> Vec<usize> {
-        self.columns().filter(|&c| test(self.name(c))).collect()
-    }
-
-    fn list(&self, places: impl IntoIterator<Item = usize>) -> String {
-        let mut places = places.into_iter();
-        let labels: Vec<_> = places.by_ref().take(12).map(|c| self.label(c)).collect();
-        labels.join(", ") + places.next().map_or("", |_| ", …")
     }
 
     /// Whether a column holds only words, or has neither a name nor a value.
@@ -104,190 +128,6 @@ impl Layout<'_> {
             || (names::mentions(name, names::INDEX) && self.is_whole(column))
     }
 
-    /// The columns that a `flag` picks, each by its name or by its number from 1.
-    pub fn asked_for(&self, wants: &[String], flag: &str) -> Result<Vec<usize>, String> {
-        let (mut places, count) = (Vec::new(), self.most_cells);
-        for want in wants.iter().map(|want| want.trim()) {
-            let plain = |name: &str| name.to_lowercase().replace('\u{a0}', " ");
-            let mut found = self.matching(|name| !name.is_empty() && name == want);
-            if found.is_empty() {
-                found = self.matching(|name| !name.is_empty() && plain(name) == plain(want));
-            }
-            let (text, by_number) = (
-                quoted(want),
-                format!("give {flag} numbers from 1 to {count}"),
-            );
-            let place = match (want.parse::<usize>(), &found[..]) {
-                (Ok(number), _) if (1..=count).contains(&number) => Ok(number - 1),
-                (Ok(number), _) => Err(format!(
-                    "there is no column {number}; {flag} counts from 1 to {count}"
-                )),
-                (_, [place]) => Ok(*place),
-                (_, []) if self.header.is_none() => {
-                    Err(format!("there is no header to find {text} in; {by_number}"))
-                }
-                (_, []) => Err(format!(
-                    "no column is named {text}; {flag} can pick from {}",
-                    self.list(self.columns())
-                )),
-                _ => Err(format!("several columns are named {text}; {by_number}")),
-            }?;
-            if places.contains(&place) {
-                return Err(format!(
-                    "{flag} picks column {} twice; name each once",
-                    self.label(place)
-                ));
-            }
-            places.push(place);
-        }
-        Ok(places)
-    }
-
-    /// The columns that the header's names pick, if they pick any.
-    fn named(&self, coordinates: Option<Coordinates>) -> Pick {
-        let has = |list| !self.matching(|name| names::is(name, list)).is_empty();
-        let or = |first: Pick, second: &dyn Fn() -> Pick| {
-            first?.map_or_else(second, |found| Ok(Some(found)))
-        };
-        match coordinates {
-            Some(Coordinates::Cartesian) => self.axes(),
-            Some(Coordinates::Angle) => or(self.exactly(ANGLE), &|| self.best(DIRECTION)),
-            Some(Coordinates::LatLon) => self.geographic(),
-            None if has(LATITUDE) && has(LONGITUDE) => self.geographic(),
-            None => or(
-                self.axes(),
-                &|| match (self.geographic()?, self.exactly(ANGLE)) {
-                    (Some(pair), Ok(Some(angle)))
-                        if !names::mentions(self.name(pair[0]), LATITUDE) =>
-                    {
-                        Err(format!(
-                            "the points may be in columns {} or in column {}; choose with --coordinates",
-                            self.list(pair),
-                            self.list(angle)
-                        ))
-                    }
-                    (None, angle) => angle,
-                    (pair, _) => Ok(pair),
-                },
-            ),
-        }
-    }
-
-    fn single(&self, found: Vec<usize>) -> Pick {
-        match found.len() {
-            0 | 1 => Ok((!found.is_empty()).then_some(found)),
-            _ => Err(format!(
-                "columns {} could each be the same coordinate; choose with --columns",
-                self.list(found)
-            )),
-        }
-    }
-
-    fn exactly(&self, list: &str) -> Pick {
-        self.single(self.matching(|name| names::is(name, list)))
-    }
-
-    /// The column that `list` names most plainly: `lat` before `start_lat` before `lat_error`.
-    fn best(&self, list: &str) -> Pick {
-        let lesser = [names::MINUTES, names::SECONDS, names::DERIVED, "max"];
-        let rank = |&column: &usize| {
-            let name = self.name(column);
-            let is_lesser = lesser.iter().any(|list| names::mentions(name, list));
-            // Among directions, `heading` is no plainer than `wind_dir`.
-            let is_plain = list != DIRECTION && is_plainly(name, list);
-            (
-                list != DIRECTION && self.values(column).next().is_none(),
-                !is_plain,
-                is_lesser,
-            )
-        };
-        let mut found = self.matching(|name| names::mentions(name, list));
-        let least = found.iter().map(rank).min();
-        found.retain(|column| Some(rank(column)) == least);
-        self.single(found)
-    }
-
-    fn geographic(&self) -> Pick {
-        for [lat, lon] in PAIRS {
-            let has = |list| !self.matching(|name| names::mentions(name, list)).is_empty();
-            if has(lat)
-                && has(lon)
-                && let (Some(lat), Some(lon)) = (self.best(lat)?, self.best(lon)?)
-                && lat != lon
-            {
-                // `ecl_lat` must not win over a plain `dec` merely for its kind.
-                let exact = |list| self.matching(|name| is_plainly(name, list));
-                let mut plain = PAIRS
-                    .iter()
-                    .map(|pair| pair.map(exact).concat())
-                    .filter(|pair| pair.len() == 2);
-                let found = [lat, lon].concat();
-                return match plain
-                    .next()
-                    .filter(|pair| !pair.iter().any(|c| found.contains(c)))
-                {
-                    Some(other) => Err(format!(
-                        "the points may be in columns {} or in columns {}; choose with --columns",
-                        self.list(found),
-                        self.list(other)
-                    )),
-                    None => Ok(Some(found)),
-                };
-            }
-        }
-        for (list, is, lacks) in [
-            (LATITUDE, "latitude", "longitude"),
-            (LONGITUDE, "longitude", "latitude"),
-        ] {
-            if let Some(lone) = self.exactly(list)? {
-                return Err(format!(
-                    "column {} is a {is}, but none is named as a {lacks}; pick both with \
-                     --coordinates lat-lon --columns LATITUDE,LONGITUDE",
-                    self.list(lone)
-                ));
-            }
-        }
-        Ok(None)
-    }
-
-    /// The columns `x1` to `xD`, or `x`, `y` and perhaps `z`.
-    fn axes(&self) -> Pick {
-        let number = |column| names::axis_number(self.name(column));
-        let mut numbered = self.matching(|name| names::axis_number(name).is_some());
-        numbered.sort_by_key(|&column| number(column));
-        if numbered.len() > 1 {
-            let first = number(numbered[0]).unwrap_or_default().min(1);
-            if (first..).zip(&numbered).all(|(k, &c)| number(c) == Some(k)) {
-                return Ok(Some(numbered));
-            }
-            return Err(format!(
-                "columns {} skip or repeat a coordinate; mend the header, or pick with --columns",
-                self.list(numbered)
-            ));
-        }
-        let (Some(x), Some(y)) = (self.exactly("x")?, self.exactly("y")?) else {
-            return Ok(None);
-        };
-        let mut places = [x, y, self.exactly("z")?.unwrap_or_default()].concat();
-        let are_unit = |places: &[usize]| {
-            self.data.iter().all(|row| {
-                let values = places.iter().filter_map(|&c| numbers::decimal(row.cell(c)));
-                is_unit_length(values.map(|x| x * x).sum::<f64>().sqrt())
-            })
-        };
-        // A column w is a weight if the others are a unit vector, and else part of a quaternion.
-        if let Some(w) = self.exactly("w")?.filter(|_| !are_unit(&places)) {
-            places.extend(w);
-            places.sort_unstable();
-            if !are_unit(&places) {
-                return Err(
-                    "column w may or may not be a coordinate; choose with --columns".into(),
-                );
-            }
-        }
-        Ok(Some(places))
-    }
-
     fn check_count(&self, columns: &Columns) -> Result<(), String> {
         let (count, list) = (columns.places.len(), self.list(columns.places.clone()));
         let mut found = match count {
@@ -296,96 +136,58 @@ impl Layout<'_> {
             _ => format!("there are {count} ({list})"),
         };
         if !columns.counters.is_empty() {
-            found += &format!(
-                " besides {}, which numbers the rows",
-                self.list(columns.counters.clone())
-            );
+            let counters = self.list(columns.counters.clone());
+            found += &format!(" besides {counters}, which numbers the rows");
         }
-        Err(match (columns.coordinates, count) {
-            (Coordinates::Cartesian, 2..) | (Coordinates::LatLon, 2) | (Coordinates::Angle, 1) => {
-                return Ok(());
+        let or_comma = match (columns.coordinates, count) {
+            (Coordinates::Angle, 2) => {
+                "; if a comma is the decimal mark, put a line `angle` above the numbers"
             }
-            (Coordinates::Cartesian, _) => format!(
-                "a unit vector needs two columns or more, and {found}; for angles in degrees, \
-                 add --coordinates angle"
-            ),
-            (Coordinates::LatLon, _) => format!(
-                "lat-lon needs two columns, and {found}; pick them with --columns LATITUDE,LONGITUDE"
-            ),
-            (Coordinates::Angle, _) => format!(
-                "an angle needs one column, and {found}; pick it with --columns, or, if a comma \
-                 is its decimal mark, put a line `angle` above the numbers"
-            ),
-        })
+            _ => "",
+        };
+        check_width(columns.coordinates, count, self.data.len(), &found)
+            .map_err(|problem| problem + or_comma)
     }
 
     /// Refuses columns that only their position picked, if the file gives cause to doubt it.
     fn check_position(&self, columns: &Columns, normalize: bool) -> Result<(), String> {
         let (places, list) = (&columns.places, self.list(columns.places.clone()));
-        let is_named = |&column: &usize| self.name(column).contains(char::is_alphabetic);
-        let is_compass = |&c: &usize| {
-            self.cells(c).all(|cell| {
-                (1..=3).contains(&cell.len())
-                    && cell.chars().all(|c| numbers::HEMISPHERES.contains(&c))
-            })
-        };
-        let order = |text: &str| {
+        let is_named = |&c: &usize| self.name(c).contains(char::is_alphabetic);
+        let is_rival = |&c: &usize| is_named(&c) || self.cells(c).all(numbers::is_compass);
+        let swaps = |text: &&str| {
             let words = names::words(text);
-            [0, 1].map(|axis| {
-                words
-                    .iter()
-                    .position(|word| names::mentions_axis(word, axis))
-            })
+            let first = |axis| words.iter().position(|w| names::mentions_axis(w, axis));
+            first(1).is_some() && first(1) < first(0)
         };
-        let swaps = self
-            .preamble
-            .iter()
-            .find(|row| matches!(order(row.text()), [Some(lat), Some(lon)] if lon < lat));
-        // The same, with a line for each column.
-        let first = |axis: usize| {
-            self.preamble
-                .iter()
-                .find(|row| order(row.text())[axis].is_some())
-        };
-        let swaps =
-            swaps.or(first(1).filter(|lon| first(0).is_some_and(|lat| lon.line < lat.line)));
+        let mut remarks = Vec::from_iter(self.preamble.iter().map(|row| row.text()));
+        let whole = remarks.join(" ");
+        remarks.push(&whole);
         // Under --normalize, no length gives away a label or a year among the coordinates.
         let family = |column| self.name(column).trim_end_matches(char::is_numeric);
         let is_integer = |column| self.cells(column).all(|cell| cell.parse::<i64>().is_ok());
-        let is_odd = |&&column: &&usize| {
-            let others = || places.iter().copied().filter(|&other| other != column);
+        let is_odd = |&&c: &&usize| {
+            let others = || places.iter().copied().filter(|&other| other != c);
             let kin = others().map(family).next().unwrap_or_default();
-            let is_stranger =
-                others().count() > 1 && others().all(|c| family(c) == kin) && family(column) != kin;
-            let varies = self
-                .cells(column)
-                .any(|cell| cell != self.data[0].cell(column));
-            is_stranger
-                || (self.data.len() >= 5
-                    && varies
-                    && is_integer(column)
-                    && !others().any(is_integer))
+            let varies = self.cells(c).any(|cell| cell != self.data[0].cell(c));
+            (places.len() > 2 && family(c) != kin && others().all(|other| family(other) == kin))
+                || (self.data.len() >= 5 && varies && is_integer(c) && !others().any(is_integer))
         };
         Err(match columns.coordinates {
             Coordinates::LatLon if places.iter().any(is_named) => format!(
                 "the names {list} do not say which is the latitude; name it first in --columns LATITUDE,LONGITUDE"
             ),
-            Coordinates::LatLon if let Some(row) = swaps => format!(
-                "{} on line {} names the longitude first; give the order with --columns LATITUDE,LONGITUDE",
-                quoted(row.text()),
-                row.line
+            Coordinates::LatLon if let Some(remark) = remarks.into_iter().find(swaps) => format!(
+                "{} names the longitude first; give the order with --columns LATITUDE,LONGITUDE",
+                quoted(remark)
             ),
-            Coordinates::Angle if columns.labels.iter().any(|c| is_named(c) || is_compass(c)) => {
-                format!(
-                    "nothing says that column {list} is the angle; pick it with --columns, from {}",
-                    self.list(self.columns())
-                )
-            }
+            Coordinates::Angle if columns.labels.iter().any(is_rival) => format!(
+                "nothing says that column {list} is the angle; pick it with --columns, from {}",
+                self.list(self.columns())
+            ),
             Coordinates::Cartesian if normalize && let Some(&odd) = places.iter().find(is_odd) => {
-                format!(
-                    "column {} is unlike the others, and may be no coordinate; pick them with --columns, or delete it",
-                    self.label(odd)
-                )
+                let remedy = "pick them with --columns, or name it in --counts if it holds counts";
+                let odd = self.label(odd);
+                format!("column {odd} is unlike the others, and may be no coordinate; {remedy}")
             }
             _ => return Ok(()),
         })

@@ -1,14 +1,44 @@
 //! The three ways to write a point, and the conversions between them.
 
+use std::f64::consts::PI;
 use std::fmt;
 
 use crate::compute::Matrix;
 use crate::sec3_setting::{Points, SettingError};
 
+/// The most coordinates that a point may have.
+pub(crate) const MAX_DIMENSION: usize = 1024;
+
 /// Rounding to two decimals moves the length of a unit vector by 0.003 (one standard deviation, in
 /// any dimension). This allows five of those.
 pub(super) fn is_unit_length(length: f64) -> bool {
     (length - 1.0).abs() <= 0.015
+}
+
+/// The unit of the angles in a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AngleUnit {
+    /// 360 to a turn.
+    Degrees,
+    /// 2π to a turn.
+    Radians,
+}
+
+/// The spelling of the command line: `degrees` or `radians`.
+impl fmt::Display for AngleUnit {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}
+
+impl AngleUnit {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Degrees => "degrees",
+            Self::Radians => "radians",
+        }
+    }
 }
 
 /// How a point is written. Angles are in degrees.
@@ -21,10 +51,11 @@ pub(super) fn is_unit_length(length: f64) -> bool {
 /// assert!((Coordinates::LatLon.of(&points)?.row(0)[1] + 90.0).abs() < 1e-12);
 /// # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Coordinates {
     /// The D coordinates of a unit vector.
+    #[default]
     Cartesian,
     /// Latitude φ, then longitude λ: the point (cos φ cos λ, cos φ sin λ, sin φ) of 𝕊².
     LatLon,
@@ -95,12 +126,25 @@ impl Coordinates {
         }
     }
 
-    /// The names of the columns, for points of ℝᴰ.
-    pub(crate) fn header(self, dimension: usize) -> Vec<String> {
+    /// Whether no angle lies beyond ±4π, and no latitude beyond ±π/2, give or take a rounding.
+    pub(super) fn could_be_radians(self, rows: &Matrix, is_colatitude: bool) -> bool {
+        let pole = if is_colatitude { PI } else { PI / 2.0 };
+        let within = |x: f64, limit: f64| x.abs() <= limit + 0.05;
+        rows.values().iter().all(|&x| within(x, 4.0 * PI))
+            && (self != Self::LatLon || rows.rows().all(|row| within(row[0], pole)))
+    }
+
+    /// The names of the columns above `rows`. They state the unit where the numbers would not.
+    pub(crate) fn header(self, rows: &Matrix) -> Vec<String> {
+        let unit = if self.could_be_radians(rows, false) {
+            "_deg"
+        } else {
+            ""
+        };
         match self {
-            Self::Cartesian => (1..=dimension).map(|axis| format!("x{axis}")).collect(),
-            Self::LatLon => vec!["lat".into(), "lon".into()],
-            Self::Angle => vec!["angle".into()],
+            Self::Cartesian => (1..=rows.width()).map(|axis| format!("x{axis}")).collect(),
+            Self::LatLon => vec![format!("lat{unit}"), format!("lon{unit}")],
+            Self::Angle => vec![format!("angle{unit}")],
         }
     }
 }

@@ -7,35 +7,25 @@ use crate::files::numbers::{self, Notation};
 
 /// Whether a title or a comment says that angles count southward or westward.
 pub(super) fn reverses(remark: &str) -> bool {
-    let is_reversed = |clause: &str, [back, forth]: [&str; 2]| {
+    let is_reversed = |clause: &str, [letter, back, forth]: [&str; 3]| {
         let (words, says) = (names::words(clause), |list| names::mentions(clause, list));
-        // "A survey at 33°S" gives a place, and no unit.
+        // "A survey at 33°S" gives a place, and `deg/s` a rate.
         let is_unit = |pair: &[String]| {
-            names::lists(names::DEGREES, &pair[0])
-                && names::lists(back, &pair[1])
-                && !remark.contains(char::is_numeric)
+            let is_letter = pair[1].eq_ignore_ascii_case(letter) && !clause.contains("/s");
+            let is_side = is_letter || names::lists(back, &pair[1]);
+            names::lists(names::DEGREES, &pair[0]) && is_side && !remark.contains(char::is_numeric)
         };
         // "West Nile virus positive pools" is not about coordinates.
         let is_about = words.len() <= 3
             || says("degrees values coordinates")
             || (0..2).any(|axis| names::mentions_axis(clause, axis));
-        says(back)
-            && !says(forth)
-            && !says("negative minus")
-            && ((says("positive") && is_about) || words.windows(2).any(is_unit))
+        let is_positive =
+            (says(back) && says("positive")) || clause.contains(&format!("+{letter}"));
+        ((is_positive && is_about) || words.windows(2).any(is_unit)) && !says(forth)
     };
-    let sides = [
-        ("S", ["south southward", "north"]),
-        ("W", ["west westward", "east"]),
-    ];
-    sides.into_iter().any(|(letter, side)| {
-        let mut spelt = remark.replace(&format!("+{letter}"), &format!(" positive {} ", side[0]));
-        for mark in ["°", "° ", "deg "] {
-            spelt = spelt.replace(&format!("{mark}{letter}"), &format!(" deg {}", side[0]));
-        }
-        let mut clauses = spelt.split([',', ';']);
-        clauses.any(|clause| is_reversed(clause, side))
-    })
+    let south = ["S", "south southward", "north negative minus"];
+    let west = ["W", "west westward", "east negative minus"];
+    (remark.split([',', ';'])).any(|clause| is_reversed(clause, south) || is_reversed(clause, west))
 }
 
 impl Layout<'_> {
@@ -57,10 +47,6 @@ impl Layout<'_> {
             ));
         }
         Ok(())
-    }
-
-    fn says(&self, column: usize, list: &str) -> bool {
-        names::mentions(self.name(column), list)
     }
 
     fn is_of(&self, column: usize, axis: usize) -> bool {
@@ -107,28 +93,22 @@ impl Layout<'_> {
             .find(|c| share(c[0], 0) > 0.5 && share(c[1], 1) > 0.5 && !c.iter().any(is_compass));
         let mut doubtful = None;
         for (axis, angle) in angles.iter_mut().enumerate() {
-            let lettered = self
-                .columns()
-                .filter(|&c| share(c, axis) > 0.5 && !self.is_of(c, 1 - axis));
-            let named: Vec<usize> = lettered
-                .clone()
-                .filter(|&c| self.is_hemisphere(c) || self.is_of(c, axis))
-                .collect();
-            angle.letters = match (beside, &named[..]) {
+            let is_lettered = |&c: &usize| share(c, axis) > 0.5 && !self.is_of(c, 1 - axis);
+            let lettered = || self.columns().filter(is_lettered);
+            let named = lettered().filter(|&c| self.is_hemisphere(c) || self.is_of(c, axis));
+            let watched = lettered().filter(|&c| !angle.is_signed && share(c, axis) == 1.0);
+            angle.letters = match (beside, &Vec::from_iter(named)[..]) {
                 (Some(columns), _) => vec![(columns[axis], true)],
                 (None, &[column]) => vec![(column, true)],
-                _ if angle.is_signed => Vec::new(),
-                _ => lettered
-                    .filter(|&c| share(c, axis) == 1.0)
-                    .map(|c| (c, false))
-                    .collect(),
+                _ => watched.map(|c| (c, false)).collect(),
             };
             // Without names, even N and E may say that the longitude comes first.
-            if let (Some(&(column, false)), false) =
-                (angle.letters.first(), self.is_of(angle.parts[0], axis))
-            {
-                doubtful = Some(column);
-            }
+            let is_nameless = !self.is_of(angle.parts[0], axis);
+            doubtful = doubtful.or(angle
+                .letters
+                .iter()
+                .find(|l| !l.1 && is_nameless)
+                .map(|l| l.0));
         }
         match doubtful.or_else(|| self.columns().find(|&c| self.is_unread(c, angles))) {
             Some(column) => Err(format!(
@@ -166,15 +146,10 @@ impl Layout<'_> {
         let place = angle.parts[0];
         let is_bearing =
             !self.columns().any(|c| self.names_axis(c)) && self.values(place).all(|x| x <= 90.0);
-        let turns = |&column: &usize| {
-            let is_turned = |axis| {
-                (is_bearing || self.is_of(place, axis))
-                    && self
-                        .cells(column)
-                        .any(|cell| sign(cell, axis) == Some(-1.0))
-            };
-            !angle.is_signed && self.is_hemisphere(column) && (0..2).any(is_turned)
-        };
+        let axes =
+            || (0..2).filter(|&axis| !angle.is_signed && (is_bearing || self.is_of(place, axis)));
+        let is_back = |cell| axes().any(|axis| sign(cell, axis) == Some(-1.0));
+        let turns = |&c: &usize| self.is_hemisphere(c) && self.cells(c).any(is_back);
         self.columns().find(turns).map_or(Ok(()), |column| {
             Err(format!(
                 "column {} may turn the angle in column {}; write the angle from 0 to 360, and \

@@ -4,7 +4,7 @@
 //! header is. So the search starts at a row that is plainly data and climbs, and whatever still
 //! looks a little like data stays data, to be refused with its line if it gives no point.
 
-use super::names;
+use super::names::{self, ANGLE, LATITUDE, LONGITUDE};
 use crate::files::numbers;
 use crate::files::rows::{Row, quoted};
 
@@ -24,6 +24,8 @@ pub(super) struct Layout<'a> {
     pub fewest_cells: usize,
     /// …and nothing in any cell after this many.
     pub most_cells: usize,
+    /// Whether the rows end in an empty cell that the header lacks.
+    is_overlong: bool,
 }
 
 impl<'a> Layout<'a> {
@@ -34,11 +36,8 @@ impl<'a> Layout<'a> {
         let Some(plain) = rows.iter().position(|row| numbers(row) >= usual.max(1)) else {
             return Err(no_numbers(&rows));
         };
-        let data: Vec<_> = rows[plain..]
-            .iter()
-            .filter(|row| !row.is_comment())
-            .cloned()
-            .collect();
+        let mut data = rows[plain..].to_vec();
+        data.retain(|row| !row.is_comment());
         let mut layout = Self {
             fewest_cells: median(data.iter().map(Row::extent)),
             most_cells: median(data.iter().map(Row::width)),
@@ -52,11 +51,21 @@ impl<'a> Layout<'a> {
             let units = rows[index + 1..].iter().filter(|row| is_units(row));
             let aligned = |row: &Row| Some((row.line, layout.aligned(row)?));
             layout.units = units.filter_map(aligned).collect();
+            let width = rows[index].width().max(names.len());
+            layout.is_overlong = layout.data.iter().all(|row| row.width() > width);
             (layout.fewest_cells, layout.most_cells) = (names.len(), names.len());
             (layout.header, layout.names) = (Some(rows.remove(index).line), names);
         }
         layout.preamble = rows;
         Ok(layout)
+    }
+
+    /// A table of which only the width is known.
+    pub fn nameless(width: usize) -> Self {
+        Self {
+            most_cells: width,
+            ..Self::default()
+        }
     }
 
     /// The header's index among `rows` with its names, and the index at which the data starts.
@@ -74,12 +83,9 @@ impl<'a> Layout<'a> {
             return Ok((Some((first, names)), first + 1));
         }
         let known = |names: &[String]| {
-            let below = rows[plain].cells().map(numbers::parse);
-            names
-                .iter()
-                .zip(below)
-                .filter(|(name, below)| below.is_some() && is_name(name))
-                .count()
+            let heads =
+                |(name, below): &(&String, &str)| is_name(name) && numbers::parse(below).is_some();
+            names.iter().zip(rows[plain].cells()).filter(heads).count()
         };
         let aligned = |index: usize| Some((index, self.aligned(&rows[index])?));
 
@@ -97,9 +103,8 @@ impl<'a> Layout<'a> {
             return Ok((Some(header), start));
         }
 
-        let last = rows[..plain]
-            .iter()
-            .rposition(|row| !row.is_comment() && !is_data(row));
+        let is_text = |row: &Row| !row.is_comment() && !is_data(row);
+        let last = rows[..plain].iter().rposition(is_text);
         let start = (last.map_or(0, |index| index + 1)..plain).find(|&index| is_data(&rows[index]));
         let start = start.unwrap_or(plain);
         // A comment may have as many words as there are columns by chance, so it must show more.
@@ -147,19 +152,14 @@ impl<'a> Layout<'a> {
             cells.remove(0);
         }
         // NumPy writes `# lon lat` whatever separates the numbers.
-        let words = text
-            .split(['"', ',', ';', '\t', ' '])
-            .filter(|word| !word.is_empty());
-        let words: Vec<&str> = words.collect();
-        let known = words
-            .iter()
-            .filter(|word| names::is_coordinate(word))
-            .count();
-        let is_informal = row.is_comment() || known >= 2 || is_units(row);
+        let mut words = Vec::from_iter(text.split(['"', ',', ';', '\t', ' ']));
+        words.retain(|word| !word.is_empty());
+        let known = words.iter().filter(|word| names::is_coordinate(word));
+        let is_informal = row.is_comment() || known.count() >= 2 || is_units(row);
         let fits = |cells: &[&str]| (self.fewest_cells..=self.most_cells).contains(&cells.len());
         if !fits(&cells) && is_informal && fits(&words) {
             cells = words;
-        } else if cells.len() + 1 == self.fewest_cells && self.has_row_names(row, cells.first()?) {
+        } else if self.has_row_names(row, &cells) {
             cells.insert(0, "");
         }
         fits(&cells).then(|| cells.into_iter().map(String::from).collect())
@@ -168,15 +168,54 @@ impl<'a> Layout<'a> {
     /// R and pandas give the column of row names no heading. A header may also have lost its last
     /// name, so the row names must show: quoted as R has them, counting under an indent, or as
     /// counts or words under the name of a coordinate.
-    fn has_row_names(&self, header: &Row, first: &str) -> bool {
+    fn has_row_names(&self, header: &Row, names: &[&str]) -> bool {
+        let first = names.first().copied().unwrap_or_default();
+        let are_words = !header.is_comment() && !self.cells(0).any(numbers::is_data);
         let quotes = |row: &Row| row.text().matches('"').count();
         let is_named = |row: &Row| row.text().starts_with('"') && quotes(row) < 2 * row.width();
-        let is_displaced =
-            header.lines[0].starts_with("  ") && !self.data[0].lines[0].starts_with("  ");
-        let is_coordinate = first == "V1" || names::is_coordinate(first);
-        (quotes(header) == 2 * header.width() && self.data.iter().all(is_named))
-            || (self.counts_rows(0, 3) && (is_displaced || is_coordinate))
-            || (is_coordinate && !header.is_comment() && !self.cells(0).any(numbers::is_data))
+        let is_from_r = quotes(header) == 2 * header.width() && self.data.iter().all(is_named);
+        if names.len() + 1 != self.fewest_cells {
+            // With an empty last column, the rows might instead end in a needless separator.
+            return header.width() + 1 == self.most_cells
+                && [LATITUDE, LONGITUDE, ANGLE]
+                    .iter()
+                    .any(|list| names::is(first, list))
+                && !names.last().is_some_and(|last| names::is_coordinate(last))
+                && (are_words || (is_from_r && self.has_quoted_numbering()));
+        }
+        let is_led = first == "V1" || names::is_coordinate(first);
+        let is_indented = |row: &Row| row.lines[0].starts_with("  ");
+        let is_displaced = is_indented(header) && !is_indented(&self.data[0]);
+        is_from_r || (is_led && are_words) || (self.counts_rows(0, 3) && (is_displaced || is_led))
+    }
+
+    /// Whether the rows start with a whole number in quotes, though other numbers have none.
+    fn has_quoted_numbering(&self) -> bool {
+        let is_quoted = |row: &Row, cell: &str| row.text().contains(&format!("\"{cell}\""));
+        let is_numbered =
+            |row: &Row| row.text().starts_with('"') && row.cell(0).parse::<u64>().is_ok();
+        let has_bare = |row: &Row| {
+            row.cells()
+                .any(|c| numbers::is_data(c) && !is_quoted(row, c))
+        };
+        self.data.iter().all(is_numbered) && self.data.iter().any(has_bare)
+    }
+
+    /// Stops where it is in doubt whether the rows start with row names, or end in a separator.
+    pub fn refuse_row_names(&self, places: &[usize]) -> Result<(), String> {
+        let first = Vec::from_iter(self.values(0));
+        let rises = first.len() >= 3 && first[0] >= 0.0 && first.is_sorted_by(|a, b| a < b);
+        let is_counter = rises && first[0] <= 1.0 && self.counts_rows(0, 3);
+        let is_odd = rises && places.len() > 1 && self.is_whole(0) && !self.is_whole(1);
+        let is_doubtful =
+            self.has_quoted_numbering() || (places.contains(&0) && (is_counter || is_odd));
+        if self.is_overlong && is_doubtful && !places.contains(&(self.most_cells - 1)) {
+            let remedy = "start the header with a name for those, or else end it with a separator";
+            return Err(format!(
+                "the rows have one cell more than the header, perhaps row names; {remedy}"
+            ));
+        }
+        Ok(())
     }
 
     /// pandas heads unnamed columns `0,1,2`, after an empty cell unless it leaves out its index.
@@ -184,18 +223,13 @@ impl<'a> Layout<'a> {
         let names = self.aligned(row).unwrap_or_default();
         let is_index = |name: &&String| name.is_empty() || name.starts_with("Unnamed");
         let count = names.len() - names.iter().take_while(is_index).count();
-        let below: Vec<_> = self
-            .data
-            .iter()
-            .filter(|other| other.line > row.line)
-            .collect();
+        let below = &self.data[self.data.partition_point(|other| other.line <= row.line)..];
         let counts_up = (0..count).all(|k| names[names.len() - count + k] == k.to_string());
         if count == 0 || !counts_up || below.is_empty() {
             return Ok(None);
         }
-        let floats = below
-            .iter()
-            .all(|row| row.cells().all(|cell| cell.contains(['.', 'e'])));
+        let is_float = |cell: &str| cell.contains(['.', 'e']);
+        let floats = below.iter().flat_map(Row::cells).all(is_float);
         if (count < names.len() && !below[0].cell(0).is_empty())
             || (count > 2 && floats && below.len() >= 5)
         {
@@ -219,6 +253,32 @@ impl<'a> Layout<'a> {
         self.names.get(column).map_or("", String::as_str)
     }
 
+    /// What the rows of units say about a column.
+    pub fn units_of(&self, column: usize) -> String {
+        let units = self.units.iter().filter_map(|(_, units)| units.get(column));
+        units.fold(String::new(), |all, unit| all + " " + unit)
+    }
+
+    /// The name of a column with its units.
+    pub fn heading(&self, column: usize) -> String {
+        self.name(column).to_owned() + &self.units_of(column)
+    }
+
+    /// Whether a word of a column's name is in `list`.
+    pub fn says(&self, column: usize, list: &str) -> bool {
+        names::mentions(self.name(column), list)
+    }
+
+    /// Whether a column's name is one of `list`, give or take its usual unit.
+    pub fn is(&self, column: usize, list: &str) -> bool {
+        names::is(self.name(column), list)
+    }
+
+    /// The columns whose names pass a test.
+    pub fn matching(&self, test: impl Fn(&str) -> bool) -> Vec<usize> {
+        Vec::from_iter((0..self.names.len()).filter(|&c| test(self.name(c))))
+    }
+
     /// The name of a column, or else its number.
     pub fn title(&self, column: usize) -> String {
         match self.name(column) {
@@ -232,6 +292,13 @@ impl<'a> Layout<'a> {
         quoted(&self.title(column)).trim_matches('`').to_owned()
     }
 
+    /// The labels of some columns, or of the first dozen.
+    pub fn list(&self, places: impl IntoIterator<Item = usize>) -> String {
+        let mut places = places.into_iter();
+        let labels: Vec<_> = places.by_ref().take(12).map(|c| self.label(c)).collect();
+        labels.join(", ") + places.next().map_or("", |_| ", …")
+    }
+
     /// The cells of a column in the first rows.
     pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
         self.data.iter().map(move |row| row.cell(column))
@@ -239,9 +306,8 @@ impl<'a> Layout<'a> {
 
     /// The numbers among them.
     pub fn values(&self, column: usize) -> impl Iterator<Item = f64> + Clone {
-        self.cells(column)
-            .filter_map(numbers::parse)
-            .map(|number| number.value)
+        let numbers = self.cells(column).filter_map(numbers::parse);
+        numbers.map(|number| number.value)
     }
 
     pub fn is_whole(&self, column: usize) -> bool {
@@ -250,12 +316,9 @@ impl<'a> Layout<'a> {
 
     /// Whether a column goes up by one from row to row, over at least `fewest` rows.
     pub fn counts_rows(&self, column: usize, fewest: usize) -> bool {
-        let values = self.values(column);
-        let steps = values
-            .clone()
-            .zip(values.skip(1))
-            .filter(|(a, b)| b - a == 1.0);
-        self.data.len() >= fewest && steps.count() + 1 == self.data.len() && self.is_whole(column)
+        let values = Vec::from_iter(self.values(column));
+        let rises = values.is_sorted_by(|a, b| b - a == 1.0) && self.is_whole(column);
+        rises && values.len() == self.data.len() && values.len() >= fewest
     }
 }
 
@@ -273,19 +336,16 @@ fn is_units(row: &Row) -> bool {
 }
 
 fn no_numbers(rows: &[Row]) -> String {
-    let expected = "expected UTF-8 text with a point on each line, as numbers between commas, \
-                    semicolons, bars, tabs or spaces";
+    let expected = "expected a point on each line, as numbers between commas, semicolons, bars, \
+                    tabs or spaces";
     let Some(row) = rows.get(1).or(rows.first()) else {
         return format!("it holds no points; {expected}");
     };
     let (line, text) = (row.line, quoted(row.text()));
-    if row.text().contains('\u{fffd}') {
-        return format!("line {line}: {text} is not UTF-8; save the file in that encoding");
+    let mut cells = row.text().split([';', '\t', '|', ',']).map(str::trim);
+    match cells.find(|cell| !cell.is_ascii() && numbers::is_data(cell)) {
+        _ if row.is_comment() => format!("it holds no points: line {line}, {text}, is a comment"),
+        Some(cell) => format!("line {line} holds {}{}", quoted(cell), numbers::fault(cell)),
+        None => format!("it holds no points: line {line} reads {text}; {expected}"),
     }
-    let cause = if row.is_comment() {
-        ", which is a comment"
-    } else {
-        ""
-    };
-    format!("it holds no points: line {line} reads {text}{cause}; {expected}")
 }

@@ -1,29 +1,37 @@
 //! Point files: one point a row, read as people save them.
 //!
 //! Everything that a file says about a coordinate is either understood or a reason to stop.
-//! [`layout`] tells titles and the header from the data, [`columns`] decides which cells are
-//! coordinates, and [`units`] and [`hemispheres`] what else bears on an [`angle`]. In [`reader`]
-//! every row then gives numbers, an error or a note, and [`values`] makes the numbers into points.
+//! [`formats`] tells a table from an [`array`](mod@array) and from [`geojson`]. In a table,
+//! [`layout`] tells titles and the header from the data, [`picks`] and [`columns`] decide which
+//! cells are coordinates or [`counts`], and [`units`] and [`hemispheres`] what else bears on an
+//! [`angle`]. In [`reader`] every row then gives numbers, an error or a note. For all formats,
+//! [`values`] settles the unit and makes the numbers into points.
 
 mod angle;
+mod array;
 mod columns;
 mod coordinates;
+mod counts;
 mod formats;
+mod geojson;
 mod hemispheres;
 mod layout;
 mod names;
 mod options;
+mod picks;
 mod reader;
 mod units;
 mod values;
 
-use std::io::{self, Read, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 
-pub use coordinates::Coordinates;
+pub(crate) use coordinates::MAX_DIMENSION;
+pub use coordinates::{AngleUnit, Coordinates};
 pub use options::PointOptions;
 
-use super::{FileError, write_atomically};
+use self::formats::Format;
+use super::{FileError, text::decode, write_atomically};
 use crate::compute::Matrix;
 use crate::sec3_setting::Points;
 
@@ -31,13 +39,13 @@ use crate::sec3_setting::Points;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PointFile {
-    /// One point for each row of data, in the file's order.
+    /// One point for each row of data, in the file's order, or as many as the row's count.
     pub points: Points,
     /// How they were written.
     pub coordinates: Coordinates,
     /// The columns that they came from: names if there is a header, and otherwise numbers from 1.
     pub columns: Vec<String>,
-    /// What the file's owner should hear of: lines that were passed over, and doubtful units.
+    /// What the file's owner should hear of: lines that were passed over, and angles past a turn.
     pub notes: Vec<String>,
     /// The heading of each column of [`PointOptions::keep`], and its cell for each point.
     pub kept: Vec<(String, Vec<String>)>,
@@ -72,10 +80,7 @@ impl PointFile {
 /// ```
 pub fn read_points(path: impl AsRef<Path>, options: &PointOptions) -> Result<PointFile, FileError> {
     let path = path.as_ref();
-    let file = std::fs::File::open(path).map_err(|cause| FileError::Read {
-        path: path.into(),
-        cause,
-    })?;
+    let file = std::fs::File::open(path).map_err(|cause| FileError::read(path, cause))?;
     read_points_from(file, path, options)
 }
 
@@ -85,22 +90,23 @@ pub(crate) fn read_points_from(
     name: &Path,
     options: &PointOptions,
 ) -> Result<PointFile, FileError> {
-    let mut bytes = Vec::new();
-    source
-        .read_to_end(&mut bytes)
-        .map_err(|cause| FileError::Read {
-            path: name.into(),
-            cause,
-        })?;
+    let unreadable = |cause| FileError::read(name, cause);
     let invalid = |problem| FileError::invalid(name, problem);
-    let values = formats::read(&bytes, options).unwrap_or_else(|| {
-        // Lossy, because the encoding of a place name has no bearing on the numbers beside it.
-        let table = reader::read(&String::from_utf8_lossy(&bytes), options);
-        table.map_err(|problem| formats::explain(&bytes, problem))
-    });
+    let mut bytes = Vec::new();
+    let mut top = source.by_ref().take(4096);
+    top.read_to_end(&mut bytes).map_err(unreadable)?;
+    let format = formats::of(&bytes).map_err(invalid)?;
+    if !matches!(format, Format::Array) {
+        source.read_to_end(&mut bytes).map_err(unreadable)?;
+    }
+    let values = match format {
+        Format::Array => array::read(BufReader::new(bytes.chain(source)), options),
+        Format::GeoJson => geojson::read(&decode(&bytes), options),
+        Format::Table => reader::read(&decode(&bytes), options),
+    };
     let mut values = values.map_err(invalid)?;
     Ok(PointFile {
-        points: values.take_points(options.normalize).map_err(invalid)?,
+        points: values.take_points(options).map_err(invalid)?,
         coordinates: values.coordinates,
         columns: values.columns,
         notes: values.notes,
@@ -109,18 +115,18 @@ pub(crate) fn read_points_from(
     })
 }
 
-/// Writes points as CSV, under a header from which [`read_points`] knows their coordinates.
+/// Writes points as CSV, under a header from which [`read_points`] knows their coordinates and unit.
 pub fn write_points(
     path: impl AsRef<Path>,
     points: &Points,
     coordinates: Coordinates,
 ) -> Result<(), FileError> {
     let path = path.as_ref();
-    let invalid = |problem: &dyn ToString| FileError::invalid(path, problem.to_string());
-    let rows = coordinates.of(points).map_err(|error| invalid(&error))?;
+    let rows = coordinates.of(points);
+    let rows = rows.map_err(|error| FileError::invalid(path, error))?;
     let mut bytes = Vec::new();
-    write_numbers(&mut bytes, &coordinates.header(points.dimension()), &rows)
-        .map_err(|error| invalid(&error))?;
+    write_numbers(&mut bytes, &coordinates.header(&rows), &rows)
+        .map_err(|error| FileError::write(path, error))?;
     write_atomically(path, &bytes)
 }
 

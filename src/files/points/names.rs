@@ -27,8 +27,8 @@ pub(super) const MINUTES: &str = "m mn min mins minute minutes arcmin";
 pub(super) const SECONDS: &str = "s sec secs second seconds arcsec";
 /// Units that only a cell with several parts can have: `12.30` under `dd.mm` is not 12.3°.
 pub(super) const SEXAGESIMAL: &str = "dms dm ddm hms mm ss ddmm mmss ddmmss dddmm hhmmss";
-pub(super) const RADIANS: &str = "rad rads radian radians mrad";
-pub(super) const OTHER_UNITS: &str = "gon gons grads gradians mil mils turns semicircles tens \
+pub(super) const RADIANS: &str = "rad rads radian radians";
+pub(super) const OTHER_UNITS: &str = "mrad milli micro gon gons grads gradians mil mils turns semicircles tens \
     tenths hundredths 10s 10ths 100ths e5 e6 e7 1e5 1e6 1e7 x10 x100 decadegrees decidegrees \
     centidegrees millidegrees microdegrees cdeg mdeg pi π revolutions mas km metres meters feet";
 pub(super) const REVERSED: &str = "s south southern southward sud sul sur süd südlich südliche zuid \
@@ -36,6 +36,8 @@ pub(super) const REVERSED: &str = "s south southern southward sud sul sur süd s
 /// What is computed from a coordinate, and is not one.
 pub(super) const DERIVED: &str = "err error sd std stdev sigma uncertainty accuracy delta diff offset rate pm sin cos name count flag qc code";
 pub(super) const HEMISPHERE: &str = "hem hemi hemisphere quadrant sign sgn";
+pub(super) const COUNTS: &str =
+    "count counts cnt nobs freq frequency frequencies tally occurrences observations";
 pub(super) const INDEX: &str = "index idx id row no nr unnamed level";
 
 pub(super) fn lists(list: &str, word: &str) -> bool {
@@ -134,8 +136,19 @@ pub(super) fn is_coordinate(name: &str) -> bool {
     (is_angular && stem(name).len() <= 3) || is(name, others) || axis_number(name).is_some()
 }
 
+/// Whether a cell labels a spreadsheet's row of totals or means.
+pub(super) fn is_summary(cell: &str) -> bool {
+    let words = ["total", "totals", "grand total", "sum", "mean", "average"];
+    let cell = cell.trim_end_matches(':');
+    words.iter().any(|word| word.eq_ignore_ascii_case(cell))
+}
+
 /// Whether a cell names a unit of angle, as one in a row of units does.
 pub(super) fn is_unit(cell: &str) -> bool {
-    let units = [DEGREES, RADIANS, "degw hours hms dms gon arcmin arcsec"];
+    let units = [
+        DEGREES,
+        RADIANS,
+        "mrad degw hours hms dms gon arcmin arcsec",
+    ];
     units.iter().any(|list| mentions(cell, list))
 }

@@ -1,6 +1,6 @@
 //! What the user says about a point file.
 
-use super::Coordinates;
+use super::coordinates::{AngleUnit, Coordinates};
 
 /// What a point file cannot always say for itself. The default leaves everything to its header.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,4 +15,16 @@ pub struct PointOptions {
     pub normalize: bool,
     /// Columns to hand back as text in `PointFile::kept`, each by its name or by its number from 1.
     pub keep: Vec<String>,
+    /// The unit of the angles. It is needed if they could be radians, and the file does not say.
+    pub unit: Option<AngleUnit>,
+    /// A column of whole counts, by its name or by its number from 1. The file is read as if each
+    /// row stood in it that often.
+    pub counts: Option<String>,
+}
+
+impl PointOptions {
+    /// The columns that the user has named as coordinates or as counts.
+    pub(super) fn picks(&self) -> impl Iterator<Item = &String> {
+        self.columns.iter().chain(&self.counts)
+    }
 }

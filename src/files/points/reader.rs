@@ -2,37 +2,27 @@
 
 use super::angle::Angle;
 use super::columns::Columns;
+use super::coordinates::{AngleUnit, Coordinates};
 use super::layout::Layout;
+use super::names::{self, DEGREES, RADIANS};
+use super::options::PointOptions;
 use super::values::Values;
-use super::{Coordinates, PointOptions, names};
 use crate::files::numbers::{self, Notation, Number};
 use crate::files::rows::{self, Row, quoted};
 
 pub(super) fn read(text: &str, options: &PointOptions) -> Result<Values, String> {
     let lines = rows::lines(text);
     let separator = find_separator(&lines);
-    let layout = Layout::of(rows::head(&lines, separator), &options.columns)?;
+    let wants = Vec::from_iter(options.picks().cloned());
+    let layout = Layout::of(rows::head(&lines, separator), &wants)?;
     let first_line = layout.data[0].line;
     let top_line = layout.header.unwrap_or(first_line);
     let at_top = |problem| format!("line {top_line}: {problem}");
     let columns = layout.choose(options).map_err(at_top)?;
-    let kept = layout.asked_for(&options.keep, "--keep").map_err(at_top)?;
-    let mut reader = Reader {
-        angles: angles(&layout, &columns, options).map_err(at_top)?,
-        values: Values::new(columns.coordinates, "line"),
-        layout: &layout,
-        columns: &columns,
-        separator,
-        mark: None,
-        mark_is_decimal: false,
-    };
-    reader.values.kept = kept
-        .iter()
-        .map(|&c| (layout.title(c), Vec::new()))
-        .collect();
+    let angles = angles(&layout, &columns, options).map_err(at_top)?;
+    let mut reader = Reader::new(&layout, &columns, &angles, separator, options).map_err(at_top)?;
 
-    let (mut gaps, mut last) = (Vec::new(), None);
-    let mut summaries = Vec::new();
+    let (mut gaps, mut summaries) = (Vec::new(), Vec::new());
     for row in rows::split(&lines, separator) {
         let at_row = |problem| format!("line {}: {problem}", row.line);
         reader.refuse_hidden_rows(&row).map_err(at_row)?;
@@ -46,64 +36,20 @@ pub(super) fn read(text: &str, options: &PointOptions) -> Result<Values, String>
                 true => " (if the line is a title, start it with #)",
                 false => "",
             };
-            reader
-                .push(&row)
-                .map_err(|problem| at_row(problem + or_title))?;
-            for (&column, (_, cells)) in kept.iter().zip(&mut reader.values.kept) {
-                cells.push(row.cell(column).replace('\u{a0}', " "));
-            }
-            summaries.extend(summary_label(&row).map(|label| (row.line, label)));
-            last = Some(row);
+            (reader.push(&row)).map_err(|problem| at_row(problem + or_title))?;
+            let label = row.cells().find(|cell| names::is_summary(cell));
+            summaries.extend(label.map(|label| (row.line, quoted(label))));
         } else if !row.is_filled() && row.line > top_line {
             gaps.push((row.line, row.is_comment()));
         }
     }
-    let last = last.expect("the layout has a row of data");
-    refuse_summary(&summaries, last.line)?;
     reader.refuse_thousands(options.normalize)?;
-
-    // Blank lines at the end move no point from its place.
-    gaps.retain(|&(line, is_comment)| line < last.line || is_comment);
-    let counters = columns
-        .counters
-        .iter()
-        .filter(|&&c| layout.header.is_none() || !layout.name(c).is_empty());
-    let counters = counters.map(|&c| {
-        format!(
-            "column {} numbers the rows, and is no coordinate",
-            layout.label(c)
-        )
-    });
     let mut values = reader.values;
-    values.notes = title_note(&layout)
-        .into_iter()
-        .chain(gap_note(&gaps))
-        .chain(counters)
-        .collect();
-    let counts = |&&c: &&usize| {
-        layout.header.is_none() && columns.places.len() == 2 && layout.counts_rows(c, 5)
-    };
-    values
-        .notes
-        .extend(columns.places.iter().find(counts).map(|c| {
-            format!(
-                "column {} goes up by one from row to row, and was read as a coordinate",
-                c + 1
-            )
-        }));
-    let used = |angle: &Angle| {
-        let letters = angle
-            .letters
-            .iter()
-            .filter(|(_, belongs)| *belongs)
-            .map(|(column, _)| column);
-        Vec::from_iter(angle.parts.iter().chain(letters).map(|&c| layout.label(c))).join(" + ")
-    };
-    values.columns = match columns.coordinates {
-        Coordinates::Cartesian => columns.places.iter().map(|&c| layout.label(c)).collect(),
-        _ => reader.angles.iter().map(used).collect(),
-    };
-    values.is_positional = layout.header.is_none();
+    let last = values.places.last().copied().unwrap_or_default();
+    refuse_summary(&summaries, last)?;
+    // Blank lines at the end move no point from its place.
+    gaps.retain(|&(line, is_comment)| line < last || is_comment);
+    values.notes = notes(&layout, &columns, &gaps);
     Ok(values)
 }
 
@@ -114,15 +60,11 @@ fn find_separator(lines: &[&str]) -> char {
     head.retain(Row::is_filled);
     let (above, data) = head.split_at(head.iter().take_while(|row| row.numbers() == 0).count());
     let is_lone = |row: &Row| row.width() == 1 && names::mentions(row.cell(0), names::DIRECTION);
-    let decimals = data
-        .iter()
-        .filter(|row| numbers::parse(row.text()).is_some());
-    match separator == ','
-        && above.last().is_some_and(is_lone)
-        && 2 * decimals.count() >= data.len()
-    {
-        true => ';',
-        false => separator,
+    let is_decimal = |row: &&Row| numbers::parse(row.text()).is_some();
+    let are_decimal = 2 * data.iter().filter(is_decimal).count() >= data.len();
+    match separator {
+        ',' if above.last().is_some_and(is_lone) && are_decimal => ';',
+        _ => separator,
     }
 }
 
@@ -133,7 +75,7 @@ fn angles(
     options: &PointOptions,
 ) -> Result<Vec<Angle>, String> {
     if columns.coordinates != Coordinates::Cartesian {
-        return layout.angles(&columns.places);
+        return layout.angles(&columns.places, options.unit);
     }
     let is_angular = |&&column: &&usize| {
         let heading = layout.heading(column);
@@ -152,7 +94,11 @@ struct Reader<'a> {
     layout: &'a Layout<'a>,
     columns: &'a Columns,
     /// Empty for Cartesian coordinates.
-    angles: Vec<Angle>,
+    angles: &'a [Angle],
+    /// The columns to keep as text.
+    kept: Vec<usize>,
+    /// The columns that may give each row's unit of angle.
+    units: Vec<usize>,
     separator: char,
     values: Values,
     /// The first decimal mark, with its line and its cell.
@@ -161,24 +107,84 @@ struct Reader<'a> {
     mark_is_decimal: bool,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(
+        layout: &'a Layout,
+        columns: &'a Columns,
+        angles: &'a [Angle],
+        separator: char,
+        options: &PointOptions,
+    ) -> Result<Self, String> {
+        let kept = layout.asked_for(&options.keep, "--keep")?;
+        let mut values = Values {
+            coordinates: columns.coordinates,
+            columns: columns.places.iter().map(|&c| layout.label(c)).collect(),
+            counts: columns.counts.map(|_| Vec::new()),
+            place: "line",
+            is_positional: layout.header.is_none(),
+            is_colatitude: angles.iter().any(|angle| angle.is_colatitude),
+            doubt: layout.remark(|text| layout.speaks_of(RADIANS, text, &columns.places)),
+            kept: Vec::from_iter(kept.iter().map(|&c| (layout.title(c), Vec::new()))),
+            ..Values::default()
+        };
+        for (axis, angle) in angles.iter().enumerate() {
+            let letters = angle.letters.iter().filter(|l| l.1).map(|l| &l.0);
+            let used = angle.parts.iter().chain(letters).map(|&c| layout.label(c));
+            values.columns[axis] = Vec::from_iter(used).join(" + ");
+            if let Some(unit) = angle.unit {
+                values.state(unit, || format!("column {}", layout.label(angle.parts[0])))?;
+            }
+        }
+        let is_open = angles.iter().any(|angle| angle.unit.is_none());
+        Ok(Self {
+            units: layout.matching(|name| is_open && names::mentions(name, "unit units")),
+            layout,
+            columns,
+            angles,
+            kept,
+            separator,
+            values,
+            mark: None,
+            mark_is_decimal: false,
+        })
+    }
+
     fn push(&mut self, row: &Row) -> Result<(), String> {
         self.check_shape(row)?;
+        let source = |column| format!("{} on line {}", quoted(row.cell(column)), row.line);
         for (axis, &place) in self.columns.places.iter().enumerate() {
             let number = self.number(row, place)?;
-            let value = if axis < self.angles.len() {
-                let mut parts = vec![number];
-                for index in 1..self.angles[axis].parts.len() {
-                    parts.push(self.number(row, self.angles[axis].parts[index])?);
+            let is_marked = number.notation != Notation::Decimal || number.hemisphere.is_some();
+            let value = match self.angles.get(axis) {
+                Some(angle) => {
+                    let rest = angle.parts[1..].iter().map(|&c| self.number(row, c));
+                    let parts: Result<Vec<_>, _> = [Ok(number)].into_iter().chain(rest).collect();
+                    angle.value(self.layout, row, &parts?)?
                 }
-                self.angles[axis].degrees(self.layout, row, &parts)?
-            } else if number.notation == Notation::Decimal && number.hemisphere.is_none() {
-                number.value
-            } else {
-                let cell = quoted(row.cell(place));
-                return Err(format!("{cell} is in degrees; add --coordinates lat-lon"));
+                None if is_marked => {
+                    Err(quoted(row.cell(place)) + " is in degrees; add --coordinates lat-lon")?
+                }
+                None => number.value,
             };
+            if is_marked {
+                self.values.state(AngleUnit::Degrees, || source(place))?;
+            }
             self.values.numbers.push(value);
+        }
+        for &column in &self.units {
+            let says = |list| names::lists(list, &row.cell(column).to_lowercase());
+            if says(DEGREES) {
+                self.values.state(AngleUnit::Degrees, || source(column))?;
+            } else if says(RADIANS) {
+                self.values.state(AngleUnit::Radians, || source(column))?;
+            }
+        }
+        if let Some((column, counts)) = self.columns.counts.zip(self.values.counts.as_mut()) {
+            counts.push(self.layout.count(row, column, self.columns.places[0])?);
+        }
+        self.layout.refuse_tallies(row, &self.columns.tallies)?;
+        for (&column, (_, cells)) in self.kept.iter().zip(&mut self.values.kept) {
+            cells.push(row.cell(column).replace('\u{a0}', " "));
         }
         self.values.places.push(row.line);
         Ok(())
@@ -218,28 +224,25 @@ impl Reader<'_> {
     /// A cell too many or too few would move the others into the wrong columns.
     fn check_shape(&self, row: &Row) -> Result<(), String> {
         let layout = self.layout;
-        let wrong = |found: usize, expected: usize, remedy: &str| {
-            let model = layout.header.map_or("the other rows have".into(), |line| {
-                format!("the header on line {line} has")
-            });
-            let (text, s) = (quoted(row.text()), if found == 1 { "" } else { "s" });
-            Err(format!(
-                "{text} has {found} cell{s}, but {model} {expected}; {remedy}"
-            ))
-        };
-        if row.width() < layout.fewest_cells {
-            return wrong(
-                row.width(),
-                layout.fewest_cells,
-                "complete the row, or delete it",
-            );
-        }
-        if row.extent() > layout.most_cells {
+        let is_short = row.width() < layout.fewest_cells;
+        if is_short || row.extent() > layout.most_cells {
+            let (found, expected) = match is_short {
+                true => (row.width(), layout.fewest_cells),
+                false => (row.extent(), layout.most_cells),
+            };
             let remedy = match self.separator {
+                _ if is_short => "complete the row, or delete it",
                 ' ' => "look for a missing name, as over row names, or a space within a cell",
                 _ => "look for a missing name, a decimal comma, or text that needs quotes",
             };
-            return wrong(row.extent(), layout.most_cells, remedy);
+            let model = match layout.header {
+                Some(line) => format!("the header on line {line} has"),
+                None => "the other rows have".into(),
+            };
+            let (text, s) = (quoted(row.text()), if found == 1 { "" } else { "s" });
+            return Err(format!(
+                "{text} has {found} cell{s}, but {model} {expected}; {remedy}"
+            ));
         }
         let is_number = |&&column: &&usize| numbers::parse(row.cell(column)).is_some();
         match self.columns.labels.iter().find(is_number) {
@@ -255,38 +258,23 @@ impl Reader<'_> {
     fn number(&mut self, row: &Row, place: usize) -> Result<Number, String> {
         let cell = row.cell(place);
         let Some(number) = numbers::parse(cell) else {
-            let (column, text) = (self.layout.label(place), quoted(cell));
-            let problem = match cell {
-                "" => {
-                    return Err(format!(
-                        "column {column} is empty; fill it in, or delete the row"
-                    ));
-                }
-                _ if numbers::is_missing(cell) => "; put a finite number there, or delete the row",
-                _ if cell.contains('\u{fffd}') => {
-                    ", which is not UTF-8; save the file in that encoding"
-                }
-                _ if cell.chars().all(|c| numbers::HEMISPHERES.contains(&c)) => {
-                    ", a point of the compass; write it in degrees"
-                }
-                _ => {
-                    ", which is not a number such as -12.5 or 12°30′S; correct it, or pick other columns with --columns"
-                }
-            };
-            return Err(format!("column {column} holds {text}{problem}"));
+            let (column, text, fault) =
+                (self.layout.label(place), quoted(cell), numbers::fault(cell));
+            return Err(match cell {
+                "" => format!("column {column} is empty; fill it in, or delete the row"),
+                _ => format!("column {column} holds {text}{fault}"),
+            });
         };
         // A file that has both `1.234` and `5,6` groups thousands with one of the marks.
         if let Some(mark) = cell.chars().find(|&c| c == '.' || c == ',') {
             self.mark_is_decimal = self.mark_is_decimal || !numbers::may_be_grouped(cell);
-            let (first, line, other) = self
-                .mark
-                .get_or_insert_with(|| (mark, row.line, cell.into()));
+            let seen = || (mark, row.line, quoted(cell));
+            let (first, line, other) = self.mark.get_or_insert_with(seen);
             if *first != mark {
                 return Err(format!(
-                    "{} and {} on line {line} differ in their decimal mark; use one mark throughout, \
+                    "{} and {other} on line {line} differ in their decimal mark; use one mark throughout, \
                      and none between thousands",
-                    quoted(cell),
-                    quoted(other)
+                    quoted(cell)
                 ));
             }
         }
@@ -297,61 +285,59 @@ impl Reader<'_> {
     fn refuse_thousands(&self, normalize: bool) -> Result<(), String> {
         let is_free = normalize && self.angles.is_empty();
         let usual = if self.separator == ';' { ',' } else { '.' };
-        match &self.mark {
-            Some((mark, line, cell)) if is_free && !self.mark_is_decimal && *mark != usual => {
-                Err(format!(
-                    "line {line}: the `{mark}` in {} may be decimal or group thousands; write `{usual}` \
-                 before decimals, and nothing between thousands",
-                    quoted(cell)
-                ))
-            }
-            _ => Ok(()),
+        let is_unusual = |mark: &&(char, _, _)| is_free && !self.mark_is_decimal && mark.0 != usual;
+        match self.mark.as_ref().filter(is_unusual) {
+            Some((mark, line, cell)) => Err(format!(
+                "line {line}: the `{mark}` in {cell} may be decimal or group thousands; write `{usual}` \
+                 before decimals, and nothing between thousands"
+            )),
+            None => Ok(()),
         }
     }
-}
-
-fn summary_label(row: &Row) -> Option<String> {
-    const WORDS: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
-    let is_word = |cell: &&str| {
-        WORDS
-            .iter()
-            .any(|word| word.eq_ignore_ascii_case(cell.trim_end_matches(':')))
-    };
-    row.cells().find(is_word).map(quoted)
 }
 
 /// A spreadsheet's last rows may be totals that happen to be valid points. A label that recurs, as
 /// in a table of total eclipses, is data.
 fn refuse_summary(labelled: &[(usize, String)], last: usize) -> Result<(), String> {
+    let is_alone = |label| labelled.iter().filter(|other| other.1 == label).count() == 1;
     let mut near_the_end = labelled.iter().filter(|(line, _)| line + 5 > last);
-    let is_alone = |(_, label): &&(usize, String)| {
-        labelled.iter().filter(|other| other.1 == *label).count() == 1
-    };
-    near_the_end.find(is_alone).map_or(Ok(()), |(line, label)| {
-        Err(format!("line {line}: {label} marks a summary, not a point; delete the row, or label it otherwise"))
-    })
+    match near_the_end.find(|(_, label)| is_alone(label.as_str())) {
+        Some((line, label)) => Err(format!(
+            "line {line}: {label} marks a summary, not a point; delete the row, or label it otherwise"
+        )),
+        None => Ok(()),
+    }
 }
 
-fn title_note(layout: &Layout) -> Option<String> {
+/// What was passed over. After `gaps` among the points, results no longer line up with the file.
+fn notes(layout: &Layout, columns: &Columns, gaps: &[(usize, bool)]) -> Vec<String> {
+    let mut notes = Vec::new();
     let mut titles = layout.preamble.iter().filter(|row| !row.is_comment());
-    let first = titles.next()?;
-    let (line, text) = (first.line, quoted(first.text()));
-    let more = match titles.count() {
-        0 => "was".into(),
-        count => format!("and {count} more were"),
-    };
-    Some(format!(
-        "line {line}, {text}, {more} passed over as text above the data"
-    ))
-}
-
-/// After blank rows and comments among the points, results no longer line up with the file.
-fn gap_note(gaps: &[(usize, bool)]) -> Option<String> {
-    let (line, _) = gaps.first()?;
-    Some(match gaps.len() {
+    if let Some((line, text)) = titles.next().map(|row| (row.line, quoted(row.text()))) {
+        let were = match titles.count() {
+            0 => "was".into(),
+            count => format!("and {count} more were"),
+        };
+        notes.push(format!(
+            "line {line}, {text}, {were} passed over as text above the data"
+        ));
+    }
+    notes.extend(gaps.first().map(|(line, _)| match gaps.len() {
         1 => format!("line {line} is blank or a comment, and gave no point"),
         count => format!(
             "{count} lines among the points, from line {line} on, are blank or comments, and gave no point"
         ),
-    })
+    }));
+    let is_bare = layout.header.is_none();
+    for &c in (columns.counters.iter()).filter(|&&c| is_bare || !layout.name(c).is_empty()) {
+        let c = layout.label(c);
+        notes.push(format!("column {c} numbers the rows, and is no coordinate"));
+    }
+    let rises = |&&c: &&usize| is_bare && columns.places.len() == 2 && layout.counts_rows(c, 5);
+    if let Some(c) = columns.places.iter().find(rises).map(|c| c + 1) {
+        notes.push(format!(
+            "column {c} goes up by one from row to row, and was read as a coordinate"
+        ));
+    }
+    notes
 }
