@@ -6,6 +6,8 @@
 
 #[path = "../tests/own_data/spots.rs"]
 mod spots;
+#[path = "../tests/own_data/written.rs"]
+mod written;
 
 use std::error::Error;
 use std::path::PathBuf;
@@ -33,6 +35,15 @@ enum Measurement {
     Neurons,
     /// Faults that are hard to see, beside the test with a bandwidth of 1
     Faint,
+    /// One cluster, rounded in the ways of real files: its own points, and points too spread
+    Rounded {
+        /// The points in a sample
+        #[arg(long, default_value_t = 300)]
+        n: usize,
+        /// The samples of its own points
+        #[arg(long, default_value_t = 200)]
+        samples: usize,
+    },
     /// A saved model, on its own draws and on uniform points
     Model {
         model: PathBuf,
@@ -52,6 +63,7 @@ fn main() -> Outcome {
         Measurement::Spots => spots(),
         Measurement::Neurons => neurons(),
         Measurement::Faint => faint(),
+        Measurement::Rounded { n, samples } => rounded(n, samples),
         Measurement::Model { model, n, samples } => {
             let density = Density::of(files::read_any_model(&model)?, 0)?;
             let own = |stream: &mut Stream| {
@@ -126,6 +138,42 @@ fn faint() -> Outcome {
         ];
         let uniform = along_first_axis(dimension, [0.0; 2])?;
         both(&format!("uniform at D = {dimension}"), uniform, n, &cases)?;
+    }
+    Ok(())
+}
+
+/// Each sample is tested by itself, since its rounding is found from it.
+fn rounded(n: usize, samples: usize) -> Outcome {
+    for way in &written::WAYS {
+        let law = |kappa: f64| {
+            Density::new(along_first_axis(way.dimension(), [-kappa, kappa])?, 0)
+                .map_err(Box::<dyn Error>::from)
+        };
+        let (density, wider) = (law(6.0)?, law(4.8)?);
+        for (points, samples, truth) in
+            [("own", samples, &density), ("κ = 4.8", samples / 4, &wider)]
+        {
+            let draw = |stream: &mut Stream| {
+                let exact = truth.sample(n, stream.below(1 << 31) as u64);
+                way.apply(&exact.expect("a gentle law"))
+            };
+            let rejected = count_rejected(
+                way.0,
+                &(points, samples, &draw),
+                0..samples,
+                |points, seed| match own_data::combined_test(&density, points, seed as u64) {
+                    Err(OwnDataError::Clumped { .. }) => {
+                        eprintln!("{}: sample {seed} was refused", way.0);
+                        Ok(f64::NAN)
+                    }
+                    outcome => Ok(outcome?.p_value),
+                },
+            )?;
+            println!(
+                "κ = 6 written as {},{n},{points},combined,{samples},{rejected}",
+                way.0
+            );
+        }
     }
     Ok(())
 }

@@ -1,9 +1,9 @@
 //! A choice of base measure: τ, as in the paper, or a kernel estimate that the network then tilts.
 
+use super::blur::Blurred;
 use super::caps::network_of;
 use super::fit::{Fitted, require_fittable, warnings};
 use super::kernels::{Stack, most_points};
-use super::neighbours::Distinct;
 use super::training::shuffled;
 use super::validation::Judged;
 use super::{
@@ -73,7 +73,9 @@ pub fn fit_with_auto_base(
     }
     // Where kernels win, detail is what counts, and each further point adds some.
     let base = if points.len() <= most_points(points.dimension()) {
-        fitted.stack.on(Distinct::of(points))
+        fitted
+            .stack
+            .on(fitted.training.all.centres(0..points.len()))
     } else {
         fitted.kernels
     };
@@ -125,6 +127,7 @@ pub fn kernel_estimate(points: &Points, seed: u64) -> Result<KernelEstimate, Own
     require_fittable(points)?;
     let mut stream = Stream::new(seed).child("kernels");
     let order = shuffled(points.len(), stream.child("subsample")).into_iter();
-    let some = Distinct::of(&points.select(order.take(most_points(points.dimension()))));
+    let all = Blurred::of(points, stream.child("blur"));
+    let some = all.centres(order.take(most_points(points.dimension())));
     Ok(Stack::fitted(&some, &mut stream).on(some))
 }

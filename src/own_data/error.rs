@@ -60,6 +60,19 @@ pub enum OwnDataError {
         "the model is too sharp or too rugged to sample reliably: use smaller `weights`, or fit fewer neurons"
     )]
     Unresolved,
+    /// So many points lie on top of others that they cannot be taken for independent draws.
+    #[error(
+        "{clumped} of {among} points lie on top of others, or nearly, far more than the model's own draws do. \
+         Copies, or rounding to an unknown grid, would reject even a true model, so there is no p-value: \
+         keep one row of each group of copies, or give the points before they were rounded. \
+         If the rows are independent and exact, the model lacks these clumps"
+    )]
+    Clumped {
+        /// The points that lie in clumps.
+        clumped: usize,
+        /// The points that were looked at: all of them, or a random subsample.
+        among: usize,
+    },
     /// A setting, such as the bandwidth, is out of range.
     #[error(transparent)]
     Setting(#[from] SettingError),

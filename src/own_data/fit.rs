@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::kernels::{Stack, most_points};
-use super::neighbours::{Distinct, SAME_POINT};
-use super::training::{FitProgress, Training, first};
+use super::neighbours::SAME_POINT;
+use super::training::{FitProgress, Training};
 use super::validation::{Judged, mean};
 use super::{Density, LogPartition, OwnDataError, start};
 use crate::compute::Stream;
@@ -34,7 +34,7 @@ pub enum FitWarning {
     UntrustedLogPartition,
     /// The validation points are no likelier under the model than under the uniform law.
     NoBetterThanUniform,
-    /// This share of the rows repeats another row.
+    /// This share of the rows lies at places that come up again and again, with no other nearby.
     ManyDuplicates(f64),
 }
 
@@ -49,7 +49,7 @@ impl fmt::Display for FitWarning {
             }
             Self::ManyDuplicates(share) => write!(
                 f,
-                "{:.0}% of the rows repeat another row; if they are copies and not observations, the validation NLL is too good",
+                "{:.1}% of the rows lie at places that come up again and again, so the model may have a spike on each, which shows where it is; delete any that stand for a missing value",
                 100.0 * share
             ),
         }
@@ -128,7 +128,8 @@ impl Fitted {
         let uniform_nll = log_surface_area(points.dimension());
         let law = start::von_mises_fisher(&training.points);
         let under_law: Vec<f64> = held.rows().map(|x| law.log_density(x)).collect();
-        let some = Distinct::of(&first(&training.points, most_points(points.dimension())));
+        let some = training.rows.iter().take(most_points(points.dimension()));
+        let some = training.all.centres(some.copied());
         let stack = Stack::fitted(&some, &mut training.stream.child("kernels"));
         let kernels = stack.on(some);
         let under_kernels = kernels.energies(held).into_iter().map(|f| -f - uniform_nll);
@@ -162,10 +163,11 @@ impl Fitted {
 /// The reasons to doubt a model with this validation NLL and log Z.
 pub(super) fn warnings(training: &Training, nll: f64, log_z: LogPartition) -> Vec<FitWarning> {
     let uniform_nll = log_surface_area(training.points.dimension());
+    let at_sites = training.all.share_at_sites();
     let warnings = [
         (!log_z.trusted).then_some(FitWarning::UntrustedLogPartition),
         (nll > uniform_nll - 1e-3).then_some(FitWarning::NoBetterThanUniform),
-        (training.repeated > 0.2).then_some(FitWarning::ManyDuplicates(training.repeated)),
+        (at_sites > 0.0).then_some(FitWarning::ManyDuplicates(at_sites)),
     ];
     warnings.into_iter().flatten().collect()
 }

@@ -7,7 +7,7 @@
 
 use rayon::prelude::*;
 
-use super::neighbours::Distinct;
+use super::neighbours::Tie;
 use crate::compute::{Matrix, Stream, add_scaled, dot};
 use crate::model::{KernelEstimate, Layer, Tree};
 
@@ -37,13 +37,34 @@ pub(crate) fn most_points(dimension: usize) -> usize {
     }
 }
 
+/// Distinct points that carry kernels.
+pub(super) struct Centres {
+    pub points: Matrix,
+    pub counts: Vec<f64>,
+    /// How far rounding may have moved each. No kernel on it is narrower.
+    pub deviations: Vec<f64>,
+    /// Why each repeats. No kernel on a site is wider than its deviation.
+    pub ties: Vec<Tie>,
+}
+
+impl Centres {
+    pub fn select(&self, rows: &[usize]) -> Self {
+        Self {
+            points: self.points.select(rows.iter().copied()),
+            counts: rows.iter().map(|&row| self.counts[row]).collect(),
+            deviations: rows.iter().map(|&row| self.deviations[row]).collect(),
+            ties: rows.iter().map(|&row| self.ties[row]).collect(),
+        }
+    }
+}
+
 /// The weights of the layers, and last that of the uniform law.
 pub(super) struct Stack(Vec<f64>);
 
 impl Stack {
     /// Finds the weights by expectation–maximisation on held-out folds of the points. Copies of a
-    /// point stay in one fold, or they would reward a spike on each.
-    pub fn fitted(distinct: &Distinct, stream: &mut Stream) -> Self {
+    /// point stay in one fold, or they would reward a spike on each. Of other ties, one row leaves.
+    pub fn fitted(distinct: &Centres, stream: &mut Stream) -> Self {
         let size = RANKS.len() * MULTIPLES.len() + QUANTILES.len() + 1;
         let even = Self(vec![1.0 / size as f64; size]);
         let mut order: Vec<usize> = (0..distinct.points.len()).collect();
@@ -51,13 +72,18 @@ impl Stack {
 
         let (mut shares, mut counts) = (Vec::new(), Vec::new());
         for fold in 0..FOLDS {
-            let (held, kept): (Vec<usize>, Vec<usize>) =
-                (0..order.len()).partition(|place| place % FOLDS == fold);
+            let held = Vec::from_iter(order.iter().copied().skip(fold).step_by(FOLDS));
+            let mut rest = distinct.select(&order);
+            let rows = rest.counts.iter_mut().zip(&rest.ties);
+            for (count, &tie) in rows.skip(fold).step_by(FOLDS) {
+                *count = if tie == Tie::Copy { 0.0 } else { *count - 1.0 };
+            }
+            let kept = Vec::from_iter((0..order.len()).filter(|&row| rest.counts[row] > 0.0));
             if held.is_empty() || kept.is_empty() || counts.len() >= HELD_OUT {
                 break;
             }
-            let held = distinct.select(held.iter().take(HELD_OUT).map(|&place| order[place]));
-            let estimate = even.on(distinct.select(kept.iter().map(|&place| order[place])));
+            let held = distinct.select(&held[..held.len().min(HELD_OUT)]);
+            let estimate = even.on(rest.select(&kept));
             shares.extend(estimate.shares(&held.points).into_values());
             counts.extend(held.counts);
         }
@@ -79,8 +105,13 @@ impl Stack {
     }
 
     /// The estimate with these weights and a kernel on each of the `distinct` points.
-    pub fn on(&self, distinct: Distinct) -> KernelEstimate {
-        let Distinct { points, counts } = distinct;
+    pub fn on(&self, distinct: Centres) -> KernelEstimate {
+        let Centres {
+            points,
+            counts,
+            deviations,
+            ties,
+        } = distinct;
         let (tree, d) = (Tree::new(&points), (points.width() - 1) as f64);
         let distances = |x| {
             let nearest = tree.nearest(x, RANKS[RANKS.len() - 1] + 1, EFFORT);
@@ -97,10 +128,21 @@ impl Stack {
         let quantile = |share: f64| nearest[(share * nearest.len() as f64) as usize];
         let fixed = QUANTILES.map(|share| vec![quantile(share); nearest.len()]);
         // Whole numbers take a third of the space in the file.
-        let concentration = |width: f64| (width / d.sqrt()).max(NARROWEST).powi(-2).ceil();
+        let concentration = |(row, width): (usize, f64)| {
+            let deviation = if ties[row] == Tie::Site {
+                0.0
+            } else {
+                width / d.sqrt()
+            };
+            deviation
+                .max(deviations[row])
+                .max(NARROWEST)
+                .powi(-2)
+                .ceil()
+        };
         let layer = |(widths, &weight): (Vec<f64>, &f64)| Layer {
             weight,
-            concentrations: widths.into_iter().map(concentration).collect(),
+            concentrations: widths.into_iter().enumerate().map(concentration).collect(),
         };
         let weighted = adaptive.chain(fixed).zip(&self.0);
         let layers = weighted.filter(|(_, w)| **w > 0.0).map(layer).collect();

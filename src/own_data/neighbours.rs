@@ -2,28 +2,40 @@
 
 use rayon::prelude::*;
 
-use crate::compute::{Matrix, Stream, normalize};
+use crate::compute::Matrix;
 use crate::model::Tree;
 
 /// Coordinates this close differ by rounding alone, as a pole does at two longitudes.
 pub(super) const SAME_POINT: f64 = 1e-9;
 /// The points that a search for neighbours may look at.
-const EFFORT: usize = 256;
+pub(super) const EFFORT: usize = 512;
+/// Rounding explains a tie only if another point lies within this many steps.
+const NEARBY: f64 = 4.0;
+/// A row is seldom entered this many times by mistake.
+pub(super) const OFTEN: f64 = 5.0;
 
 /// The distinct rows of some data.
 pub(super) struct Distinct {
     pub points: Matrix,
     /// How often each comes up.
     pub counts: Vec<f64>,
+    /// For each row of the data, its row in `points`.
+    pub places: Vec<usize>,
+}
+
+/// Why a point comes up as often as it does.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Tie {
+    /// It comes up once, or as rounding makes the points around it repeat.
+    Chance,
+    /// Its row was entered a few times.
+    Copy,
+    /// It is a place to which the data return again and again, such as a city.
+    Site,
 }
 
 impl Distinct {
     pub fn of(data: &Matrix) -> Self {
-        Self::with_places(data).0
-    }
-
-    /// Also gives, for each row of the data, its row in `points`.
-    fn with_places(data: &Matrix) -> (Self, Vec<usize>) {
         let key = |index: usize| {
             data.row(index)
                 .iter()
@@ -39,59 +51,58 @@ impl Distinct {
             firsts.push(copies[0]);
             counts.push(copies.len() as f64);
         }
-        let points = data.select(firsts);
-        (Self { points, counts }, places)
-    }
-
-    pub fn select(&self, rows: impl Iterator<Item = usize> + Clone) -> Self {
         Self {
-            points: self.points.select(rows.clone()),
-            counts: rows.map(|row| self.counts[row]).collect(),
+            points: data.select(firsts),
+            counts,
+            places,
         }
     }
-}
 
-/// For each row of some data, the size of detail that is mere chance or rounding there. Blurred by
-/// that much, repeated points grow no spikes.
-pub(super) struct Blur {
-    /// The deviation in each direction.
-    deviations: Vec<f64>,
-    repeated: Vec<bool>,
-}
-
-impl Blur {
-    /// The blur of `data`, and its distinct points.
-    pub fn of(data: &Matrix) -> (Self, Distinct) {
-        let (distinct, places) = Distinct::with_places(data);
-        // The neighbour that is one step away on a grid, and the share of that step. In high
-        // dimension neighbours are as far apart as a cluster is wide, so the blur fades.
-        let (rank, share) = match data.width() {
-            2 => (2, 0.5),
-            dimension => (4, 0.75 / (dimension - 1) as f64),
+    /// What each point's count means, if the points are rounded to this `step` in radians.
+    pub fn ties(&self, step: f64) -> Vec<Tie> {
+        let tree = Tree::new(&self.points);
+        let often = (self.places.len() as f64 / 20.0).clamp(3.0, OFTEN);
+        let tie = |(place, &count): (usize, &f64)| {
+            let nearest = || tree.nearest(self.points.row(place), 2, EFFORT);
+            if count == 1.0 || nearest().get(1).is_some_and(|&gap| gap <= NEARBY * step) {
+                Tie::Chance
+            } else if count < often {
+                Tie::Copy
+            } else {
+                Tie::Site
+            }
         };
-        let (tree, rank) = (
-            Tree::new(&distinct.points),
-            rank.min(distinct.points.len() / 2),
+        let mut ties: Vec<Tie> = self.counts.par_iter().enumerate().map(tie).collect();
+        // Among data that mostly lie at sites, a few copies are a lesser site.
+        let at_sites = self.places.iter().filter(|&&at| ties[at] == Tie::Site);
+        if 2 * at_sites.count() > self.places.len() {
+            let copies = ties.iter_mut().filter(|tie| **tie == Tie::Copy);
+            copies.for_each(|tie| *tie = Tie::Site);
+        }
+        ties
+    }
+
+    /// The step of a grid of no known kind, such as that of a map projection. It shows in the
+    /// repeated points, whose neighbours are far more evenly spaced than chance would have them.
+    pub fn lattice_step(&self) -> Option<f64> {
+        // On a lattice the neighbour of this rank is little farther than the nearest.
+        let (rank, ratio, d) = match self.points.width() {
+            2 => (4, 0.35f64, 1),
+            3 => (8, 0.43, 2),
+            _ => return None,
+        };
+        let tree = Tree::new(&self.points);
+        let repeated = (0..self.counts.len()).filter(|&place| self.counts[place] > 1.0);
+        let gaps = repeated.map(|place| tree.nearest(self.points.row(place), rank + 1, EFFORT));
+        let gaps: Vec<_> = gaps.filter(|gaps| gaps.len() > rank).collect();
+        let even = gaps.iter().filter(|gaps| gaps[1] > ratio * gaps[rank]);
+        let mut steps: Vec<f64> = even.map(|gaps| gaps[d as usize + 1]).collect();
+        steps.sort_by(f64::total_cmp);
+        let (all, chance) = (
+            gaps.len() as f64,
+            (1.0 - ratio.powi(d)).powi(rank as i32 - 1),
         );
-        let rows = distinct.points.values().par_chunks(data.width());
-        let deviation = |x| share * tree.nearest(x, rank + 1, EFFORT)[rank];
-        let deviations: Vec<f64> = rows.map(deviation).collect();
-        let blur = Self {
-            deviations: places.iter().map(|&place| deviations[place]).collect(),
-            repeated: places.iter().map(|&at| distinct.counts[at] > 1.0).collect(),
-        };
-        (blur, distinct)
-    }
-
-    /// Whether this row of the data has a copy.
-    pub fn is_repeated(&self, row: usize) -> bool {
-        self.repeated[row]
-    }
-
-    /// Moves `x`, which is this row of the data, at random.
-    pub fn apply(&self, row: usize, x: &mut [f64], stream: &mut Stream) {
-        x.iter_mut()
-            .for_each(|x| *x += self.deviations[row] * stream.normal());
-        normalize(x);
+        let by_chance = all * chance + 4.0 * (all * chance * (1.0 - chance)).sqrt();
+        (steps.len() as f64 > by_chance.max(all / 2.0)).then(|| steps[steps.len() / 2])
     }
 }

@@ -4,7 +4,6 @@
 //! between them. So the nodes here are new at every step, and are drawn from a mesh or particles
 //! that are rebuilt from the neurons as they move.
 
-use super::neighbours::Blur;
 use crate::compute::{Matrix, Precision, Stream};
 use crate::sec3_setting::engine::{Mesh, Particles, Proposal};
 use crate::sec3_setting::{GibbsMeasure, LogPartition, Network, Quadrature};
@@ -22,7 +21,6 @@ const PARTICLES_LAST: usize = 100;
 /// The loss that Adam descends.
 pub(super) struct Objective<'a> {
     data: &'a Matrix,
-    blur: &'a Blur,
     batches: Option<Batches>,
     /// A proposal that covers the data, and so most of the model too.
     guide: &'a Proposal,
@@ -36,7 +34,6 @@ pub(super) struct Objective<'a> {
 impl<'a> Objective<'a> {
     pub fn new(
         data: &'a Matrix,
-        blur: &'a Blur,
         guide: &'a Proposal,
         precision: Precision,
         stream: Stream,
@@ -44,7 +41,6 @@ impl<'a> Objective<'a> {
         let batches = Batches::new(data.len(), Some(BATCH), stream.child("batches"));
         Self {
             data,
-            blur,
             batches,
             guide,
             mesh: None,
@@ -55,17 +51,13 @@ impl<'a> Objective<'a> {
         }
     }
 
-    /// Some data points, each blurred anew.
+    /// Some data points.
     fn batch(&mut self) -> Matrix {
         let rows: Vec<usize> = match &mut self.batches {
             Some(batches) => batches.draw().collect(),
             None => (0..self.data.len()).collect(),
         };
-        let mut batch = self.data.select(rows.iter().copied());
-        for (x, row) in batch.rows_mut().zip(rows) {
-            self.blur.apply(row, x, &mut self.stream);
-        }
-        batch
+        self.data.select(rows)
     }
 
     fn quadrature(&mut self, network: &Network) -> Quadrature {

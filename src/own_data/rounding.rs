@@ -1,104 +1,134 @@
-//! The grid of degrees to which points were rounded, as wind directions and places mostly are.
+//! How points were rounded, as wind directions and places mostly are.
 //!
 //! Rounded points tie, and a continuous law never does. So whatever compares them with a model at
-//! a fine scale, a narrow kernel or a narrow bar, must know the grid.
+//! a fine scale, a narrow kernel or a narrow bar, must know the cell that each point stands for.
 
+use super::grid::{Column, Grid};
+use crate::compute::Matrix;
 use crate::files::Coordinates;
 use crate::sec3_setting::Points;
 
-/// Steps are whole numbers of these, which covers five decimals of a degree and three of a second.
-const UNITS_PER_DEGREE: f64 = 3.6e6;
-const TURN: u64 = 360 * UNITS_PER_DEGREE as u64;
-/// Eight points of the compass. Anything coarser is the shape of the data, and no rounding.
-const COARSEST: f64 = 45.0;
-/// Fewer distinct values lie on some coarse grid by chance.
-const FEWEST_VALUES: usize = 4;
+const SAME_SPHERE: &str = "the points are finite, and on the sphere of the rounding";
 
-/// Evenly spaced values of one coordinate, in degrees.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Grid {
-    /// One of the values: not always 0, since sectors may go by their centres.
-    pub origin: f64,
-    /// It divides 360.
-    pub step: f64,
-}
+/// The rounding of some points, row by row.
+pub(crate) struct Rounding(Kind);
 
-impl Grid {
-    /// The coarsest grid that holds all the values.
-    fn of(mut degrees: impl Iterator<Item = f64>) -> Option<Self> {
-        let origin = degrees.next()?;
-        let (mut step, mut distinct) = (TURN, vec![0]);
-        for value in degrees {
-            let units = (value - origin).rem_euclid(360.0) * UNITS_PER_DEGREE;
-            ((units - units.round()).abs() < 1e-4).then_some(())?;
-            let mut rest = units.round() as u64 % TURN;
-            if distinct.len() < FEWEST_VALUES && !distinct.contains(&rest) {
-                distinct.push(rest);
-            }
-            while rest > 0 {
-                (step, rest) = (rest, step % rest);
-            }
-        }
-        let step = step as f64 / UNITS_PER_DEGREE;
-        (distinct.len() == FEWEST_VALUES && step <= COARSEST).then_some(Self { origin, step })
-    }
-
-    fn nearest(self, degrees: f64) -> f64 {
-        self.origin + ((degrees - self.origin) / self.step).round() * self.step
-    }
-}
-
-/// The grid of an angle, or those of a latitude and a longitude.
-#[derive(Clone, Debug)]
-pub(crate) struct Rounding {
-    coordinates: Coordinates,
-    pub grids: Vec<Grid>,
+enum Kind {
+    /// Unit vectors, with each coordinate rounded to this step before they were normalised again.
+    Vectors(Points, f64),
+    /// An angle, or a latitude and a longitude.
+    Angles(Coordinates, Vec<Column>),
 }
 
 impl Rounding {
     pub fn of(points: &Points) -> Option<Self> {
+        let holds = |&step: &f64| points.rows().all(|x| is_rounded_vector(x, step));
+        if let Some(step) = [1e-2, 1e-3, 1e-4, 1e-5].into_iter().find(holds) {
+            return Some(Self(Kind::Vectors(points.clone(), step)));
+        }
         let coordinates = [Coordinates::Angle, Coordinates::LatLon]
             .into_iter()
             .find(|coordinates| coordinates.dimension() == Some(points.dimension()))?;
         let degrees = coordinates.of(points).ok()?;
-        let grids = (0..degrees.width()).map(|k| Grid::of(degrees.rows().map(|row| row[k])));
-        Some(Self {
-            coordinates,
-            grids: grids.collect::<Option<_>>()?,
-        })
+        let column = |k| degrees.rows().map(|row| row[k]).collect();
+        let values: Vec<Vec<f64>> = (0..degrees.width()).map(column).collect();
+        let grids = values.iter().zip(Grid::exact(&values));
+        let columns: Vec<_> = grids
+            .map(|(values, grid)| Column::new(values, grid))
+            .collect();
+        let is_rounded = columns.iter().any(|column| column.grid.step > 0.0);
+        is_rounded.then_some(Self(Kind::Angles(coordinates, columns)))
     }
 
-    /// Rounds other points of the same sphere likewise.
-    pub fn apply(&self, points: &Points) -> Points {
-        let same_sphere = "the points are finite, and on the sphere of the grid";
-        let mut degrees = self.coordinates.of(points).expect(same_sphere);
-        for row in degrees.rows_mut() {
-            for (value, grid) in row.iter_mut().zip(&self.grids) {
-                *value = grid.nearest(*value);
-            }
-            if let [latitude, _] = row {
-                *latitude = latitude.clamp(-90.0, 90.0);
+    /// The coarsest grid of each angle. Vectors have none.
+    pub fn grids(&self) -> Vec<Grid> {
+        match &self.0 {
+            Kind::Vectors(..) => Vec::new(),
+            Kind::Angles(_, columns) => columns.iter().map(|column| column.grid).collect(),
+        }
+    }
+
+    /// The longest side of this row's cell, in radians.
+    pub(super) fn step(&self, row: usize) -> f64 {
+        match &self.0 {
+            Kind::Vectors(_, step) => *step,
+            Kind::Angles(_, columns) => {
+                let steps = columns.iter().map(|column| column.cells[row].step);
+                steps.fold(0.0, f64::max).to_radians()
             }
         }
-        self.coordinates.to_points(degrees).expect(same_sphere)
+    }
+
+    /// The longest side of any cell, in radians.
+    pub(super) fn coarsest(&self) -> f64 {
+        let steps = self.grids().into_iter().map(|grid| grid.step.to_radians());
+        steps.fold(self.step(0), f64::max)
+    }
+
+    /// The points, with each coordinate moved from the centre of its cell by `steps()` steps.
+    pub(super) fn scattered(&self, mut steps: impl FnMut() -> f64) -> Points {
+        match &self.0 {
+            Kind::Vectors(points, step) => vectors(points, |x| x + step * steps()),
+            Kind::Angles(coordinates, columns) => {
+                let rows = 0..columns[0].cells.len();
+                let cells = rows.flat_map(|row| columns.iter().map(move |c| c.cells[row]));
+                let moved = cells.map(|cell| cell.centre + cell.step * steps());
+                angles(*coordinates, moved.collect())
+            }
+        }
+    }
+
+    /// The points on the coarsest grid, given the same points `scattered` evenly over their cells.
+    pub(super) fn coarsened(&self, scattered: &Points) -> Points {
+        match &self.0 {
+            Kind::Vectors(points, _) => points.clone(),
+            Kind::Angles(..) => self.apply(scattered),
+        }
+    }
+
+    /// Rounds other points of the same sphere to the coarsest grid.
+    pub(super) fn apply(&self, points: &Points) -> Points {
+        match &self.0 {
+            Kind::Vectors(_, step) => vectors(points, |x| (x / step).round() * step),
+            Kind::Angles(coordinates, columns) => {
+                let degrees = coordinates.of(points).expect(SAME_SPHERE);
+                let each = degrees.values().iter().zip(columns.iter().cycle());
+                angles(
+                    *coordinates,
+                    each.map(|(x, c)| c.grid.nearest(*x)).collect(),
+                )
+            }
+        }
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// Whether some multiple of `x`, of nearly unit length, has only multiples of `step`.
+fn is_rounded_vector(x: &[f64], step: f64) -> bool {
+    let largest = x.iter().fold(0.0, |largest, x| x.abs().max(largest));
+    (-2..=2).any(|offset| {
+        let scale = ((largest / step).round() + f64::from(offset)) / largest;
+        x.iter()
+            .all(|x| (x * scale - (x * scale).round()).abs() < 1e-8)
+    })
+}
 
-    #[test]
-    fn a_grid_is_found_only_where_the_values_show_one() {
-        let step = |degrees: &[f64]| {
-            let points = Points::on_circle(degrees.iter().map(|x| x.to_radians()));
-            Some(Rounding::of(&points)?.grids[0].step)
-        };
-        assert_eq!(step(&[337.5, 0.0, 45.0, 90.0]), Some(22.5));
-        assert_eq!(step(&[355.0, 5.0, 25.0, 55.0]), Some(10.0));
-        assert_eq!(step(&[0.1, 200.2, 0.4, 359.9]), Some(0.1));
-        assert_eq!(step(&[0.0, 90.0, 180.0, 270.0]), None);
-        assert_eq!(step(&[10.0, 20.0, 10.0, 20.0, 10.0]), None);
-        assert_eq!(step(&[1.0, 2.0, 3.0, 4.0, 2f64.sqrt()]), None);
+fn vectors(points: &Points, change: impl FnMut(f64) -> f64) -> Points {
+    let values = points.values().iter().copied().map(change).collect();
+    Points::normalized(Matrix::new(points.dimension(), values)).expect(SAME_SPHERE)
+}
+
+/// A latitude past a pole is folded back.
+fn angles(coordinates: Coordinates, degrees: Vec<f64>) -> Points {
+    let width = if coordinates == Coordinates::LatLon {
+        2
+    } else {
+        1
+    };
+    let mut degrees = Matrix::new(width, degrees);
+    for row in degrees.rows_mut() {
+        if let [latitude, _] = row {
+            *latitude = 2.0 * latitude.clamp(-90.0, 90.0) - *latitude;
+        }
     }
+    coordinates.to_points(degrees).expect(SAME_SPHERE)
 }

@@ -2,9 +2,10 @@
 //! the validation points ask for finer detail, many.
 
 use super::adam::{Adam, Tuning};
+use super::blur::Blurred;
 use super::caps::{Cap, network_of};
 use super::contrast::Contrast;
-use super::neighbours::Blur;
+use super::neighbours::Distinct;
 use super::objective::{Objective, rough_log_partition};
 use super::validation::{Judged, mean};
 use super::{growth, start};
@@ -57,15 +58,15 @@ pub struct FitProgress {
 
 /// Points, split and surveyed.
 pub(super) struct Training {
-    /// In random order.
+    /// Blurred, and in random order.
     pub points: Points,
     pub validation: Points,
-    /// The share of the training points that repeat another.
-    pub repeated: f64,
+    /// All the points, and the rows of those that are trained on.
+    pub all: Blurred,
+    pub rows: Vec<usize>,
     pub stream: Stream,
     /// Distinct training points, in random order.
     anchors: Matrix,
-    blur: Blur,
     /// A mixture fitted to the data: one of the starts, and the noise.
     mixture: Mixture,
     /// Where the engine looks first for a model's mass.
@@ -113,22 +114,24 @@ impl Training {
     pub fn new(points: &Points, stream: Stream) -> Self {
         let n = points.len();
         let held = (n / 5).min(200).max(n / 10).min(MAX_JUDGED);
-        let order = shuffled(n, stream.child("split"));
-        let [validation, points] =
-            [&order[..held], &order[held..]].map(|rows| points.select(rows.iter().copied()));
-        let (blur, distinct) = Blur::of(&points);
+        let all = Blurred::of(points, stream.child("blur"));
+        let [held, rows] = all.split(shuffled(n, stream.child("split")), held);
+        let [validation, points] = [&held, &rows].map(|rows| all.points.select(rows.clone()));
+        let distinct = Distinct::of(&points);
         let count = distinct.points.len();
         let order = shuffled(count, stream.child("anchors"));
         let anchors = distinct.points.select(order.into_iter().take(FOR_CAPS));
-        let mixture = Mixture::fitted(&first(&anchors, FOR_SHAPES), &mut stream.child("mixture"));
+        let mut random = stream.child("mixture");
+        let mixture = (all.around_sites(&rows, &mut random))
+            .unwrap_or_else(|| Mixture::fitted(&first(&anchors, FOR_SHAPES), &mut random));
         Self {
-            repeated: 1.0 - count as f64 / points.len() as f64,
             guide: Proposal::near(&anchors, &mut stream.child("guide")),
+            all,
+            rows,
             points,
             validation,
             stream,
             anchors,
-            blur,
             mixture,
         }
     }
@@ -148,7 +151,10 @@ impl Training {
         let flat = neurons.map_or_else(|| self.default_flat_caps(), |neurons| neurons - caps.len());
         caps.extend(start::flat(&self.anchors, flat, &self.stream.child("caps")));
         let (mut network, mut step) = self.many_caps(&caps, &mut curve);
-        if !self.judge(&network, step).0.beats(&few.judged) {
+        // It is the luckiest of the checkpoints, and pays for that choice.
+        let mut judged = self.judge(&network, step).0;
+        judged.nll += (CHECKPOINTS.len() as f64).ln() / judged.points as f64;
+        if !judged.beats(&few.judged) {
             // The flat caps add nothing, and stay only if their number was asked for.
             caps.truncate(neurons.unwrap_or(few.caps.len()));
             (network, step) = (network_of(&caps), few.step);
@@ -205,19 +211,14 @@ impl Training {
         self.against(|count, stream| noise.draws(count, stream), log_noise)
     }
 
-    /// Training points, the repeated ones blurred, beside `draws` of a law with this log-density.
+    /// Training points, beside `draws` of a law with this log-density.
     pub fn against(
         &self,
         draws: impl FnOnce(usize, &mut Stream) -> Matrix,
         log_noise: impl Fn(&Matrix) -> Vec<f64>,
     ) -> Contrast {
         let (count, noise) = growth::sizes(self.points.len(), self.points.dimension());
-        let (mut points, mut stream) = (first(&self.points, count), self.stream.child("noise"));
-        for (row, x) in points.rows_mut().enumerate() {
-            if self.blur.is_repeated(row) {
-                self.blur.apply(row, x, &mut stream);
-            }
-        }
+        let (points, mut stream) = (first(&self.points, count), self.stream.child("noise"));
         Contrast::new(&points, &draws(noise, &mut stream), log_noise)
     }
 
@@ -271,7 +272,6 @@ impl Training {
         };
         let mut loss = Objective::new(
             &self.points,
-            &self.blur,
             &self.guide,
             precision,
             self.stream.child("loss"),

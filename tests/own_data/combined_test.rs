@@ -44,9 +44,8 @@ fn the_level_holds_on_a_narrow_spot_and_a_steep_wall() {
 fn a_kernel_model_keeps_its_level_and_rejects_uniform_points() {
     let model = files::read_any_model("tests/fixtures/model_v2_tilted_kernels.json").unwrap();
     let density = Density::of(model, 0).unwrap();
-    let draws = density.sample(400 * 20, 0).unwrap();
     assert_level(&density, 20, |stream| {
-        draws.select((0..20).map(|_| stream.below(draws.len())))
+        density.sample(20, stream.below(1 << 31) as u64).unwrap()
     });
     let uniform = Points::uniform(20, 3, &mut Stream::new(1));
     assert!(combined_test(&density, &uniform, 0).unwrap().p_value < 0.01);
@@ -122,16 +121,18 @@ fn rounding_alone_rejects_no_model() {
         let wider = test(-3.0, 0);
         assert!(wider.p_value < 0.01 && wider.rounded_to == vec![step; dimension - 1]);
 
-        // The control: against draws that are not rounded, the ties reject the true model.
+        // The control: against draws that are not rounded, the ties are refused.
         let unaware = CombinedTest::new(&density, 400, 0).unwrap();
-        let outcome = unaware.run(&rounded(-6.0, 0)).unwrap();
-        assert!(outcome.p_value < 0.01 && outcome.repeats, "{step}°");
-        assert!(!test(-6.0, 0).repeats, "{step}°");
+        let outcome = unaware.run(&rounded(-6.0, 0));
+        assert!(
+            matches!(outcome, Err(OwnDataError::Clumped { .. })),
+            "{step}°"
+        );
     }
 }
 
 #[test]
-fn rows_entered_twice_are_pointed_out_on_a_fine_grid_too() {
+fn rows_entered_twice_are_refused_on_a_fine_grid_too() {
     let density = spot(10.0, false);
     let draws = density.sample(100, 1).unwrap();
     let coordinates = files::Coordinates::LatLon;
@@ -139,8 +140,15 @@ fn rows_entered_twice_are_pointed_out_on_a_fine_grid_too() {
     let degrees = degrees.iter().map(|x| (x * 1e4).round() / 1e4);
     let points = (coordinates.to_points(Matrix::new(2, degrees.collect()))).unwrap();
     let twice = points.select((0..100).map(|k| k % 80));
-    let repeats = |points| combined_test(&density, points, 0).unwrap().repeats;
-    assert!(repeats(&twice) && !repeats(&points));
+    let refusal = combined_test(&density, &twice, 0).unwrap_err();
+    assert_eq!(
+        refusal,
+        OwnDataError::Clumped {
+            clumped: 40,
+            among: 100
+        }
+    );
+    assert!(combined_test(&density, &points, 0).is_ok());
 }
 
 #[test]

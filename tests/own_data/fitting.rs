@@ -106,7 +106,7 @@ fn rounded_angles_give_a_smooth_density_and_no_comb() {
         (on_and_between[0] + on_and_between[2]) / 2.0 - on_and_between[1] < 0.2,
         "{on_and_between:?}"
     );
-    assert!(matches!(fit.warnings[..], [FitWarning::ManyDuplicates(share)] if share > 0.95));
+    assert_eq!(fit.warnings, []);
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn under_a_true_model_p_values_are_uniform_and_the_estimate_has_mean_zero() {
 
 #[test]
 fn a_true_model_with_a_wall_that_few_points_touch_is_not_rejected_too_often() {
-    // Sign flips alone reject about 18 of these 30. Chance rejects over 7 once in 10,000.
+    // A wild bootstrap would reject about 18 of these 30. Chance rejects over 7 once in 10,000.
     let model = neuron(2, 300.0);
     let rejected = outcomes(&model, &model, 200, 30)
         .iter()

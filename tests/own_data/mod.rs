@@ -10,9 +10,11 @@ mod goodness_of_fit;
 mod laws;
 mod models;
 mod right_size;
+mod rounding;
 mod scores;
 mod spots;
 mod truths;
+mod written;
 
 const STANDARD_ERRORS: f64 = 4.5;
 

@@ -21,12 +21,9 @@ fn fit_writes_a_model_that_the_other_commands_use_and_a_picture() {
         // Each truth is over 0.6 nats from the uniform law.
         assert!((best - found).abs() < 0.2, "{truth}: {found}, not {best}");
 
-        let warns = |points| {
-            desk.succeed("test fit.json -", points)
-                .stderr
-                .contains("very points")
-        };
-        assert!(warns(&seen) && !warns(&unseen));
+        desk.run("test fit.json -", &seen)
+            .assert_refused("very points");
+        desk.succeed("test fit.json -", &unseen);
     }
 }
 

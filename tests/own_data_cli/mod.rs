@@ -68,6 +68,17 @@ impl Desk {
 }
 
 impl Outcome {
+    #[track_caller]
+    fn assert_refused(&self, cause: &str) {
+        assert_eq!(
+            (self.code, self.stdout.as_str()),
+            (1, ""),
+            "{}",
+            self.stderr
+        );
+        assert!(self.stderr.contains(cause), "{}", self.stderr);
+    }
+
     /// The numbers of the CSV on stdout, row after row, once its header is as expected.
     fn numbers(&self, header: &str) -> Vec<f64> {
         let mut lines = self.stdout.lines();
@@ -107,7 +118,7 @@ fn score_and_test_take_every_kind_of_model() {
 }
 
 #[test]
-fn a_model_that_cannot_be_sampled_is_tested_with_a_warning_and_wins_no_comparison() {
+fn a_model_that_cannot_be_sampled_gets_no_p_value_and_wins_no_comparison() {
     let desk = Desk::new();
     let ridge = r#"{"version": 1, "dimension": 3, "weights": [1e10, 1e10],
         "directions": [[0.3, 0.5, 0.7], [-0.3, -0.5, -0.7]]}"#;
@@ -115,9 +126,10 @@ fn a_model_that_cannot_be_sampled_is_tested_with_a_warning_and_wins_no_compariso
     let points = desk.succeed("sample north.json --count 200", "").stdout;
     let scored = desk.succeed("score north.json - --against ridge.json", &points);
     assert!(scored.stderr.contains("does not say which is better"));
-    let tested = desk.succeed("test ridge.json -", &points);
-    assert_eq!(tested.numbers("n,ksd,p_value")[2], 0.001);
-    assert!(tested.stderr.contains("σ = 1 alone"), "{}", tested.stderr);
+    for words in ["test ridge.json -", "test ridge.json - --bandwidth 1"] {
+        desk.run(words, &points)
+            .assert_refused("too sharp or too rugged");
+    }
 }
 
 #[test]

@@ -64,3 +64,56 @@ fn score_keeps_columns_as_text_and_adds_tails_and_another_model() {
         assert!(verdict.contains("north.json is the better"), "{verdict}");
     }
 }
+
+#[test]
+fn the_fitted_points_are_recognised_in_any_order_and_in_part_under_a_kernel_base() {
+    let desk = Desk::new();
+    // Thirty narrow clusters, which two neurons cannot make.
+    let angle = |k: i32| f64::from(k % 30 * 12) + 0.1 * f64::from(k).sin();
+    let file = |rows: &mut dyn Iterator<Item = i32>, decimals: usize| {
+        let rows = rows.map(|k| format!("{:.decimals$}\n", angle(k)));
+        format!("angle\n{}", rows.collect::<String>())
+    };
+    let said = |words: &str, points: String| desk.succeed(words, &points).stderr;
+    said(
+        "fit - --model plain.json --neurons 2",
+        file(&mut (0..300), 8),
+    );
+    said(
+        "fit - --model base.json --neurons 2 --base auto",
+        file(&mut (0..300), 8),
+    );
+    for model in ["plain.json", "base.json"] {
+        let words = format!("score {model} - --against circle.json");
+        let reversed = said(&words, file(&mut (0..300).rev(), 8));
+        assert!(reversed.contains("to these very points") && reversed.contains("does not say"));
+        assert!(!said(&words, file(&mut (1000..1300), 8)).contains("very points"));
+    }
+    let mixed = file(&mut (0..5).chain(1000..1300), 8);
+    assert!(said("score base.json -", mixed.clone()).contains("to 5 of these very points"));
+    desk.run("test base.json -", &mixed)
+        .assert_refused("to 5 of these very points");
+
+    // On a coarse grid, new points fall on the centres too.
+    said(
+        "fit - --model base.json --neurons 2 --base auto",
+        file(&mut (0..300), 2),
+    );
+    assert!(
+        String::from_utf8(desk.read("base.json"))
+            .unwrap()
+            .contains("centres")
+    );
+    assert!(!said("score base.json -", file(&mut (1000..1300), 2)).contains("very points"));
+}
+
+#[test]
+fn the_digest_that_the_first_release_stored_is_still_recognised() {
+    let desk = Desk::new();
+    // The SHA-256 of the doubles 0, 0, 1, 1, 0, 0.
+    let digest = "2bf72a94d2ac635188826ba9dda95e0be5b86e7b6d3dec89edeed50019eb2189";
+    let fit = format!(r#"]], "fit": {{"release": "0.1.0", "points_sha256": "{digest}"}}}}"#);
+    desk.write("old.json", &NORTH.replace("]]}", &fit));
+    let said = desk.succeed("score old.json -", "0,0,1\n1,0,0\n").stderr;
+    assert!(said.contains("very points"), "{said}");
+}

@@ -1,6 +1,6 @@
 //! `test`, run as a user runs it.
 
-use super::{CIRCLE, Desk, NORTH};
+use super::{Desk, NORTH};
 
 #[test]
 fn test_tells_the_true_model_from_its_mirror_image() {
@@ -43,15 +43,53 @@ fn test_combines_scales_unless_given_one_and_prints_the_same_ksd() {
 }
 
 #[test]
-fn test_warns_when_only_sign_flips_reject_a_model_with_a_steep_wall() {
+fn test_names_near_copies_and_prints_no_p_value() {
     let desk = Desk::new();
-    desk.write("wall.json", &CIRCLE.replace("[-4]", "[3000]"));
-    // Too many points to simulate, in a quarter of the circle that both models allow.
-    let angles: String = (0..2100).map(|k| format!("{}\n", 200 + k % 90)).collect();
-    for (model, warns) in [("wall.json", true), ("circle.json", false)] {
-        let words = format!("test {model} - --coordinates angle --bandwidth 1");
-        let tested = desk.succeed(&words, &angles);
-        assert_eq!(tested.numbers("n,ksd,p_value")[2], 0.001);
-        assert_eq!(tested.stderr.contains("sign flips"), warns, "{model}");
+    let sample = desk.succeed("sample north.json --count 60 --coordinates lat-lon", "");
+    let places = sample.numbers("lat,lon");
+    let copies = |x: &[f64]| [0.0, 1e-4, 3e-4].map(|by| format!("{:.6},{:.6}\n", x[0], x[1] + by));
+    let rows: String = places.chunks(2).flat_map(copies).collect();
+    for words in ["test north.json -", "test north.json - --bandwidth 1"] {
+        let refused = desk.run(words, &format!("lat,lon\n{rows}"));
+        refused.assert_refused("180 of 180 points lie on top of others");
+    }
+}
+
+#[test]
+fn a_track_is_pointed_out_and_a_sorted_or_tallied_file_is_not() {
+    let desk = Desk::new();
+    let mut stream = shallow_ebm::Stream::new(1);
+    let mut walk = |memory: f64| -> Vec<f64> {
+        let step =
+            |x: &f64| Some(memory * x + 30.0 * (1.0 - memory * memory).sqrt() * stream.normal());
+        std::iter::successors(Some(0.0), step)
+            .map(|x| x + 90.0)
+            .take(400)
+            .collect()
+    };
+    let (track, independent) = (walk(0.6), walk(0.0));
+    let mut sorted = independent.clone();
+    sorted.sort_by(f64::total_cmp);
+    let tens = |x: &f64| (x / 10.0).round() * 10.0;
+    let mut tallied: Vec<f64> = independent.iter().map(tens).collect();
+    tallied.sort_by_key(|&x| (x as i64 * 7919).rem_euclid(101));
+    let rounded_track = track.iter().map(tens).collect();
+    for (angles, warns) in [
+        (track, true),
+        (rounded_track, true),
+        (independent, false),
+        (sorted, false),
+        (tallied, false),
+    ] {
+        let rows: String = angles.iter().map(|x| format!("{x}\n")).collect();
+        for verb in ["test", "score"] {
+            let said = desk.succeed(&format!("{verb} circle.json -"), &format!("angle\n{rows}"));
+            assert_eq!(
+                said.stderr.contains("successive rows"),
+                warns,
+                "{}",
+                said.stderr
+            );
+        }
     }
 }

@@ -3,7 +3,6 @@
 use std::{io, path::Path};
 
 use clap::{Args, ValueEnum, builder::PossibleValue};
-use sha2::{Digest, Sha256};
 
 use crate::cli::{Failure, terminal::say};
 use crate::files::{self, AngleUnit, Coordinates, PointFile, PointOptions};
@@ -141,15 +140,6 @@ impl<'a> Data<'a> {
             self.file.first_line,
             model.display()
         )))
-    }
-
-    /// A fingerprint of the points, by which `score` and `test` know the ones that a model was fitted to.
-    pub fn digest(&self) -> String {
-        let mut hasher = Sha256::new();
-        for value in self.points().values() {
-            hasher.update(value.to_le_bytes());
-        }
-        format!("{:x}", hasher.finalize())
     }
 }
 

@@ -85,7 +85,7 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let file = ModelFile::from(&fit.model).with_fit(serde_json::json!({
         "release": env!("CARGO_PKG_VERSION"),
         "seed": settings.seed,
-        "points_sha256": data.digest(),
+        "points_sha256": own_data::digest(data.points()),
         "places": data.are_places(),
         "training_points": fit.plain.training_points,
         "validation_points": fit.plain.validation_points,

@@ -6,7 +6,8 @@ use std::path::Path;
 use super::data::Data;
 use crate::cli::{Failure, terminal::say};
 use crate::files::{self, ModelFile};
-use crate::{compute::Matrix, own_data::LogPartition};
+use crate::own_data::{self, LogPartition};
+use crate::{compute::Matrix, model::Model};
 
 pub(super) fn print(header: &[impl AsRef<str>], rows: &Matrix) -> Result<(), Failure> {
     let stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
@@ -28,12 +29,33 @@ pub(super) fn warn_if_untrusted(log_z: LogPartition, consequence: &str) {
     }
 }
 
-/// A model does better on the points that it was fitted to, and so does any `figure` of merit.
-pub(super) fn warn_if_fitted_to(data: &Data, model: &ModelFile, path: &Path, figure: &str) {
-    if (model.fit()).is_some_and(|fit| fit["points_sha256"] == data.digest()) {
+/// Says that the model at `path` was fitted to the points, or to some of them, if it was.
+pub(super) fn fitted_to(
+    data: &Data,
+    file: &ModelFile,
+    model: &Model,
+    path: &Path,
+) -> Option<String> {
+    let digest = file.fit().and_then(|fit| fit["points_sha256"].as_str());
+    let which = match own_data::fitted_among(data.points(), model, digest) {
+        0 => return None,
+        count if count == data.points().len() => String::new(),
+        count => format!("{count} of "),
+    };
+    Some(format!(
+        "{} was fitted to {which}these very points",
+        path.display()
+    ))
+}
+
+/// Rows along a track make some `figure` too small. Independent rows that were grouped afterwards
+/// look the same and do no harm, so only the user can tell.
+pub(super) fn warn_if_serial(data: &Data, figure: &str) {
+    if let Some(correlation) = own_data::serial_correlation(data.points()) {
         say(format!(
-            "warning: {} was fitted to these very points, so {figure} is too kind; use points that `fit` never saw",
-            path.display()
+            "warning: successive rows are too close to be independent: each lies next to the last, \
+             with a correlation of {correlation:.2}. Unless the file was sorted or grouped, {figure} \
+             is too small; keep rows that are far apart in time"
         ));
     }
 }

@@ -4,12 +4,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::data::{Data, Reading, blame};
-use super::output::{report_log_partition, warn_if_fitted_to, warn_if_untrusted};
-use crate::cli::{
-    Failure,
-    arguments::Computing,
-    terminal::{printable, say},
-};
+use super::output::{fitted_to, report_log_partition, warn_if_serial, warn_if_untrusted};
+use crate::cli::terminal::{printable, say};
+use crate::cli::{Failure, arguments::Computing};
 use crate::files::{ModelFile, as_text_cell};
 use crate::own_data::{Density, Estimate, Scores};
 use crate::{model::Model, sec3_setting::log_surface_area};
@@ -53,7 +50,7 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<(), Failure> {
     if other.is_some() {
         say(format!("under {}:", path.display()));
     }
-    let (density, scores) = score(path, model, &data, seed)?;
+    let (density, scores, seen) = score(path, model, &data, seed)?;
     let mut columns = Vec::new();
     if arguments.tail {
         let tails = density.tail_probabilities(&scores.log_densities, seed);
@@ -62,11 +59,14 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<(), Failure> {
     }
     if let Some((other_path, other)) = other {
         say(format!("under {}:", other_path.display()));
-        let (_, others) = score(other_path, other, &data, seed)?;
+        let (_, others, other_seen) = score(other_path, other, &data, seed)?;
         let trusted = scores.log_partition.trusted && others.log_partition.trusted;
-        report_difference(scores.nll_minus(&others)?, [path, other_path], trusted);
+        let doubt = (!trusted).then_some("without a trusted log Z");
+        let doubt = doubt.or((seen || other_seen).then_some("on fitted points"));
+        report_difference(scores.nll_minus(&others)?, [path, other_path], doubt);
         columns.push(others.log_densities);
     }
+    warn_if_serial(&data, "the standard error");
     columns.insert(0, scores.log_densities);
     print(&header, data.kept(), &columns).map_err(|error| match error.kind() {
         // A closed pipe must stay recognisable, as it is no failure.
@@ -90,13 +90,14 @@ fn header<'a>(arguments: &Arguments, data: &'a Data) -> Result<Vec<&'a str>, Fai
     }
 }
 
-/// Scores the points under one model, and reports its log Z and NLL.
+/// Scores the points under one model, and reports its log Z and NLL. The last value says whether it
+/// was fitted to them.
 fn score(
     path: &Path,
     (file, model): (ModelFile, Model),
     data: &Data,
     seed: u64,
-) -> Result<(Density<Model>, Scores), Failure> {
+) -> Result<(Density<Model>, Scores, bool), Failure> {
     let uniform = log_surface_area(model.dimension());
     let density = Density::of(model, seed).map_err(|error| blame(path, error))?;
     let scores = density.scores(data.points())?;
@@ -114,17 +115,22 @@ fn score(
         "NLL {:.4} nats a point (uniform: {uniform:.4}){error}",
         nll.value
     ));
-    warn_if_fitted_to(data, &file, path, "its NLL");
-    Ok((density, scores))
+    let fitted = fitted_to(data, &file, density.model(), path);
+    if let Some(fitted) = &fitted {
+        say(format!(
+            "warning: {fitted}, so its NLL is too kind; use points that `fit` never saw"
+        ));
+    }
+    Ok((density, scores, fitted.is_some()))
 }
 
-fn report_difference(difference: Estimate, [first, second]: [&Path; 2], trusted: bool) {
+fn report_difference(difference: Estimate, [first, second]: [&Path; 2], doubt: Option<&str>) {
     let Estimate {
         value, low, high, ..
     } = difference;
     let (first, second) = (first.display(), second.display());
-    let verdict = if !trusted {
-        "without a trusted log Z, that does not say which is better".into()
+    let verdict = if let Some(doubt) = doubt {
+        format!("{doubt}, that does not say which is better")
     } else if high < 0.0 {
         format!("{first} is the better model")
     } else if low > 0.0 {

@@ -9,7 +9,7 @@ use std::fmt;
 use rayon::prelude::*;
 
 use super::density::reference_seed;
-use super::neighbours::Distinct;
+use super::independence::{at_sites, in_clumps};
 use super::rounding::Rounding;
 use super::{Density, MIN_TEST_POINTS, OwnDataError};
 use crate::compute::Stream;
@@ -20,6 +20,8 @@ use statistics::{SCALES, Statistics, Values};
 const RANKED: usize = 1000;
 /// The draws that set the bandwidths and the model's mean.
 const PILOT_DRAWS: usize = 2000;
+/// The most samples of the model whose clumps are compared with the user's.
+const COMPARED: usize = 8;
 
 /// One of the statistics that [`CombinedTest`] combines.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,20 +84,15 @@ pub struct CombinedOutcome {
     pub points_in_means: usize,
     /// The number of points behind the KSDs.
     pub points_in_ksds: usize,
-    /// False if the model's log Z is not trusted. Its draws may then miss some of its mass, and
-    /// `p_value` be too small.
-    pub trusted: bool,
     /// The step in degrees to which the model's draws were rounded, because the points are: one on
     /// the circle, or those of the latitude and the longitude. Otherwise empty.
     pub rounded_to: Vec<f64>,
-    /// Whether the points repeat far more often than the model's draws, rounded or not. Rows that
-    /// were entered twice do, and can make `p_value` too small.
-    pub repeats: bool,
 }
 
 /// Tests whether `points` are independent draws from a model that was not fitted to them:
-/// [`CombinedTest`] in one call. If the points lie on a grid of degrees, it rounds the model's draws
-/// to that grid too, so that rounding alone rejects no model.
+/// [`CombinedTest`] in one call. If the points are rounded, it takes them and the model's draws
+/// to the coarsest grid among them, so that rounding alone rejects no model. Where no p-value would
+/// be valid, the error is [`OwnDataError::Clumped`] or [`OwnDataError::Unresolved`].
 ///
 /// ```
 /// use shallow_ebm::own_data::{Density, combined_test};
@@ -114,8 +111,18 @@ pub fn combined_test<M: Energy>(
     points: &Points,
     seed: u64,
 ) -> Result<CombinedOutcome, OwnDataError> {
+    test_by(None, density, points, seed)
+}
+
+/// [`combined_test`], or with a `bandwidth` the test by that KSD alone.
+pub(crate) fn test_by<M: Energy>(
+    bandwidth: Option<f64>,
+    density: &Density<M>,
+    points: &Points,
+    seed: u64,
+) -> Result<CombinedOutcome, OwnDataError> {
     OwnDataError::require_same_sphere(density.model(), points)?;
-    let sizes = Sizes::new(points.len(), points.dimension())?;
+    let sizes = Sizes::new(points.len(), points.dimension(), bandwidth)?;
     CombinedTest::prepare(density, sizes, Rounding::of(points), seed)?.run(points)
 }
 
@@ -133,8 +140,8 @@ pub fn combined_test<M: Energy>(
 /// rest, so the level is exact for any model and any number of points, up to the sampler's error.
 ///
 /// Preparing is most of the work: keep the value to test many samples. Their p-values then share
-/// the model's draws, so they are not quite independent. Those draws are not rounded: for rounded
-/// points, call [`combined_test`].
+/// the model's draws, so they are not quite independent. Those draws are not rounded, so
+/// points that tie are refused: for rounded points, call [`combined_test`].
 pub struct CombinedTest<'a, M> {
     density: &'a Density<M>,
     sizes: Sizes,
@@ -143,6 +150,8 @@ pub struct CombinedTest<'a, M> {
     stream: Stream,
     /// The draws with which the user's points are swapped.
     partner: Points,
+    /// A few samples of the model, not rounded, as large as the part of the user's that is paired.
+    compared: Vec<Points>,
     /// The statistics of the samples that owe nothing to the user's points.
     simulated: Vec<Values>,
 }
@@ -150,7 +159,7 @@ pub struct CombinedTest<'a, M> {
 impl<'a, M: Energy> CombinedTest<'a, M> {
     /// Simulates the model's side, for samples of `n` points.
     pub fn new(density: &'a Density<M>, n: usize, seed: u64) -> Result<Self, OwnDataError> {
-        let sizes = Sizes::new(n, density.model().dimension())?;
+        let sizes = Sizes::new(n, density.model().dimension(), None)?;
         Self::prepare(density, sizes, None, seed)
     }
 
@@ -163,22 +172,28 @@ impl<'a, M: Energy> CombinedTest<'a, M> {
         let stream = Stream::new(seed).child("combined test");
         let count = PILOT_DRAWS + (2 * sizes.couples - 1) * sizes.used;
         let draws = density.sample(count, reference_seed(&mut stream.child("draws")))?;
-        let sample = |k: usize| {
-            let sample = draws.select((PILOT_DRAWS + k * sizes.used..).take(sizes.used));
-            match &rounding {
-                Some(rounding) => rounding.apply(&sample),
-                None => sample,
-            }
+        let drawn = |k: usize, size| draws.select((PILOT_DRAWS + k * sizes.used..).take(size));
+        let sample = |k, rounding: &Option<Rounding>| match rounding {
+            Some(rounding) => rounding.apply(&drawn(k, sizes.used)),
+            None => drawn(k, sizes.used),
         };
+        let mut statistics =
+            Statistics::new(&draws.select(0..PILOT_DRAWS), sizes.used, sizes.paired);
+        if let Some(bandwidth) = sizes.bandwidth {
+            statistics.bandwidths.fill(bandwidth);
+        }
+        let compared = (0..COMPARED.min(2 * sizes.couples - 1)).map(|k| drawn(k, sizes.paired));
         let mut test = Self {
             density,
             sizes,
-            rounding: rounding.clone(),
-            statistics: Statistics::new(&draws.select(0..PILOT_DRAWS), sizes.used, sizes.paired),
+            partner: sample(0, &rounding),
+            rounding,
+            statistics,
             stream,
-            partner: sample(0),
+            compared: compared.collect(),
             simulated: Vec::new(),
         };
+        let sample = |k| sample(k, &test.rounding);
         let couple = |k: usize| test.swapped(k, [&sample(2 * k - 1), &sample(2 * k)]);
         let simulated: Vec<_> = (1..sizes.couples).into_par_iter().map(couple).collect();
         test.simulated = simulated.concat();
@@ -190,15 +205,11 @@ impl<'a, M: Energy> CombinedTest<'a, M> {
         OwnDataError::require_same_sphere(self.density.model(), points)?;
         let Sizes { n, used, .. } = self.sizes;
         OwnDataError::require_within("the number of points", points.len(), n, n)?;
-        // A file may be sorted, and draws are not.
-        let mut order: Vec<usize> = (0..n).collect();
-        self.stream.child("order").shuffle_front(&mut order, used);
-        let chosen = points.select(order.drain(..used));
+        let chosen = self.comparable(points)?;
         let mut samples = self.swapped(0, [&chosen, &self.partner]);
         samples.extend(&self.simulated);
 
-        let log_z = self.density.log_partition();
-        let constant = log_z.value + log_surface_area(points.dimension());
+        let constant = self.density.log_partition().value + log_surface_area(points.dimension());
         let rank = |of: &dyn Fn(&Values) -> f64| Ranking::new(samples.iter().map(of).collect());
         let (high, low) = (rank(&|v| v.energy + constant), rank(&|v| -v.energy));
         let offset = rank(&|v| v.offset);
@@ -227,19 +238,50 @@ impl<'a, M: Energy> CombinedTest<'a, M> {
             let each = rankings.map(|ranking| ranking.extremity(sample));
             each.fold(f64::NEG_INFINITY, f64::max)
         };
-        let grids = self.rounding.iter().flat_map(|rounding| &rounding.grids);
-        let ties = |sample: &Points| used - Distinct::of(sample).counts.len();
-        // On a grid a few ties may be chance, even if the draws show none.
-        let by_chance = ties(&self.partner) + usize::from(self.rounding.is_some());
+        let p_value = match self.sizes.bandwidth {
+            None => Ranking::new((0..RANKED).map(extremity).collect()).p_value(),
+            Some(_) => ksds[0].p_value(),
+        };
+        let grids = self.rounding.iter().flat_map(Rounding::grids);
         Ok(CombinedOutcome {
-            p_value: Ranking::new((0..RANKED).map(extremity).collect()).p_value(),
+            p_value,
             components,
             points_in_means: used,
             points_in_ksds: self.sizes.paired,
-            trusted: log_z.trusted,
             rounded_to: grids.map(|grid| grid.step).collect(),
-            repeats: ties(&chosen) > 4 * by_chance,
         })
+    }
+
+    /// The points as the model's draws are: as many, in random order, and rounded alike.
+    fn comparable(&self, points: &Points) -> Result<Points, OwnDataError> {
+        let Sizes {
+            n, used, paired, ..
+        } = self.sizes;
+        let mut order: Vec<usize> = (0..n).collect();
+        self.stream.child("order").shuffle_front(&mut order, used);
+        let first = |points: &Points, count| points.select(order[..count].iter().copied());
+
+        // Spread over their cells, points keep only the ties that rounding does not explain.
+        let (rounding, mut stream) = (self.rounding.as_ref(), self.stream.child("cells"));
+        let spread = rounding.map(|rounding| rounding.scattered(|| stream.uniform() - 0.5));
+        let spread = spread.as_ref().unwrap_or(points);
+        let rounded = rounding.map(|rounding| rounding.coarsened(spread));
+        let rounded = rounded.as_ref().unwrap_or(points);
+        let round = |draws: &Points| rounding.map_or_else(|| draws.clone(), |r| r.apply(draws));
+        let step = rounding.map_or(0.0, Rounding::coarsest);
+        let clumped = at_sites(
+            &first(rounded, paired),
+            self.compared.iter().map(round),
+            step,
+        )
+        .or_else(|| in_clumps(&first(spread, paired), &self.compared));
+        match clumped {
+            Some(clumped) => Err(OwnDataError::Clumped {
+                clumped,
+                among: paired,
+            }),
+            None => Ok(first(rounded, used)),
+        }
     }
 
     /// The statistics of the first sample of a couple, and then of random swaps with the second.
@@ -265,6 +307,8 @@ struct Sizes {
     paired: usize,
     /// The couples of samples, the user's and its partner included. It divides [`RANKED`].
     couples: usize,
+    /// That of the one KSD to test by, if the statistics are not combined.
+    bandwidth: Option<f64>,
 }
 
 impl Sizes {
@@ -274,7 +318,7 @@ impl Sizes {
     const DRAWS: f64 = 50_000.0;
     const PAIRS: f64 = 2e8;
 
-    fn new(n: usize, dimension: usize) -> Result<Self, OwnDataError> {
+    fn new(n: usize, dimension: usize, bandwidth: Option<f64>) -> Result<Self, OwnDataError> {
         if n < MIN_TEST_POINTS {
             return Err(OwnDataError::TooFewPoints {
                 verb: "test",
@@ -286,7 +330,9 @@ impl Sizes {
         let cost = (dimension.max(3) + 13) as f64 / 16.0;
         let used = n.min((Self::USED / cost.sqrt()) as usize);
         let paired = n.min((Self::PAIRED / cost.sqrt()) as usize);
-        let by_draws = Self::DRAWS / (2 * used) as f64;
+        // A single statistic needs fewer draws, since no joint tail is sought.
+        let draws = Self::DRAWS / if bandwidth.is_some() { 10.0 } else { 1.0 };
+        let by_draws = draws / (2 * used) as f64;
         let by_pairs = Self::PAIRS / (2 * paired * paired) as f64;
         let affordable = 2..=(by_draws.min(by_pairs) / cost) as usize;
         let couples = affordable.filter(|&count| RANKED.is_multiple_of(count));
@@ -295,6 +341,7 @@ impl Sizes {
             used,
             paired,
             couples: couples.max().unwrap_or(2),
+            bandwidth,
         })
     }
 }
@@ -350,6 +397,7 @@ mod tests {
             used: 30,
             paired: 12,
             couples: 2,
+            bandwidth: None,
         };
         let rejects = |&seed: &u64| {
             let points = density.sample(60, seed).unwrap();

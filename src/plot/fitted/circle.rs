@@ -89,7 +89,8 @@ fn histogram(points: &Points, entropy: f64) -> (f64, Vec<f64>) {
         .find(|&d| d as f64 <= 1.3 * wanted);
     let (mut count, mut start) = (360 / degrees.unwrap_or(1), 0.0);
     // Each bar takes whole cells of a grid, and as many as the next, or they would form a comb.
-    if let Some(Grid { origin, step }) = Rounding::of(points).map(|rounding| rounding.grids[0]) {
+    let grid = Rounding::of(points).and_then(|rounding| rounding.grids().pop());
+    if let Some(Grid { origin, step }) = grid {
         let cells = (360.0 / step).round() as usize;
         let fitting = (count..cells).find(|&bars| cells.is_multiple_of(bars));
         count = fitting.unwrap_or(cells);
