@@ -18,9 +18,9 @@ const COARSEST: u64 = 45 * DEGREE;
 const SINGLE_PRECISION: f64 = 3.3e-5;
 /// The grids on which heaps are sought, by their nodes in a turn, from fine to coarse: decimals,
 /// seconds and minutes, round numbers of degrees, the days of a year, and halvings of the compass.
-const NODES: [u32; 25] = [
+const NODES: [u32; 24] = [
     1_296_000, 360_000, 36_000, 21_600, 7200, 3600, 1800, 1440, 720, 365, 360, 256, 180, 144, 120,
-    72, 64, 60, 36, 32, 24, 18, 16, 12, 8,
+    72, 64, 60, 36, 32, 24, 16, 12, 8,
 ];
 /// Heaps must stand this many standard deviations above chance.
 const EVIDENCE: f64 = 3.5;
@@ -41,12 +41,15 @@ impl Grid {
         let varied = || units.iter().flatten().filter(|units| units.len() > 1);
         let coarse = varied().all(|units| {
             let step = common_step(units);
-            let beside = |unit: &&u64| {
-                let neighbours = [*unit + step, *unit + TURN - step];
-                neighbours.iter().any(|next| units.contains(&(next % TURN)))
+            let within = |steps: u64| {
+                let is_near = |unit: &&u64| {
+                    let mut neighbours = (1..=steps).flat_map(|k| [k * step, 2 * TURN - k * step]);
+                    neighbours.any(|by| units.contains(&((*unit + by) % TURN)))
+                };
+                units.iter().filter(is_near).count()
             };
             let is_tight = units.len() == 2 && step <= 10 * DEGREE;
-            is_tight || (step <= COARSEST && units.iter().filter(beside).count() >= 3)
+            is_tight || (step <= COARSEST && (within(1) >= 3 || within(2) >= 5))
         });
         let grid = |(values, units): (&Vec<f64>, &Option<BTreeSet<u64>>)| {
             let Some(units) = units else {
@@ -184,7 +187,9 @@ fn move_heaps(cells: &mut [Cell], finer: f64, nodes: u32) -> bool {
     let shared: Vec<f64> = tallies.keys().map(shared).collect();
     let [on, beside] = [0, 1].map(|slot| tallies.values().map(|tally| tally[slot]).sum::<f64>());
     let total: f64 = shared.iter().sum();
-    let score = |excess: f64| excess / (0.5 * excess.abs() + 1.5 * beside).sqrt();
+    // Where the step only doubles, two nodes have one side between them.
+    let sides = if step < 2.5 * width { 1.0 } else { 2.0 };
+    let score = |excess: f64| excess / ((excess.abs() + beside) / sides + beside).sqrt();
     // In a small sample many nodes are empty, and it is enough that a good part is shared.
     let counted = if 3.0 * total > on - beside {
         total.max(on - beside)
@@ -227,6 +232,7 @@ mod tests {
         assert_eq!(step(&[337.5, 0.0, 22.5, 90.0]), 22.5);
         assert_eq!(step(&[355.0, 5.0, 15.0, 55.0]), 10.0);
         assert_eq!(step(&[50.0, 60.0, 50.0]), 10.0);
+        assert_eq!(step(&[320.0, 340.0, 0.0, 20.0, 50.0, 70.0]), 10.0);
         assert_eq!(step(&[0.1, 200.2, 0.4, 359.9]), 0.1);
         assert_eq!(step(&[0.0, 90.0, 180.0, 270.0]), 1.0);
         assert_eq!(step(&[10.0, 40.0, 130.0, 250.0]), 1.0);

@@ -119,7 +119,8 @@ fn rounding_alone_rejects_no_model() {
         let rejected = (0..10).filter(|&seed| test(-6.0, seed).p_value <= 0.05);
         assert!(rejected.count() <= 4, "{step}°");
         let wider = test(-3.0, 0);
-        assert!(wider.p_value < 0.01 && wider.rounded_to == vec![step; dimension - 1]);
+        assert!(wider.p_value < 0.01, "{step}°");
+        assert_eq!(wider.rounded_to, vec![step; dimension - 1]);
 
         // The control: against draws that are not rounded, the ties are refused.
         let unaware = CombinedTest::new(&density, 400, 0).unwrap();

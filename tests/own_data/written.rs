@@ -60,7 +60,11 @@ impl Written {
     }
 
     pub fn apply(&self, points: &Points) -> Points {
-        let rows = self.1.of(points).unwrap();
+        let mut rows = self.1.of(points).unwrap();
+        if self.1 == Coordinates::LatLon {
+            // A tenth of a radian would round the rare point by a pole past it.
+            rows.rows_mut().for_each(|x| x[0] = x[0].clamp(-88.0, 88.0));
+        }
         let each = rows.values().iter().enumerate();
         let values = each.map(|(k, &x)| self.2(x, k / rows.width()));
         self.1

@@ -118,17 +118,17 @@ fn score_and_test_take_every_kind_of_model() {
 }
 
 #[test]
-fn a_model_that_cannot_be_sampled_gets_no_p_value_and_wins_no_comparison() {
+fn a_very_thin_ridge_is_compared_and_tested_like_any_model() {
     let desk = Desk::new();
     let ridge = r#"{"version": 1, "dimension": 3, "weights": [1e10, 1e10],
         "directions": [[0.3, 0.5, 0.7], [-0.3, -0.5, -0.7]]}"#;
     desk.write("ridge.json", ridge);
     let points = desk.succeed("sample north.json --count 200", "").stdout;
     let scored = desk.succeed("score north.json - --against ridge.json", &points);
-    assert!(scored.stderr.contains("does not say which is better"));
+    assert!(scored.stderr.contains("north.json is the better"));
     for words in ["test ridge.json -", "test ridge.json - --bandwidth 1"] {
-        desk.run(words, &points)
-            .assert_refused("too sharp or too rugged");
+        let tested = desk.succeed(words, &points);
+        assert_eq!(tested.numbers("n,ksd,p_value")[2], 0.001);
     }
 }
 
