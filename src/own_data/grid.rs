@@ -48,7 +48,7 @@ impl Grid {
                 };
                 units.iter().filter(is_near).count()
             };
-            let is_tight = units.len() == 2 && step <= 10 * DEGREE;
+            let is_tight = units.len() == 2 && step <= 10 * DEGREE && within(1) == 2;
             is_tight || (step <= COARSEST && (within(1) >= 3 || within(2) >= 5))
         });
         let grid = |(values, units): (&Vec<f64>, &Option<BTreeSet<u64>>)| {
@@ -169,15 +169,13 @@ fn move_heaps(cells: &mut [Cell], finer: f64, nodes: u32) -> bool {
     // For each node, the values on it, and the mean of those on its two sides.
     let mut tallies = BTreeMap::<u32, [f64; 2]>::new();
     for cell in cells.iter().filter(|cell| cell.step == finer) {
-        let shifts = match on_node(cell.centre) {
-            0.0 => &[(-width, 1, 0.5), (width, 1, 0.5)][..],
-            _ => &[(0.0, 0, 1.0)],
-        };
-        for &(shift, slot, weight) in shifts {
+        let sides = [(-width, 1, 0.5), (width, 1, 0.5)];
+        let own = [(0.0, 0, on_node(cell.centre))];
+        for &(shift, slot, weight) in if own[0].2 > 0.0 { &own[..] } else { &sides } {
             let value = cell.centre + shift;
             if on_node(value) > 0.0 {
                 let node = (value / step).round().rem_euclid(nodes.into()) as u32;
-                tallies.entry(node).or_default()[slot] += weight * on_node(value);
+                tallies.entry(node).or_default()[slot] += weight;
             }
         }
     }
