@@ -23,7 +23,7 @@ const NODES: [u32; 24] = [
     72, 64, 60, 36, 32, 24, 16, 12, 8,
 ];
 /// Heaps must stand this many standard deviations above chance.
-const EVIDENCE: f64 = 3.5;
+const EVIDENCE: f64 = 4.0;
 
 /// Evenly spaced angles, in degrees. A step of 0 stands for no rounding.
 #[derive(Clone, Copy, Debug, Default)]
