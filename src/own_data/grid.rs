@@ -22,8 +22,6 @@ const NODES: [u32; 24] = [
     1_296_000, 360_000, 36_000, 21_600, 7200, 3600, 1800, 1440, 720, 365, 360, 256, 180, 144, 120,
     72, 64, 60, 36, 32, 24, 16, 12, 8,
 ];
-/// Heaps must stand this many standard deviations above chance.
-const EVIDENCE: f64 = 4.0;
 
 /// Evenly spaced angles, in degrees. A step of 0 stands for no rounding.
 #[derive(Clone, Copy, Debug, Default)]
@@ -194,8 +192,10 @@ fn move_heaps(cells: &mut [Cell], finer: f64, nodes: u32) -> bool {
     } else {
         total
     };
+    // The standard deviations to reach grow with the sample, in which true heaps stand out more.
+    let evidence = 1.0 + (2.0 * (cells.len().max(25) as f64).ln()).sqrt();
     let is_heaped =
-        shared.iter().filter(|&&excess| excess > 0.0).count() >= 3 && score(counted) > EVIDENCE;
+        shared.iter().filter(|&&excess| excess > 0.0).count() >= 3 && score(counted) > evidence;
     if is_heaped {
         let mut owed = 0.5;
         let on_nodes = |cell: &&mut Cell| cell.step == finer && on_node(cell.centre) > 0.0;
