@@ -5,7 +5,7 @@
 
 use faer::{ColRef, MatRef, Side};
 
-use super::law::{Law, Place, take_out};
+use super::law::{Law, Place};
 use crate::compute::kernel::reset_vector_registers;
 use crate::compute::{Matrix, add_scaled, dot, normalize};
 
@@ -138,4 +138,9 @@ fn spectrum(rows: &Matrix, taken: &[Vec<f64>]) -> Vec<(f64, Vec<f64>)> {
             .map(|index| (value(index) / value(free / 2), axis(index)))
             .collect()
     })
+}
+
+/// Removes the part of `x` along `axis`.
+fn take_out(x: &mut [f64], axis: &[f64]) {
+    add_scaled(x, -dot(x, axis), axis);
 }

@@ -32,31 +32,44 @@ pub(crate) struct Effort {
     pub(super) seconds: f64,
     /// The most modes that get a law of their own.
     pub(super) modes: usize,
+    /// A proposal answers for gains up to this far above nine in ten of its own.
+    pub(super) reach: f64,
     /// How often the search may be taken up again, from a point that tempering stumbled on.
     pub(super) retries: usize,
 }
 
 impl Effort {
     /// For a log Z that is reported, and for data.
-    pub(crate) const FULL: Self = Self::new(1e-3, 40.0, 512, 3);
+    pub(crate) const FULL: Self = Self {
+        error: 1e-3,
+        seconds: 40.0,
+        modes: 512,
+        reach: 3.0,
+        retries: 3,
+    };
     /// For nodes.
-    pub(crate) const FAIR: Self = Self::new(0.01, 10.0, 64, 2);
+    pub(crate) const FAIR: Self = Self {
+        error: 0.01,
+        seconds: 10.0,
+        modes: 64,
+        retries: 2,
+        ..Self::FULL
+    };
     /// To choose among models in training.
-    pub(crate) const ROUGH: Self = Self::new(0.02, 1.0, 8, 1);
-
-    const fn new(error: f64, seconds: f64, modes: usize, retries: usize) -> Self {
-        Self {
-            error,
-            seconds,
-            modes,
-            retries,
-        }
-    }
+    pub(crate) const ROUGH: Self = Self {
+        error: 0.02,
+        seconds: 0.5,
+        modes: 8,
+        reach: 6.0,
+        retries: 1,
+    };
 }
+
+type Draws = dyn Fn(usize, &mut Stream) -> Matrix + Send + Sync;
 
 /// An energy f − log q, for a law q with exact draws. Its proposals come from q, with weights e^(−f).
 pub(crate) struct Tilted {
-    pub base: Box<dyn Fn(usize, &mut Stream) -> Matrix + Send + Sync>,
+    pub base: Box<Draws>,
     /// f, unless it is zero.
     pub tilt: Option<Network>,
 }

@@ -8,18 +8,18 @@
 
 use std::f64::consts::TAU;
 
-use crate::compute::{Matrix, Stream, add_scaled, normalize};
+use crate::compute::{Matrix, Stream, dot, normalize};
 use crate::sec3_setting::sphere::log_surface_area;
 
 /// Now and then a latitude is drawn this many times wider, which keeps the tails heavier than the target's.
 const WIDENING: f64 = 2.5;
-/// Unit vectors have too few digits for anything narrower.
-const LEAST_DEVIATION: f64 = 1e-12;
+/// Rounding would move the draws of a thinner ring or a smaller blob, and their density would be wrong.
+const LEAST_WIDTH: f64 = 1e-12;
+const LEAST_RADIUS: f64 = 1e-10;
 
-/// An axis, with the mean and the standard deviation of the latitude about it.
+/// The mean and the standard deviation of the latitude about an axis.
 #[derive(Clone, Debug)]
 struct Level {
-    axis: Vec<f64>,
     mean: f64,
     deviation: f64,
 }
@@ -28,6 +28,8 @@ struct Level {
 pub(super) struct Law {
     dimension: usize,
     levels: Vec<Level>,
+    /// The axes as rows, and as columns padded to whole vectors.
+    axes: [Matrix; 2],
     /// The part of the log-density that is the same at every point.
     log_constant: f64,
 }
@@ -39,45 +41,54 @@ pub(super) struct Place {
     latitudes: Vec<f64>,
     /// The part of the point that is orthogonal to every axis, at any length.
     rest: Vec<f64>,
+    heights: Vec<f64>,
 }
 
 impl Law {
     pub fn uniform(dimension: usize) -> Self {
-        Self::new(dimension, Vec::new())
+        Self::along(&Matrix::zeros(0, dimension), Vec::new())
     }
 
-    fn new(dimension: usize, levels: Vec<Level>) -> Self {
+    fn new(axes: [Matrix; 2], levels: Vec<Level>) -> Self {
+        let dimension = axes[0].width();
         let normal = |level: &Level| (level.deviation * TAU.sqrt()).ln();
         let areas = log_surface_area(dimension) - log_surface_area(dimension - levels.len());
         Self {
             log_constant: areas - levels.iter().map(normal).sum::<f64>(),
             dimension,
             levels,
+            axes,
         }
     }
 
     /// The law on these orthonormal axes that has the moments of the points' latitudes.
     pub fn along(points: &Matrix, axes: Vec<Vec<f64>>) -> Self {
-        let standard = |axis| Level {
-            axis,
+        let standard = Level {
             mean: 0.0,
             deviation: 1.0,
         };
-        let raw = Self::new(points.width(), axes.into_iter().map(standard).collect());
+        let mut columns = Matrix::zeros(points.width(), axes.len().max(1).next_multiple_of(16));
+        for (index, axis) in axes.iter().enumerate() {
+            (columns.rows_mut().zip(axis)).for_each(|(row, value)| row[index] = *value);
+        }
+        let levels = vec![standard; axes.len()];
+        let raw = Self::new([Matrix::from_rows(points.width(), axes), columns], levels);
         let (mut place, mut latitudes) = (Place::default(), Vec::new());
         for x in points.rows() {
             raw.locate(x, &mut place);
             latitudes.extend_from_slice(&place.latitudes);
         }
         let (mut levels, count) = (raw.levels, points.len() as f64);
-        let stride = levels.len();
+        let (stride, mut radius) = (levels.len(), 1.0);
         for (index, level) in levels.iter_mut().enumerate() {
             let own = || latitudes[index..].iter().step_by(stride);
-            level.mean = own().sum::<f64>() / count;
+            let furthest = (radius / LEAST_RADIUS).max(1.0).acosh();
+            level.mean = (own().sum::<f64>() / count).clamp(-furthest, furthest);
+            radius /= level.mean.cosh();
             let squares: f64 = own().map(|s| (s - level.mean).powi(2)).sum();
-            level.deviation = (squares / count).sqrt().max(LEAST_DEVIATION);
+            level.deviation = (squares / count).sqrt().max(LEAST_WIDTH / radius);
         }
-        Self::new(points.width(), levels)
+        Self::new(raw.axes, levels)
     }
 
     /// The same law, but unsure of the radius of its blob. Moves in this shape can swell a cloud that
@@ -87,7 +98,7 @@ impl Law {
         let radius = (self.levels.iter_mut()).max_by(|a, b| as_radius(a).total_cmp(&as_radius(b)));
         (radius.into_iter())
             .for_each(|level| level.deviation = (2.0 * level.deviation).clamp(0.4, 1.5));
-        Self::new(self.dimension, self.levels)
+        Self::new(self.axes, self.levels)
     }
 
     /// How many numbers were fitted.
@@ -98,7 +109,7 @@ impl Law {
 
     /// About how many nanoseconds a density takes.
     pub fn cost(&self) -> f64 {
-        ((self.levels.len() + 1) * (self.dimension + 50)) as f64
+        ((self.levels.len() + 2) * (self.dimension / 8 + 50)) as f64
     }
 
     /// The log-density at `x` against τ, and that of the law without its wide tails.
@@ -163,11 +174,16 @@ impl Law {
     }
 
     /// Fills `place`. Returns the logarithm of τ's density in the latitudes, but for a constant.
-    fn locate(&self, x: &[f64], Place { latitudes, rest }: &mut Place) -> f64 {
+    fn locate(
+        &self,
+        x: &[f64],
+        Place {
+            latitudes, rest, ..
+        }: &mut Place,
+    ) -> f64 {
         rest.clear();
         rest.extend_from_slice(x);
-        latitudes.clear();
-        latitudes.extend(self.levels.iter().map(|level| take_out(rest, &level.axis)));
+        self.take_out(rest, latitudes);
         // From the inside out, so that a small radius is never a difference of large ones.
         let (mut inner, mut radii) = (dot(rest, rest).sqrt().max(1e-150), 1.0);
         let mut log_density = (self.dimension - self.levels.len() - 1) as f64 * inner.ln();
@@ -178,43 +194,76 @@ impl Law {
             if radii < 1e-150 {
                 (log_density, radii) = (log_density + radii.ln(), 1.0);
             }
-            let latitude = ((z.abs() + outer) / inner).ln().copysign(*z);
+            let latitude = ((z.abs() + outer) / inner).ln().copysign(-*z);
             (*z, inner) = ((latitude - level.mean) / level.deviation, outer);
         }
         log_density + radii.ln()
     }
 
     /// The inverse of [`locate`](Self::locate).
-    fn assemble(&self, x: &mut [f64], Place { latitudes, rest }: &mut Place) {
-        x.fill(0.0);
+    fn assemble(
+        &self,
+        x: &mut [f64],
+        Place {
+            latitudes,
+            rest,
+            heights,
+        }: &mut Place,
+    ) {
+        self.take_out(rest, heights);
         let mut radius = 1.0;
-        for (z, level) in latitudes.iter().zip(&self.levels) {
-            take_out(rest, &level.axis);
-            let latitude = (level.mean + level.deviation * z).clamp(-100.0, 100.0);
-            let (up, down) = (latitude.exp(), latitude.exp().recip());
-            add_scaled(x, radius * (up - down) / (up + down), &level.axis);
-            radius *= 2.0 / (up + down);
+        for (z, level) in latitudes.iter_mut().zip(&self.levels) {
+            let up = (level.mean + level.deviation * *z)
+                .clamp(-100.0, 100.0)
+                .exp();
+            // The tanh and the sech of the latitude.
+            *z = radius * (up * up - 1.0) / (up * up + 1.0);
+            radius *= 2.0 * up / (up * up + 1.0);
         }
-        add_scaled(x, radius / dot(rest, rest).sqrt(), rest);
+        let scale = radius / dot(rest, rest).sqrt();
+        x.iter_mut().zip(rest).for_each(|(x, y)| *x = scale * *y);
+        self.axes[0].add_rows(latitudes, x);
         normalize(x);
     }
-}
 
-/// Removes the part of `x` along `axis`, and returns its length.
-pub(super) fn take_out(x: &mut [f64], axis: &[f64]) -> f64 {
-    let along = dot(x, axis);
-    add_scaled(x, -along, axis);
-    along
-}
-
-/// x·y in four running sums, which is several times faster than in one.
-fn dot(x: &[f64], y: &[f64]) -> f64 {
-    let ((xs, x_end), (ys, y_end)) = (x.as_chunks::<4>(), y.as_chunks::<4>());
-    let mut sums = [0.0; 4];
-    for i in 0..xs.len().min(ys.len()) {
-        for lane in 0..4 {
-            sums[lane] += xs[i][lane] * ys[i][lane];
+    /// Removes the part of `x` along each axis a, and leaves −a·x in `heights`.
+    fn take_out(&self, x: &mut [f64], heights: &mut Vec<f64>) {
+        heights.clear();
+        if !self.levels.is_empty() {
+            heights.resize(self.axes[1].width(), 0.0);
+            self.axes[1].add_rows(x, heights);
+            heights.truncate(self.levels.len());
+            heights.iter_mut().for_each(|height| *height = -*height);
+            self.axes[0].add_rows(heights, x);
         }
     }
-    (sums[0] + sums[2]) + (sums[1] + sums[3]) + crate::compute::dot(x_end, y_end)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sec3_setting::sphere::Points;
+
+    /// Half of the draws come from τ, so the mean of dτ/dq is 1 only if the law's draws follow its density.
+    #[test]
+    fn draws_follow_the_density_even_of_a_law_fitted_to_one_point() {
+        let (mut stream, mut place) = (Stream::new(1), Place::default());
+        let one = Points::uniform(1, 4, &mut stream).into_matrix();
+        let axes =
+            Vec::from_iter((0..3).map(|k| Vec::from_iter((0..4).map(|i| f64::from(i == k)))));
+        let few = Points::uniform(6, 4, &mut stream).into_matrix();
+        for law in [
+            Law::along(&one, vec![one.row(0).to_vec()]),
+            Law::along(&one, axes.clone()),
+            Law::along(&few, axes),
+        ] {
+            let mut points = Points::uniform(40_000, 4, &mut stream).into_matrix();
+            (points.rows_mut().step_by(2)).for_each(|x| law.draw(x, &mut place, &mut stream));
+            let ratios = points
+                .rows()
+                .map(|x| 2.0 / (1.0 + law.log_density(x, &mut place).0.exp()));
+            let mean = ratios.sum::<f64>() / 4e4;
+            assert!((mean - 1.0).abs() < 0.015, "{mean} for {law:?}");
+        }
+    }
 }

@@ -289,7 +289,7 @@ impl<'a> GibbsMeasure<'a> {
             .map(Vec::as_slice)
             .chain(starts.bottoms.rows());
         starts.bottoms = Matrix::from_rows(f.dimension(), bottoms);
-        Ok(find_modes(f, guide, &starts, self.effort.modes, stream))
+        Ok(find_modes(f, guide, &starts, self.effort, stream))
     }
 
     fn weigh(

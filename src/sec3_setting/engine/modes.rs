@@ -5,6 +5,7 @@
 //! its mode. Where no law so far reaches a walker, a [cloud](super::cloud) of its copies finds one.
 
 use super::cloud::{fitted, gains, swollen};
+use super::importance::Effort;
 use super::proposal::{Proposal, UNIFORM_SHARE};
 use super::search::Starts;
 use super::swarm::Swarm;
@@ -15,8 +16,6 @@ use crate::sec3_setting::gibbs::{Energy, log_sum_exp};
 
 /// Draws that weigh a law.
 const WEIGHING: usize = 1024;
-/// A proposal answers for gains up to this far above nine in ten of its own.
-const REACH: f64 = 3.0;
 /// A mode whose log-mass is surely this far below log Z is left out.
 const NEGLIGIBLE: f64 = 12.0;
 /// The points of a cloud that are kept to test the final proposal.
@@ -27,8 +26,8 @@ struct Mode {
     proposal: Proposal,
     /// By importance sampling, and so too low if the proposal is poor.
     log_mass: f64,
-    /// The largest gain that the proposal answers for.
-    reach: f64,
+    /// A gain that its own points seldom pass.
+    usual: f64,
     /// Typical points, and their mean gain, which is at least the true log-mass.
     witnesses: Option<(Matrix, f64)>,
 }
@@ -40,7 +39,7 @@ impl Mode {
         Self {
             proposal,
             log_mass: log_sum_exp(&gains) - (WEIGHING as f64).ln(),
-            reach: quantile(&gains, 0.9) + REACH,
+            usual: quantile(&gains, 0.9),
             witnesses: None,
         }
     }
@@ -53,20 +52,20 @@ impl Mode {
     ) -> Self {
         let gains = cloud.gains();
         Self {
-            reach: 2.0 * quantile(&gains, 0.9) - quantile(&gains, 0.5) + REACH,
+            usual: 2.0 * quantile(&gains, 0.9) - quantile(&gains, 0.5),
             witnesses: Some((cloud.points.select(0..WITNESSES), mean(&gains))),
             ..Self::seen_by(f, proposal, stream)
         }
     }
 }
 
-/// A proposal that covers `guide` and up to `most` modes that it misses, and groups of points that
+/// A proposal that covers `guide` and the modes that it misses, and groups of points that
 /// it must prove itself on: some from each mode, and each point that no mode is known to reach.
 pub(super) fn find_modes(
     f: &dyn Energy,
     guide: &Proposal,
     Starts { bottoms, axes }: &Starts,
-    most: usize,
+    effort: Effort,
     stream: &mut Stream,
 ) -> (Proposal, Vec<Matrix>) {
     let mut modes = vec![Mode::seen_by(f, guide.clone(), stream)];
@@ -80,16 +79,20 @@ pub(super) fn find_modes(
     for tries in 0.. {
         for mode in &modes[asked..] {
             let gains = gains(&mode.proposal, &walkers);
-            waiting.retain(|&index| gains[index] > mode.reach && matters(index, &modes));
+            waiting.retain(|&index| {
+                gains[index] > mode.usual + effort.reach && matters(index, &modes)
+            });
             (least_gains.iter_mut().zip(gains)).for_each(|(least, gain)| *least = least.min(gain));
         }
         asked = modes.len();
         waiting.sort_by(|&a, &b| least_gains[a].total_cmp(&least_gains[b]));
-        let Some(next) = waiting.pop_if(|_| tries < most) else {
+        let Some(next) = waiting.pop_if(|_| tries < effort.modes) else {
             break;
         };
         let (cloud, step) = swollen(f, walkers.points.row(next), axes, stream);
-        let is_in = |mode: &Mode| quantile(&gains(&mode.proposal, &cloud), 0.75) <= mode.reach;
+        let is_in = |mode: &Mode| {
+            quantile(&gains(&mode.proposal, &cloud), 0.75) <= mode.usual + effort.reach
+        };
         if modes.iter().any(is_in) {
             // It was only on the outskirts of a known mode. So are those that stand nearer, with no hill between.
             let inside = cloud.points.row(0);

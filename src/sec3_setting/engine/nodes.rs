@@ -3,10 +3,12 @@
 use crate::compute::Matrix;
 use crate::sec3_setting::gibbs::{Quadrature, log_sum_exp};
 
+type LogDensities<'a> = dyn Fn(&Matrix) -> Vec<f64> + 'a;
+
 /// Nodes that stand for τ, and the log-density of the measure that they suit.
 pub(crate) struct Cover<'a> {
     pub nodes: Quadrature,
-    pub(super) log_densities: Box<dyn Fn(&Matrix) -> Vec<f64> + 'a>,
+    pub(super) log_densities: Box<LogDensities<'a>>,
 }
 
 /// One rule from several. Each answers for a point in proportion to its own measure's density

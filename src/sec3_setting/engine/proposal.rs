@@ -78,7 +78,11 @@ impl Proposal {
     /// A law for each cluster of `points`. The clusters double for as long as that pays for their parameters.
     pub(super) fn around(points: &Matrix, stream: &mut Stream) -> Self {
         let (dimension, stride) = (points.width(), points.len().div_ceil(MOST_POINTS));
-        let points = points.select((0..points.len()).step_by(stride.max(1)));
+        // Copies of one point would pass for a cluster of no width.
+        let mut rows = Vec::from_iter(points.rows().step_by(stride.max(1)));
+        rows.sort_by(|x, y| x[0].total_cmp(&y[0]));
+        rows.dedup();
+        let points = Matrix::from_rows(dimension, rows);
         let (mut best, mut failures) = ((0.0, Self::uniform(dimension)), 0);
         for count in std::iter::successors(Some(1), |count| Some(2 * count)) {
             let mut clusters = Mixture::clusters(&points, count, stream);

@@ -22,21 +22,18 @@ pub(super) fn spin(
     stream: &mut Stream,
 ) -> Option<Law> {
     let start = Matrix::from_rows(walker.len(), [walker]);
-    let laws = Vec::from_iter(
-        axes.rows()
-            .map(|axis| Law::along(&start, vec![axis.to_vec()])),
-    );
-    let (mut spun, mut place) = (start.select(vec![0; laws.len()]), Place::default());
-    for (x, law) in spun.rows_mut().zip(&laws) {
-        law.nudge(x, 0.05, &mut place, stream);
+    let law = |index| Law::along(&start, vec![axes.row(index).to_vec()]);
+    let (mut spun, mut place) = (start.select(vec![0; axes.len()]), Place::default());
+    for (index, x) in spun.rows_mut().enumerate() {
+        law(index).nudge(x, 0.05, &mut place, stream);
     }
     let (level, energies) = (f.energies(&start)[0], f.energies(&spun));
     let reach =
         |index: usize| distance(spun.row(index), walker) * (level - energies[index]).min(0.0).exp();
-    let best = (0..laws.len())
+    let best = (0..axes.len())
         .filter(|&index| reach(index) > 0.0)
         .max_by(|&a, &b| reach(a).total_cmp(&reach(b)));
-    Some(laws[best?].clone())
+    best.map(law)
 }
 
 /// The points well outside `cloud` that strides from its edge reach, each followed by a descent,
