@@ -123,32 +123,6 @@ impl Matrix {
             }
         }
     }
-
-    /// y ← y + Σᵢ factorᵢ·rowᵢ. Sixteen sums at a time stay in vector registers, and each is added
-    /// up in the same order under any instruction set.
-    #[expect(clippy::needless_range_loop, reason = "iterators would stay calls")]
-    pub(crate) fn add_rows(&self, factors: &[f64], y: &mut [f64]) {
-        let (width, (blocks, end)) = (self.width(), y.as_chunks_mut::<16>());
-        let (values, done) = (self.values(), 16 * blocks.len());
-        super::instructions::chosen().dispatch(
-            #[inline(always)]
-            || {
-                for b in 0..blocks.len() {
-                    let mut sums = blocks[b];
-                    for i in 0..factors.len() {
-                        let row = &values[i * width + 16 * b..][..16];
-                        for lane in 0..16 {
-                            sums[lane] += factors[i] * row[lane];
-                        }
-                    }
-                    blocks[b] = sums;
-                }
-            },
-        );
-        for (row, factor) in self.rows().zip(factors).filter(|_| done < width) {
-            add_scaled(end, *factor, &row[done..]);
-        }
-    }
 }
 
 /// x·y, over the shorter of the two.

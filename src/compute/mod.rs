@@ -1,6 +1,7 @@
 //! The vector kernel, random streams and threads. Nothing here knows of the paper.
 
 mod activation;
+pub(crate) mod combination;
 mod factored;
 pub mod instructions;
 #[allow(missing_docs)]

@@ -5,10 +5,11 @@ use std::fmt;
 use super::kernels::{Stack, most_points};
 use super::neighbours::SAME_POINT;
 use super::training::{FitProgress, Training};
-use super::validation::{Judged, mean};
+use super::validation::Judged;
 use super::{Density, LogPartition, OwnDataError, start};
 use crate::compute::Stream;
 use crate::model::KernelEstimate;
+use crate::sec3_setting::engine::mean;
 use crate::sec3_setting::{Energy, Network, Points, log_surface_area};
 
 /// The fewest points that [`fit`] takes.

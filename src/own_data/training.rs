@@ -7,10 +7,10 @@ use super::caps::{Cap, network_of};
 use super::contrast::Contrast;
 use super::neighbours::Distinct;
 use super::objective::{Objective, rough_log_partition};
-use super::validation::{Judged, mean};
+use super::validation::Judged;
 use super::{growth, start};
 use crate::compute::{Matrix, Precision, Stream};
-use crate::sec3_setting::engine::{Mesh, Mixture, Proposal, VonMisesFisher};
+use crate::sec3_setting::engine::{Mesh, Mixture, Proposal, VonMisesFisher, mean};
 use crate::sec3_setting::{Energy, Network, Points, log_surface_area};
 use crate::sec5_algorithms::{Stopping, train_with_stopping};
 

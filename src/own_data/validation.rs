@@ -1,5 +1,7 @@
 //! When the validation points prefer one model to another.
 
+use crate::sec3_setting::engine::mean;
+
 /// A challenger must make the validation points likelier by this many nats in all. Under a true
 /// incumbent, chance gives that at most once in twenty, and far less often to a close rival.
 const EVIDENCE: f64 = 3.0;
@@ -31,8 +33,4 @@ impl Judged {
         let margin = EVIDENCE / self.points as f64 + WORTHWHILE + 2.0 * self.error;
         self.nll + margin < incumbent.nll
     }
-}
-
-pub(super) fn mean(values: &[f64]) -> f64 {
-    values.iter().sum::<f64>() / values.len() as f64
 }

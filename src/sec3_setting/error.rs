@@ -41,7 +41,7 @@ pub enum SettingError {
     /// Uniform proposals would almost never be accepted.
     #[error(
         "the energy is too sharp for rejection sampling: about {acceptance:.1e} of uniform \
-         proposals would be accepted, and {least:.0e} is the limit; draw from a `GibbsMeasure` instead"
+         proposals would be accepted, and {least:.0e} is the limit; use smaller `weights`, or scale the formula down"
     )]
     TooSharp {
         /// The estimated share of proposals accepted.

@@ -9,8 +9,8 @@ use std::str::FromStr;
 use exmex::prelude::*;
 use exmex::{BinOp, MakeOperators, Operator};
 
-use crate::compute::{Matrix, Stream, normalize};
-use crate::sec3_setting::engine::descend;
+use crate::compute::{Matrix, Stream, dot, normalize};
+use crate::sec3_setting::engine::{descend, lowest_of_batches};
 use crate::sec3_setting::{Energy, Points};
 
 const LONGEST: usize = 100_000;
@@ -20,8 +20,11 @@ const BLOCK: usize = 16;
 /// The step of the central differences. They err by about its square, and by 10⁻¹⁶ over it.
 const STEP: f64 = 1e-5;
 
-/// The random starts of each climb in the search for wells.
-const STARTS: usize = 4;
+/// The random starts of each climb in the search for wells, and the most that are added if those end apart.
+const FIRST_STARTS: usize = 12;
+const MOST_STARTS: usize = 256;
+/// Batches of uniform points whose lowest are suspected too: 200,000 points in all.
+const BATCHES: usize = 100;
 
 /// A value at each point of a block.
 #[derive(Clone, Copy, Debug, Default)]
@@ -199,7 +202,7 @@ impl Energy for Formula {
                 .zip(&unused)
                 .map(|(x, unused)| unused * x * x)
                 .sum();
-            let factor = -crate::compute::dot(gradient, x) / rest.max(STEP * STEP);
+            let factor = -dot(gradient, x) / rest.max(STEP * STEP);
             for ((slope, x), unused) in gradient.iter_mut().zip(x).zip(&unused) {
                 *slope += factor * unused * x;
             }
@@ -211,17 +214,24 @@ impl Energy for Formula {
     /// where that is zero, as `abs` and a square do. So each part is climbed both ways, and to zero.
     fn suspected_wells(&self) -> Option<Points> {
         let (mut suspects, mut stream) = (Vec::new(), Stream::new(0).child("parts"));
-        for part in self.parts() {
-            let size = Self::spelt(&format!("abs({})", part.spelling()), self.dimension).ok()?;
-            for (energy, sign) in [(&part, 1.0), (&part, -1.0), (&size, 1.0)] {
-                let starts = Points::uniform(STARTS, self.dimension, &mut stream);
-                suspects.extend(descend(energy, sign, starts).values());
+        let (parts, dimension) = (self.parts(), self.dimension);
+        for part in &parts {
+            let size = Self::spelt(&format!("abs({})", part.spelling()), dimension).ok()?;
+            let more = (4096 / (parts.len() * part.coordinates.len())).min(MOST_STARTS);
+            for (energy, sign) in [(part, 1.0), (part, -1.0), (&size, 1.0)] {
+                let mut climb =
+                    |count| descend(energy, sign, Points::uniform(count, dimension, &mut stream));
+                let ends = climb(FIRST_STARTS);
+                if ends.rows().all(|x| dot(x, ends.row(0)) > 1.0 - 1e-9) {
+                    suspects.extend(ends.row(0));
+                } else {
+                    suspects.extend(ends.values().iter().chain(climb(more).values()));
+                }
             }
         }
-        Some(Points::from_unit_rows(Matrix::new(
-            self.dimension,
-            suspects,
-        )))
+        // A product of such functions has a well where none of them is extreme.
+        suspects.extend(lowest_of_batches(self, BATCHES, &mut stream).0.values());
+        Some(Points::from_unit_rows(Matrix::new(dimension, suspects)))
     }
 }
 

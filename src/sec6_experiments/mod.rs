@@ -5,7 +5,8 @@
 //!
 //! > f*(x) = (1/J) Σⱼ w*ⱼ σ(θ*ⱼ·x),
 //!
-//! drawn exactly by rejection sampling. A *student* of m = 500 neurons is trained on n of them, in
+//! drawn exactly by rejection, or by the [engine](crate::sec3_setting::engine) if it is cold.
+//! A *student* of m = 500 neurons is trained on n of them, in
 //! F1 and in F2. The teacher lies in F1 and not in F2, so §4 expects F1 to need fewer samples.
 //!
 //! # The protocol

@@ -154,6 +154,10 @@ impl Protocol {
         let falling = outcome.stopped_at == recipe.steps
             && (barely_begun || halfway - end > judge.clear_fall(kl, start - end));
         outcome.warn_if(descends && outcome.stopped_at == 0, Warning::Untrained);
+        if self.settings.estimator == Estimator::Mle {
+            let is_covered = samples.cover(&self.measure_of(&model, repetition))?;
+            outcome.warn_if(!is_covered, Warning::NotMixed);
+        }
         outcome.warn_if(at_the_edge, Warning::GridEdge);
         outcome.warn_if(descends && falling, Warning::StillImproving);
         outcome.warn_if(
@@ -172,9 +176,8 @@ impl Protocol {
                 Estimate::Network(network) => Model::Network(shortened(network)),
                 Estimate::Series(series) => series.into(),
             };
-            let stream = self.settings.stream(draw).child("solution");
-            let measure = model.measure(stream).with_effort(Effort::FAIR);
-            let is_covered = samples.sampler == Sampler::Uniform || samples.cover(&measure)?;
+            let measure = self.measure_of(&model, repetition);
+            let is_covered = samples.cover(&measure)?;
             if is_covered || missed.len() == REDRAWS {
                 break (path, curve, model, is_covered);
             }
@@ -193,6 +196,13 @@ impl Protocol {
         outcome.warn_if(path.at_end, Warning::GridEdge);
         outcome.warn_if(!solution.converged, Warning::NotConverged);
         Ok((outcome, model))
+    }
+
+    fn measure_of(&self, model: &Model, repetition: usize) -> GibbsMeasure<'static> {
+        let stream = self.settings.stream(Draw::Repetition(repetition));
+        model
+            .measure(stream.child("solution"))
+            .with_effort(Effort::FAIR)
     }
 
     /// What every solver's outcome has.

@@ -38,7 +38,7 @@ pub(super) struct Samples<'a> {
     settings: &'a Settings,
     method: &'a dyn Method,
     /// The one that was set, or else the one that is sound.
-    pub sampler: Sampler,
+    sampler: Sampler,
     stream: Stream,
     kernel: Rbf,
     training: Points,
@@ -178,8 +178,11 @@ impl<'a> Samples<'a> {
         (path, curve)
     }
 
-    /// Whether the nodes of training and of validation both cover a solved `model`.
+    /// Whether the nodes of training and of validation both cover `model`. Uniform ones are judged by the teacher instead.
     pub fn cover(&self, model: &GibbsMeasure) -> Result<bool, SettingError> {
+        if self.sampler == Sampler::Uniform {
+            return Ok(true);
+        }
         let in_training = self.nodes.iter().all(|nodes| are_effective(nodes, model));
         Ok(in_training && find_the_mass(&self.validation.nodes, model)?)
     }

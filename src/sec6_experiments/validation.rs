@@ -68,7 +68,10 @@ impl<'a> Validation<'a> {
         let mut node_stream = stream.child("validation nodes");
         let is_tempered =
             target.is_cold(recipe.solver)? || recipe.sampler == Some(Sampler::Tempered);
-        let tempered = is_tempered.then(|| TemperedNodes::new(&sample, missed, &node_stream));
+        // A sample of their own places the nodes, since the validation sample may be tiny.
+        let shown = || target.measure.sample(SHOWN, &mut stream.child("shape"));
+        let shape = is_tempered.then(shown).transpose()?;
+        let tempered = shape.map(|points| TemperedNodes::new(&points, missed, &node_stream));
         let nodes_from = |count, stream: &mut Stream| match &tempered {
             Some(tempered) => tempered.draw(count, stream),
             None if recipe.solver == Solver::Converged => {

@@ -53,6 +53,17 @@ fn a_hidden_well_beside_a_slope_is_found() {
 }
 
 #[test]
+fn every_one_of_eight_equal_wells_is_found() {
+    // By Laplace's method. With one well missing it would be 24.32.
+    let teacher = "dimension = 5\nteacher.formula = \"-4e6*relu(x1*x2*x3*x4 - 0.06249)\"";
+    let run = runs_of(&format!("{UNTRAINED}{teacher}")).remove(0);
+    assert!(
+        (number(&run, "kl_uniform") - 24.186).abs() < 0.04,
+        "{run:?}"
+    );
+}
+
+#[test]
 fn wells_caps_and_rings_are_found_in_any_direction_however_they_are_written() {
     type Case = (usize, &'static str, fn(f64) -> f64);
     let cases: [Case; 7] = [

@@ -16,14 +16,14 @@ const MOST_ROUNDS: usize = 60;
 /// A proposal fits well if nine in ten gains lie within this many nats of each other.
 const GOOD_FIT: f64 = 2.5;
 
-/// Copies of `walker`, spread until the mass that they cover has stopped growing, and their last
-/// step. One of the `axes` may be that of a ring on which the walker stands.
+/// Copies of `walker`, spread until the mass that they cover has stopped growing, and a rough
+/// proposal for them. One of the `axes` may be that of a ring on which the walker stands.
 pub(super) fn swollen(
     f: &dyn Energy,
     walker: &[f64],
     axes: &Matrix,
     stream: &mut Stream,
-) -> (Swarm, f64) {
+) -> (Swarm, Proposal) {
     let dimension = f.dimension();
     let count = 128 + 3 * dimension.min(MOST_COORDINATES);
     let alone = |law: Law| Proposal::of_laws(dimension, [(1.0, law)]);
@@ -41,7 +41,9 @@ pub(super) fn swollen(
         let (moved, tuned) = mixed(f, cloud.points, alone(law.loosened()), step, stream);
         (cloud, step) = (moved, tuned.components[0].step);
     }
-    (cloud, step)
+    let mut rough = alone(fitted_law(&cloud.points));
+    rough.components[0].step = step;
+    (Swarm::at(f, &rough, cloud.points, stream), rough)
 }
 
 /// A proposal for the mode that `points` fill. They double until it fits well, since finer shapes

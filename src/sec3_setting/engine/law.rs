@@ -8,6 +8,7 @@
 
 use std::f64::consts::TAU;
 
+use crate::compute::combination::{LANES, add_rows};
 use crate::compute::{Matrix, Stream, dot, normalize};
 use crate::sec3_setting::sphere::log_surface_area;
 
@@ -67,7 +68,7 @@ impl Law {
             mean: 0.0,
             deviation: 1.0,
         };
-        let mut columns = Matrix::zeros(points.width(), axes.len().max(1).next_multiple_of(16));
+        let mut columns = Matrix::zeros(points.width(), axes.len().max(1).next_multiple_of(LANES));
         for (index, axis) in axes.iter().enumerate() {
             (columns.rows_mut().zip(axis)).for_each(|(row, value)| row[index] = *value);
         }
@@ -222,7 +223,7 @@ impl Law {
         }
         let scale = radius / dot(rest, rest).sqrt();
         x.iter_mut().zip(rest).for_each(|(x, y)| *x = scale * *y);
-        self.axes[0].add_rows(latitudes, x);
+        add_rows(x, latitudes, &self.axes[0]);
         normalize(x);
     }
 
@@ -231,10 +232,10 @@ impl Law {
         heights.clear();
         if !self.levels.is_empty() {
             heights.resize(self.axes[1].width(), 0.0);
-            self.axes[1].add_rows(x, heights);
+            add_rows(heights, x, &self.axes[1]);
             heights.truncate(self.levels.len());
             heights.iter_mut().for_each(|height| *height = -*height);
-            self.axes[0].add_rows(heights, x);
+            add_rows(x, heights, &self.axes[0]);
         }
     }
 }

@@ -39,11 +39,12 @@
 //!
 //! # What the search finds
 //!
-//! It descends from 96 random points, and from the 512 lowest of the points that the energy
-//! [suspects](super::Energy::suspected_wells). A network suspects the lowest point of each of its 2048
-//! steepest neurons, and a point on each one's kink. A formula suspects the highest and the lowest
-//! points of whatever it has in brackets. So a well is found if the energy falls towards it from one
-//! of those starts, or if it covers about 1/10,000 of the sphere.
+//! It descends from 96 random points, from the lowest of 16,384 more, and from the 512 lowest of the
+//! points that the energy [suspects](super::Energy::suspected_wells). A network suspects the lowest
+//! point of each of its 2048 steepest neurons, and a point on each one's kink. A formula suspects
+//! where whatever it has in brackets is highest, lowest or zero, as far as some hundreds of climbs
+//! find. So a well is found if the energy falls towards it from one of those starts, or if it covers
+//! 1/2000 of the sphere. A thin valley that is not a ring about a suspect is found, and refused.
 //!
 //! Any other well is missed, as it would be by every method that only evaluates f. An energy of your
 //! own that has such wells must name them in [`suspected_wells`](super::Energy::suspected_wells).
@@ -77,6 +78,6 @@ pub(crate) use nodes::pooled;
 pub(crate) use particles::Particles;
 pub(crate) use proposal::Proposal;
 pub use rejection::RejectionSampler;
-pub(crate) use search::descend;
+pub(crate) use search::{descend, lowest_of_batches};
 pub(crate) use von_mises_fisher::VonMisesFisher;
-pub(crate) use weights::{pick, running_totals};
+pub(crate) use weights::{mean, pick, running_totals};

@@ -89,20 +89,20 @@ pub(super) fn find_modes(
         let Some(next) = waiting.pop_if(|_| tries < effort.modes) else {
             break;
         };
-        let (cloud, step) = swollen(f, walkers.points.row(next), axes, stream);
+        let (cloud, rough) = swollen(f, walkers.points.row(next), axes, stream);
         let is_in = |mode: &Mode| {
             quantile(&gains(&mode.proposal, &cloud), 0.75) <= mode.usual + effort.reach
         };
-        if modes.iter().any(is_in) {
-            // It was only on the outskirts of a known mode. So are those that stand nearer, with no hill between.
-            let inside = cloud.points.row(0);
-            waiting.retain(|&index| !runs_downhill(f, walkers.points.row(index), inside));
-        } else {
-            modes.push(Mode::filled_by(
-                f,
-                fitted(f, cloud.points, step, stream),
-                stream,
-            ));
+        let is_known = modes.iter().any(is_in);
+        if !is_known && mean(&cloud.gains()) > heaviest(&modes) - NEGLIGIBLE {
+            let found = fitted(f, cloud.points, rough.components[0].step, stream);
+            modes.push(Mode::filled_by(f, found, stream));
+            continue;
+        }
+        // It was on the outskirts of a known mode, or of a negligible one. So are those with no hill between.
+        waiting.retain(|&index| !runs_downhill(f, walkers.points.row(index), cloud.points.row(0)));
+        if !is_known {
+            modes.push(Mode::filled_by(f, (cloud, rough), stream));
         }
     }
     let mut strays = walkers.points.select(waiting).into_values();

@@ -46,16 +46,22 @@ impl Search {
     pub fn of(f: &dyn Energy) -> Result<Self, SettingError> {
         // What it finds is a property of the energy, so it takes no seed.
         let mut stream = Stream::new(0).child("floor");
-        let mut uniform = |count| Points::uniform(count, f.dimension(), &mut stream);
-        let pilot = Vec::from_iter((0..PILOT_BATCHES).flat_map(|_| f.energies(&uniform(BATCH))));
+        let (low, pilot) = lowest_of_batches(f, PILOT_BATCHES, &mut stream);
         SettingError::require_finite("the energy", &pilot)?;
-        let (mut ends, mut least) = (uniform(DESCENTS), lowest(&pilot));
+        let mut ends = Points::uniform(DESCENTS, f.dimension(), &mut stream);
+        let mut least = lowest(&pilot);
         // Steps that ignore a rise slide along a kink, where a careful descent would stall.
         for step in 0..DESCENT_STEPS {
             ends.move_along(f.gradients(&ends), -0.5 * 0.95f64.powi(step));
             least = least.min(lowest(&f.energies(&ends)));
         }
-        let starts = Starts::new(f, MOST_SUSPECTS, &ends, &mut stream)?;
+        let known = [descend(f, 1.0, low).values(), ends.values()].concat();
+        let starts = Starts::new(
+            f,
+            MOST_SUSPECTS,
+            &Matrix::new(f.dimension(), known),
+            &mut stream,
+        )?;
         let deepest = lowest(&f.energies(&starts.bottoms));
         let floor = if deepest < least - MARGIN {
             deepest
@@ -98,6 +104,26 @@ impl Starts {
             axes: suspects.into_matrix(),
         })
     }
+}
+
+/// The lowest point in each of `count` batches of uniform points, and the energies of them all.
+pub(crate) fn lowest_of_batches(
+    f: &dyn Energy,
+    count: usize,
+    stream: &mut Stream,
+) -> (Points, Vec<f64>) {
+    let (mut low, mut all) = (Vec::new(), Vec::new());
+    for _ in 0..count {
+        let points = Points::uniform(BATCH, f.dimension(), stream);
+        let energies = f.energies(&points);
+        let best = points
+            .rows()
+            .zip(&energies)
+            .min_by(|a, b| a.1.total_cmp(b.1));
+        low.extend(best.into_iter().flat_map(|(x, _)| x));
+        all.extend(energies);
+    }
+    (Points::from_unit_rows(Matrix::new(f.dimension(), low)), all)
 }
 
 /// Takes each point down `sign`·f, by a step that grows when it gains and shrinks when it would not.

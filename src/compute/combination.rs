@@ -1,0 +1,42 @@
+//! A linear combination of a matrix's rows, for callers that take one vector at a time.
+
+use pulp::{Simd, WithSimd};
+
+use super::instructions::chosen;
+use super::matrix::{Matrix, add_scaled};
+
+/// The sums that are kept in registers at once.
+pub(crate) const LANES: usize = 16;
+
+/// y ← y + Σᵢ factorᵢ·rowᵢ. Each sum is added up in the same order under any instruction set.
+pub(crate) fn add_rows(y: &mut [f64], factors: &[f64], rows: &Matrix) {
+    let (blocks, end) = y.as_chunks_mut::<LANES>();
+    let done = LANES * blocks.len();
+    chosen().dispatch(Blocks(blocks, factors, rows));
+    if !end.is_empty() {
+        (rows.rows().zip(factors)).for_each(|(row, factor)| add_scaled(end, *factor, &row[done..]));
+    }
+}
+
+struct Blocks<'a>(&'a mut [[f64; LANES]], &'a [f64], &'a Matrix);
+
+impl WithSimd for Blocks<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "iterators would stay calls")]
+    fn with_simd<S: Simd>(self, _: S) {
+        let Self(blocks, factors, rows) = self;
+        let (values, width) = (rows.values(), rows.width());
+        for block in 0..blocks.len() {
+            let mut sums = blocks[block];
+            for i in 0..factors.len() {
+                let row = &values[i * width + LANES * block..][..LANES];
+                for lane in 0..LANES {
+                    sums[lane] += factors[i] * row[lane];
+                }
+            }
+            blocks[block] = sums;
+        }
+    }
+}
