@@ -167,11 +167,11 @@ fn normalisers() -> Outcome {
                 degrees,
             };
             let (log_z, moments) = pair.exact();
-            for method in ["cells", "annealing"]
+            for method in ["cells", "tempering"]
                 .into_iter()
                 .take(if dimension > 3 { 2 } else { 1 })
             {
-                let density = Density::new(pair.network(method == "annealing"), 0)?;
+                let density = Density::new(pair.network(method == "tempering"), 0)?;
                 let found = density.log_partition();
                 let (mean, error) = mean_and_error(
                     &density

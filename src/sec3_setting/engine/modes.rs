@@ -93,15 +93,18 @@ pub(super) fn find_modes(
         let is_in = |mode: &Mode| {
             quantile(&gains(&mode.proposal, &cloud), 0.75) <= mode.usual + effort.reach
         };
-        let is_known = modes.iter().any(is_in);
-        if !is_known && mean(&cloud.gains()) > heaviest(&modes) - NEGLIGIBLE {
+        let least = heaviest(&modes) - NEGLIGIBLE;
+        if modes
+            .iter()
+            .any(|mode| mode.log_mass > least && is_in(mode))
+        {
+            // It was only on the outskirts of a known mode. So are those that stand nearer, with no hill between.
+            let inside = cloud.points.row(0);
+            waiting.retain(|&index| !runs_downhill(f, walkers.points.row(index), inside));
+        } else if mean(&cloud.gains()) > least {
             let found = fitted(f, cloud.points, rough.components[0].step, stream);
             modes.push(Mode::filled_by(f, found, stream));
-            continue;
-        }
-        // It was on the outskirts of a known mode, or of a negligible one. So are those with no hill between.
-        waiting.retain(|&index| !runs_downhill(f, walkers.points.row(index), cloud.points.row(0)));
-        if !is_known {
+        } else {
             modes.push(Mode::filled_by(f, (cloud, rough), stream));
         }
     }
