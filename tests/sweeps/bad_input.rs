@@ -78,10 +78,6 @@ fn a_bad_experiment_is_refused_by_key() {
         ("teacher.weights = []", "weights"),
         ("teacher.weights = [nan]", "weights"),
         ("teacher.weights = [-1e300]", "weights"),
-        (
-            "teacher.weights = [1e7, 1e7, 1e7, 1e7]\nteacher.directions = [[1,0,0,0], [-1,0,0,0], [0,1,0,0], [0,-1,0,0]]",
-            "too sharp",
-        ),
         ("dimension = 1000\nvalidation_samples = 1000000", "memory"),
         ("name = \"figure4_seeds\"", "name"),
         ("teacher.paper = \"one_2\"", "paper"),

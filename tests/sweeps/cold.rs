@@ -140,6 +140,8 @@ fn a_teacher_that_cannot_be_right_is_refused_with_its_variant_and_the_cause() {
         ("relu(log(x1))", "mle", "no finite energy"),
         // Undefined only on a cap that no uniform point falls in.
         ("sqrt(0.99999 - x1)", "mle", "must be finite"),
+        // This one has no finite Z.
+        ("log(abs(x1))", "mle", "too sharp or too rugged"),
         ("0.5*atan2(x2, x1)", "ksd", "jumps by 3.142"),
         (
             "3*x2 + 0.05*abs(x1 - 0.3)/(x1 - 0.3)",

@@ -18,6 +18,8 @@ use crate::sec3_setting::gibbs::{Energy, log_sum_exp};
 const WEIGHING: usize = 1024;
 /// A mode whose log-mass is surely this far below log Z is left out.
 const NEGLIGIBLE: f64 = 12.0;
+/// After this many modes whose floor goes on beyond them, the valley is taken to be too long to cover.
+const MOST_PATCHES: usize = 12;
 /// The points of a cloud that are kept to test the final proposal.
 const WITNESSES: usize = 64;
 
@@ -76,8 +78,14 @@ pub(super) fn find_modes(
     let mut waiting = Vec::from_iter(0..bottoms.len());
     // For each walker, its gain under the mode that comes nearest to reaching it.
     let (mut least_gains, mut asked) = (vec![f64::INFINITY; bottoms.len()], 0);
+    let (mut strays, mut patches) = (Vec::<f64>::new(), 0);
     for tries in 0.. {
         for mode in &modes[asked..] {
+            if let Some((typical, _)) = &mode.witnesses {
+                let ends = scouts(f, typical);
+                patches += usize::from(lie_beyond(f, &ends, &modes));
+                strays.extend(ends.values());
+            }
             let gains = gains(&mode.proposal, &walkers);
             waiting.retain(|&index| {
                 gains[index] > mode.usual + effort.reach && matters(index, &modes)
@@ -86,7 +94,7 @@ pub(super) fn find_modes(
         }
         asked = modes.len();
         waiting.sort_by(|&a, &b| least_gains[a].total_cmp(&least_gains[b]));
-        let Some(next) = waiting.pop_if(|_| tries < effort.modes) else {
+        let Some(next) = waiting.pop_if(|_| tries < effort.modes && patches < MOST_PATCHES) else {
             break;
         };
         let (cloud, rough) = swollen(f, walkers.points.row(next), axes, stream);
@@ -108,10 +116,7 @@ pub(super) fn find_modes(
             modes.push(Mode::filled_by(f, (cloud, rough), stream));
         }
     }
-    let mut strays = walkers.points.select(waiting).into_values();
-    for (typical, _) in modes.iter().flat_map(|mode| &mode.witnesses) {
-        strays.extend(scouts(f, typical).values());
-    }
+    strays.extend(walkers.points.select(waiting).values());
     let strays = Swarm::settled(f, Matrix::new(f.dimension(), strays), stream).points;
 
     let (most, even) = (heaviest(&modes), UNIFORM_SHARE / modes.len() as f64);
@@ -125,6 +130,17 @@ pub(super) fn find_modes(
         .map(|(typical, _)| typical);
     let alone = (0..strays.len()).map(|index| strays.select([index]));
     (proposal, groups.chain(alone).collect())
+}
+
+/// Whether one of `points` is far out of the reach of every mode.
+fn lie_beyond(f: &dyn Energy, points: &Matrix, modes: &[Mode]) -> bool {
+    let (energies, mut beyond) = (f.energies(points), vec![true; points.len()]);
+    for mode in modes {
+        for (index, log_q) in mode.proposal.log_densities(points).iter().enumerate() {
+            beyond[index] &= -energies[index] - log_q > mode.usual + NEGLIGIBLE;
+        }
+    }
+    beyond.contains(&true)
 }
 
 /// The largest log-mass.
