@@ -24,10 +24,10 @@ impl WithSimd for Blocks<'_> {
     type Output = ();
 
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "iterators would stay calls")]
     fn with_simd<S: Simd>(self, _: S) {
         let Self(blocks, factors, rows) = self;
         let (values, width) = (rows.values(), rows.width());
+        // Counted loops, since iterators would stay calls.
         for block in 0..blocks.len() {
             let mut sums = blocks[block];
             for i in 0..factors.len() {
