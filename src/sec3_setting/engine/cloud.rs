@@ -31,7 +31,8 @@ pub(super) fn swollen(
     if let Some(law) = spin(f, walker, axes, stream) {
         points = mixed(f, points, alone(law), 0.1, stream).0.points;
     }
-    let (mut cloud, mut step) = (Swarm::settled(f, points, stream), 0.5);
+    // The copies are typical already, and need only part.
+    let (mut cloud, mut step) = (Swarm::walked(f, points, 200, stream), 0.5);
     let (noise, mut masses) = (0.05 + (dimension as f64 / count as f64).sqrt(), Vec::new());
     while masses.len() < MOST_ROUNDS
         && !matches!(masses[..], [.., before, _, _, last] if last < before + noise)

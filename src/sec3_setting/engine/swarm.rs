@@ -101,10 +101,15 @@ impl Swarm {
     /// Chains that have left `points` by a plain random walk, and are now typical of their modes. Each
     /// tunes a step of its own, and walks for about as long as it takes to cross a round mode.
     pub(super) fn settled(f: &dyn Energy, points: Matrix, stream: &mut Stream) -> Self {
+        Self::walked(f, points, 1000, stream)
+    }
+
+    /// The same walk, cut off after `most` moves.
+    pub(super) fn walked(f: &dyn Energy, points: Matrix, most: usize, stream: &mut Stream) -> Self {
         let tau = Proposal::uniform(f.dimension());
         let mut walkers = Self::at(f, &tau, points, stream);
         let mut steps = vec![1e-4f64; walkers.states.len()];
-        for _ in 0..(80 + 3 * f.dimension()).min(1000) * steps.len().min(1) {
+        for _ in 0..(80 + 3 * f.dimension()).min(most) * steps.len().min(1) {
             let accepted = walkers.step((f, &tau), 1.0, |index, _| steps[index], stream);
             for (step, accepted) in steps.iter_mut().zip(accepted) {
                 *step = (*step * (0.5 * (f64::from(accepted) - BEST_ACCEPTANCE)).exp()).min(1.0);
