@@ -4,8 +4,9 @@ use super::sweeps::SweepPicture;
 use crate::plot::names::PAPER;
 use crate::runner::sweep::{Panel, Sweep};
 use crate::runner::{Options, Variant};
+use crate::sec3_setting::SettingError;
 use crate::sec5_algorithms::{Estimator, Metric};
-use crate::sec6_experiments::{ExperimentError, Teacher, XAxis, paper_sizes};
+use crate::sec6_experiments::{Teacher, XAxis, paper_sizes};
 
 pub(super) struct Declaration {
     pub number: u8,
@@ -16,7 +17,7 @@ pub(super) struct Declaration {
 }
 
 impl Declaration {
-    pub fn picture(&self, options: &Options) -> Result<SweepPicture, ExperimentError> {
+    pub fn picture(&self, options: &Options) -> Result<SweepPicture, SettingError> {
         let (name, x_axis) = (format!("figure{}", self.number), XAxis::N);
         let mut panels = Vec::new();
         for &(teacher, estimator, metric) in self.panels {

@@ -6,13 +6,10 @@ use super::planted::PlantedRuns;
 use super::sweeps::SweepPicture;
 use super::{figure1, figure2, figure3, figure6, figure7};
 use crate::runner::{Options, Picture};
-use crate::sec6_experiments::ExperimentError;
+use crate::sec3_setting::SettingError;
 
 /// The sweeps among these figures.
-pub(crate) fn sweeps(
-    numbers: &[u8],
-    options: &Options,
-) -> Result<Vec<SweepPicture>, ExperimentError> {
+pub(crate) fn sweeps(numbers: &[u8], options: &Options) -> Result<Vec<SweepPicture>, SettingError> {
     let all = [
         figure1::FIGURE,
         figure2::FIGURE,

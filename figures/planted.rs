@@ -6,7 +6,7 @@
 use crate::files::FileError;
 use crate::report::planted::{SEEDS, SEEDS_TABLE, SeedRow};
 use crate::runner::{Computation, Options, Output, Store, Table, Tables, Task};
-use crate::sec6_experiments::ExperimentError;
+use crate::sec3_setting::SettingError;
 use crate::sec6_experiments::planted::{PlantedOutcome, PlantedRun};
 
 const QUICK_SEEDS: usize = 3;
@@ -26,7 +26,7 @@ impl Computation for PlantedRun {
         30.0 * self.steps as f64 * (self.nodes * self.neurons) as f64
     }
 
-    fn compute(&self) -> Result<PlantedOutcome, ExperimentError> {
+    fn compute(&self) -> Result<PlantedOutcome, SettingError> {
         Ok(self.run())
     }
 }

@@ -8,8 +8,9 @@ use crate::runner::{
     self, Event, Experiment, FigureError, Options, Output, Picture, Store, Summary, Table, Tables,
     Task,
 };
+use crate::sec3_setting::SettingError;
 use crate::sec5_algorithms::Selection;
-use crate::sec6_experiments::{Curve, ExperimentError, PAPER_NEURONS, RunRow, SummaryRow, XAxis};
+use crate::sec6_experiments::{Curve, PAPER_NEURONS, RunRow, SummaryRow, XAxis};
 
 /// What a picture of the quick preset says of itself.
 const QUICK_NOTE: &str =
@@ -60,10 +61,7 @@ impl StoredLayout {
 }
 
 impl SweepPicture {
-    pub fn of_experiment(
-        experiment: &Experiment,
-        options: &Options,
-    ) -> Result<Self, ExperimentError> {
+    pub fn of_experiment(experiment: &Experiment, options: &Options) -> Result<Self, SettingError> {
         let sweep = experiment.sweep(options)?;
         let estimators = sweep
             .cells()

@@ -30,18 +30,14 @@ fn sources(folder: &Path) -> Vec<PathBuf> {
     paths.flat_map(within).filter(is_source).collect()
 }
 
-/// A file without its comments, its tests, and the hidden `pub use` that keeps a released path.
+/// A file without its comments and its tests.
 fn code(path: &Path) -> String {
     let text = fs::read_to_string(path).unwrap().replace('\r', "");
     let text = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
     let lines = text
         .lines()
         .filter(|line| !line.trim_start().starts_with("//"));
-    let text = lines.collect::<Vec<_>>().join("\n");
-    let statements = text
-        .split(';')
-        .filter(|part| !part.contains("#[doc(hidden)]\npub use"));
-    statements.collect::<Vec<_>>().join(";")
+    lines.collect::<Vec<_>>().join("\n")
 }
 
 /// The names that follow `prefix`, one at a time or in braces.

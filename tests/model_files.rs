@@ -1,7 +1,7 @@
 //! Model files as people write them by hand.
 
 use shallow_ebm::files::{FileError, read_any_model, read_model, write_any_model, write_model};
-use shallow_ebm::sec6_experiments::Record;
+use shallow_ebm::runner::Record;
 use shallow_ebm::{Energy, Matrix, Model, Network};
 
 const FIRST_VERSION: &str = include_str!("fixtures/model_v1.json");

@@ -6,8 +6,9 @@ use crate::plot::{Look, Panel, Panels, Series};
 use crate::report::studies::repeated::Repeated;
 use crate::runner::sweep::{Results, Sweep};
 use crate::runner::{Experiment, FigureError, Options, Output, Store, Tables, Variant};
+use crate::sec3_setting::SettingError;
 use crate::sec5_algorithms::{Estimator, Solver, Space};
-use crate::sec6_experiments::{ExperimentError, Teacher, XAxis};
+use crate::sec6_experiments::{Teacher, XAxis};
 
 /// The KL from τ of the target of one neuron. At D = 15 that is the paper's teacher of weight 10.
 pub(super) const NEURON_KL: f64 = 0.282;
@@ -39,7 +40,7 @@ pub(super) fn together(
     name: &str,
     variants: Vec<Variant>,
     options: &Options,
-) -> Result<Sweep, ExperimentError> {
+) -> Result<Sweep, SettingError> {
     let (name, x_axis, mut panels) = (name.to_owned(), XAxis::N, Vec::new());
     for variant in variants {
         panels.extend(Experiment::new(&name, vec![variant]).sweep(options)?.panels);

@@ -19,7 +19,7 @@ use crate::sec4_guarantees::harmonics::relu_coefficients;
 use crate::sec4_guarantees::separation::OneNeuron;
 use crate::sec4_guarantees::spectrum::variance_by_degree;
 use crate::sec5_algorithms::Space::{self, F1, F2};
-use crate::sec6_experiments::{ExperimentError, RunRow, Teacher};
+use crate::sec6_experiments::{RunRow, Teacher};
 
 const RUNS: &str = "neurons_runs.csv";
 
@@ -42,9 +42,7 @@ pub(super) fn study(options: &Options) -> Result<Box<dyn Picture>, FigureError> 
     } else {
         (10, [1000, 16_000])
     };
-    let teacher = OneNeuron::new(dimension, NEURON_KL)
-        .map_err(ExperimentError::from)?
-        .network();
+    let teacher = OneNeuron::new(dimension, NEURON_KL)?.network();
     let named = Teacher::from_network(format!("one neuron in {dimension}"), teacher.clone());
     let variant = solved("solved", named, &sizes, repetitions(options, 4));
     Ok(Box::new(Neurons {

@@ -14,10 +14,11 @@ use crate::report::studies::rate::{
 use crate::report::studies::repeated::Repeated;
 use crate::runner::sweep::Sweep;
 use crate::runner::{FigureError, Options, Output, Picture, Store, Table, Tables, Task, Variant};
+use crate::sec3_setting::SettingError;
 use crate::sec4_guarantees::ridge_targets::RidgeTarget;
 use crate::sec5_algorithms::Estimator;
 use crate::sec5_algorithms::Space::{self, F1, F2};
-use crate::sec6_experiments::{ExperimentError, RunRow, SummaryRow, Teacher};
+use crate::sec6_experiments::{RunRow, SummaryRow, Teacher};
 
 const TABLE: &str = "rate.csv";
 const SLOPES: &str = "rate_slopes.csv";
@@ -91,7 +92,7 @@ pub(super) fn study(options: &Options) -> Result<Box<dyn Picture>, FigureError> 
             Variant::new(BY_DESCENT, teacher, sizes[2..].into(), vec![Estimator::Mle]);
         descent.repetitions = repetitions;
         variants.extend([variant(RING, ring, &sizes, false), descent]);
-        Ok::<_, ExperimentError>(variants)
+        Ok::<_, SettingError>(variants)
     };
     Ok(Box::new(Rate(together(NAME, variants()?, options)?)))
 }

@@ -16,10 +16,11 @@ use crate::runner::sweep::Sweep;
 use crate::runner::{
     Computation, Experiment, FigureError, Options, Output, Picture, Store, Table, Tables, Task,
 };
+use crate::sec3_setting::SettingError;
 use crate::sec4_guarantees::predictions::{F2Prediction, f1_kl};
 use crate::sec4_guarantees::separation::OneNeuron;
 use crate::sec5_algorithms::Space::{self, F1, F2};
-use crate::sec6_experiments::{ExperimentError, RunRow, Teacher};
+use crate::sec6_experiments::{RunRow, Teacher};
 
 const SAMPLES: &str = "separation_samples.csv";
 
@@ -47,7 +48,7 @@ pub(super) fn study(options: &Options) -> Result<Box<dyn Picture>, FigureError> 
     let variants = dimensions
         .iter()
         .map(variant)
-        .collect::<Result<_, ExperimentError>>()?;
+        .collect::<Result<_, SettingError>>()?;
     Ok(Box::new(Separation {
         curves: DIMENSIONS
             .map(|dimension| Curve {
@@ -77,7 +78,7 @@ impl Computation for Curve {
         1e8 * f64::from(self.steps)
     }
 
-    fn compute(&self) -> Result<Self::Outcome, ExperimentError> {
+    fn compute(&self) -> Result<Self::Outcome, SettingError> {
         let ratio = |step| 10f64.powf(f64::from(step) / f64::from(self.steps));
         let ratios = Vec::from_iter((0..=4 * self.steps).map(ratio));
         let target = OneNeuron::new(self.dimension, self.kl_from_uniform)?;

@@ -13,12 +13,11 @@ use crate::report::studies::stein_dimension::{NAME, Row, TABLE, curve};
 use crate::runner::{
     Computation, FigureError, Options, Output, Picture, Store, Table, Tables, Task,
 };
-use crate::sec3_setting::{Energy, Points, RejectionSampler, Search, f1_sd};
+use crate::sec3_setting::{Energy, Points, RejectionSampler, Search, SettingError, f1_sd};
 use crate::sec4_guarantees::separation::OneNeuron;
 use crate::sec4_guarantees::stein_dimension::{printed_bound, sampling_noise};
 use crate::sec5_algorithms::Space::{self, F1, F2};
 use crate::sec5_algorithms::f2_sd::f2_sd;
-use crate::sec6_experiments::ExperimentError;
 
 /// Uniform neurons that stand for all of F2's. They add about 1% of noise, and no bias to SD².
 const F2_NEURONS: usize = 4000;
@@ -61,7 +60,7 @@ impl Computation for Draw {
         n * (dimension + 3.0) * (3000.0 * dimension + 2.0 * F2_NEURONS as f64)
     }
 
-    fn compute(&self) -> Result<[Row; 2], ExperimentError> {
+    fn compute(&self) -> Result<[Row; 2], SettingError> {
         let &Self {
             dimension,
             n,

@@ -13,11 +13,10 @@ use crate::report::studies::trade_off::{NAME, Row, TABLE, least_kl};
 use crate::runner::{
     Computation, FigureError, Options, Output, Picture, Store, Table, Tables, Task,
 };
-use crate::sec3_setting::{Quadrature, RejectionSampler};
+use crate::sec3_setting::{Quadrature, RejectionSampler, SettingError};
 use crate::sec4_guarantees::Sampling;
 use crate::sec4_guarantees::ridge_targets::RidgeTarget;
 use crate::sec5_algorithms::penalised::{node_count, nodes_for};
-use crate::sec6_experiments::ExperimentError;
 use crate::sec6_experiments::trade_off::{
     Ball, Balls, approximation_error, estimation_bound, rademacher_complexity,
 };
@@ -79,7 +78,7 @@ impl Computation for Path {
         1e5 * (node_count(n) * (self.dimension + 4)) as f64
     }
 
-    fn compute(&self) -> Result<Self::Outcome, ExperimentError> {
+    fn compute(&self) -> Result<Self::Outcome, SettingError> {
         let root = Stream::new(self.seed).child(NAME);
         let target = RidgeTarget::ring(self.dimension, self.kl_from_uniform)?;
         // All paths share the test nodes, so that their noise cancels in the estimation error.

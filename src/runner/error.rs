@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::files::FileError;
 use crate::plot::DrawError;
-use crate::sec6_experiments::ExperimentError;
+use crate::sec3_setting::SettingError;
 
 /// Why a figure or the report could not be made.
 #[derive(Debug, thiserror::Error)]
@@ -15,7 +15,7 @@ pub enum FigureError {
     File(#[from] FileError),
     /// An experiment was refused, or could not be run.
     #[error(transparent)]
-    Experiment(#[from] ExperimentError),
+    Setting(#[from] SettingError),
     /// Results that are drawn or judged have not been computed yet.
     #[error("{} is missing; `{command}` makes it", path.display())]
     #[non_exhaustive]

@@ -17,6 +17,7 @@ pub(crate) mod sweep;
 mod task;
 mod work;
 
+pub use crate::sec6_experiments::{Experiment, Variant};
 pub use error::FigureError;
 pub use options::Options;
 pub(crate) use outputs::{Output, Table, write_outputs};
@@ -24,6 +25,6 @@ pub use picture::Summary;
 pub(crate) use picture::{Picture, Tables, check, make, redraw, survey};
 pub use store::Event;
 pub(crate) use store::Store;
-pub use sweep::{Experiment, Record, Variant};
+pub use sweep::Record;
 pub(crate) use task::{Computation, Task};
 pub(crate) use work::{Shard, Work};

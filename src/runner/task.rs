@@ -3,9 +3,11 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::FigureError;
 use super::store::Store;
 use crate::files::FileError;
-use crate::sec6_experiments::{ExperimentError, NUMERICS, fingerprint};
+use crate::sec3_setting::SettingError;
+use crate::sec6_experiments::{NUMERICS, fingerprint};
 
 /// A piece of a task that one thread does.
 #[derive(Clone, Copy)]
@@ -34,7 +36,7 @@ pub(crate) trait Task: Sync {
     fn missing(&self, store: Store) -> Result<Vec<Job>, FileError>;
 
     /// Does a job, stores its record, and calls `advance` after each of its runs.
-    fn run(&self, job: Job, store: Store, advance: &dyn Fn()) -> Result<(), ExperimentError>;
+    fn run(&self, job: Job, store: Store, advance: &dyn Fn()) -> Result<(), FigureError>;
 }
 
 /// The simplest task: settings that decide one stored result. Other settings, or other numerical
@@ -49,7 +51,7 @@ pub(crate) trait Computation: Serialize + Sync + Sized {
     /// About how many multiply-adds it takes.
     fn cost(&self) -> f64;
 
-    fn compute(&self) -> Result<Self::Outcome, ExperimentError>;
+    fn compute(&self) -> Result<Self::Outcome, SettingError>;
 
     /// The path of its record under the output folder.
     fn record(&self) -> String {
@@ -95,7 +97,7 @@ impl<C: Computation> Task for C {
         Ok(Vec::from_iter(found.is_none().then_some(Job::Run(0))))
     }
 
-    fn run(&self, _: Job, store: Store, advance: &dyn Fn()) -> Result<(), ExperimentError> {
+    fn run(&self, _: Job, store: Store, advance: &dyn Fn()) -> Result<(), FigureError> {
         let outcome = self.compute()?;
         advance();
         Ok(store.save(&self.record(), self, &Wrapped { outcome })?)

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::FigureError;
 use super::store::{Event, Store};
 use super::task::{Job, Task};
 use crate::compute::threads::run_jobs;
 use crate::files::FileError;
-use crate::sec6_experiments::ExperimentError;
 
 /// The `index`-th of `count` shares of the tasks, counted from 1.
 #[derive(Clone, Copy, Debug)]
@@ -65,7 +65,7 @@ impl<'a> Work<'a> {
     }
 
     /// Does every missing run.
-    pub fn complete(&self, store: Store) -> Result<(), ExperimentError> {
+    pub fn complete(&self, store: Store) -> Result<(), FigureError> {
         let units = |task: &dyn Task| (task.cost() / 1e6).ceil() as u64;
         let planned = self
             .tasks()

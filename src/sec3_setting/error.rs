@@ -1,5 +1,8 @@
 //! What can be wrong with points, a network or a sampler's target.
 
+use std::fmt::{Debug, LowerExp};
+use std::ops::RangeInclusive;
+
 /// A value that is no point, network or kernel, or an energy that cannot be sampled.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -55,9 +58,41 @@ pub enum SettingError {
          about where its mass lies; use smaller `weights`, or scale the formula down"
     )]
     Unresolved,
+    /// A setting is out of range, or at odds with another.
+    #[error("`{key}` {problem}")]
+    Setting {
+        /// The setting, as its user spells it.
+        key: &'static str,
+        /// What is wrong with it, and what would do.
+        problem: String,
+    },
 }
 
 impl SettingError {
+    pub(crate) fn setting(key: &'static str, problem: impl Into<String>) -> Self {
+        let problem = problem.into();
+        Self::Setting { key, problem }
+    }
+
+    /// Fails unless `value` lies in `range`. A NaN lies in none.
+    pub(crate) fn within<T: PartialOrd + Debug + LowerExp>(
+        key: &'static str,
+        value: T,
+        range: RangeInclusive<T>,
+    ) -> Result<(), Self> {
+        if range.contains(&value) {
+            return Ok(());
+        }
+        let (least, most) = range.into_inner();
+        // As a user would type them.
+        let [value, least, most] = [value, least, most].map(|number| match format!("{number:?}") {
+            text if text.ends_with("00000.0") => format!("{number:e}"),
+            text => text.trim_end_matches(".0").to_lowercase(),
+        });
+        let problem = format!("has the value {value}, but must be from {least} to {most}");
+        Err(Self::setting(key, problem))
+    }
+
     pub(crate) fn require_count(
         what: &'static str,
         found: usize,

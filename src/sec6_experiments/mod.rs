@@ -51,11 +51,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod error;
+mod experiment;
 mod fingerprint;
 mod formula;
 mod jumps;
 mod kl;
+pub(crate) mod limits;
 mod metrics;
 mod nodes;
 mod paper_directions;
@@ -71,9 +72,9 @@ mod tuning;
 mod validation;
 mod warnings;
 
-pub use error::ExperimentError;
-pub(crate) use error::within;
-pub(crate) use fingerprint::{NUMERICS, fingerprint};
+pub use crate::sec5_algorithms::Estimator;
+pub use experiment::{Experiment, Variant};
+pub(crate) use fingerprint::{NUMERICS, fingerprint, numerics_of};
 pub use metrics::Metrics;
 pub(crate) use metrics::measure_kl_again;
 pub use protocol::Outcome;
@@ -86,9 +87,3 @@ pub use teacher::Teacher;
 pub use trainer::CurvePoint;
 pub(crate) use tuning::Tuning;
 pub use warnings::Warning;
-
-// Released paths.
-#[doc(hidden)]
-pub use crate::runner::{Event, Experiment, Record, Variant};
-#[doc(hidden)]
-pub use crate::sec5_algorithms::{Estimator, Metric, Recipe, Selection, Solver, Training};

@@ -4,14 +4,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::ExperimentError;
 use super::metrics::{self, Metrics};
 use super::settings::{Draw, Settings};
 use super::target::Target;
 use super::trainer::{CurvePoint, Samples};
 use super::tuning::Tuning;
 use super::warnings::Warning;
-use crate::files::FileError;
 use crate::model::Model;
 use crate::sec3_setting::engine::Effort;
 use crate::sec3_setting::{GibbsMeasure, Network, SettingError};
@@ -70,11 +68,11 @@ impl Protocol {
     }
 
     /// Tries the grid points that `tuning` lacks, and passes it to `save` after each.
-    pub fn tune(
+    pub fn tune<E: From<SettingError>>(
         &self,
         mut tuning: Tuning,
-        save: &dyn Fn(&Tuning) -> Result<(), FileError>,
-    ) -> Result<(), ExperimentError> {
+        save: &dyn Fn(&Tuning) -> Result<(), E>,
+    ) -> Result<(), E> {
         let recipe = &self.settings.recipe;
         let samples = self.samples(Draw::Tuning, &[])?;
         let mut train = samples.trainer();
@@ -96,7 +94,7 @@ impl Protocol {
         &self,
         repetition: usize,
         tuning: &Tuning,
-    ) -> Result<(Outcome, Model), ExperimentError> {
+    ) -> Result<(Outcome, Model), SettingError> {
         let (mut outcome, model) = match self.settings.recipe.solver {
             Solver::Converged => self.solved(repetition)?,
             _ => self.trained(repetition, tuning)?,

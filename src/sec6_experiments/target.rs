@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::fingerprint;
 use super::jumps::{Jump, find_jump, place};
 use super::warnings::needs_biases;
-use super::{ExperimentError, fingerprint};
 use crate::compute::{Stream, norm};
 use crate::sec3_setting::{Energy, GibbsMeasure, Network, Points, SettingError};
 use crate::sec5_algorithms::Solver;
@@ -46,7 +46,7 @@ impl Target {
         }
     }
 
-    pub(super) fn of_network(network: Network) -> Result<Self, ExperimentError> {
+    pub(super) fn of_network(network: Network) -> Result<Self, SettingError> {
         // A neuron that is always on adds a constant, which may cancel against another's.
         let constants = network
             .terms()
@@ -70,7 +70,7 @@ impl Target {
     pub(super) fn of_energy(
         energy: Arc<dyn Energy + Send>,
         identity: Option<String>,
-    ) -> Result<Self, ExperimentError> {
+    ) -> Result<Self, SettingError> {
         let probes = Points::uniform(
             1000,
             energy.dimension(),
@@ -82,7 +82,7 @@ impl Target {
             let problem = format!(
                 "has no finite energy at {x}, where it gives {f}: it needs one on the whole sphere"
             );
-            return Err(ExperimentError::setting("teacher", problem));
+            return Err(SettingError::setting("teacher", problem));
         }
         check_offset(
             values.iter().copied().fold(f64::INFINITY, f64::min),
@@ -161,14 +161,14 @@ pub(crate) fn measure_of(
     }
 }
 
-fn check_offset(offset: f64, remedy: &str) -> Result<(), ExperimentError> {
+fn check_offset(offset: f64, remedy: &str) -> Result<(), SettingError> {
     if offset.abs() <= LARGEST_OFFSET {
         return Ok(());
     }
     let problem = format!(
         "has an energy of about {offset:.1e}, beside which rounding swamps the differences that decide its law: {remedy}"
     );
-    Err(ExperimentError::setting("teacher", problem))
+    Err(SettingError::setting("teacher", problem))
 }
 
 /// It names the teacher's random streams, so its recipe must never change, even if the model format does.

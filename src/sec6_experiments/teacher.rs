@@ -6,11 +6,11 @@ use std::sync::{Arc, Mutex};
 
 use super::formula::Formula;
 use super::target::Target;
-use super::{ExperimentError, fingerprint, paper_directions, within};
+use super::{fingerprint, paper_directions};
 use crate::compute::{Matrix, Stream};
 use crate::files::ModelFile;
 use crate::model::Model;
-use crate::sec3_setting::{Energy, Network, Points};
+use crate::sec3_setting::{Energy, Network, Points, SettingError};
 use crate::sec5_algorithms::Estimator;
 
 /// The names and weights of the paper's five teachers.
@@ -63,17 +63,17 @@ impl Teacher {
 
     /// One of the paper's: `one_2`, `one_10`, `two_-2.5`, `two_-5` or `four_7.5`, with the authors'
     /// directions. As there, D is 10 under the F1-SD and 15 otherwise.
-    pub fn paper(name: &str) -> Result<Self, ExperimentError> {
+    pub fn paper(name: &str) -> Result<Self, SettingError> {
         Self::paper_in(name, None)
     }
 
-    pub(crate) fn paper_in(name: &str, dimension: Option<usize>) -> Result<Self, ExperimentError> {
+    pub(crate) fn paper_in(name: &str, dimension: Option<usize>) -> Result<Self, SettingError> {
         let Some(&(name, weights)) = PAPER
             .iter()
             .find(|(known, _)| known.eq_ignore_ascii_case(name))
         else {
             let known = PAPER.map(|(name, _)| name).join(", ");
-            return Err(ExperimentError::setting(
+            return Err(SettingError::setting(
                 "teacher.paper",
                 format!("is {name:?}, but must be one of {known}"),
             ));
@@ -140,7 +140,7 @@ impl Teacher {
         &self,
         estimator: Estimator,
         seed: u64,
-    ) -> Result<Arc<Target>, ExperimentError> {
+    ) -> Result<Arc<Target>, SettingError> {
         let usual = if estimator == Estimator::F1Sd { 10 } else { 15 };
         let key = (
             seed,
@@ -155,7 +155,7 @@ impl Teacher {
 }
 
 impl Kind {
-    fn target(&self, usual_dimension: usize, seed: u64) -> Result<Target, ExperimentError> {
+    fn target(&self, usual_dimension: usize, seed: u64) -> Result<Target, SettingError> {
         match self {
             Self::Paper { weights, dimension } => {
                 let dimension = dimension.unwrap_or(usual_dimension);
@@ -163,7 +163,7 @@ impl Kind {
                     let problem = format!(
                         "is {dimension}, but the paper's teachers exist for 10 and 15 only: give `weights` in place of `paper`"
                     );
-                    ExperimentError::setting("dimension", problem)
+                    SettingError::setting("dimension", problem)
                 })?;
                 let directions = Matrix::new(dimension, directions.to_vec());
                 Target::of_network(Network::new(weights.to_vec(), directions)?)
@@ -181,7 +181,7 @@ impl Kind {
             Self::Formula { text, dimension } => {
                 check_size(*dimension, 1)?;
                 let formula = Formula::parse(text, *dimension)
-                    .map_err(|problem| ExperimentError::setting("teacher.formula", problem))?;
+                    .map_err(|problem| SettingError::setting("teacher.formula", problem))?;
                 let identity = fingerprint(&(dimension, formula.spelling()));
                 Target::of_energy(Arc::new(formula), Some(identity))
             }
@@ -193,12 +193,12 @@ impl Kind {
     }
 }
 
-fn check_size(dimension: usize, neurons: usize) -> Result<(), ExperimentError> {
-    within("dimension", dimension, 2..=1000)?;
+fn check_size(dimension: usize, neurons: usize) -> Result<(), SettingError> {
+    SettingError::within("dimension", dimension, 2..=1000)?;
     let most = (1_000_000 / dimension).min(100_000);
     if neurons > most {
         let problem = format!("has {neurons} entries, but {most} is the limit in this `dimension`");
-        return Err(ExperimentError::setting("teacher.weights", problem));
+        return Err(SettingError::setting("teacher.weights", problem));
     }
     Ok(())
 }

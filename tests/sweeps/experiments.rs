@@ -3,7 +3,8 @@
 use std::fs;
 
 use shallow_ebm::figures::{Options, run_experiment};
-use shallow_ebm::sec6_experiments::{Estimator, Experiment, Record, Teacher, Variant};
+use shallow_ebm::runner::Record;
+use shallow_ebm::sec6_experiments::{Estimator, Experiment, Teacher, Variant};
 use shallow_ebm::{Energy, Matrix};
 
 use super::support::{Folder, TINY, number, tiny_with};

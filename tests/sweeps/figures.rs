@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use shallow_ebm::sec6_experiments::Record;
+use shallow_ebm::runner::Record;
 
 use super::support::{Folder, Row, number, printed};
 

@@ -3,10 +3,10 @@
 use shallow_ebm::figures::{FigureError, Summary, run_experiment};
 use shallow_ebm::runner::{Experiment, Options, Record, Variant};
 use shallow_ebm::sec5_algorithms::{
-    Batches, Discrepancy, Estimator, Likelihood, Loss, Method, Recipe,
+    Batches, Discrepancy, Estimator, Gradient, Likelihood, Loss, Method, Recipe, Space,
 };
 use shallow_ebm::sec6_experiments::Teacher;
-use shallow_ebm::{Matrix, Points, Stream};
+use shallow_ebm::{Matrix, Network, Points, Stream};
 
 use super::support::Folder;
 
@@ -27,7 +27,7 @@ impl Method for Own {
     }
 }
 
-fn run(folder: &Folder, method: Own) -> Result<Summary, FigureError> {
+fn run(folder: &Folder, method: impl Method + 'static) -> Result<Summary, FigureError> {
     let teacher = Teacher::with_random_directions("pair", vec![6.0, -6.0], 4);
     let mut variant =
         Variant::new("v", teacher, vec![400], vec![Estimator::Mle]).with_method(method);
@@ -64,6 +64,44 @@ fn editing_an_outside_method_retrains_it_and_nothing_else() {
     let folder = Folder::new();
     let trained = |samples| run(&folder, Own("own", samples)).unwrap().trained;
     assert_eq!([trained(100), trained(100), trained(101)], [40, 0, 20]);
+}
+
+/// Maximum likelihood, with an edit that may depend on the step.
+struct Edited(fn(usize, &mut Gradient));
+
+impl Method for Edited {
+    fn name(&self) -> &str {
+        "edited"
+    }
+
+    fn loss<'a>(&self, data: &'a Points, _: &Recipe, stream: Stream) -> Box<dyn Loss + 'a> {
+        struct Steps<L>(L, usize, fn(usize, &mut Gradient));
+        impl<L: Loss> Loss for Steps<L> {
+            fn gradient(&mut self, network: &Network, space: Space) -> Gradient {
+                let mut gradient = self.0.gradient(network, space);
+                self.2(self.1, &mut gradient);
+                self.1 += 1;
+                gradient
+            }
+        }
+        Box::new(Steps(Likelihood::by_chain(data, 50, stream), 0, self.0))
+    }
+}
+
+#[test]
+fn an_edit_to_the_directions_alone_or_to_a_later_step_or_to_f2_is_noticed() {
+    let folder = Folder::new();
+    let trained = |edit| run(&folder, Edited(edit)).unwrap().trained;
+    assert_eq!([trained(|_, _| {}), trained(|_, _| {})], [40, 0]);
+    let edits: [fn(usize, &mut Gradient); 3] = [
+        |_, gradient| {
+            let rows = gradient.neurons.iter_mut().flat_map(Matrix::rows_mut);
+            rows.for_each(|row| row.fill(0.0));
+        },
+        |step, gradient| gradient.weights[0] += f64::from(step > 2),
+        |_, gradient| gradient.weights[0] += f64::from(gradient.neurons.is_none()),
+    ];
+    assert_eq!(edits.map(trained), [20; 3]);
 }
 
 #[test]

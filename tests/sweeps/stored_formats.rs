@@ -4,8 +4,9 @@ use std::fs;
 
 use shallow_ebm::Points;
 use shallow_ebm::files::FileError;
+use shallow_ebm::runner::Record;
 use shallow_ebm::sec3_setting::Quadrature;
-use shallow_ebm::sec6_experiments::{Estimator, Record};
+use shallow_ebm::sec6_experiments::Estimator;
 
 use super::support::{Folder, number};
 

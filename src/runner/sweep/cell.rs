@@ -2,9 +2,11 @@
 
 use super::record::Repetition;
 use crate::files::{FileError, ModelFile};
+use crate::runner::FigureError;
 use crate::runner::store::Store;
 use crate::runner::task::{Job, Task};
-use crate::sec6_experiments::{ExperimentError, Outcome, Protocol, Tuning, fingerprint};
+use crate::sec3_setting::SettingError;
+use crate::sec6_experiments::{Outcome, Protocol, Tuning, fingerprint};
 
 /// One teacher, estimator, space and sample size, as a sweep asks for it.
 #[derive(Clone)]
@@ -14,6 +16,15 @@ pub(crate) struct Cell {
     pub teacher: String,
     pub protocol: Protocol,
     pub repetitions: usize,
+}
+
+/// A fault of a teacher, with the label of the variant that has it.
+pub(super) fn in_variant(error: SettingError, label: &str) -> SettingError {
+    let (key, problem) = match error {
+        SettingError::Setting { key, problem } => (key, problem),
+        cause => ("teacher", format!("cannot be used: {cause}")),
+    };
+    SettingError::setting(key, format!("{problem} (in variant {label:?})"))
 }
 
 impl Cell {
@@ -99,7 +110,7 @@ impl Task for Cell {
         Ok(jobs)
     }
 
-    fn run(&self, job: Job, store: Store, advance: &dyn Fn()) -> Result<(), ExperimentError> {
+    fn run(&self, job: Job, store: Store, advance: &dyn Fn()) -> Result<(), FigureError> {
         let Protocol {
             settings, target, ..
         } = &self.protocol;
@@ -108,14 +119,15 @@ impl Task for Cell {
                 .protocol
                 .tune(self.tuning(store).unwrap_or_default(), &|tuning| {
                     advance();
-                    store.save(&self.tuning_record(), settings, tuning)
+                    Ok(store.save(&self.tuning_record(), settings, tuning)?)
                 });
         };
         let tuning = match self.protocol.trials() {
             0 => Tuning::default(),
             _ => self.tuning(store)?,
         };
-        let (outcome, model) = self.protocol.repeat(index, &tuning)?;
+        let (outcome, model) = (self.protocol.repeat(index, &tuning))
+            .map_err(|error| in_variant(error, &self.label))?;
         let teacher = target.network.as_deref().map(ModelFile::from);
         let model = ModelFile::from(&model);
         advance();

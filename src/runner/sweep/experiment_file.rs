@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Deserializer, de::Error};
 use toml::{Table, Value};
 
-use super::experiment::{Experiment, MOST_VARIANTS, Variant};
+use super::experiment::MOST_VARIANTS;
 use super::keys;
-use super::limits::check_list;
 use super::teacher_table;
 use crate::files::{FileError, read_text};
 use crate::sec5_algorithms::{Estimator, Space, Training};
-use crate::sec6_experiments::{ExperimentError, ONLY_VARIANT, Teacher, XAxis};
+use crate::sec6_experiments::limits::check_list;
+use crate::sec6_experiments::{Experiment, ONLY_VARIANT, Teacher, Variant, XAxis};
 
 const VERSION: u64 = 1;
 /// The keys of the whole file.
@@ -31,7 +31,7 @@ const KEYS: [&str; 8] = [
 
 impl Experiment {
     /// Reads an experiment file. The ranges of its settings are checked when it is run.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self, ExperimentError> {
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
         let invalid = |problem: String| FileError::invalid(path, problem);
         let text = read_text(path)?;
@@ -45,12 +45,11 @@ impl Experiment {
                     path: path.into(),
                     found,
                     known: VERSION,
-                }
-                .into());
+                });
             }
-            _ => return Err(invalid(format!("`version` must be {VERSION}, or left out")).into()),
+            _ => return Err(invalid(format!("`version` must be {VERSION}, or left out"))),
         }
-        Ok(from_table(table, path.parent().unwrap_or(path)).map_err(invalid)?)
+        from_table(table, path.parent().unwrap_or(path)).map_err(invalid)
     }
 }
 

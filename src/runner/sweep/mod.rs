@@ -4,12 +4,10 @@ mod cell;
 mod experiment;
 mod experiment_file;
 mod keys;
-mod limits;
 mod panels;
 mod record;
 mod teacher_table;
 mod teachers;
 
-pub use experiment::{Experiment, Variant};
 pub(crate) use panels::{Panel, Results, Sweep};
 pub use record::Record;

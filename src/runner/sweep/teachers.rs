@@ -2,17 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use super::cell::Cell;
+use super::cell::{Cell, in_variant};
+use crate::sec3_setting::SettingError;
 use crate::sec5_algorithms::Estimator;
-use crate::sec6_experiments::{ExperimentError, Protocol};
+use crate::sec6_experiments::Protocol;
 
 /// Random numbers drawn for one sample: some ten minutes.
 const MOST_DRAWS: f64 = 1e11;
 
 /// Checks that every cell's teacher can be sampled in good time, and suits its loss.
-pub(super) fn check_teachers(cells: &[Cell]) -> Result<(), ExperimentError> {
+pub(super) fn check_teachers(cells: &[Cell]) -> Result<(), SettingError> {
     let check =
-        |cell: &Cell| check_teacher(&cell.protocol).map_err(|error| error.in_variant(&cell.label));
+        |cell: &Cell| check_teacher(&cell.protocol).map_err(|error| in_variant(error, &cell.label));
     cells.iter().try_for_each(check)
 }
 
@@ -20,7 +21,7 @@ fn check_teacher(
     Protocol {
         settings, target, ..
     }: &Protocol,
-) -> Result<(), ExperimentError> {
+) -> Result<(), SettingError> {
     let (n, recipe, estimator) = (settings.n, &settings.recipe, settings.estimator);
     let draws =
         (n + recipe.validation_samples + recipe.test_samples) as f64 * target.draw_cost()?;
@@ -29,7 +30,7 @@ fn check_teacher(
             "would cost {draws:.1e} random numbers to draw {n} points from, past the limit of {MOST_DRAWS:e}: \
              use smaller `sizes`, or smaller `weights` or a milder formula"
         );
-        return Err(ExperimentError::setting("teacher", problem));
+        return Err(SettingError::setting("teacher", problem));
     }
     if matches!(
         estimator,
@@ -40,7 +41,7 @@ fn check_teacher(
             "{jump}, and {estimator} is a Stein loss, which needs a continuous energy: \
              set `estimators = [\"mle\"]`, or smooth the jump"
         );
-        return Err(ExperimentError::setting("teacher", problem));
+        return Err(SettingError::setting("teacher", problem));
     }
     Ok(())
 }

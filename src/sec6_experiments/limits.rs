@@ -1,10 +1,11 @@
 //! The range of every setting, and the most work that a run may be.
 
+use super::{Protocol, Settings};
 use crate::sec3_setting::KsdEstimator;
+use crate::sec3_setting::SettingError;
 use crate::sec5_algorithms::{Estimator, Recipe, Selection, Solver, Space};
-use crate::sec6_experiments::{ExperimentError, Protocol, Settings, within};
 
-type Checked = Result<(), ExperimentError>;
+type Checked = Result<(), SettingError>;
 
 const GIB: f64 = (1u64 << 30) as f64;
 /// Bytes that one run may hold. Each thread holds one run.
@@ -13,15 +14,15 @@ const MOST_MEMORY: f64 = 8.0 * GIB;
 const MOST_WORK: f64 = 2e15;
 
 /// A list of up to 100 different things, and at least one.
-pub(super) fn check_list<T: PartialEq>(key: &'static str, list: &[T]) -> Checked {
+pub(crate) fn check_list<T: PartialEq>(key: &'static str, list: &[T]) -> Checked {
     if !(1..=100).contains(&list.len()) {
-        return Err(ExperimentError::setting(
+        return Err(SettingError::setting(
             key,
             format!("has {} entries, but needs from 1 to 100", list.len()),
         ));
     }
     match (1..list.len()).find(|&index| list[..index].contains(&list[index])) {
-        Some(index) => Err(ExperimentError::setting(
+        Some(index) => Err(SettingError::setting(
             key,
             format!(
                 "repeats an earlier value at entry {}: give each once",
@@ -33,24 +34,24 @@ pub(super) fn check_list<T: PartialEq>(key: &'static str, list: &[T]) -> Checked
 }
 
 /// Words for a table or a legend.
-pub(super) fn check_text(key: &'static str, text: &str) -> Checked {
+pub(crate) fn check_text(key: &'static str, text: &str) -> Checked {
     if text.is_empty() || text.len() > 120 || text.trim() != text || text.contains(char::is_control)
     {
         let problem = format!(
             "is {text:?}, but must be one line of 1 to 120 bytes, with no space at either end"
         );
-        return Err(ExperimentError::setting(key, problem));
+        return Err(SettingError::setting(key, problem));
     }
     Ok(())
 }
 
-pub(super) fn check_recipe(recipe: &Recipe) -> Checked {
-    within("steps", recipe.steps, 1..=10_000_000)?;
+pub(crate) fn check_recipe(recipe: &Recipe) -> Checked {
+    SettingError::within("steps", recipe.steps, 1..=10_000_000)?;
     check_list("step_sizes", &recipe.step_sizes)?;
     recipe
         .step_sizes
         .iter()
-        .try_for_each(|&step| within("step_sizes", step, 1e-12..=1e12))?;
+        .try_for_each(|&step| SettingError::within("step_sizes", step, 1e-12..=1e12))?;
     if recipe.solver != Solver::Converged || !recipe.lambdas.is_empty() {
         check_list("lambdas", &recipe.lambdas)?;
     }
@@ -63,32 +64,32 @@ pub(super) fn check_recipe(recipe: &Recipe) -> Checked {
     recipe
         .lambdas
         .iter()
-        .try_for_each(|&lambda| within("lambdas", lambda, least..=1e6))?;
-    within("step_decay", recipe.step_decay, 0.0..=1e6)?;
-    within("direction_factor", recipe.direction_factor, 0.0..=1e6)?;
+        .try_for_each(|&lambda| SettingError::within("lambdas", lambda, least..=1e6))?;
+    SettingError::within("step_decay", recipe.step_decay, 0.0..=1e6)?;
+    SettingError::within("direction_factor", recipe.direction_factor, 0.0..=1e6)?;
     if recipe.batch_size < 2 {
-        return Err(ExperimentError::setting(
+        return Err(SettingError::setting(
             "batch_size",
             "must be at least 2, or \"full\"",
         ));
     }
-    within("chain_samples", recipe.chain_samples, 1..=1_000_000)?;
+    SettingError::within("chain_samples", recipe.chain_samples, 1..=1_000_000)?;
     // Narrower kernels magnify the rounding of `f32` too much.
-    within("bandwidth", recipe.bandwidth, 0.02..=100.0)?;
+    SettingError::within("bandwidth", recipe.bandwidth, 0.02..=100.0)?;
     recipe.boundary_window.map_or(Ok(()), |window| {
-        within("boundary_window", window, 0.001..=1.0)
+        SettingError::within("boundary_window", window, 0.001..=1.0)
     })?;
-    within(
+    SettingError::within(
         "validation_samples",
         recipe.validation_samples,
         2..=1_000_000,
     )?;
-    within("final_samples", recipe.final_samples, 0..=1_000_000)?;
-    within("test_samples", recipe.test_samples, 2..=1_000_000)
+    SettingError::within("final_samples", recipe.final_samples, 0..=1_000_000)?;
+    SettingError::within("test_samples", recipe.test_samples, 2..=1_000_000)
 }
 
 /// What depends on several settings at once.
-pub(super) fn check_cell(protocol: &Protocol) -> Checked {
+pub(crate) fn check_cell(protocol: &Protocol) -> Checked {
     let Settings {
         dimension,
         neurons,
@@ -124,18 +125,18 @@ pub(super) fn check_cell(protocol: &Protocol) -> Checked {
         _ => None,
     };
     if let Some((key, problem)) = refusal {
-        return Err(ExperimentError::setting(key, problem));
+        return Err(SettingError::setting(key, problem));
     }
     if recipe.selection == Selection::TrainingLoss && protocol.method.discrepancy().is_none() {
         let problem =
             format!("is \"training-loss\", but {estimator} has no discrepancy to select by");
-        return Err(ExperimentError::setting("selection", problem));
+        return Err(SettingError::setting("selection", problem));
     }
     let too_much = |what: String| {
         let problem = format!(
             "holds {n}, and with `dimension` {dimension} and `neurons` {neurons} {what}: lower one of these, or `batch_size`, `steps` or `validation_samples`"
         );
-        Err(ExperimentError::setting("sizes", problem))
+        Err(SettingError::setting("sizes", problem))
     };
     if memory(protocol) > MOST_MEMORY {
         let (needed, most) = (memory(protocol) / GIB, MOST_MEMORY / GIB);
