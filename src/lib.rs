@@ -70,6 +70,7 @@ pub mod sec3_setting;
 pub mod sec4_guarantees;
 pub mod sec5_algorithms;
 pub mod sec6_experiments;
+mod terminal;
 
 /// The Rust of the tour runs with the other examples.
 #[cfg(doctest)]

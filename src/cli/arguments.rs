@@ -6,50 +6,10 @@ use std::str::FromStr;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Args, value_parser};
 
-use super::Failure;
-use super::terminal::say;
-use crate::compute::{instructions, kernel};
 use crate::figures::Options;
 use crate::figures::studies::{ALL, STUDIES};
 use crate::runner::Shard;
-
-/// For every command that computes.
-#[derive(Args)]
-pub(super) struct Computing {
-    /// The root of all randomness
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub seed: u64,
-    /// Threads to use; the results do not depend on it [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
-}
-
-impl Computing {
-    /// Call once, before any work.
-    pub fn start_threads(&self) -> Result<(), Failure> {
-        instructions::requested().map_err(|names| {
-            format!(
-                "{} names no instructions of this processor; unset it, or set it to one of {names}",
-                instructions::LIMIT
-            )
-        })?;
-        if kernel::instruction_set() == "scalar" {
-            say("note: without AVX2 or NEON, the work is several times slower");
-        }
-        let threads = self.threads.map_or(0, usize::from);
-        Ok(rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build_global()?)
-    }
-}
-
-/// For every command that writes files.
-#[derive(Args)]
-pub(super) struct Replacing {
-    /// Replace files that shallow-ebm did not write
-    #[arg(long)]
-    pub force: bool,
-}
+use crate::terminal::{Computing, Replacing};
 
 /// For `figure`, `study` and `run`.
 #[derive(Args)]

@@ -3,11 +3,9 @@
 //! The exit code is 0 for success, 2 for a usage error and 1 for any other failure.
 
 mod arguments;
-mod own_data;
 mod report;
 mod results_table;
 mod sweep;
-mod terminal;
 
 use std::ffi::OsString;
 use std::io;
@@ -16,10 +14,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use crate::own_data::commands;
+use crate::terminal::{self, Failure, printable, say};
 use arguments::{Figures, SweepArguments, study_names};
-use terminal::{printable, say};
-
-type Failure = Box<dyn std::error::Error>;
 
 /// Reproduces "On Energy-Based Models with Overparametrized Shallow Neural Networks" (ICML 2021),
 /// and applies its methods to your own teachers and points.
@@ -58,16 +55,16 @@ enum Command {
         #[command(flatten)]
         arguments: SweepArguments,
     },
-    /// Fit a density to your own points, by maximum likelihood in F1
-    Fit(own_data::fit::Arguments),
+    /// Fit a density to your own points, with a ReLU network trained by noise contrast and by likelihood
+    Fit(commands::fit::Arguments),
     /// Print each point's log-density as CSV, in nats against surface measure
-    Score(own_data::score::Arguments),
+    Score(commands::score::Arguments),
     /// Print draws from a model as CSV
-    Sample(own_data::sample::Arguments),
+    Sample(commands::sample::Arguments),
     /// Test whether points come from a model, by kernel Stein discrepancies and their NLL; prints n,ksd,p_value
-    Test(own_data::test::Arguments),
+    Test(commands::test::Arguments),
     /// Draw a model as PNG or SVG, with points if given: a polar plot, a map or a plane
-    Plot(own_data::plot::Arguments),
+    Plot(commands::plot::Arguments),
 }
 
 /// Runs the process's arguments, as if `prefix` came before them.
@@ -87,11 +84,11 @@ pub fn main(prefix: &[&str]) -> ExitCode {
             experiment,
             arguments,
         } => sweep::run(&experiment, &arguments),
-        Command::Fit(arguments) => own_data::fit::run(&arguments),
-        Command::Score(arguments) => own_data::score::run(&arguments),
-        Command::Sample(arguments) => own_data::sample::run(&arguments),
-        Command::Plot(arguments) => own_data::plot::run(&arguments),
-        Command::Test(arguments) => own_data::test::run(&arguments),
+        Command::Fit(arguments) => commands::fit::run(&arguments),
+        Command::Score(arguments) => commands::score::run(&arguments),
+        Command::Sample(arguments) => commands::sample::run(&arguments),
+        Command::Plot(arguments) => commands::plot::run(&arguments),
+        Command::Test(arguments) => commands::test::run(&arguments),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

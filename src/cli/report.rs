@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::Failure;
-use super::arguments::{Replacing, output_folder};
+use super::arguments::output_folder;
 use super::sweep::announce;
-use super::terminal::say;
+use super::terminal::{Replacing, say};
 use crate::runner::{Options, provenance};
 
 #[derive(Args)]

@@ -26,43 +26,18 @@
 //!
 //! [`Network`]: crate::Network
 
-mod adam;
-mod base;
-mod blur;
-mod caps;
-mod combined_test;
-mod contrast;
+pub(crate) mod commands;
 mod density;
 mod error;
-mod fit;
-mod fitted_points;
-mod goodness_of_fit;
-mod grid;
-mod growth;
-mod independence;
-mod kernels;
-mod neighbours;
-mod objective;
-mod rounding;
+mod fitting;
+mod maps;
+mod precision;
 mod scores;
-mod search;
-mod start;
-mod training;
-mod validation;
+mod testing;
 
 pub use crate::sec3_setting::engine::LogPartition;
-pub use base::{AutoFit, fit_with_auto_base, kernel_estimate};
-pub(crate) use combined_test::test_by;
-pub use combined_test::{CombinedOutcome, CombinedTest, Component, Statistic, combined_test};
 pub use density::{Density, MAX_SAMPLE_VALUES, Scores, sample, score};
 pub use error::{MAX_DIMENSION, OwnDataError};
-pub use fit::{Fit, FitSettings, FitWarning, MAX_NEURONS, MIN_FIT_POINTS, fit};
-pub(crate) use fitted_points::{digest, fitted_among};
-pub(crate) use goodness_of_fit::test_statistic;
-pub use goodness_of_fit::{MIN_TEST_POINTS, TestOutcome, TestSettings, test};
-pub(crate) use grid::Grid;
-pub(crate) use independence::serial_correlation;
-pub(crate) use kernels::most_points as most_kernel_points;
-pub(crate) use rounding::Rounding;
+pub use fitting::*;
 pub use scores::Estimate;
-pub use training::FitProgress;
+pub use testing::*;

@@ -17,7 +17,6 @@ mod chart;
 mod colour_scale;
 pub(crate) mod curves;
 mod error;
-pub(crate) mod fitted;
 mod font;
 mod legend;
 pub(crate) mod names;

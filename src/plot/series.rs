@@ -86,7 +86,7 @@ impl Series {
     }
 
     /// Draws the line and the markers.
-    pub(super) fn draw(&self, canvas: &mut Canvas, chart: &Chart) {
+    pub(crate) fn draw(&self, canvas: &mut Canvas, chart: &Chart) {
         let mut places: Vec<_> = self.points.iter().map(|&at| chart.place(at)).collect();
         if let (true, &[(x, y)]) = (self.crosses, &self.points[..]) {
             let (x, y) = (chart.x.fraction(x), chart.y.fraction(y));

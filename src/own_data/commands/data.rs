@@ -4,13 +4,13 @@ use std::{io, path::Path};
 
 use clap::{Args, ValueEnum, builder::PossibleValue};
 
-use crate::cli::{Failure, terminal::say};
 use crate::files::{self, AngleUnit, Coordinates, PointFile, PointOptions};
 use crate::sec3_setting::{Energy, Points};
+use crate::terminal::{Failure, say};
 
 /// For every command that reads points.
 #[derive(Args)]
-pub(in crate::cli) struct Reading {
+pub(crate) struct Reading {
     /// How the points are written [default: as the header says, or cartesian]
     #[arg(long, value_name = "KIND")]
     coordinates: Option<Coordinates>,

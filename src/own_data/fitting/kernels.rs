@@ -7,9 +7,9 @@
 
 use rayon::prelude::*;
 
-use super::neighbours::Tie;
 use crate::compute::{Matrix, Stream, add_scaled, dot};
 use crate::model::{KernelEstimate, Layer, Tree};
+use crate::own_data::precision::Tie;
 
 /// Each k, and each multiple. A kernel's deviation in each direction is the distance times the
 /// multiple, over √d.

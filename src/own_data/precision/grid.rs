@@ -33,7 +33,7 @@ pub(crate) struct Grid {
 
 impl Grid {
     /// The grid that holds every value of each column.
-    pub(super) fn exact(columns: &[Vec<f64>]) -> Vec<Self> {
+    pub(crate) fn exact(columns: &[Vec<f64>]) -> Vec<Self> {
         let units: Vec<_> = columns.iter().map(|values| whole_units(values)).collect();
         // A few places share a coarse grid by chance, but are then seldom next to each other.
         let varied = || units.iter().flatten().filter(|units| units.len() > 1);
@@ -93,7 +93,7 @@ impl Grid {
         found.unwrap_or_default()
     }
 
-    pub(super) fn nearest(self, degrees: f64) -> f64 {
+    pub(crate) fn nearest(self, degrees: f64) -> f64 {
         match self.step {
             0.0 => degrees,
             step => self.origin + (signed(degrees - self.origin) / step).round() * step,
@@ -125,13 +125,13 @@ fn signed(degrees: f64) -> f64 {
 
 /// A value stands for any angle within half a step of the centre.
 #[derive(Clone, Copy)]
-pub(super) struct Cell {
+pub(crate) struct Cell {
     pub centre: f64,
     pub step: f64,
 }
 
 /// The cell of each value in a column, and the coarsest grid among them.
-pub(super) struct Column {
+pub(crate) struct Column {
     pub cells: Vec<Cell>,
     pub grid: Grid,
 }

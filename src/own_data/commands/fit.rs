@@ -5,17 +5,13 @@ use std::path::{Path, PathBuf};
 use super::data::{Data, Reading};
 use super::plot::{Picture, Style, file_name, picture_path};
 use super::{destination, output::report_log_partition};
-use crate::cli::terminal::{progress_bar, say};
-use crate::cli::{
-    Failure,
-    arguments::{Computing, Replacing},
-};
 use crate::files::{ModelFile, OutputKind};
 use crate::model::Model;
 use crate::own_data::{self, AutoFit, Density, FitProgress, FitSettings, MAX_NEURONS};
+use crate::terminal::{Computing, Failure, Replacing, progress_bar, say};
 
 #[derive(clap::Args)]
-pub(in crate::cli) struct Arguments {
+pub(crate) struct Arguments {
     /// A table of at least 20 points, or - for standard input
     data: PathBuf,
     /// Where to write the model
@@ -44,7 +40,7 @@ enum Base {
     Auto,
 }
 
-pub(in crate::cli) fn run(arguments: &Arguments) -> Result<(), Failure> {
+pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     arguments.computing.start_threads()?;
     let source = match arguments.data.to_str() {
         Some("-") => Path::new("/dev/stdin"),
@@ -85,7 +81,7 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let file = ModelFile::from(&fit.model).with_fit(serde_json::json!({
         "release": env!("CARGO_PKG_VERSION"),
         "seed": settings.seed,
-        "points_sha256": own_data::digest(data.points()),
+        "points_sha256": own_data::testing::digest(data.points()),
         "places": data.are_places(),
         "training_points": fit.plain.training_points,
         "validation_points": fit.plain.validation_points,
@@ -131,7 +127,7 @@ fn report_fit(fit: &AutoFit, base: Base) {
             .map_or("no network improved on it".into(), |tilt| {
                 format!("a network of {} tilts it", neurons(tilt.neuron_count()))
             });
-        let most = own_data::most_kernel_points(tilted.base().centres().dimension());
+        let most = own_data::fitting::most_points(tilted.base().centres().dimension());
         let part = match plain.training_points > most {
             true => "a subsample of ",
             false => "",

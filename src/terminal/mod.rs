@@ -1,20 +1,63 @@
-//! Messages and progress, on stderr.
+//! What every command shares: its common options, and its messages and progress on stderr.
 
 use std::fmt::Display;
 use std::io::Write;
 use std::time::Duration;
 
+use clap::{Args, value_parser};
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 
+use crate::compute::{instructions, kernel};
 use crate::runner::Event;
 
+/// Why a command failed.
+pub(crate) type Failure = Box<dyn std::error::Error>;
+
+/// For every command that computes.
+#[derive(Args)]
+pub(crate) struct Computing {
+    /// The root of all randomness
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Threads to use; the results do not depend on it [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+impl Computing {
+    /// Call once, before any work.
+    pub fn start_threads(&self) -> Result<(), Failure> {
+        instructions::requested().map_err(|names| {
+            format!(
+                "{} names no instructions of this processor; unset it, or set it to one of {names}",
+                instructions::LIMIT
+            )
+        })?;
+        if kernel::instruction_set() == "scalar" {
+            say("note: without AVX2 or NEON, the work is several times slower");
+        }
+        let threads = self.threads.map_or(0, usize::from);
+        Ok(rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build_global()?)
+    }
+}
+
+/// For every command that writes files.
+#[derive(Args)]
+pub(crate) struct Replacing {
+    /// Replace files that shallow-ebm did not write
+    #[arg(long)]
+    pub force: bool,
+}
+
 /// Prints one line, whatever users' text is in it. Unlike `eprintln!`, it survives a closed stderr.
-pub(super) fn say(line: impl Display) {
+pub(crate) fn say(line: impl Display) {
     let _nowhere_to_report_it = writeln!(std::io::stderr(), "{}", printable(&line.to_string()));
 }
 
 /// Text with its control characters spelt out, since a terminal would obey them.
-pub(super) fn printable(text: &str) -> String {
+pub(crate) fn printable(text: &str) -> String {
     let mut printable = String::new();
     text.chars().for_each(|c| match c.is_control() {
         true => printable.extend(c.escape_default()),
@@ -24,7 +67,7 @@ pub(super) fn printable(text: &str) -> String {
 }
 
 /// A bar with the time left. It shows only on a terminal, and clears itself when dropped.
-pub(super) fn progress_bar(task: &'static str, length: u64) -> ProgressBar {
+pub(crate) fn progress_bar(task: &'static str, length: u64) -> ProgressBar {
     // From the mean pace so far: indicatif's own estimate jumps with every run that ends.
     let left = |state: &ProgressState, text: &mut dyn std::fmt::Write| {
         let done = f64::from(state.fraction());
@@ -43,7 +86,7 @@ pub(super) fn progress_bar(task: &'static str, length: u64) -> ProgressBar {
 }
 
 /// Shows a sweep's events on a bar.
-pub(super) fn show_on(bar: &ProgressBar) -> impl Fn(Event) + Sync {
+pub(crate) fn show_on(bar: &ProgressBar) -> impl Fn(Event) + Sync {
     move |event| match event {
         Event::Planned(work) => {
             bar.reset();

@@ -6,9 +6,9 @@
 use sha2::{Digest, Sha256};
 use statrs::function::gamma::gamma_lr;
 
-use super::neighbours::{Distinct, EFFORT, SAME_POINT};
-use super::rounding::Rounding;
 use crate::model::{KernelEstimate, Model, Tree};
+use crate::own_data::precision::Rounding;
+use crate::own_data::precision::{Distinct, EFFORT, SAME_POINT};
 use crate::sec3_setting::Points;
 
 /// A hash of the points in any order. It leaves out their last digits, in which one machine's sine

@@ -6,16 +6,16 @@ use crate::compute::Matrix;
 use crate::model::Tree;
 
 /// Coordinates this close differ by rounding alone, as a pole does at two longitudes.
-pub(super) const SAME_POINT: f64 = 1e-9;
+pub(crate) const SAME_POINT: f64 = 1e-9;
 /// The points that a search for neighbours may look at.
-pub(super) const EFFORT: usize = 512;
+pub(crate) const EFFORT: usize = 512;
 /// Rounding explains a tie only if another point lies within this many steps.
 const NEARBY: f64 = 4.0;
 /// A row is seldom entered this many times by mistake.
-pub(super) const OFTEN: f64 = 5.0;
+pub(crate) const OFTEN: f64 = 5.0;
 
 /// The distinct rows of some data.
-pub(super) struct Distinct {
+pub(crate) struct Distinct {
     pub points: Matrix,
     /// How often each comes up.
     pub counts: Vec<f64>,
@@ -25,7 +25,7 @@ pub(super) struct Distinct {
 
 /// Why a point comes up as often as it does.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Tie {
+pub(crate) enum Tie {
     /// It comes up once, or as rounding makes the points around it repeat.
     Chance,
     /// Its row was entered a few times.

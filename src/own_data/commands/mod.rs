@@ -2,9 +2,9 @@
 
 mod data;
 mod destination;
-pub(super) mod fit;
+pub(crate) mod fit;
 mod output;
-pub(super) mod plot;
-pub(super) mod sample;
-pub(super) mod score;
-pub(super) mod test;
+pub(crate) mod plot;
+pub(crate) mod sample;
+pub(crate) mod score;
+pub(crate) mod test;

@@ -5,14 +5,14 @@ use std::path::PathBuf;
 
 use super::data::blame;
 use super::output::warn_if_untrusted;
-use crate::cli::{Failure, arguments::Computing};
 use crate::files::{self, Coordinates};
 use crate::own_data::{self, Density};
+use crate::terminal::{Computing, Failure};
 
 const MAX_COUNT: i64 = 10_000_000;
 
 #[derive(clap::Args)]
-pub(in crate::cli) struct Arguments {
+pub(crate) struct Arguments {
     /// A model, from `fit` or written by hand
     #[arg(value_name = "MODEL.json")]
     model: PathBuf,
@@ -27,7 +27,7 @@ pub(in crate::cli) struct Arguments {
     computing: Computing,
 }
 
-pub(in crate::cli) fn run(arguments: &Arguments) -> Result<(), Failure> {
+pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     arguments.computing.start_threads()?;
     let (model, coordinates) = (&arguments.model, arguments.coordinates);
     let stored = files::read_any_model(model)?;

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use super::data::{Data, Reading, blame};
 use super::output::{fitted_to, print, warn_if_serial};
-use crate::cli::{Failure, arguments::Computing, terminal::say};
 use crate::own_data::{self, CombinedOutcome, Density, OwnDataError, TestSettings};
+use crate::terminal::{Computing, Failure, say};
 use crate::{compute::Matrix, files::ModelFile};
 
 #[derive(clap::Args)]
-pub(in crate::cli) struct Arguments {
+pub(crate) struct Arguments {
     /// A model, from `fit` or written by hand
     #[arg(value_name = "MODEL.json")]
     model: PathBuf,
@@ -32,7 +32,7 @@ fn bandwidth(text: &str) -> Result<f64, String> {
     kernel.map(|_| value).map_err(|error| error.to_string())
 }
 
-pub(in crate::cli) fn run(arguments: &Arguments) -> Result<(), Failure> {
+pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     arguments.computing.start_threads()?;
     let (file, model) = ModelFile::read(&arguments.model)?;
     let data = Data::read(&arguments.data, &arguments.reading)?;
@@ -53,9 +53,10 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<(), Failure> {
         data.points(),
         Density::of(model, settings.seed).map_err(refusal)?,
     );
-    let outcome = own_data::test_by(arguments.bandwidth, &density, points, settings.seed);
+    let outcome = own_data::testing::test_by(arguments.bandwidth, &density, points, settings.seed);
     let outcome = outcome.map_err(refusal)?;
-    let ksd = own_data::test_statistic(density.model(), points, &settings).map_err(refusal)?;
+    let ksd =
+        own_data::testing::test_statistic(density.model(), points, &settings).map_err(refusal)?;
     report(&outcome, points.len(), arguments.bandwidth.is_none());
     warn_if_serial(&data, "the p-value");
     let row = vec![points.len() as f64, ksd, outcome.p_value];

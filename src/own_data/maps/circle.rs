@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use std::iter::zip;
 
 use super::subject::Subject;
-use crate::own_data::{Grid, Rounding};
+use crate::own_data::precision::{Grid, Rounding};
 use crate::plot::style::{GREY, GRID, INK, ORANGE, Pen};
 use crate::plot::{Axis, Canvas, DrawError, Font, HPos, Legend, Look, Point, Rect};
 use crate::sec3_setting::Points;

@@ -17,9 +17,9 @@ mod subject;
 pub(crate) use subject::Options;
 
 use self::subject::Subject;
-use super::DrawError;
 use crate::model::Model;
 use crate::own_data::Density;
+use crate::plot::DrawError;
 use crate::sec3_setting::Points;
 
 /// The SVG of a density, with `points` of the same dimension if there are any.

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::cli::{Failure, terminal::say};
 use crate::files::{
     OutputKind, check_replaceable, prepare_folder, remove_abandoned, resolve, write_together,
 };
+use crate::terminal::{Failure, say};
 
 /// An output: its place, its kind and its content.
 pub(super) type File<'a> = (&'a Path, OutputKind<'a>, Vec<u8>);

@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 use statrs::function::gamma::gamma_lr;
 
-use super::neighbours::{Distinct, EFFORT, OFTEN, Tie};
 use crate::compute::{add_scaled, dot};
 use crate::files::Coordinates;
 use crate::model::Tree;
+use crate::own_data::precision::{Distinct, EFFORT, OFTEN, Tie};
 use crate::sec3_setting::Points;
 
 /// The most points in a clump. More, or over a fifth of the sample, are a cluster.

@@ -3,12 +3,13 @@
 use std::fmt;
 
 use super::kernels::{Stack, most_points};
-use super::neighbours::SAME_POINT;
+use super::start;
 use super::training::{FitProgress, Training};
 use super::validation::Judged;
-use super::{Density, LogPartition, OwnDataError, start};
 use crate::compute::Stream;
 use crate::model::KernelEstimate;
+use crate::own_data::precision::SAME_POINT;
+use crate::own_data::{Density, LogPartition, OwnDataError};
 use crate::sec3_setting::engine::mean;
 use crate::sec3_setting::{Energy, Network, Points, log_surface_area};
 

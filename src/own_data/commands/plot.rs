@@ -7,17 +7,14 @@ use super::{
     destination::{self, File},
     output::warn_if_untrusted,
 };
-use crate::cli::{
-    Failure,
-    arguments::{Computing, Replacing},
-    terminal::say,
-};
 use crate::files::{ModelFile, OutputKind};
-use crate::plot::{fitted, font_warning, png, text::decimal};
+use crate::own_data::maps;
+use crate::plot::{font_warning, png, text::decimal};
+use crate::terminal::{Computing, Failure, Replacing, say};
 use crate::{Model, own_data::Density};
 
 #[derive(clap::Args)]
-pub(in crate::cli) struct Arguments {
+pub(crate) struct Arguments {
     /// A model, from `fit` or written by hand
     #[arg(value_name = "MODEL.json")]
     model: PathBuf,
@@ -88,7 +85,7 @@ pub(super) fn file_name(path: &Path) -> String {
         .into()
 }
 
-pub(in crate::cli) fn run(arguments: &Arguments) -> Result<(), Failure> {
+pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     arguments.computing.start_threads()?;
     let (path, out, seed) = (&arguments.model, &arguments.out, arguments.computing.seed);
     let mut taken = vec![("the model", path.as_path())];
@@ -136,7 +133,7 @@ impl Picture<'_> {
         let (style, record) = (self.style, self.file.fit());
         let places = record.and_then(|record| record["places"].as_bool());
         let places = places.or(self.data.map(Data::are_places)).unwrap_or(true);
-        let options = fitted::Options {
+        let options = maps::Options {
             title: style.title.clone().unwrap_or(self.title),
             remark: record.and_then(validation).unwrap_or_default(),
             seed: self.seed,
@@ -144,7 +141,7 @@ impl Picture<'_> {
             coastlines: style.coastlines || places && !style.no_coastlines,
             world: style.world,
         };
-        let svg = fitted::svg(density, self.data.map(Data::points), &options)?;
+        let svg = maps::svg(density, self.data.map(Data::points), &options)?;
         if let Some(warning) = font_warning(&svg) {
             say(format!("warning: {warning}"));
         }

@@ -6,11 +6,10 @@ use super::fit::{Fitted, require_fittable, warnings};
 use super::kernels::{Stack, most_points};
 use super::training::shuffled;
 use super::validation::Judged;
-use super::{
-    Density, Fit, FitProgress, FitSettings, FitWarning, LogPartition, OwnDataError, growth,
-};
+use super::{Fit, FitProgress, FitSettings, FitWarning, growth};
 use crate::compute::Stream;
 use crate::model::{KernelEstimate, Model, TiltedKernels};
+use crate::own_data::{Density, LogPartition, OwnDataError};
 use crate::sec3_setting::{Network, Points};
 
 /// The result of [`fit_with_auto_base`].

@@ -1,20 +1,17 @@
 //! A goodness-of-fit test that combines several statistics, calibrated on the model's own draws.
 //! [`CombinedTest`] explains it.
 
-mod pairs;
-mod statistics;
-
 use std::fmt;
 
 use rayon::prelude::*;
 
-use super::density::reference_seed;
 use super::independence::{at_sites, in_clumps};
-use super::rounding::Rounding;
-use super::{Density, MIN_TEST_POINTS, OwnDataError};
+use super::statistics::{SCALES, Statistics, Values};
 use crate::compute::Stream;
+use crate::own_data::density::reference_seed;
+use crate::own_data::precision::Rounding;
+use crate::own_data::{Density, MIN_TEST_POINTS, OwnDataError};
 use crate::sec3_setting::{Energy, Points, log_surface_area};
-use statistics::{SCALES, Statistics, Values};
 
 /// The samples that are ranked, the user's among them. The least p-value is one over this.
 const RANKED: usize = 1000;

@@ -5,14 +5,13 @@ use std::path::{Path, PathBuf};
 
 use super::data::{Data, Reading, blame};
 use super::output::{fitted_to, report_log_partition, warn_if_serial, warn_if_untrusted};
-use crate::cli::terminal::{printable, say};
-use crate::cli::{Failure, arguments::Computing};
 use crate::files::{ModelFile, as_text_cell};
 use crate::own_data::{Density, Estimate, Scores};
+use crate::terminal::{Computing, Failure, printable, say};
 use crate::{model::Model, sec3_setting::log_surface_area};
 
 #[derive(clap::Args)]
-pub(in crate::cli) struct Arguments {
+pub(crate) struct Arguments {
     /// A model, from `fit` or written by hand
     #[arg(value_name = "MODEL.json")]
     model: PathBuf,
@@ -33,7 +32,7 @@ pub(in crate::cli) struct Arguments {
     computing: Computing,
 }
 
-pub(in crate::cli) fn run(arguments: &Arguments) -> Result<(), Failure> {
+pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     arguments.computing.start_threads()?;
     let (path, seed) = (&arguments.model, arguments.computing.seed);
     let model = ModelFile::read(path)?;

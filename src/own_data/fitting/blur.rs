@@ -5,9 +5,9 @@
 //! by straight lines, and leaves no trace of the grid. Points that never tie are left as they are.
 
 use super::kernels::Centres;
-use super::neighbours::{Distinct, Tie};
-use super::rounding::Rounding;
 use crate::compute::{Stream, normalize};
+use crate::own_data::precision::Rounding;
+use crate::own_data::precision::{Distinct, Tie};
 use crate::sec3_setting::Points;
 use crate::sec3_setting::engine::{Mixture, VonMisesFisher};
 

@@ -49,7 +49,7 @@ impl Rounding {
     }
 
     /// The longest side of this row's cell, in radians.
-    pub(super) fn step(&self, row: usize) -> f64 {
+    pub(crate) fn step(&self, row: usize) -> f64 {
         match &self.0 {
             Kind::Vectors(_, step) => *step,
             Kind::Angles(_, columns) => {
@@ -60,13 +60,13 @@ impl Rounding {
     }
 
     /// The longest side of any cell, in radians.
-    pub(super) fn coarsest(&self) -> f64 {
+    pub(crate) fn coarsest(&self) -> f64 {
         let steps = self.grids().into_iter().map(|grid| grid.step.to_radians());
         steps.fold(self.step(0), f64::max)
     }
 
     /// The points, with each coordinate moved from the centre of its cell by `steps()` steps.
-    pub(super) fn scattered(&self, mut steps: impl FnMut() -> f64) -> Points {
+    pub(crate) fn scattered(&self, mut steps: impl FnMut() -> f64) -> Points {
         match &self.0 {
             Kind::Vectors(points, step) => vectors(points, |x| x + step * steps()),
             Kind::Angles(coordinates, columns) => {
@@ -79,7 +79,7 @@ impl Rounding {
     }
 
     /// The points on the coarsest grid, given the same points `scattered` evenly over their cells.
-    pub(super) fn coarsened(&self, scattered: &Points) -> Points {
+    pub(crate) fn coarsened(&self, scattered: &Points) -> Points {
         match &self.0 {
             Kind::Vectors(points, _) => points.clone(),
             Kind::Angles(..) => self.apply(scattered),
@@ -87,7 +87,7 @@ impl Rounding {
     }
 
     /// Rounds other points of the same sphere to the coarsest grid.
-    pub(super) fn apply(&self, points: &Points) -> Points {
+    pub(crate) fn apply(&self, points: &Points) -> Points {
         match &self.0 {
             Kind::Vectors(_, step) => vectors(points, |x| (x / step).round() * step),
             Kind::Angles(coordinates, columns) => {

@@ -4,9 +4,9 @@ use std::io::{self, BufWriter};
 use std::path::Path;
 
 use super::data::Data;
-use crate::cli::{Failure, terminal::say};
 use crate::files::{self, ModelFile};
 use crate::own_data::{self, LogPartition};
+use crate::terminal::{Failure, say};
 use crate::{compute::Matrix, model::Model};
 
 pub(super) fn print(header: &[impl AsRef<str>], rows: &Matrix) -> Result<(), Failure> {
@@ -37,7 +37,7 @@ pub(super) fn fitted_to(
     path: &Path,
 ) -> Option<String> {
     let digest = file.fit().and_then(|fit| fit["points_sha256"].as_str());
-    let which = match own_data::fitted_among(data.points(), model, digest) {
+    let which = match own_data::testing::fitted_among(data.points(), model, digest) {
         0 => return None,
         count if count == data.points().len() => String::new(),
         count => format!("{count} of "),
@@ -51,7 +51,7 @@ pub(super) fn fitted_to(
 /// Rows along a track make some `figure` too small. Independent rows that were grouped afterwards
 /// look the same and do no harm, so only the user can tell.
 pub(super) fn warn_if_serial(data: &Data, figure: &str) {
-    if let Some(correlation) = own_data::serial_correlation(data.points()) {
+    if let Some(correlation) = own_data::testing::serial_correlation(data.points()) {
         say(format!(
             "warning: successive rows are too close to be independent: each lies next to the last, \
              with a correlation of {correlation:.2}. Unless the file was sorted or grouped, {figure} \

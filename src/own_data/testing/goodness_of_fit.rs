@@ -5,8 +5,9 @@
 
 use rayon::prelude::*;
 
-use super::{Density, OwnDataError, test_by};
+use super::test_by;
 use crate::compute::Stream;
+use crate::own_data::{Density, OwnDataError};
 use crate::sec3_setting::{Energy, Network, Points, Rbf, stein_drift};
 
 /// The fewest points that [`test()`] takes.
