@@ -6,9 +6,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::planted::{PlantedRuns, note};
+use super::report::planted::{Decay, FIT_FROM};
 use crate::files::TableRow;
 use crate::plot::{Axis, DrawError, Look, Panel, Panels, Series, text};
-use crate::report::planted::{Decay, FIT_FROM};
 use crate::runner::{FigureError, Output, Picture, Store, Table, Tables, Task};
 use crate::sec6_experiments::planted::Checkpoint;
 

@@ -14,6 +14,7 @@ mod figure6;
 mod figure7;
 pub(crate) mod paper;
 mod planted;
+pub(crate) mod report;
 pub(crate) mod studies;
 pub(crate) mod sweeps;
 

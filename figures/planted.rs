@@ -3,8 +3,8 @@
 //! The pictures show the first repetition. The others differ only in their random start, and are
 //! trained for the report's intervals: by `figure all`, or when repetitions are asked for.
 
+use super::report::planted::{SEEDS, SEEDS_TABLE, SeedRow};
 use crate::files::FileError;
-use crate::report::planted::{SEEDS, SEEDS_TABLE, SeedRow};
 use crate::runner::{Computation, Options, Output, Store, Table, Tables, Task};
 use crate::sec3_setting::SettingError;
 use crate::sec6_experiments::planted::{PlantedOutcome, PlantedRun};

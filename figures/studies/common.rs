@@ -3,7 +3,7 @@
 use crate::files::FileError;
 use crate::plot::names::distinct;
 use crate::plot::{Look, Panel, Panels, Series};
-use crate::report::studies::repeated::Repeated;
+use crate::report::repeated::Repeated;
 use crate::runner::sweep::{Results, Sweep};
 use crate::runner::{Experiment, FigureError, Options, Output, Store, Tables, Variant};
 use crate::sec3_setting::SettingError;

@@ -4,12 +4,12 @@
 //! rules of its verdicts are in `report::studies`. `docs/studies.md` gives the results.
 
 mod common;
-mod neurons;
-mod rate;
-mod separation;
-mod solved;
-mod stein_dimension;
-mod trade_off;
+pub(super) mod neurons;
+pub(super) mod rate;
+pub(super) mod separation;
+pub(super) mod solved;
+pub(super) mod stein_dimension;
+pub(super) mod trade_off;
 
 use crate::runner::{FigureError, Options, Picture};
 

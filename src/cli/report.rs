@@ -29,7 +29,7 @@ pub(super) fn report(arguments: &Arguments) -> Result<(), Failure> {
     for warning in provenance::mismatches(&options.out) {
         say(format!("warning: {warning}"));
     }
-    let report = crate::report::make(&options)?;
+    let report = crate::figures::report::make(&options)?;
     report.summary.iter().for_each(say);
     if !report.commands.is_empty() {
         say("Some results are missing. To make them, run:");

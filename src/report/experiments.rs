@@ -1,7 +1,7 @@
 //! The report's sections on experiments other than the paper's. They give effects, and no verdicts.
 
+use super::cells::CellRuns;
 use super::markdown::{NONE, escape, number, table, with_interval};
-use super::results::{CellRuns, SWEEPS};
 use super::slopes::{curves, slope};
 use crate::files::{FileError, read_table};
 use crate::plot::names::{distinct, range, width};
@@ -14,9 +14,9 @@ const SUFFIX: &str = "_runs.csv";
 
 /// A section for each `NAME_runs.csv` in the output folder that is not one of the paper's figures or
 /// of the `studies`, with its lines for the terminal.
-pub(super) fn sections(
+pub(crate) fn sections(
     options: &Options,
-    studies: &[&str],
+    known: &[String],
 ) -> Result<Vec<(String, Vec<String>)>, FigureError> {
     let out = &*options.out;
     let files = std::fs::read_dir(out).and_then(Iterator::collect::<Result<Vec<_>, _>>);
@@ -27,13 +27,8 @@ pub(super) fn sections(
     let mut names: Vec<String> = files
         .iter()
         .filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(SUFFIX)?.to_owned()))
-        .filter(|name| {
-            SWEEPS
-                .iter()
-                .all(|figure| *name != format!("figure{figure}"))
-        })
         .collect();
-    names.retain(|name| !studies.contains(&name.as_str()));
+    names.retain(|name| !known.contains(name));
     names.sort();
     let section = |name: &String| {
         let preset = match provenance::was_quick(name, options) {

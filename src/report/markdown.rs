@@ -3,9 +3,9 @@
 use crate::report::statistics::Estimate;
 
 /// What stands in a table for a value that there is none of.
-pub(super) const NONE: &str = "–";
+pub(crate) const NONE: &str = "–";
 
-pub(super) fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+pub(crate) fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let line = |cells: String| format!("| {cells} |");
     let head = [header.join(" | "), vec!["---"; header.len()].join(" | ")];
     let lines = head
@@ -15,7 +15,7 @@ pub(super) fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>
 }
 
 /// Text that stays text, and stays in its cell.
-pub(super) fn escape(text: &str) -> String {
+pub(crate) fn escape(text: &str) -> String {
     let escaped = |(before, c): (char, char)| match c {
         // Inside a word, as in `one_2`, it cannot start an emphasis.
         '_' if before.is_alphanumeric() => c.to_string(),
@@ -33,7 +33,7 @@ pub(super) fn escape(text: &str) -> String {
 }
 
 /// A number to three significant digits.
-pub(super) fn number(value: f64) -> String {
+pub(crate) fn number(value: f64) -> String {
     match value.abs() {
         size if !size.is_finite() => NONE.to_owned(),
         0.0 => "0".to_owned(),
@@ -42,13 +42,13 @@ pub(super) fn number(value: f64) -> String {
     }
 }
 
-pub(super) fn interval(estimate: Estimate) -> String {
+pub(crate) fn interval(estimate: Estimate) -> String {
     let both_ends = |(low, high)| format!("[{}, {}]", number(low), number(high));
     estimate.interval.map_or(NONE.to_owned(), both_ends)
 }
 
 /// An effect, followed by its interval if it has one.
-pub(super) fn with_interval(estimate: Estimate) -> String {
+pub(crate) fn with_interval(estimate: Estimate) -> String {
     match estimate.interval {
         Some(_) => format!("{} {}", number(estimate.effect), interval(estimate)),
         None => number(estimate.effect),

@@ -8,17 +8,17 @@ use std::fmt;
 use crate::report::statistics::Estimate;
 
 /// Two quantities are on a par within this factor.
-pub(super) const PAR: f64 = 1.5;
+pub(crate) const PAR: f64 = 1.5;
 /// Densities agree below this total variation. By Pinsker's inequality the paper's final KL,
 /// 1.3 × 10⁻⁴, allows 0.008.
-pub(super) const AGREEMENT: f64 = 0.01;
+pub(crate) const AGREEMENT: f64 = 0.01;
 /// Neurons lie off the teacher's if more than this share of Σ|w||θ| does.
-pub(super) const SHARE_OFF_TEACHER: f64 = 0.1;
+pub(crate) const SHARE_OFF_TEACHER: f64 = 0.1;
 /// Some neurons have positive weight if they carry more than this share of Σ|w||θ|.
-pub(super) const SHARE_POSITIVE: f64 = 0.01;
+pub(crate) const SHARE_POSITIVE: f64 = 0.01;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Verdict {
+pub(crate) enum Verdict {
     Reproduced,
     NotReproduced,
     Inconclusive,
@@ -47,7 +47,7 @@ impl fmt::Display for Verdict {
 
 /// What a claim says of an effect.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Rule {
+pub(crate) enum Rule {
     Above(f64),
     Below(f64),
     Between(f64, f64),

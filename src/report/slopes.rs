@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::results::CellRuns;
+use super::cells::CellRuns;
 use super::statistics::{Estimate, Line, Sample};
 use crate::files::TableRow;
 use crate::plot::names::distinct;
@@ -53,7 +53,7 @@ pub(crate) fn slope_rows(runs: &[RunRow]) -> Vec<SlopeRow> {
 }
 
 /// The cells that differ in n alone, in order of first appearance.
-pub(super) fn curves(cells: &[CellRuns]) -> Vec<Vec<&CellRuns>> {
+pub(crate) fn curves(cells: &[CellRuns]) -> Vec<Vec<&CellRuns>> {
     fn curve(cell: &CellRuns) -> impl PartialEq {
         let of = cell.head();
         (
@@ -73,7 +73,7 @@ pub(super) fn curves(cells: &[CellRuns]) -> Vec<Vec<&CellRuns>> {
 }
 
 /// The mean of the slopes fitted to each repetition that every cell has.
-pub(super) fn slope(cells: &[&CellRuns]) -> Estimate {
+pub(crate) fn slope(cells: &[&CellRuns]) -> Estimate {
     let samples = Vec::from_iter(
         cells
             .iter()

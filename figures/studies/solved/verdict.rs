@@ -4,10 +4,10 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::finding::{Case, Finding, read};
-use super::repeated::Repeated;
 use crate::files::{FileError, TableRow};
 use crate::plot::names::{PAPER, distinct};
+use crate::report::finding::{Case, Finding, read};
+use crate::report::repeated::Repeated;
 use crate::report::rules::Rule;
 use crate::report::statistics::{Sample, paired_log_ratio};
 use crate::sec5_algorithms::Space::{self, F1, F2};
@@ -45,7 +45,7 @@ pub(crate) fn curve(runs: &[RunRow], variant: &str, teacher: &str, space: Space)
         .collect()
 }
 
-pub(super) fn judge(out: &Path) -> Result<Vec<Finding>, FileError> {
+pub(crate) fn judge(out: &Path) -> Result<Vec<Finding>, FileError> {
     let (runs, predictions): (Vec<RunRow>, Vec<Prediction>) =
         (read(out, RUNS)?, read(out, PREDICTIONS)?);
     let teachers = distinct(runs.iter().map(|run| &*run.teacher));

@@ -2,20 +2,18 @@
 //!
 //! The statements are ours, and not claims of the paper. Each is held to a rule, as the claims are.
 
-mod finding;
-pub(crate) mod neurons;
-pub(crate) mod rate;
-pub(crate) mod repeated;
-pub(crate) mod separation;
-pub(crate) mod solved;
-pub(crate) mod stein_dimension;
-pub(crate) mod trade_off;
-
 use std::path::Path;
 
-use self::finding::Finding;
-use super::markdown::escape;
+use crate::figures::studies::neurons::verdict as neurons;
+use crate::figures::studies::rate::verdict as rate;
+use crate::figures::studies::separation::verdict as separation;
+use crate::figures::studies::solved::verdict as solved;
+use crate::figures::studies::stein_dimension::verdict as stein_dimension;
+use crate::figures::studies::trade_off::verdict as trade_off;
+use crate::report::finding::Finding;
+
 use crate::files::{FileError, read_table};
+use crate::report::markdown::escape;
 use crate::runner::{Options, provenance};
 use crate::sec6_experiments::SummaryRow;
 

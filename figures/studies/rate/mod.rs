@@ -2,16 +2,18 @@
 //!
 //! The targets are those of [`crate::sec4_guarantees::ridge_targets`].
 
+pub(crate) mod verdict;
+
+use self::verdict::{
+    CHAIN, NAME, RING, RUNS, WAVE, WITH_BIASES, along_the_chain, curve, directions,
+    guaranteed_slope, targets,
+};
 use super::common::{RIDGE_KL, look, mean_curve, picture, repetitions, results, solved, together};
 use crate::plot::names::distinct;
 use crate::plot::text::decimal;
 use crate::plot::{Axis, Look, Panel, Series};
+use crate::report::repeated::Repeated;
 use crate::report::slopes::{SlopeRow, slope_rows};
-use crate::report::studies::rate::{
-    CHAIN, NAME, RING, RUNS, WAVE, WITH_BIASES, along_the_chain, curve, directions,
-    guaranteed_slope, targets,
-};
-use crate::report::studies::repeated::Repeated;
 use crate::runner::sweep::Sweep;
 use crate::runner::{FigureError, Options, Output, Picture, Store, Table, Tables, Task, Variant};
 use crate::sec3_setting::SettingError;

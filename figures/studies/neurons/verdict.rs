@@ -4,9 +4,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::finding::{Case, Finding, read};
 use crate::files::{FileError, TableRow};
 use crate::plot::names::distinct;
+use crate::report::finding::{Case, Finding, read};
 use crate::report::rules::Rule;
 use crate::report::statistics::Sample;
 use crate::sec5_algorithms::Space::{self, F1, F2};
@@ -58,7 +58,7 @@ fn totals(values: impl Iterator<Item = (usize, f64)>) -> Sample {
     sums.into_iter().collect()
 }
 
-pub(super) fn judge(out: &Path) -> Result<Vec<Finding>, FileError> {
+pub(crate) fn judge(out: &Path) -> Result<Vec<Finding>, FileError> {
     let (rows, degrees): (Vec<Row>, Vec<DegreeRow>) = (read(out, TABLE)?, read(out, DEGREES)?);
     let sizes = distinct(rows.iter().map(|row| row.n));
     let aligned = |&n: &usize| {

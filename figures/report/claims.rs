@@ -2,9 +2,10 @@
 
 use super::planted::FIT_FROM;
 use super::planted::SeedRow;
-use super::results::{CellRuns, Missing, PLANTED, Results};
-use super::rules::{AGREEMENT, PAR, Rule, SHARE_OFF_TEACHER, SHARE_POSITIVE, Verdict};
+use super::results::{Missing, PLANTED, Results};
 use crate::plot::names::TEACHERS;
+use crate::report::cells::CellRuns;
+use crate::report::rules::{AGREEMENT, PAR, Rule, SHARE_OFF_TEACHER, SHARE_POSITIVE, Verdict};
 use crate::report::statistics::{Estimate, Sample, log_sd_ratio};
 use crate::sec5_algorithms::Estimator::{self, F1Sd, Ksd, Mle};
 use crate::sec5_algorithms::Space::{F1, F2};

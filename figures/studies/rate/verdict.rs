@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::finding::{Case, Finding, read};
-use super::repeated::Repeated;
 use crate::files::FileError;
 use crate::plot::names::distinct;
+use crate::report::finding::{Case, Finding, read};
+use crate::report::repeated::Repeated;
 use crate::report::rules::Rule;
 use crate::sec5_algorithms::Space::{self, F1, F2};
 use crate::sec6_experiments::RunRow;
@@ -70,7 +70,7 @@ pub(crate) fn along_the_chain(runs: &[RunRow], space: Space) -> (usize, Repeated
     )
 }
 
-pub(super) fn judge(out: &Path) -> Result<Vec<Finding>, FileError> {
+pub(crate) fn judge(out: &Path) -> Result<Vec<Finding>, FileError> {
     let runs: Vec<RunRow> = read(out, RUNS)?;
     let targets = targets(&runs);
     let slope = |target, space| curve(&runs, WITH_BIASES, target, space).exponent();

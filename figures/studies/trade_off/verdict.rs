@@ -4,10 +4,10 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::finding::{Case, Finding, read};
-use super::repeated::Repeated;
 use crate::files::{FileError, TableRow};
 use crate::plot::names::distinct;
+use crate::report::finding::{Case, Finding, read};
+use crate::report::repeated::Repeated;
 use crate::report::rules::Rule;
 use crate::report::statistics::{Sample, greatest};
 
@@ -44,7 +44,7 @@ pub(crate) fn least_kl(path: &[Row]) -> &Row {
     least.expect("a chunk is not empty")
 }
 
-pub(super) fn judge(out: &Path) -> Result<Vec<Finding>, FileError> {
+pub(crate) fn judge(out: &Path) -> Result<Vec<Finding>, FileError> {
     let rows: Vec<Row> = read(out, TABLE)?;
     let paths = || rows.chunk_by(|a, b| (a.n, a.repetition) == (b.n, b.repetition));
     let by_size = |what: &str, effect: fn(&[Row]) -> f64, rule: Option<Rule>| {

@@ -1,9 +1,10 @@
 //! What a reader needs in order to weigh the verdicts: rates, and warnings.
 
-use super::markdown::{NONE, escape, number, table, with_interval};
-use super::results::{CellRuns, CurveName, Results};
-use super::slopes::slope;
+use super::results::{CurveName, Results};
 use crate::plot::names::{self, distinct};
+use crate::report::cells::CellRuns;
+use crate::report::markdown::{NONE, escape, number, table, with_interval};
+use crate::report::slopes::slope;
 use crate::sec5_algorithms::{Estimator, Space};
 
 /// The exponent −1/(k + 3) of Corollaries 1 and 2. Each of a teacher's neurons sees k = 1 direction.

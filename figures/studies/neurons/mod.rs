@@ -3,13 +3,15 @@
 //! At infinite width F2 has a neuron in every direction θ, of weight h(θ) dτ(θ). The picture draws
 //! [`DIRECTIONS`] uniform ones, each of weight h(θ) over their number.
 
+pub(crate) mod verdict;
+
+use self::verdict::{DEGREES, DegreeRow, NAME, Row, TABLE};
 use super::common::{NEURON_KL, look, picture, repetitions, results, solved};
 use crate::compute::{Stream, norm};
 use crate::model::Model;
 use crate::plot::names::distinct;
 use crate::plot::{Axis, Look, Panel, Series};
-use crate::report::studies::neurons::{DEGREES, DegreeRow, NAME, Row, TABLE};
-use crate::report::studies::repeated::Repeated;
+use crate::report::repeated::Repeated;
 use crate::runner::sweep::Sweep;
 use crate::runner::{
     Experiment, FigureError, Options, Output, Picture, Store, Table, Tables, Task,

@@ -2,16 +2,16 @@
 //!
 //! The argument is in [`crate::sec4_guarantees::separation`].
 
+pub(crate) mod verdict;
+
 use serde::{Deserialize, Serialize};
 
+use self::verdict::{LEVELS, NAME, RUNS, Row, TABLE, crossing, learning_curve, radius_needed};
 use super::common::{NEURON_KL, look, picture, repetitions, results, solved};
 use crate::files::TableRow;
 use crate::plot::names::distinct;
 use crate::plot::{Axis, Look, Panel, Series};
-use crate::report::studies::repeated::exponent;
-use crate::report::studies::separation::{
-    LEVELS, NAME, RUNS, Row, TABLE, crossing, learning_curve, radius_needed,
-};
+use crate::report::repeated::exponent;
 use crate::runner::sweep::Sweep;
 use crate::runner::{
     Computation, Experiment, FigureError, Options, Output, Picture, Store, Table, Tables, Task,

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::finding::{Case, Finding, exact, read};
-use super::repeated::{Repeated, exponent};
 use crate::files::{FileError, TableRow};
 use crate::plot::names::distinct;
+use crate::report::finding::{Case, Finding, exact, read};
+use crate::report::repeated::{Repeated, exponent};
 use crate::report::rules::Rule;
 use crate::report::statistics::{Estimate, greatest, paired_log_ratio};
 use crate::sec5_algorithms::Space;
@@ -65,7 +65,7 @@ pub(crate) fn learning_curve(runs: &[RunRow], dimension: usize, space: Space) ->
         .collect()
 }
 
-pub(super) fn judge(out: &Path) -> Result<Vec<Finding>, FileError> {
+pub(crate) fn judge(out: &Path) -> Result<Vec<Finding>, FileError> {
     let (rows, runs): (Vec<Row>, Vec<RunRow>) = (read(out, TABLE)?, read(out, RUNS)?);
     Ok(vec![brackets(&rows), radii(&rows), estimators(&runs)])
 }

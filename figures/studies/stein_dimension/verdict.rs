@@ -4,9 +4,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::finding::{Case, Finding, exact, read};
-use super::repeated::{Repeated, exponent};
 use crate::files::{FileError, TableRow};
+use crate::report::finding::{Case, Finding, exact, read};
+use crate::report::repeated::{Repeated, exponent};
 use crate::report::rules::Rule;
 use crate::sec5_algorithms::Space::{self, F1, F2};
 
@@ -39,7 +39,7 @@ pub(crate) fn curve(rows: &[Row], critic: Space, value: fn(&Row) -> f64) -> Repe
         .collect()
 }
 
-pub(super) fn judge(out: &Path) -> Result<Vec<Finding>, FileError> {
+pub(crate) fn judge(out: &Path) -> Result<Vec<Finding>, FileError> {
     let rows: Vec<Row> = read(out, TABLE)?;
     let of_bound = exponent(curve(&rows, F1, |row| row.bound).means());
     let cases = |rule: Rule| {

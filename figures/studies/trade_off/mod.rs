@@ -2,14 +2,16 @@
 //!
 //! They are defined in [`crate::sec6_experiments::trade_off`].
 
+pub(crate) mod verdict;
+
 use serde::Serialize;
 
+use self::verdict::{NAME, Row, TABLE, least_kl};
 use super::common::{RIDGE_KL, picture, repetitions};
 use crate::compute::Stream;
 use crate::plot::names::distinct;
 use crate::plot::{Axis, Look, Panel, Series};
 use crate::report::statistics::Sample;
-use crate::report::studies::trade_off::{NAME, Row, TABLE, least_kl};
 use crate::runner::{
     Computation, FigureError, Options, Output, Picture, Store, Table, Tables, Task,
 };

@@ -9,14 +9,14 @@ use crate::report::rules::{Rule, Verdict};
 use crate::report::statistics::Estimate;
 
 /// One statement, and the evidence on it.
-pub(super) struct Finding {
+pub(crate) struct Finding {
     pub statement: &'static str,
     pub rule: String,
     pub cases: Vec<Case>,
 }
 
 /// An effect, with the rule that it is held to, if any.
-pub(super) struct Case(pub String, pub Estimate, pub Option<Rule>);
+pub(crate) struct Case(pub String, pub Estimate, pub Option<Rule>);
 
 impl Case {
     fn verdict(&self) -> Option<&'static str> {
@@ -55,12 +55,12 @@ impl Finding {
     }
 }
 
-pub(super) fn read<Row: TableRow>(out: &Path, table: &str) -> Result<Vec<Row>, FileError> {
+pub(crate) fn read<Row: TableRow>(out: &Path, table: &str) -> Result<Vec<Row>, FileError> {
     read_table(&out.join(table))
 }
 
 /// A value that has no sampling error.
-pub(super) fn exact(effect: f64) -> Estimate {
+pub(crate) fn exact(effect: f64) -> Estimate {
     let interval = effect.is_finite().then_some((effect, effect));
     Estimate { effect, interval }
 }

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::statistics::Line;
 use crate::files::TableRow;
+use crate::report::statistics::Line;
 use crate::sec6_experiments::planted::{PlantedOutcome, PlantedRun};
 
 /// The table with a row for each repetition.

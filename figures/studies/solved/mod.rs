@@ -3,11 +3,13 @@
 //! The estimators are those of [`crate::sec5_algorithms::penalised`], and the dashed lines those of
 //! [`crate::sec4_guarantees::predictions`]. The paper's protocol shares its records with the figures.
 
+pub(crate) mod verdict;
+
+use self::verdict::{NAME, PREDICTIONS, Prediction, RUNS, SOLVED, curve};
 use super::common::{look, mean_curve, picture, repetitions, results, solved, together};
 use crate::plot::names::{self, PAPER, TEACHERS, distinct};
 use crate::plot::{Axis, Panel, Series};
 use crate::report::slopes::{SlopeRow, slope_rows};
-use crate::report::studies::solved::{NAME, PREDICTIONS, Prediction, RUNS, SOLVED, curve};
 use crate::runner::sweep::Sweep;
 use crate::runner::{FigureError, Options, Output, Picture, Store, Table, Tables, Task, Variant};
 use crate::sec4_guarantees::predictions::{F2Prediction, f1_kl};

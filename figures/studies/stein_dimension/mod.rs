@@ -2,14 +2,16 @@
 //!
 //! What to expect is worked out in [`crate::sec4_guarantees::stein_dimension`].
 
+pub(crate) mod verdict;
+
 use serde::Serialize;
 
+use self::verdict::{NAME, Row, TABLE, curve};
 use super::common::{NEURON_KL, look, mean_curve, picture, repetitions};
 use crate::compute::{Stream, dot};
 use crate::plot::names::distinct;
 use crate::plot::{Axis, Look, Panel, Series};
-use crate::report::studies::repeated::exponent;
-use crate::report::studies::stein_dimension::{NAME, Row, TABLE, curve};
+use crate::report::repeated::exponent;
 use crate::runner::{
     Computation, FigureError, Options, Output, Picture, Store, Table, Tables, Task,
 };
