@@ -17,7 +17,8 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
-use shallow_ebm::app_d_duality::{DualityError, EnergyClass::Unconstrained};
+use shallow_ebm::app_d_duality::EnergyClass::Unconstrained;
+use shallow_ebm::sec3_setting::SettingError;
 
 use crate::problems::*;
 use crate::support::*;
@@ -119,10 +120,10 @@ fn no_measure_away_from_the_data_points_has_their_moments() {
     let problem = grids.pose(1.0);
     assert_eq!(
         problem.solve_primal(Unconstrained).unwrap_err(),
-        DualityError::Infeasible
+        SettingError::Infeasible
     );
     assert_eq!(
         problem.solve_dual(Unconstrained).unwrap_err(),
-        DualityError::Infeasible
+        SettingError::Infeasible
     );
 }

@@ -62,7 +62,7 @@ fn describe(training: &Training) -> Value {
 fn far_from_uniform(training: &Training) -> Network {
     let mut network = training.start();
     let teacher = teacher(network.dimension());
-    let scale = (network.width() as f64 / teacher.width() as f64 / 2.0).sqrt();
+    let scale = (network.neuron_count() as f64 / teacher.neuron_count() as f64 / 2.0).sqrt();
     let (weights, neurons) = network.parameters_mut();
     let planted = (weights.iter_mut().zip(teacher.weights()))
         .chain(neurons.iter_mut().zip(teacher.neurons().values()));

@@ -1,8 +1,8 @@
 //! B.2: F2 on m random features, and the flow (29) of their weights.
 
-use super::{DynamicsError, Objective, check_step};
+use super::Objective;
 use crate::compute::dot;
-use crate::sec3_setting::{Network, Points};
+use crate::sec3_setting::{Network, Points, SettingError};
 use crate::sec5_algorithms::{Gradient, GradientDescent, Loss, Space};
 
 /// Directions θᵢ drawn from a law with density q against τ. They span the space H_m of the
@@ -15,7 +15,7 @@ use crate::sec5_algorithms::{Gradient, GradientDescent, Loss, Space};
 /// let features = RandomFeatures::new(directions, |_| 1.0)?;
 /// let (x, y) = ([1.0, 0.0, 0.0], [0.6, 0.8, 0.0]);
 /// assert!((features.kernel(&x, &y) - f2_kernel(&x, &y)).abs() < 0.005);
-/// # Ok::<(), shallow_ebm::app_b_dynamics::DynamicsError>(())
+/// # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct RandomFeatures {
@@ -25,18 +25,14 @@ pub struct RandomFeatures {
 
 impl RandomFeatures {
     /// From the draws, and the density q that they were drawn from.
-    pub fn new(directions: Points, density: impl Fn(&[f64]) -> f64) -> Result<Self, DynamicsError> {
-        if directions.is_empty() {
-            return Err(DynamicsError::Empty("features"));
-        }
+    pub fn new(directions: Points, density: impl Fn(&[f64]) -> f64) -> Result<Self, SettingError> {
+        SettingError::require_points("features", directions.len())?;
         let densities: Vec<f64> = directions.rows().map(density).collect();
-        match densities.iter().find(|q| !(**q > 0.0 && q.is_finite())) {
-            Some(&q) => Err(DynamicsError::Density(q)),
-            None => Ok(Self {
-                directions,
-                densities,
-            }),
-        }
+        SettingError::require_positive("density", &densities)?;
+        Ok(Self {
+            directions,
+            densities,
+        })
     }
 
     /// k_m(x, y) = (1/m) Σᵢ σ(θᵢ·x) σ(θᵢ·y)/q(θᵢ), an unbiased estimate of the kernel of F2.
@@ -81,8 +77,8 @@ impl Objective<'_> {
         weights: &mut [f64],
         step_size: f64,
         steps: usize,
-    ) -> Result<(), DynamicsError> {
-        check_step(step_size)?;
+    ) -> Result<(), SettingError> {
+        SettingError::require_positive("step_size", &[step_size])?;
         let mut network = features.network(weights);
         let mut loss = Penalised {
             loss: self.likelihood(),

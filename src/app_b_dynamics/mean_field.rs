@@ -1,8 +1,8 @@
 //! B.2: the flow (30) of a density h over all directions, as a sum of kernels at the data and the nodes.
 
-use super::{DynamicsError, Objective, check_step};
+use super::Objective;
 use crate::compute::{Matrix, dot};
-use crate::sec3_setting::{DiscreteGibbs, KernelSum, f2_kernel};
+use crate::sec3_setting::{DiscreteGibbs, KernelSum, SettingError, f2_kernel};
 
 impl Objective<'_> {
     /// F(h) = R(f) + λ‖f‖²_F2.
@@ -13,12 +13,8 @@ impl Objective<'_> {
     /// Follows dh/dt = −⟨dR, σ(θ·x)⟩ − 2λh from h = 0, and returns the energy that it reaches.
     ///
     /// It stores the kernel between each node and every node and data point.
-    pub fn mean_field_flow(
-        &self,
-        step_size: f64,
-        steps: usize,
-    ) -> Result<KernelSum, DynamicsError> {
-        check_step(step_size)?;
+    pub fn mean_field_flow(&self, step_size: f64, steps: usize) -> Result<KernelSum, SettingError> {
+        SettingError::require_positive("step_size", &[step_size])?;
         let nodes = self.base.nodes();
         let centres = Matrix::from_rows(nodes.width(), nodes.rows().chain(self.data.rows()));
         let kernels_at = |x| centres.rows().map(move |z| f2_kernel(x, z));
@@ -35,6 +31,6 @@ impl Objective<'_> {
                 *a += step_size * (pull - 2.0 * self.lambda * *a);
             }
         }
-        KernelSum::new(coefficients, centres).map_err(|_| DynamicsError::Diverged(steps))
+        KernelSum::new(coefficients, centres).map_err(|_| SettingError::Diverged(steps))
     }
 }

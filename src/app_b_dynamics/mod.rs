@@ -59,7 +59,7 @@
 //! objective.particle_flow(&mut network, 0.1, 2000)?;
 //! // No new neuron would pay its way: no moment is off by much more than 2λ.
 //! assert!(objective.steepest_moment(&network, &degrees) < 0.11);
-//! # Ok::<(), shallow_ebm::app_b_dynamics::DynamicsError>(())
+//! # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
 //! ```
 
 mod features;
@@ -69,49 +69,11 @@ mod particles;
 pub use features::RandomFeatures;
 pub use particles::Objective;
 
-/// Why a flow could not be set up or followed.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum DynamicsError {
-    /// λ is negative or not finite.
-    #[error("the penalty λ must be finite and not negative, not {0}")]
-    Lambda(f64),
-    /// The step is not a positive number.
-    #[error("the step size must be positive and finite, not {0}")]
-    StepSize(f64),
-    /// A feature was drawn where its law has no density.
-    #[error("the density q must be positive and finite at every feature, not {0}")]
-    Density(f64),
-    /// The data, the quadrature or the features have no point.
-    #[error("the {0} must have at least one point")]
-    Empty(&'static str),
-    /// Points of two dimensions were mixed.
-    #[error("the data have {expected} coordinates, but the {what} have {found}")]
-    Dimension {
-        /// The points at fault.
-        what: &'static str,
-        /// Their dimension.
-        found: usize,
-        /// That of the data.
-        expected: usize,
-    },
-    /// Euler's method blew up.
-    #[error("the flow diverged within {0} steps; use a smaller step size")]
-    Diverged(usize),
-}
-
-fn check_step(step_size: f64) -> Result<(), DynamicsError> {
-    let is_positive = step_size > 0.0 && step_size.is_finite();
-    is_positive
-        .then_some(())
-        .ok_or(DynamicsError::StepSize(step_size))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::compute::Stream;
-    use crate::sec3_setting::{Points, Quadrature};
+    use crate::sec3_setting::{Points, Quadrature, SettingError};
     use crate::sec5_algorithms::Space;
 
     #[test]
@@ -122,32 +84,23 @@ mod tests {
             Points::fibonacci(0),
         );
         let base = Quadrature::new(sphere.clone().into_matrix());
+        let says = |refusal: SettingError, cause: &str| {
+            assert!(refusal.to_string().contains(cause), "{refusal}");
+        };
         let refusal = |data, lambda| Objective::new(data, &base, lambda).unwrap_err();
-        assert_eq!(refusal(&sphere, -1.0), DynamicsError::Lambda(-1.0));
-        assert_eq!(refusal(&none, 0.0), DynamicsError::Empty("data"));
-        assert!(matches!(
-            refusal(&circle, 0.0),
-            DynamicsError::Dimension { .. }
-        ));
+        says(refusal(&sphere, -1.0), "`lambda` holds -1");
+        says(refusal(&none, 0.0), "`data` is empty");
+        says(refusal(&circle, 0.0), "`quadrature` has points of 3");
 
         let features = |directions: &Points, q| RandomFeatures::new(directions.clone(), |_| q);
-        assert_eq!(
-            features(&sphere, 0.0).unwrap_err(),
-            DynamicsError::Density(0.0)
-        );
-        assert_eq!(
-            features(&none, 1.0).unwrap_err(),
-            DynamicsError::Empty("features")
-        );
+        says(features(&sphere, 0.0).unwrap_err(), "`density` holds 0");
+        says(features(&none, 1.0).unwrap_err(), "`features` is empty");
 
         let objective = Objective::new(&sphere, &base, 1.0).unwrap();
-        assert_eq!(
-            objective.mean_field_flow(0.0, 1),
-            Err(DynamicsError::StepSize(0.0))
-        );
+        says(objective.mean_field_flow(0.0, 1).unwrap_err(), "step_size");
         let mut flat = Space::F1.initial_network(2, 2, &mut Stream::new(0));
         let mismatch = objective.particle_flow(&mut flat, 0.1, 1);
-        assert!(matches!(mismatch, Err(DynamicsError::Dimension { .. })));
+        says(mismatch.unwrap_err(), "`neurons` has points of 2");
     }
 
     #[test]
@@ -158,11 +111,11 @@ mod tests {
         let features = RandomFeatures::new(nodes, |_| 1.0).unwrap();
         let mut weights = [1.0; 9];
         let ending = objective.feature_flow(&features, &mut weights, 10.0, 500);
-        assert!(matches!(ending, Err(DynamicsError::Diverged(_))));
+        assert!(matches!(ending, Err(SettingError::Diverged(_))));
         assert_eq!(weights, [1.0; 9]);
         assert!(matches!(
             objective.mean_field_flow(10.0, 500),
-            Err(DynamicsError::Diverged(_))
+            Err(SettingError::Diverged(_))
         ));
     }
 }

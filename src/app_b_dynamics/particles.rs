@@ -2,9 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use super::{DynamicsError, check_step};
 use crate::compute::{Matrix, dot};
-use crate::sec3_setting::{Network, Points, Quadrature};
+use crate::sec3_setting::{Network, Points, Quadrature, SettingError};
 use crate::sec5_algorithms::{Ending, GradientDescent, Likelihood, Loss, Space, UpdateRule, train};
 
 /// The cross-entropy R of §5.1 (i), with τ replaced by a quadrature, and a penalty λ.
@@ -17,18 +16,12 @@ pub struct Objective<'a> {
 
 impl<'a> Objective<'a> {
     /// For the sample `data`, with `base` standing for τ.
-    pub fn new(data: &'a Matrix, base: &'a Quadrature, lambda: f64) -> Result<Self, DynamicsError> {
-        if !(0.0..f64::INFINITY).contains(&lambda) {
-            return Err(DynamicsError::Lambda(lambda));
-        }
-        for (what, points) in [("data", data), ("quadrature", base.nodes())] {
-            if points.is_empty() {
-                return Err(DynamicsError::Empty(what));
-            }
-        }
-        let objective = Self { data, base, lambda };
-        objective.check_dimension("quadrature's nodes", base.nodes().width())?;
-        Ok(objective)
+    pub fn new(data: &'a Matrix, base: &'a Quadrature, lambda: f64) -> Result<Self, SettingError> {
+        SettingError::require_not_negative("lambda", &[lambda])?;
+        SettingError::require_points("data", data.len())?;
+        SettingError::require_points("quadrature", base.nodes().len())?;
+        SettingError::require_dimension("quadrature", base.nodes().width(), data.width())?;
+        Ok(Self { data, base, lambda })
     }
 
     /// G of equation (10), which is F at the empirical measure of the network's neurons.
@@ -64,8 +57,8 @@ impl<'a> Objective<'a> {
         network: &mut Network,
         step_size: f64,
         steps: usize,
-    ) -> Result<(), DynamicsError> {
-        check_step(step_size)?;
+    ) -> Result<(), SettingError> {
+        SettingError::require_positive("step_size", &[step_size])?;
         let mut rule = GradientDescent::new(Space::F1, step_size);
         rule.lambda = self.lambda;
         self.follow(network, &mut self.likelihood(), &mut rule, steps)
@@ -81,10 +74,10 @@ impl<'a> Objective<'a> {
         loss: &mut dyn Loss,
         rule: &mut dyn UpdateRule,
         steps: usize,
-    ) -> Result<(), DynamicsError> {
-        self.check_dimension("neurons", network.dimension())?;
+    ) -> Result<(), SettingError> {
+        SettingError::require_dimension("neurons", network.dimension(), self.data.width())?;
         match train(network, loss, rule, steps, |_, _| ControlFlow::Continue(())) {
-            Ending::Diverged(step) => Err(DynamicsError::Diverged(step)),
+            Ending::Diverged(step) => Err(SettingError::Diverged(step)),
             _ => Ok(()),
         }
     }
@@ -100,16 +93,5 @@ impl<'a> Objective<'a> {
             at_data / self.data.len() as f64 - dot(&at_nodes, &model)
         };
         neurons.rows().map(error).collect()
-    }
-
-    fn check_dimension(&self, what: &'static str, found: usize) -> Result<(), DynamicsError> {
-        let expected = self.data.width();
-        (found == expected)
-            .then_some(())
-            .ok_or(DynamicsError::Dimension {
-                what,
-                found,
-                expected,
-            })
     }
 }

@@ -48,7 +48,7 @@
 //! // Theorem 8: the measure of greatest entropy is the Gibbs measure of the likeliest network.
 //! let gibbs = problem.gibbs(&likelihood.masses);
 //! assert!(entropy.masses.iter().zip(gibbs).all(|(p, q)| (p - q).abs() < 1e-5));
-//! # Ok::<(), shallow_ebm::app_d_duality::DualityError>(())
+//! # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
 //! ```
 
 mod barrier;
@@ -57,32 +57,6 @@ mod primal;
 mod problem;
 
 pub use problem::{EnergyClass, MomentProblem, Solution};
-
-/// Why a problem of Appendix D could not be posed or solved.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum DualityError {
-    /// β is not a positive number.
-    #[error("β must be positive and finite, not {0}")]
-    Beta(f64),
-    /// The three sets of points do not lie in one space of two or more dimensions.
-    #[error("the domain, the neurons and the data must have one dimension, 2 or more, not {0:?}")]
-    Dimensions([usize; 3]),
-    /// A grid is too large for dense linear algebra.
-    #[error("a grid has {0} nodes, and the solvers take at most {max}", max = MomentProblem::MOST_NODES)]
-    TooManyNodes(usize),
-    /// A set of points is empty, or has one that is weightless or not finite.
-    #[error("the {0} must have at least one point, and every point finite and of positive weight")]
-    Nodes(&'static str),
-    /// The constraints of (31) cannot be met, and its duals are unbounded.
-    #[error(
-        "no measure on this domain has the data's moments; use a ball, fewer neurons or a finer domain"
-    )]
-    Infeasible,
-    /// Newton's method could not reach the solution in double precision.
-    #[error("the solver stalled short of the optimum; try a smaller β or fewer neurons")]
-    Stalled,
-}
 
 #[cfg(test)]
 mod tests {
@@ -97,22 +71,21 @@ mod tests {
     #[test]
     fn an_ill_posed_problem_is_refused_with_its_cause() {
         let good = spiral(4);
-        let refusal = |domain, beta| MomentProblem::new(domain, &good, &good, beta).unwrap_err();
+        let refuses = |domain: &Quadrature, beta, cause: &str| {
+            let refusal = MomentProblem::new(domain, &good, &good, beta).unwrap_err();
+            assert!(refusal.to_string().contains(cause), "{refusal}");
+        };
         for beta in [0.0, -1.0, f64::INFINITY] {
-            assert_eq!(refusal(&good, beta), DualityError::Beta(beta));
+            refuses(&good, beta, "`beta`");
         }
         let flat = Quadrature::new(Matrix::zeros(4, 2));
-        assert_eq!(refusal(&flat, 1.0), DualityError::Dimensions([2, 3, 3]));
-        let large = spiral(4097);
-        assert_eq!(refusal(&large, 1.0), DualityError::TooManyNodes(4097));
-        let unsound = [
-            spiral(0),
-            Quadrature::new(Matrix::from_rows(3, [[f64::NAN, 0.0, 0.0]])),
-            Quadrature::weighted(Matrix::zeros(2, 3), &[1.0, 0.0]).unwrap(),
-        ];
-        for domain in &unsound {
-            assert_eq!(refusal(domain, 1.0), DualityError::Nodes("domain"));
-        }
+        refuses(&flat, 1.0, "`domain` has points of 2 coordinates");
+        refuses(&spiral(4097), 1.0, "4097, but must be at most 4096");
+        refuses(&spiral(0), 1.0, "`domain` is empty");
+        let lost = Quadrature::new(Matrix::from_rows(3, [[f64::NAN, 0.0, 0.0]]));
+        refuses(&lost, 1.0, "`domain` holds NaN");
+        let weightless = Quadrature::weighted(Matrix::zeros(2, 3), &[1.0, 0.0]).unwrap();
+        refuses(&weightless, 1.0, "weight of a node");
     }
 
     #[test]

@@ -1,10 +1,7 @@
 //! The objectives of Appendix D on finite grids, and the Lagrangian of Appendix E that links them.
 
-use faer::{ColRef, Mat, MatRef};
-
-use super::DualityError;
-use crate::compute::{Matrix, dot};
-use crate::sec3_setting::{DiscreteGibbs, Network, Quadrature};
+use crate::compute::{Matrix, add_scaled, dot};
+use crate::sec3_setting::{DiscreteGibbs, Network, Quadrature, SettingError};
 
 /// How far a moment may be off, or a ball overstepped, and still count as within the constraint.
 const SLACK: f64 = 1e-7;
@@ -38,8 +35,8 @@ pub struct Solution {
 /// on a slice of the wrong length.
 #[derive(Clone, Debug)]
 pub struct MomentProblem {
-    /// σ(θⱼ·xᵢ), a row for each neuron: the operator A of the proof of Theorem 8.
-    pub(super) features: Mat<f64>,
+    /// σ(θⱼ·xᵢ), a row for each node xᵢ: the operator A in the proof of Theorem 8.
+    pub(super) features: Matrix,
     /// τ.
     pub(super) domain_weights: Vec<f64>,
     /// τ̃.
@@ -62,30 +59,28 @@ impl MomentProblem {
         neurons: &Quadrature,
         data: &Quadrature,
         beta: f64,
-    ) -> Result<Self, DualityError> {
-        if !(beta > 0.0 && beta.is_finite()) {
-            return Err(DualityError::Beta(beta));
+    ) -> Result<Self, SettingError> {
+        SettingError::require_positive("beta", &[beta])?;
+        let (dimension, directions) = (data.nodes().width(), neurons.nodes().clone());
+        SettingError::require_sphere(dimension)?;
+        for (what, grid) in [("domain", domain), ("neurons", neurons)] {
+            SettingError::require_dimension(what, grid.nodes().width(), dimension)?;
+            let (what, count) = ("the number of nodes in a grid", grid.nodes().len() as f64);
+            let fits = |count| count <= Self::MOST_NODES as f64;
+            SettingError::require_range(what, &[count], "at most 4096", fits)?;
         }
-        let dimensions = [domain, neurons, data].map(|rule| rule.nodes().width());
-        if dimensions != [dimensions[0].max(2); 3] {
-            return Err(DualityError::Dimensions(dimensions));
-        }
-        let nodes = domain.nodes().len().max(neurons.nodes().len());
-        if nodes > Self::MOST_NODES {
-            return Err(DualityError::TooManyNodes(nodes));
-        }
-        let directions = neurons.nodes().clone();
+        let data_masses = masses_of(data, "data")?;
+        let neuron_weights = masses_of(neurons, "neurons")?;
         let features_at = |points: &Matrix| {
-            Mat::from_fn(directions.len(), points.len(), |j, i| {
+            Matrix::from_fn(points.len(), directions.len(), |i, j| {
                 dot(directions.row(j), points.row(i)).max(0.0)
             })
         };
-        let data_masses = masses_of(data, "data")?;
         Ok(Self {
             features: features_at(domain.nodes()),
-            data_moments: apply(features_at(data.nodes()).as_ref(), &data_masses),
+            data_moments: features_at(data.nodes()).weighted_sum(&data_masses),
             domain_weights: masses_of(domain, "domain")?,
-            neuron_weights: masses_of(neurons, "neurons")?,
+            neuron_weights,
             beta,
             directions,
         })
@@ -93,9 +88,9 @@ impl MomentProblem {
 
     /// e(θ) = ∫ σ(θ·x) d(ν − νₙ), at each neuron.
     pub fn moment_errors(&self, nu: &[f64]) -> Vec<f64> {
-        let moments = apply(self.features.as_ref(), nu);
-        let pairs = moments.iter().zip(&self.data_moments);
-        pairs.map(|(model, data)| model - data).collect()
+        let mut errors = self.features.weighted_sum(nu);
+        add_scaled(&mut errors, -1.0, &self.data_moments);
+        errors
     }
 
     /// (31), (34) or (36) at a probability measure ν. (31) is infinite if a moment is off by 10⁻⁷.
@@ -150,7 +145,7 @@ impl MomentProblem {
     ///
     /// The paper prints g − λ in the exponent. Its result (32) is unaffected.
     pub fn lagrange_dual(&self, mu: &[f64], g: &[f64], lambda: f64) -> f64 {
-        let f = apply(self.features.transpose(), mu);
+        let f = self.features.dots(mu);
         let density = |(f, g): (&f64, &f64)| (-self.beta * (f - g + lambda) - 1.0).exp();
         let densities: Vec<f64> = f.iter().zip(g).map(density).collect();
         -dot(&densities, &self.domain_weights) / self.beta - dot(mu, &self.data_moments) - lambda
@@ -180,23 +175,17 @@ impl MomentProblem {
 
     /// The Gibbs measure of βf.
     fn tilted(&self, mu: &[f64]) -> DiscreteGibbs {
-        let f = apply(self.features.transpose(), mu);
+        let f = self.features.dots(mu);
         let nodes = self.domain_weights.iter().zip(f);
         DiscreteGibbs::from_log_masses(nodes.map(|(base, f)| base.ln() - self.beta * f).collect())
     }
 }
 
 /// The weights as a probability vector, if the rule is fit for use.
-fn masses_of(rule: &Quadrature, what: &'static str) -> Result<Vec<f64>, DualityError> {
+fn masses_of(rule: &Quadrature, what: &'static str) -> Result<Vec<f64>, SettingError> {
     let masses = DiscreteGibbs::from_log_masses(rule.log_weights().to_vec()).probabilities();
-    let is_sound = !masses.is_empty()
-        && masses.iter().all(|&mass| mass > 0.0)
-        && rule.nodes().values().iter().all(|x| x.is_finite());
-    is_sound.then_some(masses).ok_or(DualityError::Nodes(what))
-}
-
-/// A matrix times a vector.
-pub(super) fn apply(matrix: MatRef<'_, f64>, vector: &[f64]) -> Vec<f64> {
-    let product = matrix * ColRef::from_slice(vector);
-    product.iter().copied().collect()
+    SettingError::require_points(what, rule.nodes().len())?;
+    SettingError::require_finite(what, rule.nodes().values())?;
+    SettingError::require_positive("the weight of a node", &masses)?;
+    Ok(masses)
 }

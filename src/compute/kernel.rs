@@ -136,14 +136,6 @@ pub fn instruction_set() -> &'static str {
     instructions::name(chosen())
 }
 
-/// Call after a faer product and before scalar work. faer leaves the upper halves of the vector
-/// registers in use, which slows `f64::exp` thirtyfold; a return from the kernel clears them.
-pub(crate) fn reset_vector_registers() {
-    let one = Matrix::zeros(1, 1);
-    let operand = Precision::Double.operand(&one);
-    std::hint::black_box(sum(Activation::Ramp, &one, &operand, &operand));
-}
-
 pub(super) fn sum_with(arch: Arch, g: Activation, a: &Matrix, b: &Operand, v: &Operand) -> Matrix {
     assert_eq!(a.width(), b.width, "A and B differ in dimension");
     match (&b.values, &v.values) {

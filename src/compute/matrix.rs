@@ -28,6 +28,12 @@ impl Matrix {
         Self::new(width, vec![0.0; rows * width])
     }
 
+    /// The matrix that has `entry(i, j)` in row i and column j.
+    pub(crate) fn from_fn(rows: usize, width: usize, entry: impl Fn(usize, usize) -> f64) -> Self {
+        let entries = (0..rows * width).map(|place| entry(place / width, place % width));
+        Self::new(width, entries.collect())
+    }
+
     /// Collects rows.
     ///
     /// # Panics
@@ -115,6 +121,20 @@ impl Matrix {
         wider
     }
 
+    /// The inner product of each row with `x`: this matrix times a vector.
+    pub(crate) fn dots(&self, x: &[f64]) -> Vec<f64> {
+        assert_eq!(x.len(), self.width, "the vector has the wrong length");
+        self.rows().map(|row| dot(row, x)).collect()
+    }
+
+    /// The sum of the rows, each times its own factor: the transpose times a vector.
+    pub(crate) fn weighted_sum(&self, factors: &[f64]) -> Vec<f64> {
+        assert_eq!(factors.len(), self.len(), "each row needs a factor");
+        let mut sum = vec![0.0; self.width];
+        (self.rows().zip(factors)).for_each(|(row, &factor)| add_scaled(&mut sum, factor, row));
+        sum
+    }
+
     /// Multiplies each row by its own factor.
     pub(crate) fn scale_rows(&mut self, factors: impl IntoIterator<Item = f64>) {
         for (row, factor) in self.rows_mut().zip(factors) {
@@ -158,4 +178,16 @@ pub fn add_scaled(y: &mut [f64], factor: f64, x: &[f64]) {
     for i in 0..x.len().min(y.len()) {
         y[i] += factor * x[i];
     }
+}
+
+/// Removes from `x` its part along the unit vector `axis`: one step of Gram–Schmidt.
+#[inline]
+pub(crate) fn take_out(x: &mut [f64], axis: &[f64]) {
+    add_scaled(x, -dot(x, axis), axis);
+}
+
+/// |x − y|.
+pub(crate) fn distance(x: &[f64], y: &[f64]) -> f64 {
+    let squares = x.iter().zip(y).map(|(x, y)| (x - y) * (x - y));
+    squares.sum::<f64>().sqrt()
 }

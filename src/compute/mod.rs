@@ -2,6 +2,7 @@
 
 mod activation;
 pub(crate) mod combination;
+pub(crate) mod dense;
 mod factored;
 pub mod instructions;
 #[allow(missing_docs)]
@@ -9,6 +10,7 @@ pub mod kernel;
 mod lanes;
 pub(crate) mod mask;
 mod matrix;
+pub(crate) mod newton;
 pub(crate) mod packed;
 pub(crate) mod products;
 mod stream;
@@ -20,4 +22,5 @@ mod tile;
 pub use kernel::Precision;
 pub(crate) use lanes::Real;
 pub use matrix::{Matrix, add_scaled, dot, norm, normalize};
+pub(crate) use matrix::{distance, take_out};
 pub use stream::Stream;

@@ -139,7 +139,7 @@ impl OwnDataError {
         let reach = neurons
             .map(|((w, theta), b)| w.abs() * (norm(theta) + b.abs()))
             .sum::<f64>()
-            / network.width() as f64;
+            / network.neuron_count() as f64;
         (reach <= MAX_ENERGY)
             .then_some(())
             .ok_or(Self::EnergyTooLarge(reach))

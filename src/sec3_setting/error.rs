@@ -1,9 +1,9 @@
-//! What can be wrong with points, a network or a sampler's target.
+//! Why a value cannot be used, and the checks that find out.
 
 use std::fmt::{Debug, LowerExp};
 use std::ops::RangeInclusive;
 
-/// A value that is no point, network or kernel, or an energy that cannot be sampled.
+/// A value, a setting or a measure that cannot be used. The message names the cause and the way out.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SettingError {
@@ -58,6 +58,17 @@ pub enum SettingError {
          about where its mass lies; use smaller `weights`, or scale the formula down"
     )]
     Unresolved,
+    /// A gradient flow of Appendix B blew up within this many steps.
+    #[error("the flow diverged within {0} steps; use a smaller step size")]
+    Diverged(usize),
+    /// The constraints of (31) cannot be met, and its duals are unbounded.
+    #[error(
+        "no measure on this domain has the data's moments; use a ball, fewer neurons or a finer domain"
+    )]
+    Infeasible,
+    /// Newton's method could not solve a problem of Appendix D in double precision.
+    #[error("the solver stalled short of the optimum; try a smaller β or fewer neurons")]
+    Stalled,
     /// A setting is out of range, or at odds with another.
     #[error("`{key}` {problem}")]
     Setting {
@@ -120,5 +131,38 @@ impl SettingError {
 
     pub(crate) fn require_finite(what: &'static str, values: &[f64]) -> Result<(), Self> {
         Self::require_range(what, values, "finite", f64::is_finite)
+    }
+
+    pub(crate) fn require_positive(what: &'static str, values: &[f64]) -> Result<(), Self> {
+        let allowed = |value: f64| value > 0.0 && value.is_finite();
+        Self::require_range(what, values, "positive and finite", allowed)
+    }
+
+    pub(crate) fn require_not_negative(what: &'static str, values: &[f64]) -> Result<(), Self> {
+        let allowed = |value: f64| value >= 0.0 && value.is_finite();
+        Self::require_range(what, values, "finite and not negative", allowed)
+    }
+
+    pub(crate) fn require_sphere(dimension: usize) -> Result<(), Self> {
+        Self::require(dimension >= 2, || Self::Dimension(dimension))
+    }
+
+    pub(crate) fn require_points(what: &'static str, count: usize) -> Result<(), Self> {
+        let problem = "is empty: give at least one point";
+        Self::require(count > 0, || Self::setting(what, problem))
+    }
+
+    /// Fails unless the points of `what` have as many coordinates as the data.
+    pub(crate) fn require_dimension(
+        what: &'static str,
+        own: usize,
+        data: usize,
+    ) -> Result<(), Self> {
+        let problem = || format!("has points of {own} coordinates, but the data have {data}");
+        Self::require(own == data, || Self::setting(what, problem()))
+    }
+
+    fn require(holds: bool, fault: impl FnOnce() -> Self) -> Result<(), Self> {
+        holds.then_some(()).ok_or_else(fault)
     }
 }

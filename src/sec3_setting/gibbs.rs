@@ -130,8 +130,7 @@ impl Quadrature {
     /// Nodes with these weights, taken as they are: they should sum to about 1.
     pub fn weighted(nodes: Matrix, weights: &[f64]) -> Result<Self, SettingError> {
         SettingError::require_count("weights", weights.len(), nodes.len())?;
-        let is_mass = |weight| (0.0..f64::INFINITY).contains(&weight);
-        SettingError::require_range("weights", weights, "finite and not negative", is_mass)?;
+        SettingError::require_not_negative("weights", weights)?;
         let log_weights = weights.iter().map(|weight| weight.ln()).collect();
         Ok(Self { nodes, log_weights })
     }

@@ -58,7 +58,7 @@
 //! dimensions disagree. Values from outside become [`Points`] and [`Network`]s through constructors
 //! that check them.
 
-mod ascent;
+pub(crate) mod climb;
 pub mod engine;
 mod error;
 pub mod gibbs;
@@ -68,7 +68,6 @@ pub mod samplers;
 pub mod sphere;
 pub mod stein;
 
-pub(crate) use ascent::ascend_signed;
 pub use engine::{GibbsMeasure, LogPartition, RejectionSampler};
 pub use error::SettingError;
 pub use gibbs::{DiscreteGibbs, Energy, Quadrature, log_sum_exp};

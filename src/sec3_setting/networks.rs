@@ -50,9 +50,7 @@ impl Network {
     /// A network without biases, from its weights wⱼ and its directions θⱼ, one in each row.
     pub fn new(weights: Vec<f64>, directions: Matrix) -> Result<Self, SettingError> {
         let dimension = directions.width();
-        if dimension < 2 {
-            return Err(SettingError::Dimension(dimension));
-        }
+        SettingError::require_sphere(dimension)?;
         if weights.is_empty() {
             return Err(SettingError::NoNeurons);
         }
@@ -87,12 +85,6 @@ impl Network {
     /// m, the number of neurons.
     pub fn neuron_count(&self) -> usize {
         self.weights.len()
-    }
-
-    /// The released name of [`neuron_count`](Self::neuron_count).
-    #[doc(hidden)]
-    pub fn width(&self) -> usize {
-        self.neuron_count()
     }
 
     /// The weights wⱼ, before division by m.
@@ -282,8 +274,7 @@ pub struct Lifted {
 impl Lifted {
     /// The domain for this R, which must be positive and finite.
     pub fn new(radius: f64) -> Result<Self, SettingError> {
-        let is_positive = |r: f64| r > 0.0 && r.is_finite();
-        SettingError::require_range("radius", &[radius], "positive and finite", is_positive)?;
+        SettingError::require_positive("radius", &[radius])?;
         Ok(Self { radius })
     }
 

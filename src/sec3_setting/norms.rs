@@ -24,9 +24,8 @@
 
 use std::f64::consts::{PI, TAU};
 
-use faer::{ColRef, Mat, linalg::solvers::SolveLstsq};
-
 use super::{Energy, Network, SettingError};
+use crate::compute::dense::Cholesky;
 use crate::compute::{Matrix, add_scaled, dot, norm, normalize};
 
 /// Unit directions closer than this, up to sign, are one direction blurred by rounding.
@@ -215,7 +214,9 @@ fn distance_to_polytope(dimension: usize, lowest: impl Fn(&[f64]) -> Vec<f64>) -
         shares.push(0.0);
         // Head for the nearest point of the vertices' affine hull, and drop those in the way.
         loop {
-            let target = nearest_in_affine_hull(&vertices);
+            let Some(target) = nearest_in_affine_hull(&vertices) else {
+                return norm(&nearest);
+            };
             let blocking = (0..shares.len()).filter(|&i| target[i] < 0.0);
             let reaches = blocking.map(|i| (i, shares[i] / (shares[i] - target[i])));
             let Some((first, reach)) = reaches.min_by(|a, b| a.1.total_cmp(&b.1)) else {
@@ -228,10 +229,7 @@ fn distance_to_polytope(dimension: usize, lowest: impl Fn(&[f64]) -> Vec<f64>) -
             shares.remove(first);
             vertices.remove(first);
         }
-        let mut next = vec![0.0; dimension];
-        for (&share, vertex) in shares.iter().zip(&vertices) {
-            add_scaled(&mut next, share, vertex);
-        }
+        let next = Matrix::from_rows(dimension, &vertices).weighted_sum(&shares);
         // Only rounding can keep a round from gaining.
         if norm(&next) < norm(&nearest) {
             nearest = next;
@@ -242,11 +240,16 @@ fn distance_to_polytope(dimension: usize, lowest: impl Fn(&[f64]) -> Vec<f64>) -
     norm(&nearest)
 }
 
-/// The shares, summing to 1, of the shortest affine combination of the vertices.
-fn nearest_in_affine_hull(vertices: &[Vec<f64>]) -> Vec<f64> {
+/// The shares, summing to 1, of the shortest affine combination of the vertices. `None` if one
+/// vertex lies in the hull of the others, as far as rounding can tell.
+fn nearest_in_affine_hull(vertices: &[Vec<f64>]) -> Option<Vec<f64>> {
     let (origin, others) = (&vertices[0], &vertices[1..]);
-    let edges = Mat::from_fn(origin.len(), others.len(), |i, j| origin[i] - others[j][i]);
-    let shares = edges.qr().solve_lstsq(ColRef::from_slice(origin));
-    let rest = 1.0 - shares.sum();
-    [rest].iter().chain(shares.iter()).copied().collect()
+    let count = others.len();
+    if count == 0 {
+        return Some(vec![1.0]);
+    }
+    let edges = Matrix::from_fn(count, origin.len(), |i, j| origin[j] - others[i][j]);
+    let gram = Matrix::from_fn(count, count, |i, j| dot(edges.row(i), edges.row(j)));
+    let shares = Cholesky::new(&gram, |entry| entry)?.solve(&edges.dots(origin));
+    Some([vec![1.0 - shares.iter().sum::<f64>()], shares].concat())
 }

@@ -27,7 +27,7 @@ use std::ops::Deref;
 use statrs::function::gamma::ln_gamma;
 
 use super::SettingError;
-use crate::compute::{Matrix, Stream, add_scaled, dot, norm, normalize};
+use crate::compute::{Matrix, Stream, add_scaled, norm, normalize, take_out};
 
 /// How far from 1 the length of a point may be: the rounding of a vector kept in `f32`.
 const UNIT_TOLERANCE: f64 = 1e-6;
@@ -57,9 +57,7 @@ impl Points {
     }
 
     fn checked(mut rows: Matrix, accept: impl Fn(f64) -> bool) -> Result<Self, SettingError> {
-        if rows.width() < 2 {
-            return Err(SettingError::Dimension(rows.width()));
-        }
+        SettingError::require_sphere(rows.width())?;
         for (index, row) in rows.rows_mut().enumerate() {
             let length = norm(row);
             if !accept(length) {
@@ -122,7 +120,7 @@ impl Points {
     /// Replaces the vector at each point x by its tangent part, Pₓv = v − (x·v)x.
     pub fn project_on_tangents(&self, vectors: &mut Matrix) {
         for (v, x) in vectors.rows_mut().zip(self.rows()) {
-            add_scaled(v, -dot(x, v), x);
+            take_out(v, x);
         }
     }
 

@@ -30,13 +30,13 @@
 //! // A target inside the ball of radius 4, seen through 1000 samples, nine times in ten.
 //! let bound = theorem_1(Sampling::new(1000, 0.1)?, 4.0, 1.0, 0.0);
 //! assert!((bound.total() - 1.049).abs() < 1e-3);
-//! # Ok::<(), shallow_ebm::sec4_guarantees::GuaranteeError>(())
+//! # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
 //! ```
 //!
 //! They are worst cases, and lie far above the errors that one sees. `dimension` is always
 //! D = d + 1, for the sphere 𝕊ᵈ ⊂ ℝᴰ.
 
-use super::{GuaranteeError, positive};
+use crate::sec3_setting::SettingError;
 
 /// "With n samples, and probability at least 1 − δ".
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,13 +50,11 @@ impl Sampling {
     ///
     /// # Errors
     /// If there is no sample, or δ is not strictly between 0 and 1.
-    pub fn new(samples: usize, delta: f64) -> Result<Self, GuaranteeError> {
-        let n = positive("the number of samples", samples as f64)?;
-        if delta > 0.0 && delta < 1.0 {
-            Ok(Self { n, delta })
-        } else {
-            Err(GuaranteeError::FailureProbability(delta))
-        }
+    pub fn new(samples: usize, delta: f64) -> Result<Self, SettingError> {
+        let (n, is_proper) = (samples as f64, |delta| delta > 0.0 && delta < 1.0);
+        SettingError::require_positive("samples", &[n])?;
+        SettingError::require_range("delta", &[delta], "strictly between 0 and 1", is_proper)?;
+        Ok(Self { n, delta })
     }
 }
 

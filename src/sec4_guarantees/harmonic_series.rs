@@ -52,9 +52,7 @@ impl HarmonicSeries {
     /// The series with one list of coefficients for each of the degrees 1, 2, …: all Nₖ of them, or
     /// none for a degree that is absent.
     pub fn new(dimension: usize, coefficients: Vec<Vec<f64>>) -> Result<Self, SettingError> {
-        if dimension < 2 {
-            return Err(SettingError::Dimension(dimension));
-        }
+        SettingError::require_sphere(dimension)?;
         let longest = coefficients.iter().map(Vec::len).max().unwrap_or(0);
         if coefficients.len() > MOST_DEGREE || longest == 0 {
             return Err(SettingError::OutOfRange {

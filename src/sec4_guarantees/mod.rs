@@ -69,29 +69,3 @@ pub use harmonic_series::HarmonicSeries;
 pub(crate) use harmonic_series::{MOST_DEGREE, basis};
 pub use rademacher::{largest_correlation, lemma_4, rademacher_draw};
 pub use rates::{RidgeSum, TradeOff, corollary_1, corollary_2_f1sd, corollary_2_ksd};
-
-/// A quantity outside the range in which a guarantee says anything.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum GuaranteeError {
-    /// A probability of failure that is not strictly between 0 and 1.
-    #[error("the probability of failure δ must lie strictly between 0 and 1, not at {0}")]
-    FailureProbability(f64),
-    /// A size, count or constant that is not positive and finite.
-    #[error("{name} must be positive and finite, not {value}")]
-    NotPositive {
-        /// What the number stands for.
-        name: &'static str,
-        /// The number.
-        value: f64,
-    },
-}
-
-/// The value, if it is positive and finite.
-fn positive(name: &'static str, value: f64) -> Result<f64, GuaranteeError> {
-    if value > 0.0 && value.is_finite() {
-        Ok(value)
-    } else {
-        Err(GuaranteeError::NotPositive { name, value })
-    }
-}

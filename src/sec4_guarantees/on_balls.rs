@@ -20,7 +20,7 @@
 //! let few = sd_bound(Sampling::new(1000, 0.1)?, 15, 4.0, 2.0, 0.0).total();
 //! let many = sd_bound(Sampling::new(100_000, 0.1)?, 15, 4.0, 2.0, 0.0).total();
 //! assert!((few / many - 10.0).abs() < 1e-12);
-//! # Ok::<(), shallow_ebm::sec4_guarantees::GuaranteeError>(())
+//! # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
 //! ```
 
 use super::{Bound, Sampling};

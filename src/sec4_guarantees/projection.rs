@@ -1,7 +1,6 @@
 //! τ as an energy of one variable sees it: a rule in one dimension, whatever D is.
 
 use std::f64::consts::FRAC_PI_4;
-use std::ops::RangeInclusive;
 
 use super::harmonics::height_rule;
 use crate::sec3_setting::{DiscreteGibbs, SettingError, log_sum_exp};
@@ -48,7 +47,7 @@ impl Projection {
     /// The a > 0 that puts the energy a·profile(t) at this KL from τ, which rises with a.
     pub fn strength_for(&self, kl: f64, profile: impl Fn(f64) -> f64) -> Result<f64, SettingError> {
         // A positive neuron never gets beyond log 2. At D = 1000 it takes a weight of 1000 to reach 0.6.
-        within("kl_from_uniform", kl, 0.001..=0.6, "from 0.001 to 0.6")?;
+        SettingError::within("kl_from_uniform", kl, 0.001..=0.6)?;
         let (uniform, mut low, mut high) = (self.uniform(), 0.0, 1e4);
         for _ in 0..60 {
             let middle = (low + high) / 2.0;
@@ -61,15 +60,4 @@ impl Projection {
         }
         Ok(low)
     }
-}
-
-/// Refuses a value outside `allowed`, which `range` puts in words.
-pub(super) fn within(
-    what: &'static str,
-    value: f64,
-    allowed: RangeInclusive<f64>,
-    range: &'static str,
-) -> Result<(), SettingError> {
-    let fault = SettingError::OutOfRange { what, value, range };
-    allowed.contains(&value).then_some(()).ok_or(fault)
 }

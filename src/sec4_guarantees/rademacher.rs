@@ -15,7 +15,8 @@
 //! for its directions and the signs for its weights.
 
 use crate::compute::{Matrix, Stream};
-use crate::sec3_setting::{Energy, Network, Points, SettingError, ascend_signed};
+use crate::sec3_setting::climb::best_neurons;
+use crate::sec3_setting::{Energy, Network, Points, SettingError};
 
 /// Starting directions. Half of them climb, and half descend.
 const STARTS: usize = 64;
@@ -42,8 +43,8 @@ pub fn largest_correlation(
 ) -> Result<f64, SettingError> {
     let correlation = Network::new(signs.to_vec(), points.clone())?;
     let mut neurons = Points::uniform(STARTS, points.width(), stream);
-    let moves = (0..MOVES).map(|step| SHRINK.powi(step));
-    let (_, found) = ascend_signed(&mut neurons, 1, moves, |at| correlation.gradients(at));
+    let moves = Vec::from_iter((0..MOVES).map(|step| SHRINK.powi(step)));
+    let (_, found) = best_neurons(&mut neurons, 1, &moves, |at| correlation.gradients(at));
     Ok(found[0].abs())
 }
 

@@ -14,7 +14,8 @@
 //! The corollaries hold up to logarithms and constants that depend on k, so these functions give
 //! orders of magnitude. Their ratios mean something; their values are not bounds.
 
-use super::{GuaranteeError, Sampling, positive};
+use super::Sampling;
+use crate::sec3_setting::SettingError;
 
 /// A target energy Σⱼ φⱼ(Uⱼx) whose J terms each see only k directions (Assumptions 1 and 3).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,12 +30,12 @@ impl RidgeSum {
     ///
     /// # Errors
     /// If any of the three is not positive and finite.
-    pub fn new(terms: usize, directions: usize, eta: f64) -> Result<Self, GuaranteeError> {
-        Ok(Self {
-            terms: positive("the number of terms J", terms as f64)?,
-            k: positive("the number of directions k", directions as f64)?,
-            eta: positive("the size η", eta)?,
-        })
+    pub fn new(terms: usize, directions: usize, eta: f64) -> Result<Self, SettingError> {
+        let (terms, k) = (terms as f64, directions as f64);
+        SettingError::require_positive("terms", &[terms])?;
+        SettingError::require_positive("directions", &[k])?;
+        SettingError::require_positive("eta", &[eta])?;
+        Ok(Self { terms, k, eta })
     }
 
     /// x^(1/(k+3)): every factor of the corollaries enters through this root.
@@ -76,7 +77,7 @@ impl TradeOff {
 /// let few = corollary_1(Sampling::new(1000, 0.1)?, target);
 /// let many = corollary_1(Sampling::new(16_000, 0.1)?, target);
 /// assert!((few / many - 2.0).abs() < 1e-12);
-/// # Ok::<(), shallow_ebm::sec4_guarantees::GuaranteeError>(())
+/// # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
 /// ```
 pub fn corollary_1(sampling: Sampling, target: RidgeSum) -> f64 {
     confidence_factor(sampling) * target.terms * target.eta / target.root(sampling.n)

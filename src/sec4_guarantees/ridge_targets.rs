@@ -24,7 +24,7 @@
 //! # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
 //! ```
 
-use super::projection::{Projection, within};
+use super::projection::Projection;
 use crate::compute::Matrix;
 use crate::sec3_setting::{Energy, SettingError};
 
@@ -71,8 +71,7 @@ impl RidgeTarget {
     /// # Errors
     /// Unless J is from 1 to D − 1, and the strength is finite.
     pub fn chain(dimension: usize, potentials: usize, strength: f64) -> Result<Self, SettingError> {
-        let allowed = 1.0..=dimension as f64 - 1.0;
-        within("potentials", potentials as f64, allowed, "from 1 to D − 1")?;
+        SettingError::within("potentials", potentials, 1..=dimension.saturating_sub(1))?;
         SettingError::require_finite("strength", &[strength])?;
         Ok(Self {
             dimension,
@@ -82,7 +81,7 @@ impl RidgeTarget {
     }
 
     fn scaled(dimension: usize, shape: Shape, k: usize, kl: f64) -> Result<Self, SettingError> {
-        within("dimension", dimension as f64, 3.0..=1e3, "from 3 to 1000")?;
+        SettingError::within("dimension", dimension, 3..=1000)?;
         let unit = Self {
             dimension,
             shape,

@@ -81,12 +81,11 @@
 //! networks from random features in approximating functions. Domingo-Enrich and Mroueh
 //! (arXiv:2106.05739) separate F1 from F2 as test functions. None of the abstracts speaks of KL.
 
-use faer::linalg::solvers::Solve;
-use faer::{Col, ColRef, Mat, Side};
-
 use super::harmonics::{is_representable, legendre, multiplicity, relu_coefficients};
-use super::projection::{Projection, within};
-use crate::compute::{Matrix, dot};
+use super::projection::Projection;
+use crate::compute::dense::Cholesky;
+use crate::compute::newton::{self, Problem, Quadratic};
+use crate::compute::{Matrix, add_scaled, dot, norm};
 use crate::sec3_setting::{DiscreteGibbs, Network, SettingError};
 
 /// K, the highest degree of f. At D = 6 and R/w = 10⁴ the neuron is matched up to about 100.
@@ -128,7 +127,7 @@ impl OneNeuron {
     /// Unless D is from 2 to 1000, and the KL from 0.001 to 0.6.
     pub fn new(dimension: usize, kl_from_uniform: f64) -> Result<Self, SettingError> {
         // Beyond D = 1000, Nₖ at the highest degree nears the largest float.
-        within("dimension", dimension as f64, 2.0..=1e3, "from 2 to 1000")?;
+        SettingError::within("dimension", dimension, 2..=1000)?;
         let rule = Projection::new(dimension, 1, NODES);
         let weight = rule.strength_for(kl_from_uniform, |t| t.max(0.0))?;
         Ok(Self { dimension, weight })
@@ -155,11 +154,10 @@ impl OneNeuron {
     /// If a ratio is not from 10⁻⁶ to 10⁶.
     pub fn least_kl_in_f2(&self, ratios: &[f64]) -> Result<Vec<Bracket>, SettingError> {
         for &ratio in ratios {
-            within("ratios", ratio, 1e-6..=1e6, "from 1e-6 to 1e6")?;
+            SettingError::within("ratios", ratio, 1e-6..=1e6)?;
         }
-        let (fitting, judging) = (Problem::new(self, NODES), Problem::new(self, 3 * NODES));
-        let mut h = Col::zeros(fitting.features.ncols());
-        let mut reached = 1.0;
+        let (fitting, judging) = (Reduced::new(self, NODES), Reduced::new(self, 3 * NODES));
+        let (mut h, mut reached) = (vec![0.0; fitting.features.width()], 1.0);
         let bracket = |&ratio: &f64| {
             let radius = ratio * self.weight;
             while reached * GROWTH < ratio {
@@ -170,7 +168,7 @@ impl OneNeuron {
             fitting.minimise(&mut h, radius);
             Bracket {
                 ratio,
-                least_kl: judging.kl(&h),
+                least_kl: judging.target.kl(&judging.model(&h)),
                 lower_bound: judging.lower_bound(&h, radius),
             }
         };
@@ -178,19 +176,19 @@ impl OneNeuron {
     }
 }
 
-/// The reduced problem on one rule.
-struct Problem {
+/// The problem of step 1, in the coefficients h, with its integrals on one rule.
+struct Reduced {
     rule: Projection,
     target: DiscreteGibbs,
     /// λₖ P̃ₖ(t), a row for each node. Neither factor alone has a safe size, but the product is below 1.
-    features: Mat<f64>,
+    features: Matrix,
     /// |λ_{K+2}|.
     next_coefficient: f64,
     /// (Σ_{k>K} λₖ² Nₖ)^½.
     remainder: f64,
 }
 
-impl Problem {
+impl Reduced {
     fn new(target: &OneNeuron, nodes: usize) -> Self {
         let dimension = target.dimension;
         let rule = Projection::new(dimension, 1, nodes);
@@ -202,7 +200,7 @@ impl Problem {
         let polynomials = |&t: &f64| legendre(dimension, t).take(DEGREE + 1).collect();
         let values: Vec<Vec<f64>> = rule.heights.iter().map(polynomials).collect();
         Self {
-            features: Mat::from_fn(values.len(), degrees.len(), |i, j| {
+            features: Matrix::from_fn(values.len(), degrees.len(), |i, j| {
                 scales[degrees[j]] * values[i][degrees[j]]
             }),
             next_coefficient: lambdas[DEGREE + 2].abs(),
@@ -214,63 +212,34 @@ impl Problem {
         }
     }
 
-    fn model(&self, h: &Col<f64>) -> DiscreteGibbs {
-        self.rule.gibbs((&self.features * h).iter().copied())
-    }
-
-    fn kl(&self, h: &Col<f64>) -> f64 {
-        self.target.kl(&self.model(h))
-    }
-
-    /// The mean of each feature under these masses.
-    fn means(&self, masses: &[f64]) -> Col<f64> {
-        self.features.transpose() * ColRef::from_slice(masses)
+    fn model(&self, h: &[f64]) -> DiscreteGibbs {
+        self.rule.gibbs(self.features.dots(h).into_iter())
     }
 
     /// The masses of ν − q.
     fn excess(&self, q: &DiscreteGibbs) -> Vec<f64> {
-        let pairs = self
-            .target
-            .probabilities()
-            .into_iter()
-            .zip(q.probabilities());
-        pairs.map(|(p, q)| p - q).collect()
+        let mut excess = self.target.probabilities();
+        add_scaled(&mut excess, -1.0, &q.probabilities());
+        excess
     }
 
-    /// Newton's method within the ball: head for the least of the quadratic model there.
-    fn minimise(&self, h: &mut Col<f64>, radius: f64) {
-        *h *= (radius / h.norm_l2()).min(1.0);
-        for _ in 0..MOST_ROUNDS {
-            let (kl, model) = (self.kl(h), self.model(h));
-            // The gradient is λₖδₖ, and the Hessian is the features' covariance under the model.
-            let gradient = self.means(&self.excess(&model));
-            if gradient.transpose() * &*h + radius * gradient.norm_l2() <= GAP * kl {
-                return;
-            }
-            let masses = model.probabilities();
-            let means = self.means(&masses);
-            let centred = Mat::from_fn(masses.len(), h.nrows(), |i, j| {
-                (self.features[(i, j)] - means[j]) * masses[i].sqrt()
-            });
-            let hessian = centred.transpose() * &centred;
-            let step = least_in_ball(&hessian, &(&hessian * &*h - &gradient), radius) - &*h;
-            let trials =
-                (0..MOST_ROUNDS).map(|halvings| &*h + &step * 0.5f64.powi(halvings as i32));
-            let Some(better) = trials.into_iter().find(|trial| self.kl(trial) < kl) else {
-                return;
-            };
-            *h = better;
-        }
+    /// λₖδₖ for each degree. For q = ν_f it is the gradient of the KL in h.
+    fn gradient(&self, q: &DiscreteGibbs) -> Vec<f64> {
+        self.features.weighted_sum(&self.excess(q))
+    }
+
+    fn minimise(&self, h: &mut Vec<f64>, radius: f64) {
+        shrink_into_ball(h, radius);
+        newton::minimise(&mut InBall(self, radius), h, MOST_ROUNDS);
     }
 
     /// The bound of step 2 for q = ν_f.
-    fn lower_bound(&self, h: &Col<f64>, radius: f64) -> f64 {
+    fn lower_bound(&self, h: &[f64], radius: f64) -> f64 {
         let (q, uniform) = (self.model(h), self.rule.uniform());
-        let excess = self.excess(&q);
         // In high dimension q may have a spike near a pole, of no mass but of an enormous density.
         // That part of ν − q is bounded through its L¹ norm, and the rest through its L² norm.
         let (mut squared_l2, mut l1) = (0.0, 0.0);
-        for (mass, log_tau) in excess.iter().zip(&self.rule.log_masses) {
+        for (mass, log_tau) in self.excess(&q).iter().zip(&self.rule.log_masses) {
             let density = (mass.abs().ln() - log_tau).exp();
             if density * self.next_coefficient < 1.0 {
                 squared_l2 += density * mass.abs();
@@ -279,32 +248,69 @@ impl Problem {
             }
         }
         let tail = self.next_coefficient * squared_l2.sqrt() + self.remainder * l1;
-        let distance = self.means(&excess).norm_l2().hypot(tail);
+        let distance = norm(&self.gradient(&q)).hypot(tail);
         let bound = self.target.kl(&uniform) - q.kl(&uniform) - radius * distance - ROUNDING;
         // No KL is negative. `max` would hide a NaN.
         if bound < 0.0 { 0.0 } else { bound }
     }
 }
 
-/// The x that minimises ½xᵀAx − b·x over |x| ≤ `radius`: (A + μI)⁻¹b for some μ ≥ 0.
-///
-/// 1/|x| is concave in μ and nearly linear, so Newton's method finds μ (Moré and Sorensen).
-fn least_in_ball(a: &Mat<f64>, b: &Col<f64>, radius: f64) -> Col<f64> {
-    let (mut x, mut shift) = (Col::zeros(b.nrows()), b.norm_l2() / radius);
-    for _ in 0..MOST_ROUNDS {
-        let mut shifted = a.clone();
-        (0..b.nrows()).for_each(|i| shifted[(i, i)] += shift);
-        // A shift that is lost in rounding leaves the last x as the best to be had.
-        let Ok(factor) = shifted.llt(Side::Lower) else {
-            break;
-        };
-        x = factor.solve(b);
-        let excess = x.norm_l2() / radius - 1.0;
-        if excess.abs() < 1e-10 {
-            break;
-        }
-        let curvature: f64 = x.transpose() * factor.solve(&x);
-        shift = (shift + excess * x.squared_norm_l2() / curvature).max(shift / 100.0);
+/// The reduced problem within the ball of this radius.
+struct InBall<'a>(&'a Reduced, f64);
+
+impl Problem for InBall<'_> {
+    type Point = Vec<f64>;
+
+    fn value(&self, h: &Vec<f64>) -> f64 {
+        self.0.target.kl(&self.0.model(h))
     }
-    &x * (radius / x.norm_l2()).min(1.0)
+
+    /// The Hessian is the covariance of the features under the model.
+    fn derivatives(&mut self, h: &Vec<f64>) -> (Vec<f64>, Matrix) {
+        let q = self.0.model(h);
+        let hessian = self.0.features.covariance(&q.probabilities());
+        (self.0.gradient(&q), hessian)
+    }
+
+    fn moved(&mut self, h: &Vec<f64>, length: f64, step: &[f64]) -> Vec<f64> {
+        h.iter().zip(step).map(|(h, s)| h + length * s).collect()
+    }
+
+    /// The duality gap is how far the tangent plane of the KL falls within the ball.
+    fn is_solved(&self, h: &Vec<f64>, decrement: f64) -> bool {
+        let gradient = self.0.gradient(&self.0.model(h));
+        let gap = dot(&gradient, h) + self.1 * norm(&gradient);
+        gap <= GAP * self.value(h) || decrement < f64::EPSILON
+    }
+
+    /// Heads for the least of ½xᵀHx − b·x in the ball, with b = Hh − g. That is x = (H + μI)⁻¹b for
+    /// some μ ≥ 0. 1/|x| is nearly linear in μ, so tangents find μ quickly (Moré and Sorensen).
+    fn step(&self, h: &Vec<f64>, model: &Quadratic) -> Option<(Vec<f64>, f64)> {
+        let (radius, mut b) = (self.1, model.hessian.dots(h));
+        add_scaled(&mut b, -1.0, &model.gradient);
+        let (mut x, mut shift) = (h.clone(), norm(&b) / radius);
+        for _ in 0..MOST_ROUNDS {
+            // A shift that is lost in rounding leaves the last x as the best to be had.
+            let Some(shifted) = Cholesky::new(&model.hessian, |entry| entry + shift) else {
+                break;
+            };
+            x = shifted.solve(&b);
+            let excess = norm(&x) / radius - 1.0;
+            if excess.abs() < 1e-10 {
+                break;
+            }
+            let curvature = dot(&x, &shifted.solve(&x));
+            shift = (shift + excess * dot(&x, &x) / curvature).max(shift / 100.0);
+        }
+        shrink_into_ball(&mut x, radius);
+        add_scaled(&mut x, -1.0, h);
+        // Rounding can point the step uphill. It must then gain all the same, and is the last.
+        let (step, decrement) = model.with_decrement(x);
+        Some((step, decrement.max(0.0)))
+    }
+}
+
+fn shrink_into_ball(x: &mut [f64], radius: f64) {
+    let factor = (radius / norm(x)).min(1.0);
+    x.iter_mut().for_each(|x| *x *= factor);
 }

@@ -14,7 +14,7 @@ const NODES_PER_NEURON: usize = 60;
 
 /// The covariance of the features σ(θⱼ·x) under the model, on an evenly spaced part of its nodes.
 pub(super) fn likelihood(network: &Network, quadrature: &Quadrature) -> Mat<f64> {
-    let m = network.width();
+    let m = network.neuron_count();
     let count = quadrature
         .nodes()
         .len()
@@ -46,7 +46,7 @@ pub(super) fn likelihood(network: &Network, quadrature: &Quadrature) -> Mat<f64>
 ///
 /// Multiplying out leaves products of n × m matrices, so the cost does not grow with D.
 pub(super) fn ksd(network: &Network, data: &Points, kernel: Rbf) -> Mat<f64> {
-    let (n, m) = (data.len(), network.width());
+    let (n, m) = (data.len(), network.neuron_count());
     let steps = per_neuron(network, data, |t| f64::from(t > 0.0));
     let ramps = per_neuron(network, data, |t| t.max(0.0));
     let [mut both_steps, mut mixed, mut both_ramps] = [(); 3].map(|()| Mat::zeros(m, m));
@@ -103,7 +103,7 @@ fn product(left: &Matrix, right: MatRef<f64>) -> Matrix {
     let target =
         faer::MatMut::from_row_major_slice_mut(out.values_mut(), left.len(), right.ncols());
     matmul(target, Accum::Replace, view(left), right, 1.0, Par::Seq);
-    crate::compute::kernel::reset_vector_registers();
+    crate::compute::dense::reset_vector_registers();
     out
 }
 

@@ -134,7 +134,7 @@ impl UpdateRule for Newton<'_> {
     }
 
     fn update(&mut self, network: &mut Network, gradient: &Gradient, _step: usize) {
-        let m = network.width() as f64;
+        let m = network.neuron_count() as f64;
         let mut slopes = gradient.weights.clone();
         add_scaled(&mut slopes, 2.0 * self.lambda, network.weights());
 
@@ -207,7 +207,7 @@ mod tests {
     /// Whether no move of one weight lowers the objective, judged by its values alone.
     fn is_least(network: &Network, loss: impl Fn(&Network) -> f64) -> bool {
         let objective = |network: &Network| loss(network) + LAMBDA * network.penalty();
-        (0..2 * network.width()).all(|trial| {
+        (0..2 * network.neuron_count()).all(|trial| {
             let mut moved = network.clone();
             moved.parameters_mut().0[trial / 2] += if trial % 2 == 0 { 0.05 } else { -0.05 };
             objective(&moved) > objective(network)

@@ -75,7 +75,7 @@ fn training_learns_what_no_start_can_and_the_density_integrates_to_one() {
 
     assert_eq!(
         (
-            fit.network.width(),
+            fit.network.neuron_count(),
             fit.training_points,
             fit.validation_points
         ),

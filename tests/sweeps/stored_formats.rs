@@ -24,7 +24,7 @@ fn a_version_1_record_opens_whole() {
         (
             record.settings.estimator,
             record.settings.n,
-            record.model.width()
+            record.model.neuron_count()
         ),
         (Estimator::Ksd, 200, 6)
     );

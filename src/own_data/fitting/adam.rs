@@ -112,8 +112,11 @@ impl UpdateRule for Adam {
             .neurons
             .as_ref()
             .expect("a gradient in F1 has a first layer");
-        let (width, dimension, size) =
-            (network.width() as f64, network.dimension(), self.size(step));
+        let (width, dimension, size) = (
+            network.neuron_count() as f64,
+            network.dimension(),
+            self.size(step),
+        );
         let mut by_centre = vec![0.0; dimension];
         let slopes = gradient.weights.iter().zip(neurons.rows());
         for ((cap, state), (by_weight, by_neuron)) in

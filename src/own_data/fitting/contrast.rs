@@ -303,7 +303,7 @@ impl Information {
         let damped = Mat::from_fn(size, size, |i, j| self.0.row(i)[j] * grown(i, j));
         let sides = MatRef::from_column_major_slice(sides.values(), size, sides.len());
         let solved = damped.llt(Side::Lower).map(|factors| factors.solve(sides));
-        kernel::reset_vector_registers();
+        crate::compute::dense::reset_vector_registers();
         let solved = solved.ok()?;
         let values: Vec<f64> = solved.col_iter().flat_map(|c| c.iter().copied()).collect();
         dot(&values, &values)

@@ -4,7 +4,6 @@ mod combined;
 mod fitted_points;
 mod goodness_of_fit;
 mod independence;
-mod pairs;
 mod statistics;
 
 pub(super) use combined::test_by;

@@ -6,8 +6,8 @@
 
 use rayon::prelude::*;
 
-use super::pairs::stein_sums;
 use crate::compute::{Matrix, add_scaled};
+use crate::sec3_setting::stein::pairs::stein_sums;
 use crate::sec3_setting::{Energy, Points, stein_drift};
 
 /// Each bandwidth is a quantile of the distance between two draws of the model, times a factor.

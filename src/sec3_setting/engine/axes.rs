@@ -3,11 +3,9 @@
 //! An ellipsoid shows in the second moments 𝔼 xxᵀ, whose widest direction is its centre. A ring shows
 //! in the covariance, whose thinnest direction is its axis. Both are tried, and the likelier is kept.
 
-use faer::{ColRef, MatRef, Side};
-
 use super::law::{Law, Place};
-use crate::compute::kernel::reset_vector_registers;
-use crate::compute::{Matrix, add_scaled, dot, normalize};
+use crate::compute::dense::product;
+use crate::compute::{Matrix, add_scaled, dot, normalize, take_out};
 
 /// How many rings, one within another, a fit looks for.
 const MOST_RINGS: usize = 2;
@@ -118,29 +116,17 @@ fn orthogonal_parts(points: &Matrix, axes: &[Vec<f64>]) -> (Matrix, Vec<f64>) {
 
 /// The eigenvectors of Σ xxᵀ that are orthogonal to `taken`, each with its eigenvalue over the median one.
 fn spectrum(rows: &Matrix, taken: &[Vec<f64>]) -> Vec<(f64, Vec<f64>)> {
-    let view = MatRef::from_row_major_slice(rows.values(), rows.len(), rows.width());
-    let mut sums = view.transpose() * view;
-    // That puts the taken axes last.
+    let mut sums = product(rows.view().transpose(), rows.view());
+    // A large eigenvalue for each taken axis puts those last.
     let large = 2.0 * dot(rows.values(), rows.values());
-    for axis in taken.iter().map(|axis| ColRef::from_slice(axis)) {
-        sums += large * axis * axis.transpose();
+    for axis in taken {
+        (sums.rows_mut().zip(axis)).for_each(|(row, a)| add_scaled(row, large * a, axis));
     }
-    let (eigen, free) = (
-        sums.self_adjoint_eigen(Side::Lower),
-        rows.width() - taken.len(),
-    );
-    reset_vector_registers();
-    eigen.map_or(Vec::new(), |eigen| {
+    let free = rows.width() - taken.len();
+    sums.eigen().map_or(Vec::new(), |(values, axes)| {
         // Anything less is rounding.
-        let value = |index: usize| eigen.S()[index].max(1e-17 * large + f64::MIN_POSITIVE);
-        let axis = |index| eigen.U().col(index).iter().copied().collect();
-        (0..free)
-            .map(|index| (value(index) / value(free / 2), axis(index)))
-            .collect()
+        let value = |index: usize| values[index].max(1e-17 * large + f64::MIN_POSITIVE);
+        let pair = |index| (value(index) / value(free / 2), axes.row(index).to_vec());
+        (0..free).map(pair).collect()
     })
-}
-
-/// Removes the part of `x` along `axis`.
-fn take_out(x: &mut [f64], axis: &[f64]) {
-    add_scaled(x, -dot(x, axis), axis);
 }

@@ -5,6 +5,7 @@
 //! starts from wherever the energy itself [suspects](Energy::suspected_wells) one.
 
 use crate::compute::{Matrix, Stream, dot};
+use crate::sec3_setting::climb::{Steps, climb};
 use crate::sec3_setting::error::SettingError;
 use crate::sec3_setting::gibbs::{DiscreteGibbs, Energy};
 use crate::sec3_setting::sphere::Points;
@@ -49,12 +50,9 @@ impl Search {
         let (low, pilot) = lowest_of_batches(f, PILOT_BATCHES, &mut stream);
         SettingError::require_finite("the energy", &pilot)?;
         let mut ends = Points::uniform(DESCENTS, f.dimension(), &mut stream);
-        let mut least = lowest(&pilot);
-        // Steps that ignore a rise slide along a kink, where a careful descent would stall.
-        for step in 0..DESCENT_STEPS {
-            ends.move_along(f.gradients(&ends), -0.5 * 0.95f64.powi(step));
-            least = least.min(lowest(&f.energies(&ends)));
-        }
+        let moves = Vec::from_iter((0..DESCENT_STEPS).map(|step| 0.5 * 0.95f64.powi(step)));
+        let (_, depths) = climb(&mut ends, Steps::Fixed(&moves), |f| -f, downhill(f, 1.0));
+        let least = lowest(&pilot).min(lowest(&depths));
         let known = [descend(f, 1.0, low).values(), ends.values()].concat();
         let starts = Starts::new(
             f,
@@ -126,28 +124,21 @@ pub(crate) fn lowest_of_batches(
     (Points::from_unit_rows(Matrix::new(f.dimension(), low)), all)
 }
 
-/// Takes each point down `sign`·f, by a step that grows when it gains and shrinks when it would not.
-/// It never goes up, so it cannot leave a well that it starts in.
-pub(crate) fn descend(f: &dyn Energy, sign: f64, points: Points) -> Points {
-    const STEPS: usize = 48;
-    let (mut energies, mut lengths) = (f.energies(&points), vec![0.01f64; points.len()]);
-    let mut points = points.into_matrix();
-    for _ in 0..STEPS * points.len().min(1) {
-        let mut trial = Points::from_unit_rows(points.clone());
-        trial.move_each(
-            f.gradients(&points),
-            lengths.iter().map(|length| -sign * length),
-        );
-        for (index, found) in f.energies(&trial).into_iter().enumerate() {
-            if sign * found < sign * energies[index] && found.is_finite() {
-                points.row_mut(index).copy_from_slice(trial.row(index));
-                (energies[index], lengths[index]) = (found, (1.6 * lengths[index]).min(1.0));
-            } else {
-                lengths[index] *= 0.3;
-            }
-        }
+/// Takes each point down `sign`·f by adaptive steps, which cannot leave the well that it starts in.
+pub(crate) fn descend(f: &dyn Energy, sign: f64, mut points: Points) -> Points {
+    let (first, count) = (0.01, 48);
+    let depth = |f: f64| if f.is_finite() { -sign * f } else { f64::MIN };
+    let steps = Steps::Adaptive { first, count };
+    climb(&mut points, steps, depth, downhill(f, sign)).0
+}
+
+/// The survey of a [`climb`] down `sign`·f.
+fn downhill(f: &dyn Energy, sign: f64) -> impl Fn(&Points) -> (Vec<f64>, Matrix) {
+    move |points| {
+        let mut slopes = f.gradients(points);
+        slopes.scale_rows(std::iter::repeat(-sign));
+        (f.energies(points), slopes)
     }
-    Points::from_unit_rows(points)
 }
 
 /// The points of finite energy, less those that stand beside an earlier one at the same height.

@@ -6,7 +6,7 @@
 
 use super::law::{Law, Place};
 use super::search::descend;
-use crate::compute::{Matrix, Stream, add_scaled, norm, normalize};
+use crate::compute::{Matrix, Stream, add_scaled, distance, normalize};
 use crate::sec3_setting::gibbs::Energy;
 use crate::sec3_setting::sphere::Points;
 
@@ -74,8 +74,4 @@ pub(super) fn runs_downhill(f: &dyn Energy, from: &[f64], to: &[f64]) -> bool {
     }
     let energies = f.energies(&way);
     energies.iter().all(|energy| *energy <= energies[0] + 3.0)
-}
-
-fn distance(x: &[f64], y: &[f64]) -> f64 {
-    norm(&Vec::from_iter(x.iter().zip(y).map(|(x, y)| x - y)))
 }

@@ -9,7 +9,7 @@ use std::f64::consts::TAU;
 use rand_distr::Gamma;
 use statrs::function::gamma::ln_gamma;
 
-use crate::compute::{Stream, add_scaled, dot, norm};
+use crate::compute::{Stream, dot, norm, take_out};
 
 /// The law with density exp(κ μ·x) / Z against τ. At κ = 0 it is τ itself.
 #[derive(Clone, Debug)]
@@ -78,7 +78,7 @@ impl VonMisesFisher {
     pub(crate) fn draw(&self, x: &mut [f64], stream: &mut Stream) {
         let drop = self.draw_drop(stream);
         x.fill_with(|| stream.normal());
-        add_scaled(x, -dot(x, &self.mean), &self.mean);
+        take_out(x, &self.mean);
         let sideways = (drop * (2.0 - drop) / dot(x, x)).sqrt();
         x.iter_mut()
             .zip(&self.mean)

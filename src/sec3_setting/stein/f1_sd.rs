@@ -2,7 +2,8 @@
 
 use crate::compute::kernel::{self, Activation, Factors};
 use crate::compute::{Matrix, Precision, Stream, add_scaled, dot};
-use crate::sec3_setting::{Energy, Points, ascend_signed, stein_drift};
+use crate::sec3_setting::climb::best_neurons;
+use crate::sec3_setting::{Energy, Points, stein_drift};
 
 /// A population of candidate neurons for each coordinate. One half of it climbs Sᵢ and the other −Sᵢ.
 #[derive(Clone, Debug)]
@@ -83,12 +84,7 @@ impl Critic {
             }
             sums
         };
-        let (directions, mut values) = ascend_signed(
-            &mut self.neurons,
-            dimension,
-            moves.iter().copied(),
-            gradients,
-        );
+        let (directions, mut values) = best_neurons(&mut self.neurons, dimension, moves, gradients);
         values.iter_mut().for_each(|value| *value /= n as f64);
         Witness { directions, values }
     }

@@ -49,6 +49,7 @@
 mod f1_sd;
 mod ksd;
 mod operator;
+pub(crate) mod pairs;
 
 pub use f1_sd::{Critic, Search, Witness, f1_sd};
 pub use ksd::{KsdEstimator, Rbf};

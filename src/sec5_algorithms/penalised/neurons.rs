@@ -287,7 +287,7 @@ impl Neurons {
             .llt(Side::Lower)
             .expect("a kernel matrix plus a ridge")
             .inverse();
-        kernel::reset_vector_registers();
+        crate::compute::dense::reset_vector_registers();
         inverse
     }
 }

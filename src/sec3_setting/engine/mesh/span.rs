@@ -6,7 +6,7 @@
 
 use std::f64::consts::LN_2;
 
-use crate::compute::{Matrix, Stream, add_scaled, dot, norm, normalize};
+use crate::compute::{Matrix, Stream, add_scaled, dot, norm, normalize, take_out};
 use crate::sec3_setting::{Network, log_surface_area};
 
 /// The most coordinates of a small sphere: beyond 𝕊², a mesh has too many patches.
@@ -95,7 +95,5 @@ impl Span {
 
 /// Gram–Schmidt, twice over, so that what is left is orthogonal even when it is small.
 fn remove_span<'a>(x: &mut [f64], basis: impl Iterator<Item = &'a [f64]> + Clone) {
-    for axis in basis.clone().chain(basis) {
-        add_scaled(x, -dot(x, axis), axis);
-    }
+    (basis.clone().chain(basis)).for_each(|axis| take_out(x, axis));
 }

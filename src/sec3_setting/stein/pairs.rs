@@ -4,6 +4,10 @@
 //! q = |δ|²/2 = 1 − t, since 1 − x·x′ loses every digit between close points. With γ = 1/σ²,
 //!
 //! u = e^(−γq) (a·a′ + γ(t((a − a′)·δ + 2d + t) − d − 1) − γ² tq(1 + t)).
+//!
+//! [`Rbf::ksd`](super::Rbf::ksd) keeps the form in t. Its sums are those of the gradient that trains
+//! the paper's figures, whose results it must give to the last digit, and its bandwidths are too wide
+//! for the loss of digits to matter.
 
 use std::f64::consts::LOG2_E;
 use std::ops::Range;
@@ -14,7 +18,7 @@ use crate::compute::{Matrix, Real};
 
 /// For each row j up to the end of `later`, Σ u(xᵢ, xⱼ) over the rows i > j of `later`, at each
 /// rate γ. A row holds a point x and then its drift a.
-pub(super) fn stein_sums<const SCALES: usize>(
+pub(crate) fn stein_sums<const SCALES: usize>(
     rows: &Matrix,
     later: Range<usize>,
     rates: [f64; SCALES],
