@@ -14,7 +14,7 @@ use self::field::{Field, densities, network, surface, values, vector};
 use self::scene::{Neuron, Scene};
 use super::planted::{PlantedRuns, note};
 use crate::files::TableRow;
-use crate::plot::{Axis, ColourScale, DrawError, Font, HPos, Page, Rect, text};
+use crate::plot::{Axis, ColourScale, Font, HPos, Page, Rect, text};
 use crate::runner::{FigureError, Output, Picture, Store, Table, Tables, Task};
 use crate::sec3_setting::Energy;
 use crate::sec6_experiments::planted::{PlantedOutcome, teacher};
@@ -172,7 +172,7 @@ fn images(tables: &Tables, note: Option<&str>) -> Result<Vec<Output>, FigureErro
     let scene =
         Scene::new(&teacher, &model).ok_or_else(|| tables.unusable(NEURON_TABLE, problem))?;
 
-    let svg = picture(&scene, &model, &energies, &densities, note)?;
+    let svg = picture(&scene, &model, &energies, &densities, note);
     let mut images = Output::picture("figure4", svg)?;
     images.extend(film::draw(tables, &scene, &densities[0], note)?);
     Ok(images)
@@ -185,7 +185,7 @@ fn picture(
     energies: &[Field; 2],
     densities: &[Field; 2],
     note: Option<&str>,
-) -> Result<String, DrawError> {
+) -> String {
     let offset = (values(&energies[1]).sum::<f64>() - values(&energies[0]).sum::<f64>())
         / energies[0].len() as f64;
     let footnote = format!(

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::planted::{PlantedRuns, note};
 use super::report::planted::{Decay, FIT_FROM};
 use crate::files::TableRow;
-use crate::plot::{Axis, DrawError, Look, Panel, Panels, Series, text};
+use crate::plot::{Axis, Look, Panel, Panels, Series, text};
 use crate::runner::{FigureError, Output, Picture, Store, Table, Tables, Task};
 use crate::sec6_experiments::planted::Checkpoint;
 
@@ -59,14 +59,11 @@ impl Picture for Figure5 {
     fn draw(&self, tables: &Tables) -> Result<Vec<Output>, FigureError> {
         let rows: Vec<Row> = tables.read(TABLE)?;
         let curve = Vec::from_iter(rows.iter().map(|row| (row.iteration as f64, row.kl)));
-        Ok(Output::picture(
-            &self.name(),
-            picture(&curve, note(tables))?,
-        )?)
+        Output::picture(&self.name(), picture(&curve, note(tables)))
     }
 }
 
-fn picture(curve: &[(f64, f64)], note: Option<&str>) -> Result<String, DrawError> {
+fn picture(curve: &[(f64, f64)], note: Option<&str>) -> String {
     let Decay {
         power_law,
         exponential,
@@ -116,7 +113,7 @@ mod tests {
             &[(1.0, 0.1)][..],
             &[(0.0, 0.0), (100.0, f64::NAN), (200.0, -1e300)],
         ] {
-            assert!(!picture(curve, None).unwrap().contains("slope"));
+            assert!(!picture(curve, None).contains("slope"));
         }
     }
 }

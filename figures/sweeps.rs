@@ -201,9 +201,6 @@ impl Picture for SweepPicture {
             flagged: self.flagged(&rows, tables)?,
             selected_on_likelihood: stored.selected_on_likelihood,
         };
-        Ok(Output::picture(
-            &self.name(),
-            curves::render(&rows, &layout)?,
-        )?)
+        Output::picture(&self.name(), curves::render(&rows, &layout))
     }
 }

@@ -3,7 +3,7 @@
 use crate::files::ModelFile;
 use crate::plot::sphere::Vector;
 use crate::runner::FigureError;
-use crate::sec3_setting::{Network, Points, Quadrature};
+use crate::sec3_setting::{Network, Points, Quadrature, SettingError};
 
 /// The points of the surface table, about 3° apart.
 const SURFACE_POINTS: usize = 4000;
@@ -29,7 +29,9 @@ pub(super) fn values(field: &Field) -> impl Iterator<Item = f64> {
 }
 
 pub(super) fn network(stored: &ModelFile) -> Result<Network, FigureError> {
-    stored.to_network().map_err(FigureError::Drawing)
+    Ok(stored
+        .to_network()
+        .map_err(|problem| SettingError::setting("model", problem))?)
 }
 
 pub(super) fn vector(row: &[f64]) -> Vector {

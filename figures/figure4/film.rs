@@ -8,7 +8,7 @@ use super::scene::{Neuron, Scene};
 use crate::compute::Matrix;
 use crate::files::{OutputKind, TableRow};
 use crate::plot::style::{GRID, Pen};
-use crate::plot::{Axis, ColourScale, DrawError, Font, HPos, Look, Page, Panel, Rect, Series};
+use crate::plot::{Axis, ColourScale, Font, HPos, Look, Page, Panel, Rect, Series};
 use crate::plot::{animation, text};
 use crate::runner::{FigureError, Output, Table, Tables};
 use crate::sec3_setting::Network;
@@ -97,10 +97,10 @@ pub(super) fn draw(
             directions,
         );
         let model = model.map_err(|problem| tables.unusable(TABLE, problem))?;
-        Ok(film.frame(index, &model)?)
+        Ok(film.frame(index, &model))
     });
     let svgs = svgs.collect::<Result<Vec<_>, FigureError>>()?;
-    let gif = OutputKind::Gif.marked(animation::gif(&svgs)?);
+    let gif = OutputKind::Gif.marked(animation::gif(&svgs).map_err(FigureError::Drawing)?);
     Ok(Some(Output::new("figure4.gif", gif)))
 }
 
@@ -114,7 +114,7 @@ struct Film<'a> {
 }
 
 impl Film<'_> {
-    fn frame(&self, index: usize, model: &Network) -> Result<String, DrawError> {
+    fn frame(&self, index: usize, model: &Network) -> String {
         let surface = surface();
         let density: Field = surface
             .nodes()

@@ -104,5 +104,5 @@ pub(super) fn picture(
         panels: ('a'..).zip(panels).map(letter).collect(),
         legend_per_panel,
     };
-    Ok(Output::picture(name, page.svg()?)?)
+    Output::picture(name, page.svg())
 }

@@ -10,8 +10,7 @@ use color_quant::NeuQuant;
 use gif::{Encoder, Frame, Repeat};
 use rayon::prelude::*;
 
-use super::DrawError;
-use super::raster::rasterise;
+use super::raster::{failure, rasterise};
 
 /// Hundredths of a second for which a frame shows, and for which the last one does.
 const DELAYS: [u16; 2] = [14, 250];
@@ -21,13 +20,13 @@ const UNCHANGED: u8 = 0;
 const WHITE: [u8; 4] = [255; 4];
 
 /// The bytes of a looping GIF of SVGs, which must all have one size.
-pub(crate) fn gif(svgs: &[String]) -> Result<Vec<u8>, DrawError> {
+pub(crate) fn gif(svgs: &[String]) -> std::io::Result<Vec<u8>> {
     let frames = svgs.par_iter().map(|svg| rasterise(svg, 1.0));
     let frames: Vec<_> = frames.collect::<Result<_, _>>()?;
     let Some(last) = frames.len().checked_sub(1) else {
-        return Err(DrawError::new("the film has no frames"));
+        return Err(failure("the film has no frames"));
     };
-    let side = |pixels: u32| u16::try_from(pixels).map_err(DrawError::new);
+    let side = |pixels: u32| u16::try_from(pixels).map_err(failure);
     let (width, height) = (side(frames[0].width())?, side(frames[0].height())?);
     let pixels = |index: usize| frames[index].data().as_chunks::<4>().0;
 
@@ -38,8 +37,8 @@ pub(crate) fn gif(svgs: &[String]) -> Result<Vec<u8>, DrawError> {
     let palette = [vec![255; 6], learnt.color_map_rgb()].concat();
     let mut entries = HashMap::from([(WHITE, 1)]);
 
-    let mut gif = Encoder::new(Vec::new(), width, height, &palette).map_err(DrawError::new)?;
-    gif.set_repeat(Repeat::Infinite).map_err(DrawError::new)?;
+    let mut gif = Encoder::new(Vec::new(), width, height, &palette).map_err(failure)?;
+    gif.set_repeat(Repeat::Infinite).map_err(failure)?;
     let mut showing = vec![UNCHANGED; pixels(0).len()];
     for index in 0..=last {
         let changes = pixels(index)
@@ -54,7 +53,7 @@ pub(crate) fn gif(svgs: &[String]) -> Result<Vec<u8>, DrawError> {
         let changes: Vec<u8> = changes.collect();
         let mut frame = Frame::from_indexed_pixels(width, height, changes, Some(UNCHANGED));
         frame.delay = DELAYS[usize::from(index == last)];
-        gif.write_frame(&frame).map_err(DrawError::new)?;
+        gif.write_frame(&frame).map_err(failure)?;
     }
-    gif.into_inner().map_err(DrawError::new)
+    gif.into_inner().map_err(failure)
 }

@@ -8,9 +8,9 @@ use plotters::prelude::{DrawingArea, IntoDrawingArea, SVGBackend};
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use plotters::style::{Color, FontDesc, FontStyle, RGBColor, ShapeStyle, TextStyle};
 
-use super::raster::Image;
+use super::Font;
+use super::raster::data_url;
 use super::style::{Colour, Look, Pen};
-use super::{DrawError, Font};
 
 /// plotters rounds coordinates to integers, so it is given this many to a pixel.
 const UNITS_PER_PIXEL: f64 = 10.0;
@@ -71,40 +71,33 @@ impl Rect {
 /// A picture in the making.
 pub(crate) struct Canvas<'a> {
     pub(super) area: DrawingArea<SVGBackend<'a>, Shift>,
-    /// plotters embeds images only with a large optional dependency, so they are kept apart.
-    images: Vec<(Image, Rect)>,
+    /// plotters embeds images only with a large optional dependency, so we write their tags.
+    images: String,
 }
 
 impl Canvas<'_> {
     /// The SVG of whatever `draw` puts on a white canvas of this width and height.
-    pub fn paint(size: (f64, f64), draw: impl FnOnce(&mut Canvas)) -> Result<String, DrawError> {
+    pub fn paint(size: (f64, f64), draw: impl FnOnce(&mut Canvas)) -> String {
         let (width, height) = (size.0.ceil(), size.1.ceil());
         let (across, down) = units((width, height));
         let mut shapes = String::new();
         let backend = SVGBackend::with_string(&mut shapes, (across as u32, down as u32));
-        let (area, images) = (backend.into_drawing_area(), Vec::new());
+        let (area, images) = (backend.into_drawing_area(), String::new());
         let mut canvas = Canvas { area, images };
         draw(&mut canvas);
         // This opening tag replaces plotters' own, and scales its units back to pixels.
-        let mut svg = format!(
+        let svg = format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
              viewBox=\"0 0 {across} {down}\" stroke-linecap=\"round\" stroke-linejoin=\"round\">\n\
-             <rect width=\"{across}\" height=\"{down}\" fill=\"#FFFFFF\"/>\n"
+             <rect width=\"{across}\" height=\"{down}\" fill=\"#FFFFFF\"/>\n{}",
+            canvas.images
         );
-        for (image, area) in &canvas.images {
-            let ((x, y), (width, height)) = (units(area.corner), units(area.size));
-            svg += &format!(
-                "<image x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" \
-                 preserveAspectRatio=\"none\" href=\"{}\"/>\n",
-                image.data_url()?
-            );
-        }
         // plotters closes the SVG when its drawing area is dropped.
         drop(canvas);
         let (_, shapes) = shapes.split_once('\n').unwrap_or_default();
         // plotters escapes markup, but not the characters that XML forbids.
         let forbidden = |c: char| c.is_control() && c != '\n' || "\u{fffe}\u{ffff}".contains(c);
-        Ok(svg + &shapes.replace(forbidden, " "))
+        svg + &shapes.replace(forbidden, " ")
     }
 
     /// A line through `points`.
@@ -169,7 +162,13 @@ impl Canvas<'_> {
     /// Pixels (red, green, blue, opacity; row by row from the top), stretched over `area`.
     /// Images lie beneath all shapes and text, whenever drawn.
     pub fn image(&mut self, columns: usize, pixels: Vec<[u8; 4]>, area: Rect) {
-        self.images.push((Image { columns, pixels }, area));
+        let ((x, y), (width, height)) = (units(area.corner), units(area.size));
+        if let Some(url) = data_url(columns, &pixels) {
+            self.images += &format!(
+                "<image x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" \
+                 preserveAspectRatio=\"none\" href=\"{url}\"/>\n"
+            );
+        }
     }
 }
 

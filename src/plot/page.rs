@@ -1,6 +1,6 @@
 //! What surrounds every picture: a title, perhaps a notice, and a footnote.
 
-use super::{Canvas, DrawError, Font, Rect, text};
+use super::{Canvas, Font, Rect, text};
 
 const MARGIN: f64 = 22.0;
 
@@ -16,7 +16,7 @@ pub(crate) struct Page<'a> {
 
 impl Page<'_> {
     /// The SVG of the page, with what `draw` puts in the body.
-    pub fn draw(&self, draw: impl FnOnce(&mut Canvas, Rect)) -> Result<String, DrawError> {
+    pub fn draw(&self, draw: impl FnOnce(&mut Canvas, Rect)) -> String {
         let (width, height) = self.size;
         let title = text::wrap(self.title, Font::TITLE, width, 3);
         let note = text::wrap(self.note.unwrap_or_default(), Font::NOTICE, width, 3);

@@ -1,7 +1,7 @@
 //! A grid of charts, declared as data. Every picture of curves is one of these.
 
 use super::names::distinct;
-use super::{Axis, Canvas, Chart, DrawError, Font, Legend, Look, Page, Rect, Series, text};
+use super::{Axis, Canvas, Chart, Font, Legend, Look, Page, Rect, Series, text};
 
 /// The width and the height of a panel.
 const CELL: (f64, f64) = (392.0, 330.0);
@@ -60,7 +60,7 @@ impl Panel {
 }
 
 impl Panels {
-    pub fn svg(&self) -> Result<String, DrawError> {
+    pub fn svg(&self) -> String {
         let panels = &self.panels;
         let columns = self.columns.clamp(1, panels.len().max(1));
         let rows = panels.len().div_ceil(columns);

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use crate::files::FileError;
-use crate::plot::DrawError;
 use crate::sec3_setting::SettingError;
 
 /// Why a figure or the report could not be made.
@@ -46,12 +45,6 @@ pub enum FigureError {
         command: String,
     },
     /// The picture could not be drawn or encoded.
-    #[error("cannot draw the picture: {0}")]
-    Drawing(String),
-}
-
-impl From<DrawError> for FigureError {
-    fn from(DrawError(cause): DrawError) -> Self {
-        Self::Drawing(cause)
-    }
+    #[error(transparent)]
+    Drawing(std::io::Error),
 }

@@ -3,9 +3,9 @@
 use std::any::Any;
 use std::path::PathBuf;
 
-use super::Options;
+use super::{FigureError, Options};
 use crate::files::{self, FileError, OutputKind, TableRow};
-use crate::plot::{self, DrawError};
+use crate::plot;
 
 /// A file for the output folder.
 pub(crate) struct Output {
@@ -34,8 +34,8 @@ impl Output {
     }
 
     /// `NAME.png` and `NAME.svg`.
-    pub fn picture(name: &str, svg: String) -> Result<Vec<Self>, DrawError> {
-        let png = OutputKind::Png.marked(plot::png(&svg)?);
+    pub fn picture(name: &str, svg: String) -> Result<Vec<Self>, FigureError> {
+        let png = OutputKind::Png.marked(plot::png(&svg).map_err(FigureError::Drawing)?);
         Ok(vec![
             Self::new(format!("{name}.png"), png),
             Self::new(format!("{name}.svg"), OutputKind::Svg.marked(svg)),

@@ -7,7 +7,7 @@ use std::iter::zip;
 use super::subject::Subject;
 use crate::own_data::precision::{Grid, Rounding};
 use crate::plot::style::{GREY, GRID, INK, ORANGE, Pen};
-use crate::plot::{Axis, Canvas, DrawError, Font, HPos, Legend, Look, Point, Rect};
+use crate::plot::{Axis, Canvas, Font, HPos, Legend, Look, Point, Rect};
 use crate::sec3_setting::Points;
 
 const WIDTH: f64 = 640.0;
@@ -16,7 +16,7 @@ const INNER: f64 = 100.0;
 const OUTER: f64 = 250.0;
 const BAR_OPACITY: f64 = 0.45;
 
-pub(super) fn draw(subject: &Subject) -> Result<String, DrawError> {
+pub(super) fn draw(subject: &Subject) -> String {
     let (dots, draws, compass) = (&subject.dots, &subject.draws, subject.options.compass);
     // Some draws and the points are among the curve's angles, so that no sharp peak falls between two.
     let mut angles: Vec<f64> = (0..=1440).map(|k| TAU * f64::from(k) / 1440.0).collect();

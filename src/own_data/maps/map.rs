@@ -7,7 +7,6 @@ use super::projection::{Projection, Region, World};
 use super::subject::{Subject, quantile};
 use super::{graticule, region};
 use crate::compute::Matrix;
-use crate::plot::DrawError;
 use crate::plot::style::Pen;
 use crate::sec3_setting::Points;
 
@@ -18,7 +17,7 @@ const COAST: Pen = Pen::solid([0x6e, 0x74, 0x7c], 0.8);
 /// In a frame of less than this half-width, about 130 km, so coarse a coast would mislead.
 const COAST_FROM: f64 = 0.02;
 
-pub(super) fn draw(subject: &Subject) -> Result<String, DrawError> {
+pub(super) fn draw(subject: &Subject) -> String {
     let (dots, draws, options) = (&subject.dots, &subject.draws, subject.options);
     let at_draws = subject.log_densities(draws);
     let region = frame(subject, &at_draws).filter(|_| !options.world);

@@ -18,8 +18,7 @@ pub(crate) use subject::Options;
 
 use self::subject::Subject;
 use crate::model::Model;
-use crate::own_data::Density;
-use crate::plot::DrawError;
+use crate::own_data::{Density, OwnDataError};
 use crate::sec3_setting::Points;
 
 /// The SVG of a density, with `points` of the same dimension if there are any.
@@ -27,11 +26,13 @@ pub(crate) fn svg(
     density: &Density<Model>,
     points: Option<&Points>,
     options: &Options,
-) -> Result<String, DrawError> {
+) -> Result<String, OwnDataError> {
     let subject = Subject::new(density, points, options);
     match density.model().dimension() {
-        2 => circle::draw(&subject),
-        3 => map::draw(&subject),
-        _ => plane::draw(&subject),
+        2 => Ok(circle::draw(&subject)),
+        3 => Ok(map::draw(&subject)),
+        // Above D = 3 the picture is made of draws.
+        _ if subject.draws.is_empty() => Err(OwnDataError::Unresolved),
+        _ => Ok(plane::draw(&subject)),
     }
 }

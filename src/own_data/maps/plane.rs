@@ -13,7 +13,7 @@ use super::heat_map::{HeatMap, Located};
 use super::subject::Subject;
 use crate::compute::{Matrix, Stream, add_scaled, dot, norm, normalize};
 use crate::plot::style::{GREY, Pen};
-use crate::plot::{Axis, Chart, DrawError, Look, Series, text};
+use crate::plot::{Axis, Chart, Look, Series, text};
 use crate::sec3_setting::{Energy, Points};
 
 /// The side of the frame, and of the grid of the density.
@@ -23,12 +23,8 @@ const TIGHT: f64 = 0.99;
 /// Enough to find the leading direction, or one that the energy varies along nearly as much.
 const POWER_ITERATIONS: usize = 100;
 
-pub(super) fn draw(subject: &Subject) -> Result<String, DrawError> {
+pub(super) fn draw(subject: &Subject) -> String {
     let (dots, draws) = (&subject.dots, &subject.draws);
-    if draws.is_empty() {
-        let problem = "above D = 3 it is made of draws, and this model is too sharp to draw from";
-        return Err(DrawError::new(problem));
-    }
     let [(u, u_share), (v, v_share)] = leading_directions(&scores(subject));
     let project = |x: &[f64]| (dot(&u, x), dot(&v, x));
     let all = || draws.rows().chain(dots.rows()).map(project);

@@ -3,7 +3,7 @@
 use crate::compute::Matrix;
 use crate::model::Model;
 use crate::own_data::Density;
-use crate::plot::{Canvas, DrawError, Page, Rect};
+use crate::plot::{Canvas, Page, Rect};
 use crate::sec3_setting::Points;
 
 /// These place the share of the mass within a contour to about 0.4%.
@@ -82,7 +82,7 @@ impl<'a> Subject<'a> {
         caption: &str,
         size: (f64, f64),
         draw: impl FnOnce(&mut Canvas, Rect),
-    ) -> Result<String, DrawError> {
+    ) -> String {
         let sound = self.density.log_partition().trusted && !self.draws.is_empty();
         let warning = "log Z is uncertain: this picture may miss some of the model’s mass.";
         let page = Page {

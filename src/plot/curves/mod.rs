@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::axis::count_tick;
 use super::names::{self, PAPER, distinct};
-use super::{Axis, DrawError, Look, Panel, Panels, Series};
+use super::{Axis, Look, Panel, Panels, Series};
 use crate::sec5_algorithms::{Estimator, Metric};
 use crate::sec6_experiments::{Curve, ONLY_VARIANT, SummaryRow, XAxis};
 
@@ -25,11 +25,8 @@ pub(crate) struct Layout {
     pub flagged: Vec<(usize, String)>,
 }
 
-/// The SVG of a sweep. Panels fill the grid in order of first appearance.
-pub(crate) fn render(rows: &[SummaryRow], layout: &Layout) -> Result<String, DrawError> {
-    if rows.is_empty() {
-        return Err(DrawError::new("its table has no rows"));
-    }
+/// The SVG of a sweep, which has at least one row. Panels fill the grid in order of first appearance.
+pub(crate) fn render(rows: &[SummaryRow], layout: &Layout) -> String {
     let sweep = Sweep { rows, layout };
     let in_panel = |name| Vec::from_iter(rows.iter().filter(|row| &row.panel == name));
     let names = distinct(rows.iter().map(|row| &row.panel));

@@ -1,8 +1,9 @@
+use resvg::usvg::Tree;
 use resvg::usvg::roxmltree::Document;
 
 use super::*;
 use crate::plot::axis::tests::AWKWARD;
-use crate::plot::raster::{parse, png};
+use crate::plot::{font::svg_options, png};
 
 fn row(panel: &str, estimator: Estimator, metric: Metric, space: Curve, n: usize) -> SummaryRow {
     let mean = match space {
@@ -84,7 +85,7 @@ fn a_short_last_row_sits_under_its_estimators() {
 #[test]
 fn headings_and_footnote_say_what_was_run() {
     let rows = five_panels();
-    let said = words(&render(&rows, &layout(3)).unwrap());
+    let said = words(&render(&rows, &layout(3)));
     for phrase in [
         "(c) Trained by F₁-SD, D = 15",
         "four neurons, weights ±7.5",
@@ -100,7 +101,7 @@ fn headings_and_footnote_say_what_was_run() {
         selected_on_likelihood: false,
         ..layout(3)
     };
-    assert!(!words(&render(&rows, &other_rule).unwrap()).contains("likelihood"));
+    assert!(!words(&render(&rows, &other_rule)).contains("likelihood"));
 }
 
 #[test]
@@ -109,13 +110,13 @@ fn no_neurons_is_infinite_width() {
         neurons,
         ..row("a", Estimator::Mle, Metric::Kl, Curve::F2, 100)
     };
-    let said = words(&render(&[of_width(0)], &layout(1)).unwrap());
+    let said = words(&render(&[of_width(0)], &layout(1)));
     assert!(said.contains("Models have m = ∞ neurons"), "{said}");
     let along_widths = Layout {
         x_axis: XAxis::Neurons,
         ..layout(1)
     };
-    let said = words(&render(&[0, 10, 100].map(of_width), &along_widths).unwrap());
+    let said = words(&render(&[0, 10, 100].map(of_width), &along_widths));
     assert!(
         said.contains("10 100 ∞") && !said.contains("Not drawn"),
         "{said}"
@@ -129,7 +130,7 @@ fn a_flagged_row_gets_one_ring_and_the_legend_names_its_warnings() {
         flagged: vec![(1, "untrained".into()), (1, "grid-edge".into())],
         ..layout(3)
     };
-    let [plain, ringed] = [layout(3), flagged].map(|layout| render(&rows, &layout).unwrap());
+    let [plain, ringed] = [layout(3), flagged].map(|layout| render(&rows, &layout));
     assert!(words(&ringed).contains("untrained, grid-edge") && !plain.contains("warning"));
     // One ring is in the legend.
     let lines = |svg: &str| svg.matches("<polyline").count();
@@ -154,7 +155,7 @@ fn variants_look_different_and_their_labels_stay_text() {
             ..row
         }));
     }
-    let said = words(&render(&rows, &layout(1)).unwrap());
+    let said = words(&render(&rows, &layout(1)));
     assert!(
         labels
             .iter()
@@ -189,7 +190,7 @@ fn no_values_hang_the_plot_or_leave_the_page() {
                 rows.push(point(Curve::F2, usize::MAX >> step, second, first));
             }
         }
-        let tree = parse(&render(&rows, &layout(2)).unwrap()).unwrap();
+        let tree = Tree::from_str(&render(&rows, &layout(2)), &svg_options()).unwrap();
         let (drawn, page) = (tree.root().abs_bounding_box(), tree.size());
         let inside = drawn.left() > -0.1 && drawn.top() > -0.1;
         let inside =
@@ -204,8 +205,7 @@ fn a_point_that_cannot_be_drawn_is_owned_up_to() {
         mean: 0.0,
         ..row("a", Estimator::Mle, Metric::Kl, Curve::F1, 100)
     }];
-    let svg = render(&zero, &layout(0)).unwrap();
+    let svg = render(&zero, &layout(0));
     assert!(words(&svg).contains("Not drawn: 1 of 1 points"));
     assert!(png(&svg).unwrap().starts_with(b"\x89PNG"));
-    assert!(render(&[], &layout(3)).is_err());
 }
