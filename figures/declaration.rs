@@ -23,7 +23,7 @@ impl Declaration {
         for &(teacher, estimator, metric) in self.panels {
             let sizes = paper_sizes(estimator).to_vec();
             let variant = Variant::new(PAPER, Teacher::paper(teacher)?, sizes, vec![estimator]);
-            let cells = variant.cells(options, false)?;
+            let cells = variant.as_in_the_paper().cells(options, false)?;
             panels.push(Panel { metric, cells });
         }
         Ok(SweepPicture {

@@ -5,7 +5,6 @@ macro_rules! spelled {
     ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $spelling:literal,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
-        #[non_exhaustive]
         pub enum $name {
             $($(#[$about])* #[serde(rename = $spelling)] $variant,)*
         }

@@ -14,7 +14,10 @@
 
 use shallow_ebm::Points;
 use shallow_ebm::sec3_setting::{KsdEstimator, Rbf, RejectionSampler};
-use shallow_ebm::sec5_algorithms::{F1SdLoss, Gradient, KsdLoss, Loss, Space, SteinOptions};
+use shallow_ebm::sec5_algorithms::f1_sd::F1SdLoss;
+use shallow_ebm::sec5_algorithms::ksd::KsdLoss;
+use shallow_ebm::sec5_algorithms::scores::SteinOptions;
+use shallow_ebm::sec5_algorithms::{Gradient, Loss, Space};
 
 use crate::lemma_06_ksd_closed_form::score_difference_form;
 use crate::support::*;

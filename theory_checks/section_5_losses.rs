@@ -13,10 +13,12 @@
 //! **Control.** A gradient without 1/m is rejected, and so are maximisers of equal weight.
 
 use shallow_ebm::sec3_setting::{KsdEstimator, Rbf};
+use shallow_ebm::sec5_algorithms::algorithm1::UpdateRule;
+use shallow_ebm::sec5_algorithms::f1_sd::F1SdLoss;
 use shallow_ebm::sec5_algorithms::f2_sd::F2SdLoss;
-use shallow_ebm::sec5_algorithms::{
-    F1SdLoss, Gradient, GradientDescent, KsdLoss, Likelihood, Loss, Space, SteinOptions, UpdateRule,
-};
+use shallow_ebm::sec5_algorithms::ksd::KsdLoss;
+use shallow_ebm::sec5_algorithms::scores::SteinOptions;
+use shallow_ebm::sec5_algorithms::{Gradient, GradientDescent, Likelihood, Loss, Space};
 use shallow_ebm::{Network, Points, Precision, Stream};
 
 use crate::support::*;

@@ -16,6 +16,7 @@ use shallow_ebm::Points;
 use shallow_ebm::app_d_duality::{EnergyClass, MomentProblem};
 use shallow_ebm::sec3_setting::Quadrature;
 use shallow_ebm::sec5_algorithms::penalised::{F1Likelihood, Penalised, Solution};
+use shallow_ebm::sec5_algorithms::space::Width;
 
 use crate::support::*;
 
@@ -44,7 +45,9 @@ fn solve(biases: bool, most_neurons: usize) -> Solution {
         biases,
         library_stream("search"),
     );
-    problem.with_most_neurons(most_neurons).solve(LAMBDA)
+    problem
+        .with_width(Width::Finite(most_neurons))
+        .solve(LAMBDA)
 }
 
 #[test]

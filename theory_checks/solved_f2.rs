@@ -5,11 +5,12 @@
 //!
 //! **Verdict.** Holds.
 //!
-//! **Oracle.** Newton's method on the weights of a network, which knows nothing of harmonics.
+//! **Oracle.** The solver on the weights of a network, which knows nothing of harmonics.
 //!
 //! **Control.** The kernel of unit directions, which is D times smaller.
 
 use shallow_ebm::sec3_setting::{Quadrature, Rbf, RejectionSampler};
+use shallow_ebm::sec5_algorithms::Space;
 use shallow_ebm::sec5_algorithms::penalised::{FiniteF2, InfiniteF2, Penalised};
 use shallow_ebm::{Matrix, Network, Points};
 
@@ -40,13 +41,7 @@ fn converges<'a>(
     finite: impl Fn(Network) -> FiniteF2<'a>,
 ) {
     let [narrow, wide] = [8, 600].map(|m| {
-        finite(FiniteF2::start(
-            m,
-            3,
-            biases,
-            &mut library_stream("features"),
-        ))
-        .solve(lambda)
+        finite(Space::F2.start(m, 3, biases, &mut library_stream("features"))).solve(lambda)
     });
     let [wrong, limit] = [3.0 * lambda, lambda].map(|lambda| infinite.solve(lambda));
     assert!(limit.converged && wide.converged);

@@ -9,9 +9,9 @@
 //!
 //! **Control.** Another direction must fail the same test of the weight.
 
+use shallow_ebm::Model::{Harmonics, Network};
 use shallow_ebm::sec4_guarantees::spectrum::variance_by_degree;
 use shallow_ebm::sec5_algorithms::Space;
-use shallow_ebm::sec5_algorithms::penalised::Estimate::{Network, Series};
 
 use crate::problems::*;
 use crate::support::*;
@@ -22,7 +22,7 @@ const WEIGHT: f64 = 8.0;
 #[test]
 fn f1_finds_the_neuron_and_with_it_the_degrees_that_f2_lacks() {
     let teacher = PlainNetwork::new([(WEIGHT, axis(DIMENSION, 0))]).to_library();
-    let [Network(f1), Series(f2)] =
+    let [Network(f1), Harmonics(f2)] =
         [Space::F1, Space::F2].map(|space| solved_on(&teacher, 2000, space, false, "neurons"))
     else {
         panic!("F1 gives a network, and F2 at infinite width a series");

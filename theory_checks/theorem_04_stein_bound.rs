@@ -16,7 +16,8 @@
 use std::sync::LazyLock;
 
 use shallow_ebm::sec4_guarantees::{Bound, CriticBounds, Sampling, theorem_4};
-use shallow_ebm::sec5_algorithms::{F1SdLoss, SteinOptions};
+use shallow_ebm::sec5_algorithms::f1_sd::F1SdLoss;
+use shallow_ebm::sec5_algorithms::scores::SteinOptions;
 use statrs::distribution::{Binomial, DiscreteCDF};
 
 use crate::counter_example_unbounded_class::{GRADIENT_BOUND, LARGEST_SHIFT, least_f1_sd};

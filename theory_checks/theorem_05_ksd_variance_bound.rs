@@ -18,7 +18,8 @@
 use shallow_ebm::Points;
 use shallow_ebm::sec3_setting::{KsdEstimator, Rbf, stein_drift};
 use shallow_ebm::sec4_guarantees::{KernelBounds, Sampling, theorem_5, u_statistic_variance};
-use shallow_ebm::sec5_algorithms::{KsdLoss, SteinOptions};
+use shallow_ebm::sec5_algorithms::ksd::KsdLoss;
+use shallow_ebm::sec5_algorithms::scores::SteinOptions;
 
 use crate::counter_example_unbounded_class::{GRADIENT_BOUND, least_ksd};
 use crate::lemma_06_ksd_closed_form::u_form;

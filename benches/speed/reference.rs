@@ -5,7 +5,8 @@
 
 use serde_json::{Value, json};
 use shallow_ebm::sec3_setting::{Chain, Quadrature};
-use shallow_ebm::sec5_algorithms::{Gradient, Space, UpdateRule};
+use shallow_ebm::sec5_algorithms::algorithm1::UpdateRule;
+use shallow_ebm::sec5_algorithms::{Gradient, Space};
 use shallow_ebm::sec6_experiments::Estimator;
 use shallow_ebm::{Matrix, Network, Points, Precision, Stream};
 

@@ -7,7 +7,7 @@ use criterion::{Criterion, SamplingMode};
 use serde_json::json;
 use shallow_ebm::sec3_setting::Quadrature;
 use shallow_ebm::sec5_algorithms::penalised::{
-    Estimate, F1Likelihood, InfiniteF2, Penalised, Solution, node_count, nodes_for,
+    F1Likelihood, InfiniteF2, Penalised, Solution, node_count, nodes_for,
 };
 use shallow_ebm::{Points, Stream};
 
@@ -55,7 +55,7 @@ pub fn serve() {
     let problem = Problem::new();
     let solution = problem.f1();
     assert!(solution.converged);
-    let Estimate::Network(network) = &solution.model else {
+    let Some(network) = solution.model.as_network() else {
         unreachable!("F1 is solved by a network");
     };
     let case = json!({

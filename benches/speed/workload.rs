@@ -4,9 +4,11 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use shallow_ebm::sec3_setting::{KsdEstimator, Rbf, RejectionSampler};
-use shallow_ebm::sec5_algorithms::{
-    Ending, F1SdLoss, GradientDescent, KsdLoss, Likelihood, Loss, Space, SteinOptions, train,
-};
+use shallow_ebm::sec5_algorithms::algorithm1::Ending;
+use shallow_ebm::sec5_algorithms::f1_sd::F1SdLoss;
+use shallow_ebm::sec5_algorithms::ksd::KsdLoss;
+use shallow_ebm::sec5_algorithms::scores::SteinOptions;
+use shallow_ebm::sec5_algorithms::{GradientDescent, Likelihood, Loss, Space, train};
 use shallow_ebm::sec6_experiments::Estimator;
 use shallow_ebm::{Network, Points, Precision, Stream};
 

@@ -43,6 +43,15 @@ impl Model {
         }
     }
 
+    /// This energy, computed in `precision` if it has a choice. By itself it uses `f64`.
+    pub(crate) fn in_precision(&self, precision: crate::Precision) -> Box<dyn Energy + '_> {
+        match self {
+            Self::Network(network) => Box::new(network.evaluated_in(precision)),
+            Self::Harmonics(series) => Box::new(series.evaluated_in(precision)),
+            tilted => Box::new(tilted.clone()),
+        }
+    }
+
     /// Its Gibbs measure, with all that the engine can use of its form.
     pub(crate) fn measure(&self, stream: Stream) -> GibbsMeasure<'static> {
         match self.clone() {

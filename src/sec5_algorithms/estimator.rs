@@ -19,21 +19,11 @@ macro_rules! built_in {
             $(#[doc = concat!($title, ": see [`", stringify!($module), "`](super::", stringify!($module), ").")]
             $variant,)*
             /// A [`Method`] defined outside this crate.
-            Outside(MethodName),
+            Outside(Name),
         }
 
-        const BUILT_IN: &[(Estimator, &dyn Method, &str)] =
-            &[$((Estimator::$variant, &super::$module::$method, $title)),*];
-
-        impl Estimator {
-            /// The method of this name, unless it is an outside one.
-            pub fn method(self) -> Option<Arc<dyn Method>> {
-                match self {
-                    $(Self::$variant => Some(Arc::new(super::$module::$method)),)*
-                    Self::Outside(_) => None,
-                }
-            }
-        }
+        const BUILT_IN: &[(Estimator, fn() -> Arc<dyn Method>, &str)] =
+            &[$((Estimator::$variant, || Arc::new(super::$module::$method), $title)),*];
     };
 }
 
@@ -42,38 +32,33 @@ built_in! {
     Ksd = ksd::KernelStein, "KSD";
     F1Sd = f1_sd::F1Stein, "F₁-SD";
     F2Sd = f2_sd::F2Stein, "F₂-SD";
+    Cnce = cnce::NoiseContrast, "CNCE";
 }
 
-/// The name of an outside method. It is held inline, so that an [`Estimator`] can be copied.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct MethodName([u8; 24]);
-
-impl MethodName {
-    /// The name as text.
-    pub fn as_str(&self) -> &str {
-        str::from_utf8(&self.0).map_or("", |name| name.trim_end_matches('\0'))
-    }
-}
-
-impl fmt::Debug for MethodName {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.as_str().fmt(f)
-    }
-}
+/// An outside method's name. Its few bytes are kept for good, so that an [`Estimator`] can be copied.
+type Name = &'static str;
 
 impl Estimator {
     pub(crate) fn built_in() -> impl Iterator<Item = Self> {
         BUILT_IN.iter().map(|entry| entry.0)
     }
 
-    fn entry(self) -> Option<&'static (Self, &'static dyn Method, &'static str)> {
-        BUILT_IN.iter().find(|entry| entry.0 == self)
+    /// The method of this name, unless it is an outside one.
+    pub fn method(self) -> Option<Arc<dyn Method>> {
+        let entry = BUILT_IN.iter().find(|entry| entry.0 == self);
+        entry.map(|entry| entry.1())
     }
 
     /// Its name in pictures.
     pub(crate) fn title(self) -> String {
-        self.entry()
-            .map_or(self.to_string(), |entry| entry.2.into())
+        let entry = BUILT_IN.iter().find(|entry| entry.0 == self);
+        entry.map_or(self.to_string(), |entry| entry.2.into())
+    }
+
+    /// Whether its loss sees the energy's values, and not its scores. Such a loss can train biases,
+    /// and the converged solver takes it in both spaces.
+    pub(crate) fn sees_values(self) -> bool {
+        matches!(self, Self::Mle | Self::Cnce)
     }
 
     /// The metric that this estimator minimises.
@@ -88,20 +73,19 @@ impl Estimator {
 }
 
 impl Recipe {
-    /// The paper's recipe for an estimator, or the defaults of one that the paper does not train
-    /// by. An outside name alone does not give its method, so it has those of MLE.
+    /// The paper's recipe for an estimator. One that the paper does not train by has its method's
+    /// defaults, or those of MLE if only its name is known.
     pub fn paper(estimator: Estimator) -> Self {
-        estimator
-            .method()
-            .map_or_else(Self::likelihood, |method| method.defaults())
+        let method = estimator.method();
+        method.map_or_else(Self::likelihood, |method| method.defaults())
     }
 }
 
 impl fmt::Display for Estimator {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Outside(name) => f.pad(name.as_str()),
-            _ => f.pad(self.entry().map_or("", |entry| entry.1.name())),
+            Self::Outside(name) => f.pad(name),
+            _ => self.method().map_or(Ok(()), |method| f.pad(method.name())),
         }
     }
 }
@@ -110,27 +94,18 @@ impl FromStr for Estimator {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        if let Some(entry) = BUILT_IN.iter().find(|entry| entry.1.name() == name) {
-            return Ok(entry.0);
+        if let Some(known) = Self::built_in().find(|known| known.to_string() == name) {
+            return Ok(known);
         }
         // The name goes into folder names and tables, where `kl` is taken.
-        let plain = name.starts_with(|c: char| c.is_ascii_lowercase())
-            && name
-                .bytes()
-                .all(|c| matches!(c, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_'));
-        let mut bytes = [0; 24];
-        match bytes
-            .get_mut(..name.len())
-            .filter(|_| plain && name != "kl")
-        {
-            Some(start) => start.copy_from_slice(name.as_bytes()),
-            None => {
-                return Err(format!(
-                    "{name:?} cannot name a method: use up to 24 small letters, digits, - and _, beginning with a letter"
-                ));
-            }
+        let is_plain = |c: u8| matches!(c, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_');
+        let begins_well = name.starts_with(|c: char| c.is_ascii_lowercase());
+        if begins_well && name.bytes().all(is_plain) && name.len() <= 24 && name != "kl" {
+            return Ok(Self::Outside(name.to_owned().leak()));
         }
-        Ok(Self::Outside(MethodName(bytes)))
+        Err(format!(
+            "{name:?} cannot name a method: use up to 24 small letters, digits, - and _, beginning with a letter"
+        ))
     }
 }
 

@@ -85,9 +85,8 @@ impl Method for F1Stein {
         })
     }
 
-    fn reset_unread(&self, recipe: &mut Recipe) {
-        recipe.reset_chain();
-        recipe.reset_kernel();
+    fn own_keys(&self) -> &[&str] {
+        &["boundary_window", "test_samples"]
     }
 
     fn cost(&self, recipe: &Recipe, _: Space, neurons: usize, dimension: usize) -> Cost {

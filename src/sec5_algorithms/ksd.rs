@@ -82,8 +82,13 @@ impl Method for KernelStein {
         Some(|sample, model, recipe, _| kernel(recipe).ksd(sample, model, recipe.ksd_estimator))
     }
 
-    fn reset_unread(&self, recipe: &mut Recipe) {
-        recipe.reset_chain();
+    fn own_keys(&self) -> &[&str] {
+        &[
+            "bandwidth",
+            "ksd_estimator",
+            "boundary_window",
+            "test_samples",
+        ]
     }
 
     fn cost(&self, recipe: &Recipe, _: Space, neurons: usize, _: usize) -> Cost {

@@ -6,7 +6,7 @@
 //! [fails to mix](crate::sec3_setting::samplers), and a population of particles takes its place.
 
 use super::batches::Batches;
-use super::{Cost, Gradient, Loss, Method, Recipe, Sampler, Selection, Space};
+use super::{Cost, Gradient, Loss, Method, Recipe, Sampler, Space};
 use crate::compute::{Matrix, Precision, Stream, norm};
 use crate::sec3_setting::engine::{Particles, Proposal};
 use crate::sec3_setting::{Chain, Network, Points, Quadrature};
@@ -166,12 +166,8 @@ impl Method for MaximumLikelihood {
         Box::new(loss.with_precision(Precision::Single))
     }
 
-    fn reset_unread(&self, recipe: &mut Recipe) {
-        recipe.reset_kernel();
-        (recipe.boundary_window, recipe.test_samples) = (None, self.defaults().test_samples);
-        if recipe.selection == Selection::TrainingLoss {
-            recipe.selection = Selection::Likelihood;
-        }
+    fn own_keys(&self) -> &[&str] {
+        &["chain_samples", "sampler"]
     }
 
     fn cost(&self, recipe: &Recipe, space: Space, neurons: usize, _: usize) -> Cost {

@@ -33,8 +33,15 @@ pub trait Method: Send + Sync {
         None
     }
 
-    /// Resets the settings that the loss never reads, so that changing them retrains nothing.
-    fn reset_unread(&self, _recipe: &mut Recipe) {}
+    /// Its loss on validation data, which chooses among its models. Without one, the likelihood does.
+    fn held_out_loss(&self) -> Option<Discrepancy> {
+        self.discrepancy()
+    }
+
+    /// Which of the [`Recipe::OWN_KEYS`] its loss reads. Changing one of the others retrains nothing.
+    fn own_keys(&self) -> &[&str] {
+        Recipe::OWN_KEYS
+    }
 
     /// What it costs with `neurons` neurons in `dimension` coordinates.
     fn cost(&self, recipe: &Recipe, _space: Space, neurons: usize, _dimension: usize) -> Cost {

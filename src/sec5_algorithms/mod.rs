@@ -16,9 +16,9 @@
 //! # Algorithm 1
 //!
 //! Estimate the gradient, move every neuron z = (w, θ) by −s·m∇G, and repeat. The factor m makes a
-//! step s mean the same at any width. [`train`] is that loop, over any [`Loss`] and [`UpdateRule`];
-//! [`GradientDescent`] is the paper's rule. With many neurons and few data it overfits long before
-//! its last step, so [`train_with_stopping`] keeps the checkpoint that validation likes best.
+//! step s mean the same at any width. [`train`] is that loop, over any [`Loss`];
+//! [`GradientDescent`] is the paper's move. With many neurons and few data it overfits long before
+//! its last step, so [`stopping`] keeps the checkpoint that validation likes best.
 //!
 //! ```
 //! use std::ops::ControlFlow;
@@ -40,6 +40,8 @@
 //! # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
 //! ```
 //!
+//! Where Algorithm 1 stops depends on its step. The [`penalised`] solvers go on to the minimiser.
+//!
 //! # The losses
 //!
 //! | Module | R(f) | Needs draws from the model | Convex in F2 |
@@ -48,41 +50,41 @@
 //! | [`ksd`] | the kernelised Stein discrepancy, (5) or (6) | no | (5) is |
 //! | [`f1_sd`] | the Stein discrepancy with test functions in F1, (3) | no | yes, but not smooth |
 //! | [`f2_sd`] | the same with test functions in F2, as Theorem 2 allows | no | yes |
+//! | [`cnce`] | score matching, by conditional noise contrast | no | yes |
 //!
 //! Each is a [`Method`]: a loss with its name, its default [`Recipe`] and its test metric. That is
 //! all that an experiment knows of it, so a loss of your own can stand beside them.
 
-mod algorithm1;
+pub mod algorithm1;
 mod batches;
-mod biases;
+pub(crate) mod biases;
+pub mod cnce;
 mod descent;
-mod estimator;
+pub mod estimator;
 pub mod f1_sd;
 pub mod f2_sd;
 mod gradient;
-mod hessians;
 pub mod ksd;
 pub mod likelihood;
-mod method;
-mod newton;
+pub mod method;
 pub mod penalised;
-mod recipe;
-mod scores;
-mod space;
-mod stopping;
+pub mod recipe;
+pub mod scores;
+pub mod space;
+pub mod stopping;
 
-pub use algorithm1::{Ending, Loss, UpdateRule, train};
+pub use algorithm1::{Loss, train};
 pub use batches::Batches;
-pub(crate) use biases::WithBiases;
 pub use descent::GradientDescent;
-pub use estimator::{Estimator, MethodName, Metric};
-pub use f1_sd::F1SdLoss;
+pub use estimator::Estimator;
 pub use gradient::Gradient;
-pub use ksd::KsdLoss;
 pub use likelihood::Likelihood;
-pub use method::{Cost, Discrepancy, Method};
-pub(crate) use newton::{ConvexF2, NEWTON_STEPS};
-pub use recipe::{Recipe, Sampler, Selection, Solver, Training};
-pub use scores::SteinOptions;
+pub use method::Method;
+pub use recipe::Recipe;
 pub use space::Space;
-pub use stopping::{Stopping, Trained, train_with_stopping};
+
+pub(crate) use algorithm1::{Ending, UpdateRule};
+pub(crate) use estimator::Metric;
+pub(crate) use method::{Cost, Discrepancy};
+pub(crate) use recipe::{Sampler, Selection, Solver, Training};
+pub(crate) use space::Width;

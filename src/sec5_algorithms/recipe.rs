@@ -1,10 +1,25 @@
-//! How a model is trained, tuned and tested: the paper's recipe (§6), its gaps filled from the
-//! authors' code, and the changes that an experiment may make to it.
+//! The settings by which a model is trained, tuned and tested.
+//!
+//! A [`Recipe`] has a value for every setting. It is made in three steps. A [`Method`] gives the
+//! paper's values (§6), with the gaps filled from the authors' code. The [`Protocol`] then changes
+//! those that would measure the optimiser and not the estimator. Last come the user's own, a [`Training`].
 
 use serde::{Deserialize, Serialize};
 
-use super::Stopping;
+use super::Method;
+use super::stopping::Stopping;
 use crate::sec3_setting::KsdEstimator;
+
+spelled! {
+    /// What the settings are when nobody sets them.
+    Protocol {
+        /// Measure the estimator. A loss is solved if it can be. If not, descent finds its own grid and
+        /// length, with the boundary term. Each loss chooses its model by its own validation loss.
+        Estimator = "estimator",
+        /// As in §6: a fixed number of steps on a fixed grid, and selection by likelihood.
+        Paper = "paper",
+    }
+}
 
 spelled! {
     /// What picks the grid point and the stopping iteration.
@@ -23,10 +38,10 @@ spelled! {
     Solver {
         /// Algorithm 1.
         Descent = "descent",
-        /// Newton's method, to convergence. Only F2 under MLE or the biased KSD is convex and smooth.
+        /// The converged solver, at a finite width unless one is set.
         Newton = "newton",
-        /// The [penalised estimator](super::penalised) itself, along a path of λ: under MLE, and in F2
-        /// under the biased KSD.
+        /// The [penalised estimator](super::penalised) itself, along a path of λ: under MLE and noise
+        /// contrast, and in F2 under the biased KSD.
         Converged = "converged",
     }
 }
@@ -50,20 +65,29 @@ macro_rules! settings {
         #[non_exhaustive]
         pub struct Recipe {
             $($(#[doc = $doc])* $(#[serde($($serde)*)])? pub $key: $kind,)*
+            /// The keys whose values here are only a start. Tuning goes beyond them, or the data set them.
+            #[serde(default, skip_serializing_if = "Vec::is_empty")]
+            pub automatic: Vec<String>,
         }
 
-        /// Changes to a method's [`Recipe`]. What is left `None` keeps the method's own value.
+        /// Changes to a method's [`Recipe`]. What is left `None` keeps its default.
         #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
         #[non_exhaustive]
         pub struct Training {
             $($(#[doc = $doc])* pub $key: Option<$change>,)*
+            /// What the others are if they are left `None`.
+            pub protocol: Option<Protocol>,
         }
 
         impl Training {
             /// The settings, as an experiment file spells them.
-            pub(crate) const KEYS: &[&str] = &[$(stringify!($key)),*];
+            pub(crate) const KEYS: &[&str] = &["protocol", $(stringify!($key)),*];
 
-            pub(crate) fn apply_to(&self, recipe: &mut Recipe) {
+            fn sets(&self, key: &str) -> bool {
+                $(key == stringify!($key) && self.$key.is_some())||*
+            }
+
+            fn apply_to(&self, recipe: &mut Recipe) {
                 $(if let Some(value) = &self.$key {
                     recipe.$key = Clone::clone(value).into();
                 })*
@@ -73,7 +97,15 @@ macro_rules! settings {
         impl Recipe {
             /// The paper's recipe under MLE, from which the others differ in a few settings.
             pub(super) fn likelihood() -> Self {
-                Self { $($key: $value,)* }
+                Self { $($key: $value,)* automatic: Vec::new() }
+            }
+
+            /// Gives these keys the values that they have in `other`.
+            pub(crate) fn reset(&mut self, keys: &[&str], other: &Self) {
+                self.automatic.retain(|key| !keys.contains(&key.as_str()));
+                $(if keys.contains(&stringify!($key)) {
+                    self.$key.clone_from(&other.$key);
+                })*
             }
         }
     };
@@ -98,7 +130,7 @@ settings! {
     bandwidth: f64 = 1.0, changed by f64;
     /// Under the KSD, equation (5) or (6).
     ksd_estimator: KsdEstimator = KsdEstimator::Unbiased, changed by KsdEstimator;
-    /// Under a Stein loss in F1, the window of the gradient's boundary term, if it is included.
+    /// Under a Stein loss in F1, the window of the gradient's boundary term. Setting 0 leaves it out.
     boundary_window: Option<f64> = None, changed by f64;
     /// What minimises the loss.
     solver: Solver = Solver::Descent, changed by Solver;
@@ -122,9 +154,78 @@ settings! {
     /// Under MLE, the model's draws in training. Unset, they are uniform where that is sound.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     sampler: Option<Sampler> = None, changed by Sampler;
+    /// Under noise contrast, the standard deviation of a step in each coordinate. Unset, it is the
+    /// data's [`spread`](super::cnce::spread).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    noise: Option<f64> = None, changed by f64;
+}
+
+impl Training {
+    /// Whether the defaults are the paper's.
+    pub(crate) fn is_paper(&self) -> bool {
+        self.protocol == Some(Protocol::Paper)
+    }
+
+    /// The recipe of `method` under these changes. `is_solvable` says whether the converged solver
+    /// takes its loss in both spaces.
+    pub(crate) fn recipe(&self, method: &dyn Method, is_solvable: bool) -> Recipe {
+        let mut recipe = method.defaults();
+        let sets_descent = Recipe::DESCENT_KEYS.iter().any(|key| self.sets(key));
+        let is_solved = match self.solver {
+            Some(solver) => solver != Solver::Descent,
+            None => is_solvable && !sets_descent && !self.is_paper(),
+        };
+        if is_solved {
+            (recipe.lambdas, recipe.ksd_estimator) = (Vec::new(), KsdEstimator::Biased);
+        }
+        if !self.is_paper() {
+            let keys = [
+                "steps",
+                "step_sizes",
+                "lambdas",
+                "step_decay",
+                "boundary_window",
+            ];
+            let unset = keys.into_iter().filter(|key| !self.sets(key));
+            recipe.automatic = unset.map(String::from).collect();
+            if method.held_out_loss().is_some() {
+                recipe.selection = Selection::TrainingLoss;
+            }
+        }
+        self.apply_to(&mut recipe);
+        recipe.boundary_window.take_if(|window| *window == 0.0);
+        if is_solved {
+            recipe.solver = Solver::Converged;
+            // A path goes as near to 0 as validation asks.
+            recipe.lambdas.retain(|&lambda| lambda != 0.0);
+        }
+        recipe
+    }
 }
 
 impl Recipe {
+    /// The keys that only some losses read.
+    pub const OWN_KEYS: &[&str] = &[
+        "chain_samples",
+        "sampler",
+        "bandwidth",
+        "ksd_estimator",
+        "boundary_window",
+        "noise",
+        "test_samples",
+    ];
+    /// The keys that only Algorithm 1 reads. Setting one asks for it.
+    pub(crate) const DESCENT_KEYS: &[&str] = &[
+        "steps",
+        "step_sizes",
+        "step_decay",
+        "direction_factor",
+        "batch_size",
+        "chain_samples",
+        "patience",
+        "halving",
+    ];
+
     /// What the Stein losses share.
     pub(super) fn stein() -> Self {
         Self {
@@ -134,15 +235,9 @@ impl Recipe {
         }
     }
 
-    /// Resets the two settings that only the KSD reads.
-    pub(super) fn reset_kernel(&mut self) {
-        let unset = Self::likelihood();
-        (self.bandwidth, self.ksd_estimator) = (unset.bandwidth, unset.ksd_estimator);
-    }
-
-    /// Resets the two settings that only MLE reads.
-    pub(super) fn reset_chain(&mut self) {
-        (self.chain_samples, self.sampler) = (Self::likelihood().chain_samples, None);
+    /// Whether `key` is among the [`automatic`](Self::automatic) ones.
+    pub(crate) fn adapts(&self, key: &str) -> bool {
+        self.automatic.iter().any(|own| own == key)
     }
 
     /// The checkpoints of a run, and its patience.

@@ -1,20 +1,18 @@
-//! F1 or F2: which parameters move, and where they start.
-
-use std::fmt;
+//! F1 or F2: which parameters move, how many there are, and where they start.
 
 use serde::{Deserialize, Serialize};
 
 use crate::compute::{Matrix, Stream};
 use crate::sec3_setting::Network;
 
-/// The two regimes of §3.2.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Space {
-    /// Feature learning (§5.1): weights and directions both move.
-    F1,
-    /// The kernel regime (§5.2): only the weights move, over random directions.
-    F2,
+spelled! {
+    /// The two regimes of §3.2.
+    Space {
+        /// Feature learning (§5.1): weights and directions both move.
+        F1 = "f1",
+        /// The kernel regime (§5.2): only the weights move, over random directions.
+        F2 = "f2",
+    }
 }
 
 impl Space {
@@ -37,12 +35,39 @@ impl Space {
     }
 }
 
-impl fmt::Display for Space {
-    /// The spelling in files: `f1` or `f2`.
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(match self {
-            Self::F1 => "f1",
-            Self::F2 => "f2",
-        })
+/// How many neurons a student has. Files hold it as a number, with 0 for infinite width.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(from = "usize", into = "usize")]
+pub enum Width {
+    /// m neurons. The solver for F1 may use fewer.
+    Finite(usize),
+    /// The space itself: F2's kernel, or as many neurons as F1 needs.
+    Infinite,
+}
+
+impl From<usize> for Width {
+    fn from(neurons: usize) -> Self {
+        match neurons {
+            0 => Self::Infinite,
+            m => Self::Finite(m),
+        }
+    }
+}
+
+impl From<Width> for usize {
+    fn from(width: Width) -> Self {
+        match width {
+            Width::Finite(m) => m,
+            Width::Infinite => 0,
+        }
+    }
+}
+
+impl std::fmt::Display for Width {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Finite(m) => m.fmt(f),
+            Self::Infinite => f.pad("∞"),
+        }
     }
 }

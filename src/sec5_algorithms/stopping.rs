@@ -17,7 +17,7 @@ pub struct Stopping {
     /// Gives up once the judged loss has risen at this many checkpoints in a row, but not within
     /// the first tenth of the steps.
     pub patience: Option<usize>,
-    /// Pairs of a checkpoint and a loss: gives up there unless the best loss so far is at most that.
+    /// Each is a checkpoint and a loss. A run that has not got as low by then gives up.
     pub hurdles: Vec<(usize, f64)>,
 }
 
@@ -60,6 +60,14 @@ pub struct Trained {
     pub ending: Ending,
     /// The step and the judged loss of every checkpoint reached.
     pub curve: Vec<(usize, f64)>,
+}
+
+impl Trained {
+    /// The least judged loss up to `step`. One noisy checkpoint cannot make it rise.
+    pub(crate) fn least_by(&self, step: usize) -> f64 {
+        let so_far = self.curve.iter().filter(|point| point.0 <= step);
+        so_far.map(|point| point.1).fold(f64::INFINITY, f64::min)
+    }
 }
 
 /// Runs [`train`], and returns the checkpoint at which `judge` was least.

@@ -5,8 +5,11 @@ use std::sync::Arc;
 
 use super::limits::check_recipe;
 use super::{PAPER_NEURONS, Teacher, XAxis};
-use crate::sec3_setting::{KsdEstimator, SettingError};
-use crate::sec5_algorithms::{Estimator, Method, Recipe, Solver, Space, Training};
+use crate::sec3_setting::SettingError;
+use crate::sec5_algorithms::recipe::Protocol;
+use crate::sec5_algorithms::{
+    Estimator, Method, Recipe, Selection, Solver, Space, Training, Width,
+};
 
 type Named = (Estimator, Arc<dyn Method>);
 
@@ -37,11 +40,11 @@ pub struct Variant {
     pub estimators: Vec<Estimator>,
     /// The regimes.
     pub spaces: Vec<Space>,
-    /// m, or [`INFINITE`](Self::INFINITE).
+    /// m, or [`INFINITE`](Self::INFINITE), or [`AUTOMATIC`](Self::AUTOMATIC).
     pub neurons: usize,
     /// The repetitions of each cell.
     pub repetitions: usize,
-    /// Changes to the paper's recipe.
+    /// Changes to the default recipe.
     pub training: Training,
     pub(crate) methods: Vec<Arc<dyn Method>>,
 }
@@ -51,7 +54,10 @@ impl Variant {
     /// as it needs.
     pub const INFINITE: usize = 0;
 
-    /// The paper's recipe on this teacher: both spaces, 500 neurons and 10 repetitions.
+    /// As `neurons`: infinite where the estimator is solved, and the paper's 500 where it is not.
+    pub const AUTOMATIC: usize = usize::MAX;
+
+    /// Ten repetitions in both spaces, with nothing else set.
     pub fn new(
         label: impl Into<String>,
         teacher: Teacher,
@@ -64,11 +70,17 @@ impl Variant {
             sizes,
             estimators,
             spaces: vec![Space::F1, Space::F2],
-            neurons: PAPER_NEURONS,
+            neurons: Self::AUTOMATIC,
             repetitions: 10,
             training: Training::default(),
             methods: Vec::new(),
         }
+    }
+
+    /// The same under the paper's protocol.
+    pub(crate) fn as_in_the_paper(mut self) -> Self {
+        self.training.protocol = Some(Protocol::Paper);
+        self
     }
 
     /// Also trains by a method of your own, beside the [`estimators`](Self::estimators).
@@ -107,45 +119,56 @@ impl Variant {
         built_in.chain(own).collect()
     }
 
-    /// The method's defaults, with this variant's changes and those of the quick preset.
-    pub(crate) fn recipe(&self, method: &dyn Method, quick: bool) -> Result<Recipe, SettingError> {
-        let mut recipe = method.defaults();
-        if self.training.solver == Some(Solver::Newton) {
-            // As many points as the 3 × 3 grid has.
-            recipe.lambdas = vec![1e-3, 3e-4, 1e-4, 3e-5, 1e-5, 3e-6, 1e-6, 3e-7, 1e-7];
-            recipe.ksd_estimator = KsdEstimator::Biased;
+    /// The recipe and the width of one cell: the defaults, with this variant's changes and those of
+    /// the quick preset. The preset narrows the network only if `narrows`.
+    pub(crate) fn recipe(
+        &self,
+        (estimator, method): &Named,
+        n: usize,
+        dimension: usize,
+        (quick, narrows): (bool, bool),
+    ) -> Result<(Recipe, Width), SettingError> {
+        let (training, is_paper) = (&self.training, self.training.is_paper());
+        let mut recipe = training.recipe(&**method, estimator.sees_values());
+        let is_solved = recipe.solver == Solver::Converged;
+        let neurons = match self.neurons {
+            Self::AUTOMATIC
+                if is_solved && !is_paper && training.solver != Some(Solver::Newton) =>
+            {
+                Self::INFINITE
+            }
+            Self::AUTOMATIC => PAPER_NEURONS,
+            set => set,
+        };
+        SettingError::within("neurons", neurons.max(1), 1..=100_000)?;
+        let neurons = if narrows { neurons.min(100) } else { neurons };
+        // The error that matters falls like 1/n, so the sample that picks a model grows with n. It
+        // stops where it, or the models that it picks from, would take much memory or time.
+        let most = match (recipe.selection, method.discrepancy()) {
+            (Selection::TeacherKl, _) => 0,
+            (Selection::TrainingLoss, Some(_)) if is_paper => 0,
+            (Selection::TrainingLoss, Some(_)) => 10_000,
+            _ => 200_000,
+        };
+        if most == 0 {
+            recipe.final_samples = 0;
+        } else if training
+            .final_samples
+            .or(training.validation_samples)
+            .is_none()
+            && neurons * dimension <= 1_000_000
+        {
+            recipe.final_samples = (3 * n + 4000).min(most).min(3_000_000 / dimension);
         }
-        let converged = self.training.solver == Some(Solver::Converged);
-        if converged {
-            (recipe.lambdas, recipe.ksd_estimator) = (Vec::new(), KsdEstimator::Biased);
-        }
-        self.training.apply_to(&mut recipe);
-        // A path goes as near to 0 as validation asks.
-        recipe.lambdas.retain(|&lambda| !converged || lambda != 0.0);
         check_recipe(&recipe)?;
         if quick {
             recipe.steps = recipe.steps.min(300);
             recipe.batch_size = recipe.batch_size.min(250);
             recipe.test_samples = recipe.test_samples.min(1000);
+            recipe.final_samples = recipe.final_samples.min(4000);
+            recipe.automatic.retain(|key| key != "steps");
         }
-        Ok(recipe)
-    }
-
-    /// The error that matters falls like 1/n, so the sample that picks a model grows with n, until
-    /// it or the models that it picks from would take much memory.
-    pub(crate) fn final_samples(
-        &self,
-        n: usize,
-        dimension: usize,
-        neurons: usize,
-        quick: bool,
-    ) -> usize {
-        let is_automatic =
-            self.training.validation_samples.is_none() && neurons * dimension <= 1_000_000;
-        let automatic =
-            is_automatic.then(|| (3 * n + 4000).min(200_000).min(3_000_000 / dimension));
-        let wanted = self.training.final_samples.or(automatic).unwrap_or(0);
-        if quick { wanted.min(4000) } else { wanted }
+        Ok((recipe, neurons.into()))
     }
 }
 

@@ -4,9 +4,8 @@
 //! for it up to 20 times as many are drawn, and thinned where the teacher is low. If even that could
 //! miss the mass of the teacher or of the model, the engine places nodes on both, and pools them.
 
-use crate::compute::Stream;
-use crate::model::Model;
-use crate::sec3_setting::engine::{Effort, pooled};
+use crate::compute::{Stream, dot};
+use crate::sec3_setting::engine::pooled;
 use crate::sec3_setting::{DiscreteGibbs, Energy, GibbsMeasure, Points, SettingError};
 
 /// In blocks, so that memory does not grow with D.
@@ -31,17 +30,12 @@ pub(crate) struct TestKl {
 impl TestKl {
     pub(super) fn of(
         teacher: &GibbsMeasure,
-        model: &Model,
+        student: &GibbsMeasure,
         mut stream: Stream,
     ) -> Result<Self, SettingError> {
-        let student = model
-            .measure(stream.child("model"))
-            .with_effort(Effort::FAIR);
-        let repeats = teacher.mild()?.map(|search| {
-            (search.acceptance * NODES as f64 * HEAVIEST_NODE)
-                .recip()
-                .ceil()
-        });
+        let model = student.energy();
+        let needed = |acceptance: f64| (acceptance * NODES as f64 * HEAVIEST_NODE).recip().ceil();
+        let repeats = teacher.mild()?.map(|search| needed(search.acceptance));
         let repeats =
             repeats.filter(|repeats| repeats * (NODES * model.dimension()) as f64 <= MOST_DRAWS);
         if let Some(repeats) = repeats
@@ -64,13 +58,7 @@ impl TestKl {
         let mut kl = Self::on_nodes(rule.log_weights(), &energies);
         // These nodes do not cover τ, whose log Z is 0.
         let p = rule.gibbs(teacher.energy());
-        let mean_energy: f64 = p
-            .probabilities()
-            .iter()
-            .zip(&energies[0])
-            .map(|(p, f)| p * f)
-            .sum();
-        kl.of_uniform = -mean_energy - p.log_partition();
+        kl.of_uniform = -dot(&p.probabilities(), &energies[0]) - p.log_partition();
         if student.draw_cost().is_err() {
             kl.effective_points = 0.0;
         }
@@ -115,13 +103,8 @@ impl TestKl {
     /// From the nodes' weights, and the teacher's and the model's energies there.
     fn on_nodes(log_weights: &[f64], energies: &[Vec<f64>; 2]) -> Self {
         let measure = |energies: &[f64]| {
-            DiscreteGibbs::from_log_masses(
-                log_weights
-                    .iter()
-                    .zip(energies)
-                    .map(|(w, f)| w - f)
-                    .collect(),
-            )
+            let log_masses = log_weights.iter().zip(energies).map(|(w, f)| w - f);
+            DiscreteGibbs::from_log_masses(log_masses.collect())
         };
         let [p, q] = energies.each_ref().map(|energies| measure(energies));
         let (value, shift) = (p.kl(&q), q.log_partition() - p.log_partition());

@@ -3,7 +3,8 @@
 use super::{Protocol, Settings};
 use crate::sec3_setting::KsdEstimator;
 use crate::sec3_setting::SettingError;
-use crate::sec5_algorithms::{Estimator, Recipe, Selection, Solver, Space};
+use crate::sec5_algorithms::cnce::LEAST_NOISE;
+use crate::sec5_algorithms::{Estimator, Recipe, Selection, Solver, Space, Width};
 
 type Checked = Result<(), SettingError>;
 
@@ -46,46 +47,46 @@ pub(crate) fn check_text(key: &'static str, text: &str) -> Checked {
 }
 
 pub(crate) fn check_recipe(recipe: &Recipe) -> Checked {
-    SettingError::within("steps", recipe.steps, 1..=10_000_000)?;
+    let is_solved = recipe.solver == Solver::Converged;
     check_list("step_sizes", &recipe.step_sizes)?;
-    recipe
-        .step_sizes
-        .iter()
-        .try_for_each(|&step| SettingError::within("step_sizes", step, 1e-12..=1e12))?;
-    if recipe.solver != Solver::Converged || !recipe.lambdas.is_empty() {
+    if !is_solved || !recipe.lambdas.is_empty() {
         check_list("lambdas", &recipe.lambdas)?;
     }
     // Without a penalty, the convex problem may have no minimiser.
-    let least = if recipe.solver != Solver::Descent {
-        1e-12
-    } else {
-        0.0
-    };
-    recipe
-        .lambdas
-        .iter()
-        .try_for_each(|&lambda| SettingError::within("lambdas", lambda, least..=1e6))?;
-    SettingError::within("step_decay", recipe.step_decay, 0.0..=1e6)?;
-    SettingError::within("direction_factor", recipe.direction_factor, 0.0..=1e6)?;
-    if recipe.batch_size < 2 {
-        return Err(SettingError::setting(
-            "batch_size",
-            "must be at least 2, or \"full\"",
-        ));
+    let least_lambda = if is_solved { 1e-12 } else { 0.0 };
+    for (key, values, range) in [
+        ("step_sizes", &recipe.step_sizes[..], 1e-12..=1e12),
+        ("lambdas", &recipe.lambdas, least_lambda..=1e6),
+        ("step_decay", &[recipe.step_decay], 0.0..=1e6),
+        ("direction_factor", &[recipe.direction_factor], 0.0..=1e6),
+        // Narrower kernels magnify the rounding of `f32` too much.
+        ("bandwidth", &[recipe.bandwidth], 0.02..=100.0),
+        (
+            "boundary_window",
+            recipe.boundary_window.as_slice(),
+            0.001..=1.0,
+        ),
+        ("noise", recipe.noise.as_slice(), LEAST_NOISE..=10.0),
+    ] {
+        let check = |&value: &f64| SettingError::within(key, value, range.clone());
+        values.iter().try_for_each(check)?;
     }
-    SettingError::within("chain_samples", recipe.chain_samples, 1..=1_000_000)?;
-    // Narrower kernels magnify the rounding of `f32` too much.
-    SettingError::within("bandwidth", recipe.bandwidth, 0.02..=100.0)?;
-    recipe.boundary_window.map_or(Ok(()), |window| {
-        SettingError::within("boundary_window", window, 0.001..=1.0)
-    })?;
-    SettingError::within(
-        "validation_samples",
-        recipe.validation_samples,
-        2..=1_000_000,
-    )?;
-    SettingError::within("final_samples", recipe.final_samples, 0..=1_000_000)?;
-    SettingError::within("test_samples", recipe.test_samples, 2..=1_000_000)
+    if recipe.batch_size < 2 {
+        let problem = "must be at least 2, or \"full\"";
+        return Err(SettingError::setting("batch_size", problem));
+    }
+    let counts = [
+        ("steps", recipe.steps, 1..=10_000_000),
+        ("chain_samples", recipe.chain_samples, 1..=1_000_000),
+        (
+            "validation_samples",
+            recipe.validation_samples,
+            2..=1_000_000,
+        ),
+        ("final_samples", recipe.final_samples, 0..=1_000_000),
+        ("test_samples", recipe.test_samples, 2..=1_000_000),
+    ];
+    (counts.into_iter()).try_for_each(|(key, count, range)| SettingError::within(key, count, range))
 }
 
 /// What depends on several settings at once.
@@ -94,49 +95,45 @@ pub(crate) fn check_cell(protocol: &Protocol) -> Checked {
         dimension,
         neurons,
         n,
-        recipe,
+        ref recipe,
         estimator,
         space,
         ..
-    } = &protocol.settings;
-    let by_ksd = *estimator == Estimator::Ksd
+    } = protocol.settings;
+    let refuse = |key, problem: String| Err(SettingError::setting(key, problem));
+    let is_convex_ksd = estimator == Estimator::Ksd
         && recipe.ksd_estimator == KsdEstimator::Biased
-        && *space == Space::F2;
-    let refusal = match (recipe.solver, *estimator == Estimator::Mle) {
-        (Solver::Newton, by_mle) if !(by_ksd || by_mle && *space == Space::F2) => Some((
-            "solver",
-            "is \"newton\", which needs a smooth convex problem: set `spaces = [\"f2\"]`, with `estimators` \
-             \"mle\" or \"ksd\" and `ksd_estimator` \"biased\"".into(),
-        )),
-        (Solver::Converged, false) if !by_ksd => Some((
-            "solver",
-            format!("is \"converged\", which cannot solve this {estimator} in {space}: it solves \"mle\" in both spaces, and \"ksd\" \
-             with `spaces = [\"f2\"]` and `ksd_estimator` \"biased\""),
-        )),
-        (Solver::Descent | Solver::Newton, _) if *neurons == 0 => Some((
-            "neurons",
-            "is \"infinite\", which needs `solver = \"converged\"`".into(),
-        )),
-        // A Stein loss sees scores, which do not depend on a bias between kinks.
-        (_, false) if recipe.biases && estimator.method().is_some() => Some((
-            "biases",
-            format!("is true, but {estimator} cannot train biases: use \"mle\", or leave `biases` out"),
-        )),
-        _ => None,
-    };
-    if let Some((key, problem)) = refusal {
-        return Err(SettingError::setting(key, problem));
+        && space == Space::F2;
+    if recipe.solver == Solver::Converged && !(estimator.sees_values() || is_convex_ksd) {
+        let problem = format!(
+            "cannot solve this {estimator} in {space}: it solves \"mle\" and \"cnce\" in both spaces, and \"ksd\" \
+             with `spaces = [\"f2\"]` and `ksd_estimator` \"biased\""
+        );
+        return refuse("solver", problem);
     }
-    if recipe.selection == Selection::TrainingLoss && protocol.method.discrepancy().is_none() {
+    if recipe.solver == Solver::Descent && neurons == Width::Infinite {
+        let problem = format!(
+            "is \"infinite\", but {estimator} is trained here by descent: give a number, leave it out, or set `solver = \"converged\"`"
+        );
+        return refuse("neurons", problem);
+    }
+    // A Stein loss sees scores, which do not depend on a bias between kinks.
+    if recipe.biases && !estimator.sees_values() && estimator.method().is_some() {
+        let problem = format!(
+            "is true, but {estimator} cannot train biases: use \"mle\" or \"cnce\", or leave `biases` out"
+        );
+        return refuse("biases", problem);
+    }
+    if recipe.selection == Selection::TrainingLoss && protocol.method.held_out_loss().is_none() {
         let problem =
             format!("is \"training-loss\", but {estimator} has no discrepancy to select by");
-        return Err(SettingError::setting("selection", problem));
+        return refuse("selection", problem);
     }
     let too_much = |what: String| {
         let problem = format!(
             "holds {n}, and with `dimension` {dimension} and `neurons` {neurons} {what}: lower one of these, or `batch_size`, `steps` or `validation_samples`"
         );
-        Err(SettingError::setting("sizes", problem))
+        refuse("sizes", problem)
     };
     if memory(protocol) > MOST_MEMORY {
         let (needed, most) = (memory(protocol) / GIB, MOST_MEMORY / GIB);
@@ -156,7 +153,8 @@ pub(crate) fn check_cell(protocol: &Protocol) -> Checked {
 /// About the most bytes that a run holds.
 fn memory(protocol: &Protocol) -> f64 {
     let (settings, recipe) = (&protocol.settings, &protocol.settings.recipe);
-    let [d, m, n] = [settings.dimension, settings.neurons, settings.n].map(|count| count as f64);
+    let [d, m, n] =
+        [settings.dimension, settings.neurons.into(), settings.n].map(|count| count as f64);
     // Each validation sample brings five nodes, and a Stein judge works on copies of it.
     let validation = recipe.validation_samples
         * if recipe.selection == Selection::TrainingLoss {
@@ -168,13 +166,15 @@ fn memory(protocol: &Protocol) -> f64 {
         + 4 * recipe.chain_samples
         + validation
         + 3 * recipe.final_samples
-        + 10 * settings.neurons * usize::from(recipe.final_samples > 0)
+        + 10 * m as usize * usize::from(recipe.final_samples > 0)
         + 6 * recipe.test_samples
         + 20_000;
     let hessians = 5.0 * m * m * f64::from(settings.space == Space::F2);
     let extra = match (recipe.solver, settings.estimator) {
         (Solver::Descent, _) => d * protocol.method_cost().vectors_held,
-        (_, Estimator::Mle) => hessians + 4.0 * d * settings.training_nodes() as f64,
+        (_, Estimator::Mle | Estimator::Cnce) => {
+            hessians + 4.0 * d * settings.training_nodes() as f64
+        }
         _ => hessians + 2.0 * n * (m + 256.0),
     };
     8.0 * (d * (1.5 * n + 9.0 * m + other_rows as f64) + 3.0 * n + extra)

@@ -1,4 +1,12 @@
 //! The test metrics of §6, on points that neither training nor validation has seen.
+//!
+//! The KL divergence compares densities, and is the error that the theory bounds. The *Fisher
+//! divergence* compares scores, and is what the local losses control (Lemma 6, Appendix A):
+//!
+//! > 𝔼_ν* |s_f(x) − s*(x)|².
+//!
+//! A model that gets each mode's shape right and its weight wrong has a large KL and a small Fisher
+//! divergence.
 
 use std::sync::Arc;
 
@@ -7,10 +15,14 @@ use serde::{Deserialize, Serialize};
 use super::kl::TestKl;
 use super::settings::{Draw, Settings};
 use super::target::{Target, measure_of};
-use crate::compute::Stream;
+use crate::compute::{Stream, add_scaled, dot};
 use crate::model::Model;
-use crate::sec3_setting::{Energy, Network, SettingError};
+use crate::sec3_setting::engine::Effort;
+use crate::sec3_setting::{GibbsMeasure, Network, SettingError};
 use crate::sec5_algorithms::{Method, Metric};
+
+/// The draws behind the Fisher divergence. They measure it to a few percent.
+const FISHER_SAMPLES: usize = 4000;
 
 /// How good a trained model is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,6 +38,9 @@ pub struct Metrics {
     /// KL(teacher ‖ τ) on the same points: the score of a model that has learnt nothing.
     #[serde(default)]
     pub kl_uniform: Option<f64>,
+    /// The Fisher divergence from the teacher, on 4000 of its draws. Records before version 0.2 lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fisher: Option<f64>,
     /// Under KSD training, the unbiased KSD on test samples, with σ = 1. It can be negative.
     pub ksd: Option<f64>,
     /// Under F1-SD training, the F1-SD on test samples, from below.
@@ -58,48 +73,59 @@ impl Metrics {
             Metric::Of(_) => self.discrepancy,
         }
     }
+
+    /// Tests the measure of the model that a repetition trained.
+    pub(super) fn of(
+        student: &GibbsMeasure,
+        settings: &Settings,
+        target: &Target,
+        method: &dyn Method,
+        repetition: usize,
+    ) -> Result<Self, SettingError> {
+        let (teacher, model) = (target.measure.energy(), student.energy());
+        let stream = settings.stream(Draw::Repetition(repetition));
+        let kl = TestKl::of(&target.measure, student, test_stream(settings, repetition))?;
+        let draws = (target.measure).sample(FISHER_SAMPLES, &mut stream.child("fisher"))?;
+        let mut gaps = model.scores(&draws).into_values();
+        add_scaled(&mut gaps, -1.0, teacher.scores(&draws).values());
+        let (mut own, mut teacher_reference) = (None, None);
+        if let Some(discrepancy) = method.discrepancy() {
+            let Settings {
+                numerics,
+                seed,
+                estimator,
+                ..
+            } = settings;
+            let (count, recipe) = (settings.recipe.test_samples, method.defaults());
+            let sample = target.measure.sample(count, &mut stream.child("test"))?;
+            let of = |energy| discrepancy(&sample, energy, &recipe, stream.child("test critic"));
+            let key = format!("{numerics} {seed} {estimator} {count} {repetition}");
+            let reference = target.reference(key, || of(teacher));
+            (own, teacher_reference) = (Some(of(model)), Some(reference));
+        }
+        let metric = settings.estimator.own_metric();
+        Ok(Self {
+            kl: kl.value,
+            kl_effective_points: kl.effective_points,
+            kl_error: Some(kl.error),
+            kl_uniform: Some(kl.of_uniform),
+            fisher: Some(dot(&gaps, &gaps) / draws.len() as f64).filter(|mean| mean.is_finite()),
+            ksd: own.filter(|_| metric == Metric::Ksd),
+            f1sd: own.filter(|_| metric == Metric::F1Sd),
+            discrepancy: own.filter(|_| matches!(metric, Metric::Of(_))),
+            teacher_reference,
+        })
+    }
 }
 
-pub(super) fn measure(
+/// The Gibbs measure of the model that a repetition trained.
+pub(super) fn measure_of_model(
     settings: &Settings,
-    target: &Target,
-    method: &dyn Method,
     repetition: usize,
     model: &Model,
-) -> Result<Metrics, SettingError> {
-    let teacher = target.measure.energy();
-    let kl = TestKl::of(&target.measure, model, test_stream(settings, repetition))?;
-    let (mut own, mut teacher_reference) = (None, None);
-    if let Some(discrepancy) = method.discrepancy() {
-        let stream = settings.stream(Draw::Repetition(repetition));
-        let count = settings.recipe.test_samples;
-        let sample = target.measure.sample(count, &mut stream.child("test"))?;
-        let of = |energy: &dyn Energy| {
-            discrepancy(
-                &sample,
-                energy,
-                &method.defaults(),
-                stream.child("test critic"),
-            )
-        };
-        let key = format!(
-            "{} {} {} {count} {repetition}",
-            settings.numerics, settings.seed, settings.estimator
-        );
-        let reference = target.reference(key, || of(teacher));
-        (own, teacher_reference) = (Some(of(model)), Some(reference));
-    }
-    let metric = settings.estimator.own_metric();
-    Ok(Metrics {
-        kl: kl.value,
-        kl_effective_points: kl.effective_points,
-        kl_error: Some(kl.error),
-        kl_uniform: Some(kl.of_uniform),
-        ksd: own.filter(|_| metric == Metric::Ksd),
-        f1sd: own.filter(|_| metric == Metric::F1Sd),
-        discrepancy: own.filter(|_| matches!(metric, Metric::Of(_))),
-        teacher_reference,
-    })
+) -> GibbsMeasure<'static> {
+    let stream = test_stream(settings, repetition).child("model");
+    model.measure(stream).with_effort(Effort::FAIR)
 }
 
 /// The test KL of a stored repetition with these `metrics`.
@@ -109,21 +135,20 @@ pub(crate) fn measure_kl_again(
     model: &Model,
 ) -> Option<f64> {
     let stream = test_stream(settings, repetition);
-    let kl = match metrics.kl_error {
-        Some(_) => TestKl::of(
-            &measure_of(Arc::new(teacher.clone()), Some(teacher)),
-            model,
-            stream,
-        )
-        .ok()?,
-        // The first release used the same points for every teacher.
-        None => TestKl::on_uniform_nodes(teacher, 1.0, model, stream),
-    };
-    Some(kl.value)
+    // The first release, whose records have no error, used the same points for every teacher.
+    if metrics.kl_error.is_none() {
+        return Some(TestKl::on_uniform_nodes(teacher, 1.0, model, stream).value);
+    }
+    let teacher = measure_of(Arc::new(teacher.clone()), Some(teacher));
+    let kl = TestKl::of(
+        &teacher,
+        &measure_of_model(settings, repetition, model),
+        stream,
+    );
+    kl.ok().map(|kl| kl.value)
 }
 
 fn test_stream(settings: &Settings, repetition: usize) -> Stream {
-    settings
-        .stream(Draw::Repetition(repetition))
-        .child("test nodes")
+    let stream = settings.stream(Draw::Repetition(repetition));
+    stream.child("test nodes")
 }

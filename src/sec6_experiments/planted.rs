@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 use crate::compute::{Matrix, Precision, Stream, dot, norm};
 use crate::files::ModelFile;
 use crate::sec3_setting::{Energy, Network, Points, Quadrature};
-use crate::sec5_algorithms::{Ending, GradientDescent, Likelihood, Space, Stopping, train};
+use crate::sec5_algorithms::stopping::Stopping;
+use crate::sec5_algorithms::{Ending, GradientDescent, Likelihood, Space, train};
 
 const TEACHER_WEIGHT: f64 = -2.5;
 const TEACHER_DIRECTIONS: [[f64; 3]; 2] = [[-0.4907, 0.7621, 0.4224], [0.4253, -0.3558, -0.8321]];

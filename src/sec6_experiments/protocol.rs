@@ -4,16 +4,14 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::metrics::{self, Metrics};
+use super::metrics::{Metrics, measure_of_model};
 use super::settings::{Draw, Settings};
 use super::target::Target;
 use super::trainer::{CurvePoint, Samples};
 use super::tuning::Tuning;
 use super::warnings::Warning;
 use crate::model::Model;
-use crate::sec3_setting::engine::Effort;
 use crate::sec3_setting::{GibbsMeasure, Network, SettingError};
-use crate::sec5_algorithms::penalised::Estimate;
 use crate::sec5_algorithms::{Cost, Ending, Estimator, Method, Sampler, Selection, Solver, Space};
 
 /// How often a path may be solved again, on nodes that cover what the last solution found.
@@ -37,6 +35,12 @@ pub struct Outcome {
     /// [`Solution::residual`](crate::sec5_algorithms::penalised::Solution::residual).
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub residual: Option<f64>,
+    /// The kept model's norm in its own space (§3.2). Records before version 0.2 lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub norm: Option<f64>,
+    /// Its neurons whose weight is not 0. F2 at infinite width has no such number.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub neurons_used: Option<usize>,
     /// The kept model's test metrics.
     pub metrics: Metrics,
     /// The reasons to distrust the run.
@@ -49,7 +53,8 @@ pub struct Outcome {
 
 impl Outcome {
     fn warn_if(&mut self, condition: bool, warning: Warning) {
-        self.warnings.extend(condition.then_some(warning));
+        let is_new = condition && !self.warnings.contains(&warning);
+        self.warnings.extend(is_new.then_some(warning));
     }
 }
 
@@ -62,29 +67,22 @@ pub(crate) struct Protocol {
 }
 
 impl Protocol {
-    /// The runs that tuning takes.
+    /// The runs of the grid. Tuning may add a few.
     pub fn trials(&self) -> usize {
         self.settings.recipe.grid().len()
     }
 
-    /// Tries the grid points that `tuning` lacks, and passes it to `save` after each.
+    /// Makes the trials that `tuning` lacks, and passes it to `save` after each.
     pub fn tune<E: From<SettingError>>(
         &self,
         mut tuning: Tuning,
         save: &dyn Fn(&Tuning) -> Result<(), E>,
     ) -> Result<(), E> {
-        let recipe = &self.settings.recipe;
-        let samples = self.samples(Draw::Tuning, &[])?;
-        let mut train = samples.trainer();
-        for (index, point) in recipe.grid().into_iter().enumerate() {
-            let attempt = tuning.attempt(recipe, point);
-            if index >= tuning.trials.len() {
-                tuning.add(recipe, point, &train(attempt).0);
-                save(&tuning)?;
-            } else if recipe.solver == Solver::Newton {
-                // The path must be retraced for the later solves to start where they would have.
-                train(attempt);
-            }
+        let (recipe, samples) = (&self.settings.recipe, self.samples(Draw::Tuning, &[])?);
+        while let Some(attempt) = tuning.next(recipe) {
+            let (trained, _) = samples.descend(&attempt);
+            tuning.add(recipe, attempt, &trained);
+            save(&tuning)?;
         }
         Ok(())
     }
@@ -95,16 +93,15 @@ impl Protocol {
         repetition: usize,
         tuning: &Tuning,
     ) -> Result<(Outcome, Model), SettingError> {
-        let (mut outcome, model) = match self.settings.recipe.solver {
-            Solver::Converged => self.solved(repetition)?,
-            _ => self.trained(repetition, tuning)?,
+        let recipe = &self.settings.recipe;
+        let (mut outcome, model) = match recipe.solver {
+            Solver::Descent => self.trained(repetition, tuning)?,
+            _ => self.solved(repetition)?,
         };
-        let misspecified = !self.settings.recipe.biases && self.target.needs_biases()?;
-        let is_uniform = self.settings.recipe.sampler == Some(Sampler::Uniform);
-        outcome.warn_if(
-            is_uniform && self.target.is_cold(Solver::Descent)?,
-            Warning::NotMixed,
-        );
+        let is_uniform = recipe.sampler == Some(Sampler::Uniform);
+        let is_defeated = is_uniform && self.target.is_cold(Solver::Descent)?;
+        outcome.warn_if(is_defeated, Warning::NotMixed);
+        let misspecified = !recipe.biases && self.target.needs_biases()?;
         outcome.warn_if(misspecified, Warning::Misspecified);
         outcome.warn_if(outcome.metrics.kl_is_doubtful(), Warning::KlUnreliable);
         Ok((outcome, model))
@@ -115,112 +112,89 @@ impl Protocol {
         repetition: usize,
         tuning: &Tuning,
     ) -> Result<(Outcome, Model), SettingError> {
-        let samples = self.samples(Draw::Repetition(repetition), &[])?;
-        let (recipe, best) = (&self.settings.recipe, tuning.best());
-        let (step_size, lambda) = (best.step_size, best.lambda);
-        let (trained, curve) = samples.trainer()(best);
-        let model = Model::Network(shortened(trained.network));
+        let (samples, best) = (
+            self.samples(Draw::Repetition(repetition), &[])?,
+            tuning.best(),
+        );
+        let (trained, curve) = samples.descend(&best);
+        let model = shortened(trained.network.clone().into());
+        let measure = measure_of_model(&self.settings, repetition, &model);
         let mut outcome = Outcome {
-            step_size,
+            step_size: best.step_size,
             stopped_at: trained.stopped_at,
             diverged_at: match trained.ending {
                 Ending::Diverged(step) => Some(step),
                 _ => None,
             },
-            ..self.tested(&model, repetition, lambda, curve)?
+            norm: Some(self.settings.space.norm(&trained.network)),
+            ..self.tested((&model, &measure), repetition, best.lambda, curve)?
         };
-        // The least loss so far, since one noisy checkpoint would make a fall of nothing.
-        let loss_by = |step| {
-            let so_far = outcome.curve.iter().filter(|point| point.step <= step);
-            so_far
-                .map(|point| point.validation)
-                .fold(f64::NAN, f64::min)
-        };
-        let [start, halfway, end] = [0, recipe.steps / 2, outcome.stopped_at].map(loss_by);
-        let (kl, judge, descends) = (
-            outcome.metrics.kl,
-            &samples.validation,
-            recipe.solver == Solver::Descent,
-        );
-        let at_the_edge = tuning.lead_at_an_edge(recipe) > judge.clear_difference(kl, start - end);
+        let [start, halfway, end] =
+            [0, best.steps / 2, best.steps].map(|step| trained.least_by(step));
+        let Metrics { kl, kl_uniform, .. } = outcome.metrics;
+        let (within_run, between_runs) = samples.validation.clear_falls(kl, start, end);
         // Steps that are far too small gain little, but gain it steadily.
-        let barely_begun = outcome
-            .metrics
-            .kl_uniform
-            .is_some_and(|uniform| kl > 0.9 * uniform)
+        let barely_begun = kl_uniform.is_some_and(|uniform| kl > 0.9 * uniform)
             && halfway - end > 0.1 * (start - end);
-        let falling = outcome.stopped_at == recipe.steps
-            && (barely_begun || halfway - end > judge.clear_fall(kl, start - end));
-        outcome.warn_if(descends && outcome.stopped_at == 0, Warning::Untrained);
-        if self.settings.estimator == Estimator::Mle {
-            let is_covered = samples.cover(&self.measure_of(&model, repetition))?;
-            outcome.warn_if(!is_covered, Warning::NotMixed);
-        }
-        outcome.warn_if(at_the_edge, Warning::GridEdge);
-        outcome.warn_if(descends && falling, Warning::StillImproving);
+        let is_falling =
+            trained.stopped_at == best.steps && (barely_begun || halfway - end > within_run);
+        let is_starved = is_falling
+            || end - samples.loss_after_more_steps(&trained.network, best.lambda) > within_run;
+        outcome.warn_if(trained.stopped_at == 0, Warning::Untrained);
+        outcome.warn_if(!samples.cover(&measure)?, Warning::NotMixed);
+        outcome.warn_if(tuning.lead_at_an_edge() > between_runs, Warning::GridEdge);
         outcome.warn_if(
-            !descends && outcome.diverged_at.is_some(),
-            Warning::NotConverged,
+            is_starved && trained.stopped_at > 0,
+            Warning::StillImproving,
         );
         Ok((outcome, model))
     }
 
     fn solved(&self, repetition: usize) -> Result<(Outcome, Model), SettingError> {
-        let (draw, mut missed) = (Draw::Repetition(repetition), Vec::new());
-        let (path, curve, model, is_covered) = loop {
-            let samples = self.samples(draw, &missed)?;
-            let (path, curve) = samples.solve();
-            let model = match path.choice().solution.model.clone() {
-                Estimate::Network(network) => Model::Network(shortened(network)),
-                Estimate::Series(series) => series.into(),
-            };
-            let measure = self.measure_of(&model, repetition);
+        let mut missed = Vec::new();
+        loop {
+            let samples = self.samples(Draw::Repetition(repetition), &missed)?;
+            let (path, curve) = samples.solve()?;
+            let solution = &path.choice().solution;
+            let model = shortened(solution.model.clone());
+            let measure = measure_of_model(&self.settings, repetition, &model);
             let is_covered = samples.cover(&measure)?;
-            if is_covered || missed.len() == REDRAWS {
-                break (path, curve, model, is_covered);
+            if !is_covered && missed.len() < REDRAWS {
+                missed.push(measure);
+                continue;
             }
-            missed.push(measure);
-        };
-        let solution = &path.choice().solution;
-        let steps = path.points[..=path.chosen]
-            .iter()
-            .map(|point| point.solution.iterations);
-        let mut outcome = Outcome {
-            stopped_at: steps.sum(),
-            residual: Some(solution.residual).filter(|residual| residual.is_finite()),
-            ..self.tested(&model, repetition, solution.lambda, curve)?
-        };
-        outcome.warn_if(!is_covered, Warning::NotMixed);
-        outcome.warn_if(path.at_end, Warning::GridEdge);
-        outcome.warn_if(!solution.converged, Warning::NotConverged);
-        Ok((outcome, model))
-    }
-
-    fn measure_of(&self, model: &Model, repetition: usize) -> GibbsMeasure<'static> {
-        let stream = self.settings.stream(Draw::Repetition(repetition));
-        model
-            .measure(stream.child("solution"))
-            .with_effort(Effort::FAIR)
+            let mut outcome = Outcome {
+                stopped_at: curve[path.chosen].step,
+                residual: Some(solution.residual).filter(|residual| residual.is_finite()),
+                norm: Some(solution.norm),
+                ..self.tested((&model, &measure), repetition, solution.lambda, curve)?
+            };
+            outcome.warn_if(!is_covered, Warning::NotMixed);
+            outcome.warn_if(path.at_end, Warning::GridEdge);
+            outcome.warn_if(!solution.converged, Warning::NotConverged);
+            return Ok((outcome, model));
+        }
     }
 
     /// What every solver's outcome has.
     fn tested(
         &self,
-        model: &Model,
+        (model, measure): (&Model, &GibbsMeasure),
         repetition: usize,
         lambda: f64,
         mut curve: Vec<CurvePoint>,
     ) -> Result<Outcome, SettingError> {
         curve.retain(|point| point.training.is_finite() && point.validation.is_finite());
-        let metrics = metrics::measure(
+        let metrics = Metrics::of(
+            measure,
             &self.settings,
             &self.target,
             &*self.method,
             repetition,
-            model,
         )?;
         // A formula may fail on a set too small for its probes to have met.
         SettingError::require_finite("the energy at some test point", &[metrics.kl])?;
+        let used = |network: &Network| network.weights().iter().filter(|&&w| w != 0.0).count();
         Ok(Outcome {
             repetition,
             step_size: 0.0,
@@ -228,6 +202,8 @@ impl Protocol {
             stopped_at: 0,
             diverged_at: None,
             residual: None,
+            norm: None,
+            neurons_used: model.as_network().map(used),
             metrics,
             warnings: Vec::new(),
             curve,
@@ -241,14 +217,14 @@ impl Protocol {
     pub fn method_cost(&self) -> Cost {
         let of = &self.settings;
         self.method
-            .cost(&of.recipe, of.space, of.neurons, of.dimension)
+            .cost(&of.recipe, of.space, of.neurons.into(), of.dimension)
     }
 
     /// About how many multiply-adds a run takes.
     pub fn cost(&self) -> f64 {
         let (settings, recipe, cost) = (&self.settings, &self.settings.recipe, self.method_cost());
         let [d, m, n] =
-            [settings.dimension, settings.neurons, settings.n].map(|count| count as f64);
+            [settings.dimension, settings.neurons.into(), settings.n].map(|count| count as f64);
         // An inner product has some overhead however small D is.
         let product = d + 3.0;
         let nodes = settings.training_nodes() as f64;
@@ -260,13 +236,15 @@ impl Protocol {
         let training = match (recipe.solver, settings.estimator) {
             (Solver::Descent, _) => recipe.steps as f64 * cost.step * product,
             // At infinite width, a few hundred neurons or harmonics, and as many passes.
-            (Solver::Converged, Estimator::Mle)
-                if settings.neurons == 0 || settings.space == Space::F1 =>
+            (Solver::Converged, Estimator::Mle | Estimator::Cnce)
+                if m == 0.0 || settings.space == Space::F1 =>
             {
                 1e5 * nodes * product
             }
-            (Solver::Converged, _) if settings.neurons == 0 => 300.0 * n * n * product,
-            (_, Estimator::Mle) => solves * (20.0 * nodes * m * product + 600.0 * m.powi(3)),
+            (Solver::Converged, _) if m == 0.0 => 300.0 * n * n * product,
+            (_, Estimator::Mle | Estimator::Cnce) => {
+                solves * (20.0 * nodes * m * product + 600.0 * m.powi(3))
+            }
             _ => 6.0 * n * n * m + 10.0 * n * m * m + solves * m.powi(3),
         };
         let discrepancy =
@@ -283,12 +261,13 @@ impl Protocol {
 
 /// Rounds a trained network to the digits that `f32` training gave it, which halves its record.
 /// The metrics are measured afterwards, so they are exactly those of the stored model.
-fn shortened(mut network: Network) -> Network {
-    let (weights, neurons) = network.parameters_mut();
-    for value in weights.iter_mut().chain(neurons) {
-        *value = format!("{:e}", *value as f32)
-            .parse()
-            .expect("a float reads back");
+fn shortened(mut model: Model) -> Model {
+    if let Model::Network(network) = &mut model {
+        let (weights, neurons) = network.parameters_mut();
+        for value in weights.iter_mut().chain(neurons) {
+            let digits = format!("{:e}", *value as f32);
+            *value = digits.parse().expect("a float reads back");
+        }
     }
-    network
+    model
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::compute::Stream;
 use crate::sec5_algorithms::penalised::node_count;
-use crate::sec5_algorithms::{Estimator, Method, NEWTON_STEPS, Recipe, Selection, Solver, Space};
+use crate::sec5_algorithms::{Estimator, Method, Recipe, Selection, Solver, Space, Width};
 
 /// m in Figures 1, 2, 3, 6 and 7.
 pub(crate) const PAPER_NEURONS: usize = 500;
@@ -31,8 +31,8 @@ pub struct Settings {
     pub teacher: String,
     /// D.
     pub dimension: usize,
-    /// m, or 0 for infinite width.
-    pub neurons: usize,
+    /// m.
+    pub neurons: Width,
     /// The training loss.
     pub estimator: Estimator,
     /// The regime.
@@ -54,47 +54,24 @@ impl Settings {
     /// Resets what has no effect on this cell, so that cells which train alike share their records.
     pub(crate) fn simplified(mut self, method: &dyn Method) -> Self {
         let (recipe, defaults) = (&mut self.recipe, method.defaults());
-        method.reset_unread(recipe);
-        if recipe.selection != Selection::Likelihood {
-            recipe.final_samples = 0;
+        let mut unread = Recipe::OWN_KEYS.to_vec();
+        unread.retain(|key| !method.own_keys().contains(key));
+        if self.space == Space::F2 {
+            unread.extend(["boundary_window", "direction_factor"]);
+        }
+        recipe.reset(&unread, &defaults);
+        if self.estimator == Estimator::Mle && recipe.selection == Selection::TrainingLoss {
+            recipe.selection = Selection::Likelihood;
         }
         recipe.batch_size = recipe.batch_size.min(self.n);
-        if self.space == Space::F2 {
-            (recipe.boundary_window, recipe.direction_factor) = (None, defaults.direction_factor);
-        }
         // Large steps learn soonest, so trying them first lets halving drop the most.
         recipe.step_sizes.sort_by(|a, b| b.total_cmp(a));
         recipe.lambdas.sort_by(f64::total_cmp);
-        if recipe.solver == Solver::Newton {
-            (recipe.steps, recipe.step_sizes, recipe.batch_size) =
-                (NEWTON_STEPS, vec![1.0], self.n);
-            // The path runs from the easiest problem down.
-            recipe.lambdas.reverse();
-        }
         if recipe.solver == Solver::Converged {
-            let Recipe {
-                bandwidth,
-                ksd_estimator,
-                selection,
-                test_samples,
-                biases,
-                sampler,
-                ..
-            } = *recipe;
-            *recipe = Recipe {
-                step_sizes: Vec::new(),
-                lambdas: std::mem::take(&mut recipe.lambdas),
-                solver: Solver::Converged,
-                // A path has few enough points to judge them all on every sample.
-                validation_samples: recipe.validation_samples + recipe.final_samples,
-                bandwidth,
-                ksd_estimator,
-                selection,
-                test_samples,
-                biases,
-                sampler,
-                ..defaults
-            };
+            recipe.reset(Recipe::DESCENT_KEYS, &defaults);
+            (recipe.step_sizes, recipe.automatic, recipe.boundary_window) = Default::default();
+            // A path has few enough points to judge them all on every sample.
+            recipe.validation_samples += std::mem::take(&mut recipe.final_samples);
         }
         self
     }
@@ -109,11 +86,12 @@ impl Settings {
         }
     }
 
-    /// The nodes behind log Z in training, if it uses any: enough that their noise is small beside the data's.
+    /// The points that a solver sets against the data: nodes for log Z, or noisy copies. There are
+    /// enough that their noise is small beside the data's.
     pub(crate) fn training_nodes(&self) -> usize {
         match (self.estimator, self.recipe.solver) {
-            (Estimator::Mle, Solver::Newton) => (10 * self.n).clamp(100_000, 2_000_000),
             (Estimator::Mle, Solver::Converged) => node_count(self.n),
+            (Estimator::Cnce, Solver::Converged) => 2 * self.n * (10_000 / self.n).clamp(3, 30),
             _ => 0,
         }
     }

@@ -44,7 +44,7 @@ impl From<Space> for Curve {
 
 impl XAxis {
     pub(crate) fn of(self, settings: &Settings) -> usize {
-        [settings.n, settings.dimension, settings.neurons][self as usize]
+        [settings.n, settings.dimension, settings.neurons.into()][self as usize]
     }
 }
 
@@ -92,11 +92,21 @@ pub struct RunRow {
     /// The reasons to distrust the run.
     #[serde(default, with = "as_words")]
     pub warnings: Vec<Warning>,
+    /// The model's norm in its own space.
+    #[serde(default)]
+    pub norm: Option<f64>,
+    /// Its neurons whose weight is not 0, unless it is F2 at infinite width.
+    #[serde(default)]
+    pub neurons_used: Option<usize>,
+    /// The Fisher divergence from the teacher.
+    #[serde(default)]
+    pub fisher: Option<f64>,
 }
 
 impl TableRow for RunRow {
     const HEADER: &str = "variant,teacher,dimension,neurons,estimator,space,n,repetition,\
-        step_size,lambda,stopped_at,diverged,kl,ksd,f1sd,record,kl_uniform,warnings";
+        step_size,lambda,stopped_at,diverged,kl,ksd,f1sd,record,kl_uniform,warnings,\
+        norm,neurons_used,fisher";
 }
 
 /// A row of `NAME.csv`: one plotted point.

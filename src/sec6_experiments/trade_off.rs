@@ -102,7 +102,7 @@ impl<'a> Balls<'a> {
     }
 
     /// From the uniform law, at β = 0, down to the λ given.
-    fn follow(&self, mut problem: F1Likelihood, least_lambda: f64) -> Vec<Ball> {
+    fn follow(&self, mut problem: F1Likelihood<'_>, least_lambda: f64) -> Vec<Ball> {
         let largest = *problem.lambdas().end();
         let grid = (0..)
             .map(|step| RATIO.powi(-step))

@@ -1,5 +1,7 @@
 //! One draw of a cell: its samples, and the training of a model on them by each solver.
 
+use std::cell::RefCell;
+
 use serde::{Deserialize, Serialize};
 
 use super::nodes::{TemperedNodes, are_effective, find_the_mass};
@@ -9,17 +11,22 @@ use super::tuning::Attempt;
 use super::validation::{FINALISTS, Validation};
 use crate::compute::{Precision, Stream};
 use crate::sec3_setting::{Energy, GibbsMeasure, Network, Points, Quadrature, Rbf, SettingError};
+use crate::sec5_algorithms::biases::WithBiases;
+use crate::sec5_algorithms::cnce::{Contrast, spread};
 use crate::sec5_algorithms::penalised::{
     self, F1Likelihood, FiniteF2, InfiniteF2, Path, Penalised,
 };
+use crate::sec5_algorithms::stopping::{Stopping, Trained, train_with_stopping};
 use crate::sec5_algorithms::{
-    ConvexF2, Ending, GradientDescent, Method, Recipe, Sampler, Solver, Space, Stopping, Trained,
-    UpdateRule, WithBiases, train_with_stopping,
+    Estimator, GradientDescent, Method, Recipe, Sampler, Space, UpdateRule, Width,
 };
+
+/// The steps at which a run that may be starved is judged, when it is given more.
+const PROBE: [usize; 3] = [15, 30, 60];
 
 /// A point of a run's curve: a checkpoint of Algorithm 1, or a solution on a path.
 ///
-/// Its losses are by the rule that selects, which is the cross-entropy unless `selection` says otherwise.
+/// Its losses are those by which the run's `selection` chooses.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CurvePoint {
@@ -36,11 +43,10 @@ pub struct CurvePoint {
 /// The data of one draw. No model trains on anything but `training`.
 pub(super) struct Samples<'a> {
     settings: &'a Settings,
+    /// The cell's recipe, with what the teacher and the data decide filled in.
+    recipe: Recipe,
     method: &'a dyn Method,
-    /// The one that was set, or else the one that is sound.
-    sampler: Sampler,
     stream: Stream,
-    kernel: Rbf,
     training: Points,
     pub validation: Validation<'a>,
     /// The nodes for log Z in training, where a solver needs them.
@@ -54,42 +60,48 @@ impl<'a> Samples<'a> {
     pub fn draw(
         settings: &'a Settings,
         method: &'a dyn Method,
-        target: &Target,
+        target: &'a Target,
         draw: Draw,
         missed: &[GibbsMeasure],
     ) -> Result<Self, SettingError> {
-        let stream = settings.stream(draw).child(settings.n);
+        let (stream, mut recipe) = (
+            settings.stream(draw).child(settings.n),
+            settings.recipe.clone(),
+        );
         let training = (target.measure).sample(settings.n, &mut stream.child("training"))?;
-        let sampler = match settings.recipe.sampler {
-            Some(sampler) => sampler,
-            None if target.is_cold(settings.recipe.solver)? => Sampler::Tempered,
-            None => Sampler::Uniform,
+        let is_cold = target.is_cold(recipe.solver)?;
+        let sound = if is_cold {
+            Sampler::Tempered
+        } else {
+            Sampler::Uniform
         };
+        let sampler = *recipe.sampler.get_or_insert(sound);
+        if recipe.adapts("boundary_window") {
+            recipe.boundary_window = Some(spread(&training));
+        }
+        // Losses at different steps cannot be compared, so training and validation share one.
+        if settings.estimator == Estimator::Cnce {
+            recipe.noise.get_or_insert_with(|| spread(&training));
+        }
         let (count, mut node_stream) = (settings.training_nodes(), stream.child("training nodes"));
-        let nodes = match (sampler, settings.recipe.solver) {
-            _ if count == 0 => None,
-            // About half of them go to the tails.
-            (Sampler::Tempered, _) => Some(
-                TemperedNodes::new(&training, missed, &node_stream)
-                    .draw(2 * count, &mut node_stream)?,
-            ),
-            (_, Solver::Converged) => Some(penalised::uniform_nodes(
+        let nodes = match sampler {
+            _ if count == 0 || settings.estimator != Estimator::Mle => None,
+            Sampler::Uniform => Some(penalised::uniform_nodes(
                 count,
-                settings.dimension,
+                training.width(),
                 &node_stream,
             )),
-            _ => Some(Quadrature::uniform(
-                count,
-                settings.dimension,
-                &mut node_stream,
-            )),
+            Sampler::Tempered => {
+                let nodes = TemperedNodes::new(&training, missed, &node_stream);
+                // About half of them go to the tails.
+                Some(nodes.draw(2 * count, &mut node_stream)?)
+            }
         };
         Ok(Self {
+            validation: Validation::draw(&recipe, method, target, missed, &stream)?,
             settings,
+            recipe,
             method,
-            kernel: Rbf::new(settings.recipe.bandwidth)?,
-            validation: Validation::draw(settings, method, target, missed, &stream)?,
-            sampler,
             training,
             nodes,
             stream,
@@ -97,94 +109,59 @@ impl<'a> Samples<'a> {
         })
     }
 
-    /// Trains for one attempt after another. Every grid point has the same start and the
-    /// same noise, except that Newton's method goes on from its last solution.
-    pub fn trainer(&self) -> Box<dyn FnMut(Attempt) -> (Trained, Vec<CurvePoint>) + '_> {
-        if self.settings.recipe.solver == Solver::Descent {
-            return Box::new(|attempt| self.descend(attempt));
-        }
-        let mut problem = match &self.nodes {
-            Some(nodes) => ConvexF2::likelihood(self.start(), &self.training, nodes),
-            None => ConvexF2::ksd(self.start(), &self.training, self.kernel),
-        };
-        Box::new(move |Attempt { lambda, .. }| {
-            let single = Precision::Single;
-            let start = self.judge(0, lambda, &problem.network().evaluated_in(single));
-            let (stopped_at, ending) = match problem.solve(lambda) {
-                Some(steps) => (steps, Ending::Stopped(steps)),
-                None => (0, Ending::Diverged(self.settings.recipe.steps)),
-            };
-            let model = [problem.network().evaluated_in(single)];
-            let end = self.judge(stopped_at, lambda, &model[0]);
-            let trained = Trained {
-                validation: self
-                    .validation
-                    .final_among(&model)
-                    .map_or(end.validation, |best| best.1),
-                network: problem.network().clone(),
-                stopped_at,
-                ending,
-                curve: Vec::new(),
-            };
-            (trained, vec![start, end])
-        })
-    }
-
     /// The penalised estimator along a path of λ.
-    pub fn solve(&self) -> (Path, Vec<CurvePoint>) {
-        let Settings {
-            space,
-            neurons,
-            ref recipe,
-            ..
-        } = *self.settings;
-        let (data, biases) = (&self.training, recipe.biases);
-        let mut problem: Box<dyn Penalised> = match (&self.nodes, space, neurons) {
-            (Some(nodes), Space::F1, _) => {
-                let problem = F1Likelihood::new(data, nodes, biases, self.stream.child("search"));
-                Box::new(if neurons == 0 {
-                    problem
-                } else {
-                    problem.with_most_neurons(neurons)
-                })
+    pub fn solve(&self) -> Result<(Path, Vec<CurvePoint>), SettingError> {
+        let (data, recipe, biases) = (&self.training, &self.recipe, self.recipe.biases);
+        let (pairs, search) = (
+            self.settings.training_nodes() / (2 * data.len()),
+            self.stream.child("search"),
+        );
+        let copies = |noise| Contrast::new(data, noise, pairs, &mut self.stream.child("copies"));
+        let (contrast, kernel) = (recipe.noise.map(copies), Rbf::new(recipe.bandwidth)?);
+        let (space, width) = (self.settings.space, self.settings.neurons);
+        let mut problem: Box<dyn Penalised> = match (&self.nodes, &contrast, space, width) {
+            (Some(nodes), _, Space::F1, _) => {
+                Box::new(F1Likelihood::new(data, nodes, biases, search).with_width(width))
             }
-            (Some(nodes), Space::F2, 0) => Box::new(InfiniteF2::likelihood(data, nodes, biases)),
-            (Some(nodes), Space::F2, _) => {
-                Box::new(FiniteF2::likelihood(self.start(), data, nodes))
+            (_, Some(copies), Space::F1, _) => {
+                Box::new(F1Likelihood::conditional(copies, biases, search).with_width(width))
             }
-            (None, _, 0) => Box::new(InfiniteF2::ksd(data, self.kernel)),
-            (None, _, _) => Box::new(FiniteF2::ksd(self.start(), data, self.kernel)),
+            (Some(nodes), .., Width::Infinite) => {
+                Box::new(InfiniteF2::likelihood(data, nodes, biases))
+            }
+            (_, Some(copies), _, Width::Infinite) => {
+                Box::new(InfiniteF2::conditional(data, copies, biases))
+            }
+            (.., Width::Infinite) => Box::new(InfiniteF2::ksd(data, kernel)),
+            (Some(nodes), ..) => Box::new(FiniteF2::likelihood(self.start(), data, nodes)),
+            (_, Some(copies), ..) => Box::new(FiniteF2::conditional(self.start(), copies)),
+            _ => Box::new(FiniteF2::ksd(self.start(), data, kernel)),
         };
-        // A path may grow at either end, so its training losses are matched up by the validation loss.
-        let judged = std::cell::RefCell::new(Vec::new());
+        let curve = RefCell::new(Vec::new());
         let path = penalised::follow_path(&mut *problem, &recipe.lambdas, &|model| {
             let point = self.judge(0, 0.0, model);
-            judged.borrow_mut().push(point);
+            curve.borrow_mut().push(point);
             point.validation
         });
-        let (judged, mut step) = (judged.into_inner(), 0);
-        let curve = path.points.iter().filter_map(|point| {
-            step += point.solution.iterations;
-            let same = judged
-                .iter()
-                .find(|judged| judged.validation == point.validation)?;
-            Some(CurvePoint {
-                step,
-                lambda: point.solution.lambda,
-                ..*same
-            })
-        });
-        let curve = curve.collect();
-        (path, curve)
+        let (mut curve, mut steps) = (curve.into_inner(), 0);
+        for (judged, point) in curve.iter_mut().zip(&path.points) {
+            steps += point.solution.iterations;
+            (judged.step, judged.lambda) = (steps, point.solution.lambda);
+        }
+        Ok((path, curve))
     }
 
-    /// Whether the nodes of training and of validation both cover `model`. Uniform ones are judged by the teacher instead.
+    /// Whether the nodes of training and of validation both cover `model`. Only tempered nodes are
+    /// checked here: for uniform ones, it is the teacher that decides.
     pub fn cover(&self, model: &GibbsMeasure) -> Result<bool, SettingError> {
-        if self.sampler == Sampler::Uniform {
+        if self.recipe.sampler == Some(Sampler::Uniform)
+            || self.settings.estimator != Estimator::Mle
+        {
             return Ok(true);
         }
         let in_training = self.nodes.iter().all(|nodes| are_effective(nodes, model));
-        Ok(in_training && find_the_mass(&self.validation.nodes, model)?)
+        let in_validation = |nodes| find_the_mass(nodes, model);
+        Ok(in_training && self.validation.nodes().map_or(Ok(true), in_validation)?)
     }
 
     fn start(&self) -> Network {
@@ -195,71 +172,40 @@ impl<'a> Samples<'a> {
             ..
         } = *self.settings;
         let stream = &mut self.stream.child("start").child(space);
-        match self.settings.recipe.biases {
-            true => WithBiases::start(space, neurons, dimension, stream),
-            false => space.initial_network(neurons, dimension, stream),
-        }
+        space.start(neurons.into(), dimension, self.recipe.biases, stream)
     }
 
-    fn descend(&self, attempt: Attempt) -> (Trained, Vec<CurvePoint>) {
-        let Attempt {
-            step_size,
-            lambda,
-            hurdles,
-        } = attempt;
-        let Settings {
-            estimator,
-            space,
-            ref recipe,
-            ..
-        } = *self.settings;
-        let descent = GradientDescent {
-            space,
-            step_size,
-            decay: recipe.step_decay,
-            direction_factor: recipe.direction_factor,
-            lambda,
-        };
-        let mut rule: Box<dyn UpdateRule> = match recipe.biases {
-            true => Box::new(WithBiases(descent)),
-            false => Box::new(descent),
-        };
-        let stopping = Stopping {
-            hurdles,
-            ..recipe.stopping()
-        };
-        let mut loss = self.method.loss(
-            &self.training,
-            &Recipe {
-                sampler: Some(self.sampler),
-                ..recipe.clone()
-            },
-            self.stream.child(estimator).child(space),
-        );
+    /// Algorithm 1, with the best of its checkpoints. Every attempt has the same start and the same noise.
+    pub fn descend(&self, attempt: &Attempt) -> (Trained, Vec<CurvePoint>) {
+        let recipe = attempt.stretched(&self.recipe);
+        let mut stopping = recipe.stopping();
+        stopping.hurdles.clone_from(&attempt.hurdles);
         let (mut curve, mut finalists) = (Vec::new(), Vec::<(CurvePoint, Network)>::new());
-        let mut trained = train_with_stopping(
+        let mut trained = self.train(
             self.start(),
-            &mut *loss,
-            &mut *rule,
+            &recipe,
+            attempt,
             &stopping,
             |step, network| {
-                let point = self.judge(step, lambda, &network.evaluated_in(Precision::Single));
+                let point = self.judge(
+                    step,
+                    attempt.lambda,
+                    &network.evaluated_in(Precision::Single),
+                );
                 curve.push(point);
                 if recipe.final_samples > 0 && point.validation.is_finite() {
-                    let place = finalists
-                        .partition_point(|(rival, _)| rival.validation <= point.validation);
+                    let place =
+                        finalists.partition_point(|rival| rival.0.validation <= point.validation);
                     finalists.insert(place, (point, network.clone()));
                     finalists.truncate(FINALISTS);
                 }
                 point.validation
             },
         );
-        let models = Vec::from_iter(
-            finalists
-                .iter()
-                .map(|(_, network)| network.evaluated_in(Precision::Single)),
-        );
-        if let Some((best, loss)) = self.validation.final_among(&models) {
+        let models = finalists
+            .iter()
+            .map(|finalist| finalist.1.evaluated_in(Precision::Single));
+        if let Some((best, loss)) = self.validation.final_among(&Vec::from_iter(models)) {
             let (point, network) = &finalists[best];
             (trained.network, trained.stopped_at, trained.validation) =
                 (network.clone(), point.step, loss);
@@ -267,10 +213,82 @@ impl<'a> Samples<'a> {
         (trained, curve)
     }
 
+    /// The least validation loss that a few more steps from `network` reach, by the method's own
+    /// settings. It is ∞ if the run was not held back, and then its own curve tells more.
+    ///
+    /// A run with few steps, tiny steps or a fast decay has a flat curve wherever it ends. So its
+    /// curve cannot show whether anything was left to gain, and only going on can.
+    pub fn loss_after_more_steps(&self, network: &Network, lambda: f64) -> f64 {
+        let (given, usual) = (&self.recipe, self.method.defaults());
+        // The sum of the step sizes, from the largest first one.
+        let reach = |recipe: &Recipe| {
+            let steps = (0..recipe.steps).map(|t| (1.0 + recipe.step_decay * t as f64).recip());
+            steps.sum::<f64>() * recipe.step_sizes.iter().copied().fold(0.0, f64::max)
+        };
+        let is_held_back = reach(given) < reach(&usual) / 2.0
+            || given.direction_factor < usual.direction_factor
+            || (1..usual.patience).contains(&given.patience);
+        let mut recipe = given.clone();
+        recipe.reset(Recipe::DESCENT_KEYS, &usual);
+        let largest = usual
+            .step_sizes
+            .iter()
+            .rev()
+            .take(2)
+            .filter(|_| is_held_back);
+        let losses = largest.map(|&step_size| {
+            let attempt = Attempt {
+                step_size,
+                lambda,
+                ..Attempt::default()
+            };
+            let judge = |_, network: &Network| {
+                (self.validation)
+                    .losses(&network.evaluated_in(Precision::Single), None)
+                    .1
+            };
+            let probe = self.train(
+                network.clone(),
+                &recipe,
+                &attempt,
+                &Stopping::at(PROBE),
+                judge,
+            );
+            probe.validation
+        });
+        losses.fold(f64::INFINITY, f64::min)
+    }
+
+    fn train(
+        &self,
+        start: Network,
+        recipe: &Recipe,
+        attempt: &Attempt,
+        stopping: &Stopping,
+        judge: impl FnMut(usize, &Network) -> f64,
+    ) -> Trained {
+        let Settings {
+            estimator, space, ..
+        } = *self.settings;
+        let descent = GradientDescent {
+            space,
+            step_size: attempt.step_size,
+            decay: recipe.step_decay,
+            direction_factor: recipe.direction_factor,
+            lambda: attempt.lambda,
+        };
+        let mut rule: Box<dyn UpdateRule> = match recipe.biases {
+            true => Box::new(WithBiases(descent)),
+            false => Box::new(descent),
+        };
+        let stream = self.stream.child(estimator).child(space);
+        let mut loss = self.method.loss(&self.training, recipe, stream);
+        train_with_stopping(start, &mut *loss, &mut *rule, stopping, judge)
+    }
+
     fn judge(&self, step: usize, lambda: f64, model: &dyn Energy) -> CurvePoint {
-        let (training, validation) = self
-            .validation
-            .losses(model, self.keeps_curve.then_some(&self.training));
+        let shown = self.keeps_curve.then_some(&self.training);
+        let (training, validation) = self.validation.losses(model, shown);
         CurvePoint {
             step,
             lambda,

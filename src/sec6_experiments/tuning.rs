@@ -1,25 +1,55 @@
 //! Tuning (§6): try each step size and λ of the grid, and keep the one of least validation loss.
 //!
-//! Grid points that lag far behind are abandoned, as in successive halving. A trial stops after
-//! about an eighth of its steps if two thirds of the grid did better by then, and after half of
-//! them if four ninths did. So at least four of a 3 × 3 grid, with two different step sizes, are
-//! never abandoned. The rule is the same in both spaces.
+//! **Halving.** Grid points that lag far behind are abandoned. A trial stops after about an eighth of
+//! its steps if two thirds of the grid did better by then, and after half of them if four ninths did.
+//! So at least four of a 3 × 3 grid, with two different step sizes, are never abandoned.
+//!
+//! **Widening.** If the best trial is at an edge of the grid, a better one may lie beyond. So tuning
+//! goes on past that edge, one trial at a time, until the best has a worse neighbour on each side. If
+//! the best is still improving at its end, it is tried again with three times the steps. Whatever
+//! the user set stays as it is.
+//!
+//! The rules are the same in both spaces.
 
 use serde::{Deserialize, Serialize};
 
-use crate::sec5_algorithms::{Ending, Recipe, Trained};
+use crate::sec5_algorithms::stopping::Trained;
+use crate::sec5_algorithms::{Ending, Recipe};
 
 /// The share of the steps at each rung, and the ninths of the grid that pass it.
 const RUNGS: [(f64, usize); 2] = [(0.125, 6), (0.5, 4)];
+/// The trials that may widen a grid, and the factor by which each goes beyond it in step size or in λ.
+const MOST_WIDER: usize = 6;
+const WIDER: (f64, f64) = (3.0, 10.0);
+/// A run may be made this many times longer, twice.
+const LONGER: usize = 3;
+/// A trial is still improving if its second half gained this share of its whole gain.
+const STILL_GAINING: f64 = 0.002;
 
-/// A grid point to train, and the losses that it must reach on the way.
+/// A run of Algorithm 1 to make.
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Attempt {
     pub step_size: f64,
     pub lambda: f64,
+    pub steps: usize,
+    /// The losses that it must have reached by certain steps, or be abandoned.
+    #[serde(skip)]
     pub hurdles: Vec<(usize, f64)>,
 }
 
-/// The content of `tuning.json`: the grid points tried so far.
+impl Attempt {
+    /// `recipe` at this length. A longer run's step decays more slowly, or it would hardly get further.
+    pub fn stretched(&self, recipe: &Recipe) -> Recipe {
+        let mut stretched = recipe.clone();
+        stretched.steps = self.steps;
+        if recipe.adapts("step_decay") {
+            stretched.step_decay *= recipe.steps as f64 / self.steps as f64;
+        }
+        stretched
+    }
+}
+
+/// The content of `tuning.json`: the trials so far.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Tuning {
     pub trials: Vec<Trial>,
@@ -28,8 +58,8 @@ pub(crate) struct Tuning {
 /// A loss is `None` if no checkpoint had a finite one.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Trial {
-    step_size: f64,
-    lambda: f64,
+    #[serde(flatten)]
+    attempt: Attempt,
     /// The least validation loss.
     validation: Option<f64>,
     /// The least up to each rung.
@@ -37,138 +67,218 @@ pub(crate) struct Trial {
     stopped_at: usize,
     ended_at: usize,
     diverged: bool,
+    improving: bool,
+}
+
+impl Trial {
+    fn loss(&self) -> f64 {
+        self.validation.unwrap_or(f64::INFINITY)
+    }
 }
 
 /// The first checkpoint at or past each rung.
 fn rung_steps(recipe: &Recipe) -> [usize; 2] {
     let checkpoints = recipe.stopping().checkpoints;
     RUNGS.map(|(share, _)| {
-        checkpoints
-            [checkpoints.partition_point(|&step| (step as f64) < share * recipe.steps as f64)]
+        let is_early = |&step: &usize| (step as f64) < share * recipe.steps as f64;
+        checkpoints[checkpoints.partition_point(is_early)]
     })
 }
 
 impl Tuning {
-    /// A grid point, with the hurdles that the trials so far have set.
-    pub fn attempt(&self, recipe: &Recipe, (step_size, lambda): (f64, f64)) -> Attempt {
-        let hurdle = |(rung, step): (usize, usize)| {
-            let mut rivals: Vec<f64> = self
-                .trials
-                .iter()
-                .filter_map(|trial| trial.at_rungs[rung])
-                .collect();
-            rivals.sort_by(f64::total_cmp);
-            let places = (RUNGS[rung].1 * recipe.grid().len()).div_ceil(9).max(2);
-            rivals
-                .get(places - 1)
-                .filter(|_| recipe.halving)
-                .map(|&loss| (step, loss))
-        };
-        let hurdles = rung_steps(recipe)
-            .into_iter()
-            .enumerate()
-            .filter_map(hurdle)
-            .collect();
-        Attempt {
-            step_size,
-            lambda,
-            hurdles,
+    /// The trial to make next, unless tuning is done.
+    pub fn next(&self, recipe: &Recipe) -> Option<Attempt> {
+        let grid = recipe.grid();
+        if let Some(&(step_size, lambda)) = grid.get(self.trials.len()) {
+            let hurdle = |(rung, step): (usize, usize)| {
+                let losses = self.trials.iter().filter_map(|trial| trial.at_rungs[rung]);
+                let mut rivals = Vec::from_iter(losses.filter(|_| recipe.halving));
+                rivals.sort_by(f64::total_cmp);
+                let places = (RUNGS[rung].1 * grid.len()).div_ceil(9).max(2);
+                Some((step, *rivals.get(places - 1)?))
+            };
+            let rungs = rung_steps(recipe).into_iter().enumerate();
+            return Some(Attempt {
+                step_size,
+                lambda,
+                steps: recipe.steps,
+                hurdles: rungs.filter_map(hurdle).collect(),
+            });
         }
+        let best = self.best_trial()?;
+        let mut next = best.attempt.clone();
+        let [(least_step, most_step), (_, most_lambda), (_, most_steps)] =
+            [step_of, lambda_of, |tried: &Attempt| tried.steps as f64].map(|of| self.range(of));
+        let wider = self.trials[grid.len()..]
+            .iter()
+            .filter(|trial| trial.attempt.steps == recipe.steps);
+        let has_room = wider.count() < MOST_WIDER && most_steps == recipe.steps as f64;
+        let may_widen = |key| has_room && recipe.adapts(key);
+        // If no trial left the start, they all diverged.
+        if may_widen("step_sizes") && (best.stopped_at == 0 || next.step_size == least_step) {
+            next.step_size = least_step / WIDER.0;
+        } else if may_widen("step_sizes") && next.step_size == most_step {
+            next.step_size *= WIDER.0;
+        } else if may_widen("lambdas") && next.lambda == most_lambda && most_lambda > 0.0 {
+            next.lambda *= WIDER.1;
+        } else {
+            let is_longest = next.steps as f64 == most_steps;
+            next.steps *= LONGER;
+            let has_room = recipe.adapts("steps") && next.steps <= LONGER.pow(2) * recipe.steps;
+            return (best.improving && is_longest && has_room).then_some(next);
+        }
+        Some(next)
     }
 
-    /// Notes how a grid point did.
-    pub fn add(&mut self, recipe: &Recipe, (step_size, lambda): (f64, f64), trained: &Trained) {
-        let least_by = |rung| {
-            let losses = trained
-                .curve
-                .iter()
-                .filter(|(step, loss)| *step <= rung && loss.is_finite());
-            losses.map(|&(_, loss)| loss).min_by(f64::total_cmp)
-        };
+    /// The least and the greatest value tried.
+    fn range(&self, of: fn(&Attempt) -> f64) -> (f64, f64) {
+        let values = self.trials.iter().map(|trial| of(&trial.attempt));
+        values.fold((f64::INFINITY, 0.0), |(low, high), x| {
+            (x.min(low), x.max(high))
+        })
+    }
+
+    /// Notes how a trial did.
+    pub fn add(&mut self, recipe: &Recipe, mut attempt: Attempt, trained: &Trained) {
+        let [start, halfway, end] =
+            [0, attempt.steps / 2, attempt.steps].map(|at| trained.least_by(at));
+        let is_late = 4 * trained.stopped_at >= 3 * attempt.steps;
+        let finite = |loss: f64| loss.is_finite().then_some(loss);
+        attempt.hurdles.clear();
         self.trials.push(Trial {
-            step_size,
-            lambda,
-            validation: Some(trained.validation).filter(|loss| loss.is_finite()),
-            at_rungs: rung_steps(recipe).map(least_by),
+            validation: finite(trained.validation),
+            at_rungs: rung_steps(recipe).map(|rung| finite(trained.least_by(rung))),
             stopped_at: trained.stopped_at,
             ended_at: match trained.ending {
-                Ending::Completed => recipe.steps,
+                Ending::Completed => attempt.steps,
                 Ending::Stopped(step) | Ending::Diverged(step) => step,
             },
             diverged: matches!(trained.ending, Ending::Diverged(_)),
+            improving: is_late && halfway - end > STILL_GAINING * (start - end),
+            attempt,
         });
     }
 
-    fn best_place(&self) -> usize {
-        let places = 0..self.trials.len();
-        let best = places.min_by(|&a, &b| self.loss(a).total_cmp(&self.loss(b)));
-        best.expect("a grid is never empty")
+    /// The trial of least validation loss, and the first of equals.
+    fn best_trial(&self) -> Option<&Trial> {
+        (self.trials.iter()).min_by(|a, b| a.loss().total_cmp(&b.loss()))
     }
 
-    fn loss(&self, place: usize) -> f64 {
-        self.trials[place].validation.unwrap_or(f64::INFINITY)
-    }
-
-    /// By how much the best grid point beats its neighbour, if it is at an end of the steps or of
-    /// the λ. No λ lies beyond 0, so that is no end.
-    pub fn lead_at_an_edge(&self, recipe: &Recipe) -> f64 {
-        let (best, width) = (self.best_place(), recipe.lambdas.len());
-        let lead = |index: usize, count: usize, stride: usize| match index {
-            _ if count == 1 => 0.0,
-            0 => self.loss(best + stride) - self.loss(best),
-            _ if index + 1 == count => self.loss(best - stride) - self.loss(best),
-            _ => 0.0,
-        };
-        let in_lambda = lead(
-            best % width,
-            if self.trials[best].lambda > 0.0 {
-                width
-            } else {
-                1
-            },
-            1,
-        );
-        lead(best / width, recipe.step_sizes.len(), width).max(in_lambda)
-    }
-
-    /// The grid point of least validation loss, and the first of equals. It meets no hurdle.
+    /// What the repetitions train by.
     pub fn best(&self) -> Attempt {
-        let best = &self.trials[self.best_place()];
-        Attempt {
-            step_size: best.step_size,
-            lambda: best.lambda,
-            hurdles: Vec::new(),
-        }
+        let best = self.best_trial().expect("a grid is never empty");
+        best.attempt.clone()
     }
+
+    /// By how much the best trial beats its neighbour, if it is at an end of the step sizes or of the
+    /// λ. No λ lies beyond 0, so that is no end.
+    pub fn lead_at_an_edge(&self) -> f64 {
+        let best = self.best_trial().expect("a grid is never empty");
+        let lead = |along: fn(&Attempt) -> f64, across: fn(&Attempt) -> f64| {
+            let (own, (least, most)) = (along(&best.attempt), self.range(along));
+            let gap = |trial: &Trial| (along(&trial.attempt) - own).abs();
+            let is_in_line = |trial: &&Trial| {
+                across(&trial.attempt) == across(&best.attempt) && gap(trial) > 0.0
+            };
+            let nearest = self
+                .trials
+                .iter()
+                .filter(is_in_line)
+                .min_by(|a, b| gap(a).total_cmp(&gap(b)));
+            let at_an_end = own > 0.0 && (own == least || own == most);
+            nearest
+                .filter(|_| at_an_end)
+                .map_or(0.0, |trial| trial.loss() - best.loss())
+        };
+        lead(step_of, lambda_of).max(lead(lambda_of, step_of))
+    }
+}
+
+fn step_of(attempt: &Attempt) -> f64 {
+    attempt.step_size
+}
+
+fn lambda_of(attempt: &Attempt) -> f64 {
+    attempt.lambda
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::compute::Stream;
-    use crate::sec5_algorithms::{Estimator, Space};
+    use crate::sec5_algorithms::recipe::Protocol;
+    use crate::sec5_algorithms::{Estimator, Space, Training};
 
-    /// Trials whose loss falls from 10 to these values at once, and by 1 more at the last step.
+    /// A run whose loss falls from 10 to `loss` at once, and by `late` more at the last step.
+    fn trained(steps: usize, loss: f64, late: f64) -> Trained {
+        Trained {
+            network: Space::F2.initial_network(1, 2, &mut Stream::new(0)),
+            stopped_at: if late > 0.0 { steps } else { 1 },
+            validation: loss - late,
+            ending: Ending::Completed,
+            curve: vec![(0, 10.0), (1, loss), (steps, loss - late)],
+        }
+    }
+
     fn tuning(recipe: &Recipe, losses: &[f64]) -> Tuning {
         let mut tuning = Tuning::default();
-        for (&loss, point) in losses.iter().zip(recipe.grid()) {
-            let trained = Trained {
-                network: Space::F2.initial_network(1, 2, &mut Stream::new(0)),
-                stopped_at: 1000,
-                validation: loss - 1.0,
-                ending: Ending::Completed,
-                curve: vec![(0, 10.0), (1, loss), (1000, loss - 1.0)],
-            };
-            tuning.add(recipe, point, &trained);
+        for &loss in losses {
+            let attempt = tuning.next(recipe).unwrap();
+            tuning.add(recipe, attempt, &trained(1000, loss, 1.0));
         }
         tuning
+    }
+
+    /// The whole of tuning, on a loss that is least at this step size and λ.
+    fn tuned(training: Training, (step, lambda): (f64, f64), late: f64) -> Tuning {
+        let recipe = training.recipe(&*Estimator::Mle.method().unwrap(), false);
+        let mut tuning = Tuning::default();
+        while let Some(attempt) = tuning.next(&recipe) {
+            let off = (attempt.step_size / step).ln().abs()
+                + ((attempt.lambda + 1e-9) / lambda).ln().abs();
+            let run = trained(attempt.steps, 0.1 * off, late * attempt.steps as f64);
+            tuning.add(&recipe, attempt, &run);
+        }
+        tuning
+    }
+
+    #[test]
+    fn the_grid_widens_until_the_best_is_inside_it() {
+        for (step, lambda, trials) in [(0.05, 2.5e-6, 9), (4.5, 1e-9, 12), (0.005 / 3.0, 0.025, 13)]
+        {
+            let tuning = tuned(Training::default(), (step, lambda), 0.0);
+            let best = tuning.best();
+            assert!((best.step_size / step - 1.0).abs() + (best.lambda - lambda).abs() < 1e-8);
+            assert_eq!(
+                (tuning.trials.len(), tuning.lead_at_an_edge()),
+                (trials, 0.0)
+            );
+        }
+    }
+
+    #[test]
+    fn widening_keeps_to_its_budget_and_to_what_was_set() {
+        let spent = tuned(Training::default(), (1e9, 1e-9), 1e-4);
+        assert_eq!((spent.trials.len(), spent.best().steps), (9 + 6 + 2, 9000));
+        assert!(spent.lead_at_an_edge() > 0.0);
+        let set = Training {
+            steps: Some(1000),
+            step_sizes: Some(vec![0.1, 1.0]),
+            ..Training::default()
+        };
+        assert_eq!(tuned(set, (1e9, 1e-9), 1e-4).trials.len(), 6);
+        let paper = Training {
+            protocol: Some(Protocol::Paper),
+            ..Training::default()
+        };
+        assert_eq!(tuned(paper, (1e9, 1.0), 1e-4).trials.len(), 9);
     }
 
     #[test]
     fn hurdles_are_the_fourth_and_sixth_best_at_their_rungs() {
         let mut recipe = Recipe::paper(Estimator::Mle);
         let hurdles =
-            |recipe: &Recipe, losses| tuning(recipe, losses).attempt(recipe, (1.0, 0.0)).hurdles;
+            |recipe: &Recipe, losses| tuning(recipe, losses).next(recipe).unwrap().hurdles;
         let losses = [5.0, 1.0, 7.0, 3.0, 2.0, 6.0, 4.0];
         assert_eq!(hurdles(&recipe, &losses[..3]), []);
         assert_eq!(hurdles(&recipe, &losses[..4]), [(523, 7.0)]);
@@ -184,7 +294,7 @@ mod tests {
         let lead = |best: usize| {
             let mut losses = [2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0, 5.5, 6.0];
             losses[best] = 1.0;
-            tuning(&recipe, &losses).lead_at_an_edge(&recipe)
+            tuning(&recipe, &losses).lead_at_an_edge()
         };
         assert_eq!(
             [0, 1, 2, 3, 4, 5, 6, 7, 8].map(lead),

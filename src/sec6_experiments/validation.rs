@@ -2,15 +2,15 @@
 //!
 //! N samples measure a difference δ in KL to about √(2δ/N), and the differences that matter fall
 //! like 1/n. So 2000 samples, which follow a run well enough, cannot pick its best model once n is
-//! large. They only name the *finalists*, which a sample that grows with n then judges.
+//! large. They only name ten *finalists*. A sample that grows with n then judges these, in three
+//! rounds, and the worse ones drop out after each.
 
 use super::nodes::TemperedNodes;
-use super::settings::Settings;
 use super::target::Target;
 use crate::compute::Stream;
 use crate::sec3_setting::{DiscreteGibbs, Energy, GibbsMeasure, Points, Quadrature, SettingError};
 use crate::sec5_algorithms::penalised::uniform_nodes;
-use crate::sec5_algorithms::{Discrepancy, Method, Sampler, Selection, Solver};
+use crate::sec5_algorithms::{Discrepancy, Method, Recipe, Sampler, Selection, Solver};
 
 /// Uniform nodes for each validation sample, so that log Z adds little to the sample's own noise.
 const NODES_PER_SAMPLE: usize = 5;
@@ -33,140 +33,144 @@ fn affordable(wanted: usize, target: &Target) -> Result<usize, SettingError> {
 
 /// The validation samples of one draw.
 pub(super) struct Validation<'a> {
-    settings: &'a Settings,
+    recipe: Recipe,
+    teacher: &'a dyn Energy,
     stream: Stream,
     sample: Points,
-    pub nodes: Quadrature,
     rule: Rule,
-    /// The samples and nodes of each round of the final, if there is one.
-    rounds: Vec<(Points, Quadrature)>,
+    /// The sample and the rule of each round of the final, if there is one.
+    rounds: Vec<(Points, Rule)>,
 }
 
+/// What a model's loss on a sample is.
 enum Rule {
-    Likelihood,
-    Discrepancy(Discrepancy),
-    /// The teacher on the nodes, and its own cross-entropy there.
-    Teacher(DiscreteGibbs, f64),
+    /// The cross-entropy, with log Z over these nodes.
+    Likelihood(Quadrature),
+    /// The method's own loss, which needs no Z.
+    Own(Discrepancy),
 }
 
 impl<'a> Validation<'a> {
+    /// Tempered nodes also cover the `missed` models.
     pub fn draw(
-        settings: &'a Settings,
+        recipe: &Recipe,
         method: &dyn Method,
-        target: &Target,
+        target: &'a Target,
         missed: &[GibbsMeasure],
         stream: &Stream,
     ) -> Result<Self, SettingError> {
-        let (recipe, dimension) = (&settings.recipe, settings.dimension);
-        let count = match recipe.solver {
-            Solver::Converged => affordable(recipe.validation_samples, target)?,
-            _ => recipe.validation_samples,
+        let (teacher, is_solved) = (target.measure.energy(), recipe.solver == Solver::Converged);
+        let count = match is_solved {
+            true => affordable(recipe.validation_samples, target)?,
+            false => recipe.validation_samples,
         };
-        let sample = target
-            .measure
-            .sample(count, &mut stream.child("validation"))?;
+        let own = (method.held_out_loss()).filter(|_| recipe.selection == Selection::TrainingLoss);
         let mut node_stream = stream.child("validation nodes");
-        let is_tempered =
-            target.is_cold(recipe.solver)? || recipe.sampler == Some(Sampler::Tempered);
+        let is_cold = target.is_cold(recipe.solver)? || recipe.sampler == Some(Sampler::Tempered);
         // A sample of their own places the nodes, since the validation sample may be tiny.
         let shown = || target.measure.sample(SHOWN, &mut stream.child("shape"));
-        let shape = is_tempered.then(shown).transpose()?;
+        let shape = (is_cold && own.is_none()).then(shown).transpose()?;
         let tempered = shape.map(|points| TemperedNodes::new(&points, missed, &node_stream));
-        let nodes_from = |count, stream: &mut Stream| match &tempered {
-            Some(tempered) => tempered.draw(count, stream),
-            None if recipe.solver == Solver::Converged => {
-                Ok(uniform_nodes(count, dimension, stream))
-            }
-            None => Ok(Quadrature::uniform(count, dimension, stream)),
+        let rule = |nodes, stream: &mut Stream| -> Result<Rule, SettingError> {
+            Ok(Rule::Likelihood(match (own, &tempered) {
+                (Some(loss), _) => return Ok(Rule::Own(loss)),
+                (_, Some(tempered)) => tempered.draw(nodes, stream)?,
+                _ if is_solved => uniform_nodes(nodes, teacher.dimension(), stream),
+                _ => Quadrature::uniform(nodes, teacher.dimension(), stream),
+            }))
         };
-        let node_count = match recipe.solver {
-            Solver::Converged if is_tempered => (2 * sample.len()).max(20_000),
-            Solver::Converged => sample.len().max(10_000),
+        let nodes = match is_solved {
+            true if is_cold => (2 * count).max(20_000),
+            true => count.max(10_000),
             // Naming the finalists takes less precision than choosing among them.
-            _ if recipe.final_samples > 0 => 2 * sample.len().max(SHOWN),
-            _ => (NODES_PER_SAMPLE * sample.len()).max(10_000),
-        };
-        let nodes = nodes_from(node_count, &mut node_stream)?;
-        let rule = match (recipe.selection, method.discrepancy()) {
-            (Selection::TrainingLoss, Some(discrepancy)) => Rule::Discrepancy(discrepancy),
-            (Selection::TeacherKl, _) => {
-                let on_nodes = nodes.gibbs(target.measure.energy());
-                let entropy =
-                    -on_nodes.kl(&DiscreteGibbs::from_log_masses(nodes.log_weights().into()));
-                Rule::Teacher(on_nodes, entropy)
-            }
-            _ => Rule::Likelihood,
+            false if recipe.final_samples > 0 => 2 * count.max(SHOWN),
+            false => (NODES_PER_SAMPLE * count).max(10_000),
         };
         let (mut rounds, size) = (Vec::new(), affordable(recipe.final_samples, target)?);
         for (round, (_, share)) in ROUNDS.iter().enumerate().filter(|_| size > 0) {
-            let count = (share * size as f64).ceil() as usize;
+            let count = ((share * size as f64).ceil() as usize).max(2);
             let mut stream = stream.child("final").child(round);
-            let nodes = nodes_from(3 * count / 2, &mut stream)?;
-            rounds.push((target.measure.sample(count, &mut stream)?, nodes));
+            let rule = rule(3 * count / 2, &mut stream)?;
+            rounds.push((target.measure.sample(count, &mut stream)?, rule));
         }
         Ok(Self {
-            settings,
+            recipe: recipe.clone(),
+            teacher,
             stream: stream.child("judge"),
-            sample,
-            nodes,
-            rule,
+            sample: (target.measure).sample(count, &mut stream.child("validation"))?,
+            rule: rule(nodes, &mut node_stream)?,
             rounds,
         })
     }
 
-    /// The loss by the recipe's rule: on the first of the training points, if they are given, and
+    /// The nodes behind log Z, if the rule needs it.
+    pub fn nodes(&self) -> Option<&Quadrature> {
+        match &self.rule {
+            Rule::Likelihood(nodes) => Some(nodes),
+            Rule::Own(_) => None,
+        }
+    }
+
+    /// A model's loss on any sample, under `rule`.
+    fn judge<'b>(&'b self, rule: &'b Rule, model: &'b dyn Energy) -> impl Fn(&Points) -> f64 + 'b {
+        let log_z = match rule {
+            Rule::Likelihood(nodes) => nodes.log_partition(model),
+            Rule::Own(_) => 0.0,
+        };
+        move |points| match rule {
+            Rule::Own(loss) => loss(points, model, &self.recipe, self.stream.clone()),
+            _ => model.energies(points).iter().sum::<f64>() / points.len() as f64 + log_z,
+        }
+    }
+
+    /// The loss on the first of the training points, or NaN if they are not given, and then the loss
     /// on the validation sample.
     pub fn losses(&self, model: &dyn Energy, training: Option<&Points>) -> (f64, f64) {
-        let training = training.map(|points| points.select(0..points.len().min(SHOWN)));
-        let on_training = |loss: &dyn Fn(&Points) -> f64| training.as_ref().map_or(f64::NAN, loss);
-        if let Rule::Discrepancy(discrepancy) = self.rule {
-            let on = |points: &Points| {
-                discrepancy(points, model, &self.settings.recipe, self.stream.clone())
-            };
-            return (on_training(&on), on(&self.sample));
-        }
-        let gibbs = self.nodes.gibbs(model);
-        let on = |points: &Points| {
-            model.energies(points).iter().sum::<f64>() / points.len() as f64 + gibbs.log_partition()
+        let loss = self.judge(&self.rule, model);
+        let first = training.map(|points| points.select(0..points.len().min(SHOWN)));
+        let validation = match (self.recipe.selection, self.nodes()) {
+            // The cross-entropy with the teacher itself in place of a sample.
+            (Selection::TeacherKl, Some(nodes)) => {
+                let base = DiscreteGibbs::from_log_masses(nodes.log_weights().into());
+                let teacher = nodes.gibbs(self.teacher);
+                teacher.kl(&nodes.gibbs(model)) - teacher.kl(&base)
+            }
+            _ => loss(&self.sample),
         };
-        match &self.rule {
-            Rule::Teacher(teacher, entropy) => (on_training(&on), entropy + teacher.kl(&gibbs)),
-            _ => (on_training(&on), on(&self.sample)),
-        }
+        (first.as_ref().map_or(f64::NAN, loss), validation)
     }
 
-    /// The least difference between two models' losses that is neither noise nor slight, beside a
-    /// model whose KL is `kl` and whose loss has fallen by `gain`.
-    pub fn clear_difference(&self, kl: f64, gain: f64) -> f64 {
+    /// The least falls in the loss that deserve a warning: between two checkpoints of one run, and
+    /// between two grid points. Each must be more than noise, and not slight beside the loss that is
+    /// left above the teacher's.
+    ///
+    /// The kept model's test KL is `kl`, and its loss has fallen from `start` to `end`.
+    pub fn clear_falls(&self, kl: f64, start: f64, end: f64) -> (f64, f64) {
+        if let Rule::Own(_) = self.rule {
+            // The noise of this loss is not known, so a hundredth of the whole fall stands for it.
+            let left = end - self.losses(self.teacher, None).1;
+            let clear = SLIGHT * left.max(SLIGHT * (start - end));
+            return (clear, clear);
+        }
         let in_final: usize = self.rounds.iter().map(|(sample, _)| sample.len()).sum();
-        match self.rule {
-            // Three standard errors: δ > 3√(2δ/N).
-            Rule::Likelihood => (SLIGHT * kl).max(18.0 / in_final.max(self.sample.len()) as f64),
-            Rule::Teacher(..) => SLIGHT * kl,
-            Rule::Discrepancy(_) => SLIGHT * gain,
-        }
+        let samples = match self.recipe.selection {
+            Selection::TeacherKl => f64::INFINITY,
+            _ => in_final.max(self.sample.len()) as f64,
+        };
+        // Two standard errors within a run, whose noise is mostly shared, and three between runs.
+        let (within, between) = (8.0 / self.sample.len() as f64, 18.0 / samples);
+        (within.max(SLIGHT * kl), between.max(SLIGHT * kl))
     }
 
-    /// The same for two checkpoints near the end of one run, whose noise is mostly shared.
-    pub fn clear_fall(&self, kl: f64, gain: f64) -> f64 {
-        match self.rule {
-            Rule::Discrepancy(_) => SLIGHT * gain,
-            _ => (SLIGHT * kl).max(8.0 / self.sample.len() as f64),
-        }
-    }
-
-    /// The place of the best of some models, and its cross-entropy on all the samples of the final.
-    /// The worse ones drop out after each round. `None` if there is no final, or no model.
+    /// The place of the best of some models, and its loss on all the samples of the final. It is
+    /// `None` if there is no final, or no model.
     pub fn final_among(&self, models: &[impl Energy]) -> Option<(usize, f64)> {
         let mut standing: Vec<(usize, f64)> = (0..models.len()).map(|place| (place, 0.0)).collect();
-        for ((sample, nodes), (entrants, share)) in self.rounds.iter().zip(ROUNDS) {
+        for ((sample, rule), (entrants, share)) in self.rounds.iter().zip(ROUNDS) {
             standing.truncate(entrants);
             for (place, loss) in &mut standing {
                 // NaN counts as the worst.
-                *loss += share
-                    * nodes
-                        .cross_entropy(sample, &models[*place])
-                        .min(f64::INFINITY);
+                *loss += share * self.judge(rule, &models[*place])(sample).min(f64::INFINITY);
             }
             standing.sort_by(|a, b| a.1.total_cmp(&b.1));
         }

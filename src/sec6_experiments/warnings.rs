@@ -2,6 +2,7 @@
 
 use crate::compute::{Stream, add_scaled, dot};
 use crate::sec3_setting::{GibbsMeasure, SettingError};
+use crate::sec5_algorithms::cnce::logistic;
 use crate::sec5_algorithms::penalised::lbfgs::Lbfgs;
 
 spelled! {
@@ -11,7 +12,7 @@ spelled! {
         Untrained = "untrained",
         /// The chosen step or λ is at an end of its grid, and clearly better than its neighbour.
         GridEdge = "grid-edge",
-        /// The last checkpoint is the best, and the validation loss was still falling.
+        /// The validation loss was still falling at the end, or falls when the run is given more steps.
         StillImproving = "still-improving",
         /// A solver stopped short of its tolerance.
         NotConverged = "not-converged",
@@ -32,16 +33,16 @@ impl Warning {
                 "the start was kept, because training diverged or only made it worse; try smaller `step_sizes`, unless the data are too few to learn from"
             }
             Self::GridEdge => {
-                "the best step or λ is at an end of its grid, so a better one may lie beyond; widen `step_sizes` or `lambdas` on that side, or under MLE set `solver = \"converged\"`"
+                "the best step or λ is at an end of its grid, so a better one may lie beyond; widen `step_sizes` or `lambdas` on that side, or under MLE and CNCE set `solver = \"converged\"`"
             }
             Self::StillImproving => {
-                "the validation loss was still falling at the last step; raise `steps` or `step_sizes`, or under MLE set `solver = \"converged\"`"
+                "descent ended while there was still loss to gain; raise `steps` or `step_sizes`, lower `step_decay`, or under MLE and CNCE set `solver = \"converged\"`"
             }
             Self::NotConverged => {
                 "the solver stopped short of its tolerance, so the model may not be the minimiser; see the record's `residual`, and try more `neurons` or a milder teacher"
             }
             Self::Misspecified => {
-                "the teacher has an odd part that is not linear, which no student without biases can approximate; under MLE, set `biases = true`"
+                "the teacher has an odd part that is not linear, which no student without biases can approximate; under MLE and CNCE, set `biases = true`"
             }
             Self::KlUnreliable => {
                 "the test KL may be more than 5% off, since too few effective points fall where the teacher or the model has its mass; use a milder teacher"
@@ -75,14 +76,13 @@ pub(super) fn needs_biases(measure: &GibbsMeasure) -> Result<bool, SettingError>
     let log_odds: Vec<f64> = energies
         .map(|(there, here)| (there - here).min(500.0))
         .collect();
-    let softplus = |t: f64| t.max(0.0) + (-t.abs()).exp().ln_1p();
-    let chance = |t: f64| (-softplus(-t)).exp();
     let mean_kl = |a: &[f64], gradient: &mut [f64]| {
         gradient.fill(0.0);
         let kls = points.rows().zip(&log_odds).map(|(x, &truth)| {
             let guess = dot(a, x);
-            add_scaled(gradient, (chance(guess) - chance(truth)) / count as f64, x);
-            softplus(guess) - softplus(truth) - chance(truth) * (guess - truth)
+            let [(loss, chance), (true_loss, true_chance)] = [guess, truth].map(logistic);
+            add_scaled(gradient, (chance - true_chance) / count as f64, x);
+            loss - true_loss - true_chance * (guess - truth)
         });
         kls.sum::<f64>() / count as f64
     };

@@ -2,8 +2,9 @@
 
 use shallow_ebm::figures::{FigureError, Summary, run_experiment};
 use shallow_ebm::runner::{Experiment, Options, Record, Variant};
+use shallow_ebm::sec5_algorithms::method::Discrepancy;
 use shallow_ebm::sec5_algorithms::{
-    Batches, Discrepancy, Estimator, Gradient, Likelihood, Loss, Method, Recipe, Space,
+    Batches, Estimator, Gradient, Likelihood, Loss, Method, Recipe, Space,
 };
 use shallow_ebm::sec6_experiments::Teacher;
 use shallow_ebm::{Matrix, Network, Points, Stream};

@@ -7,6 +7,7 @@ use std::process::{Command, Output};
 
 /// An experiment that takes a fraction of a second. Keys may be appended.
 pub const TINY: &str = r#"name = "tiny"
+protocol = "paper"
 dimension = 4
 sizes = [60, 400]
 estimators = ["mle", "ksd", "f1sd"]

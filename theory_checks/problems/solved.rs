@@ -1,22 +1,14 @@
 //! The solved estimators on a sample of a target, for the checks of the studies.
 
-use shallow_ebm::Energy;
 use shallow_ebm::sec3_setting::RejectionSampler;
 use shallow_ebm::sec5_algorithms::Space;
-use shallow_ebm::sec5_algorithms::penalised::{
-    Estimate, F1Likelihood, InfiniteF2, follow_path, nodes_for,
-};
+use shallow_ebm::sec5_algorithms::penalised::{F1Likelihood, InfiniteF2, follow_path, nodes_for};
+use shallow_ebm::{Energy, Model};
 
 use crate::support::library_stream;
 
 /// Maximum likelihood at infinite width on n draws, with λ chosen on 2000 others.
-pub fn solved_on(
-    target: &dyn Energy,
-    n: usize,
-    space: Space,
-    biases: bool,
-    label: &str,
-) -> Estimate {
+pub fn solved_on(target: &dyn Energy, n: usize, space: Space, biases: bool, label: &str) -> Model {
     let (stream, sampler) = (
         library_stream(label),
         RejectionSampler::new(target).unwrap(),

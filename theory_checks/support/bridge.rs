@@ -3,7 +3,9 @@
 use std::ops::ControlFlow;
 
 use shallow_ebm::sec3_setting::Quadrature;
-use shallow_ebm::sec5_algorithms::{Ending, Loss, UpdateRule, train};
+use shallow_ebm::sec5_algorithms::algorithm1::Ending;
+use shallow_ebm::sec5_algorithms::algorithm1::UpdateRule;
+use shallow_ebm::sec5_algorithms::{Loss, train};
 use shallow_ebm::{Energy, Matrix, Network, Points, Stream};
 
 use super::{CircleEnergy, Neuron, PlainNetwork, Rule, TestFunction, angle_of, scaled, seed_for};

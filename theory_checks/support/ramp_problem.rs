@@ -3,7 +3,8 @@
 //! The target is the energy 2σ(x₁) on the circle, and the class is {wσ(x₁) : |w| ≤ 4}, a segment
 //! of the F1 ball of radius β = 4. Its energies and their gradients are at most β in size.
 
-use shallow_ebm::sec5_algorithms::{Gradient, GradientDescent, Loss, Space, UpdateRule};
+use shallow_ebm::sec5_algorithms::algorithm1::UpdateRule;
+use shallow_ebm::sec5_algorithms::{Gradient, GradientDescent, Loss, Space};
 use shallow_ebm::{Network, Points};
 
 use super::{CircleEnergy, PlainNetwork, Random, axis, trained};

@@ -91,7 +91,8 @@ pub(super) fn study(options: &Options) -> Result<Box<dyn Picture>, FigureError> 
         let ring = RidgeTarget::ring(EXAMPLE, RIDGE_KL)?;
         let teacher = Teacher::from_energy(RING, ring);
         let mut descent =
-            Variant::new(BY_DESCENT, teacher, sizes[2..].into(), vec![Estimator::Mle]);
+            Variant::new(BY_DESCENT, teacher, sizes[2..].into(), vec![Estimator::Mle])
+                .as_in_the_paper();
         descent.repetitions = repetitions;
         variants.extend([variant(RING, ring, &sizes, false), descent]);
         Ok::<_, SettingError>(variants)

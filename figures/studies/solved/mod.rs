@@ -28,7 +28,8 @@ pub(super) fn study(options: &Options) -> Result<Box<dyn Picture>, FigureError> 
     let mut variants = Vec::new();
     for name in TEACHERS {
         let teacher = Teacher::paper(name)?;
-        let mut paper = Variant::new(PAPER, teacher.clone(), sizes.into(), vec![Mle]);
+        let mut paper =
+            Variant::new(PAPER, teacher.clone(), sizes.into(), vec![Mle]).as_in_the_paper();
         paper.repetitions = repetitions;
         variants.extend([solved(SOLVED, teacher, sizes, repetitions), paper]);
     }

@@ -12,7 +12,8 @@ use crate::compute::{Matrix, Precision, Stream};
 use crate::own_data::precision::Distinct;
 use crate::sec3_setting::engine::{Mesh, Mixture, Proposal, VonMisesFisher, mean};
 use crate::sec3_setting::{Energy, Network, Points, log_surface_area};
-use crate::sec5_algorithms::{Stopping, train_with_stopping};
+use crate::sec5_algorithms::stopping::Stopping;
+use crate::sec5_algorithms::stopping::train_with_stopping;
 
 /// The steps of Adam, up to dimension 32. Above, each costs more and fewer are taken.
 const STEPS: usize = 1600;

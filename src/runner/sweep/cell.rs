@@ -97,8 +97,10 @@ impl Task for Cell {
 
     fn missing(&self, store: Store) -> Result<Vec<Job>, FileError> {
         let tuning = store.find(&self.tuning_record(), || self.tuning(store))?;
-        let trials = self.protocol.trials() - tuning.map_or(0, |tuning| tuning.trials.len());
-        let mut jobs = Vec::from_iter((trials > 0).then_some(Job::Tuning { trials }));
+        let tuning = tuning.unwrap_or_default();
+        let trials = self.protocol.trials().saturating_sub(tuning.trials.len());
+        let next = tuning.next(&self.protocol.settings.recipe);
+        let mut jobs = Vec::from_iter(next.map(|_| Job::Tuning { trials }));
         for index in 0..self.repetitions {
             if store
                 .find(&self.record(index), || self.outcome(index, store))?
@@ -118,7 +120,10 @@ impl Task for Cell {
             return self
                 .protocol
                 .tune(self.tuning(store).unwrap_or_default(), &|tuning| {
-                    advance();
+                    // Trials beyond the grid were not counted.
+                    if tuning.trials.len() <= self.protocol.trials() {
+                        advance();
+                    }
                     Ok(store.save(&self.tuning_record(), settings, tuning)?)
                 });
         };

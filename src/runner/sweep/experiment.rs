@@ -7,7 +7,7 @@ use super::panels::{Panel, Sweep};
 use super::teachers::{TeacherNames, check_teachers};
 use crate::runner::Options;
 use crate::sec3_setting::SettingError;
-use crate::sec5_algorithms::{Metric, Recipe};
+use crate::sec5_algorithms::Metric;
 use crate::sec6_experiments::limits::{self, check_list, check_text};
 use crate::sec6_experiments::{Experiment, Protocol, Settings, Variant, XAxis, numerics_of};
 
@@ -37,11 +37,9 @@ impl Variant {
             &Vec::from_iter(methods.iter().map(|named| named.0)),
         )?;
         check_list("spaces", &self.spaces)?;
-        SettingError::within("neurons", self.neurons.max(1), 1..=100_000)?;
         SettingError::within("repetitions", self.repetitions, 1..=10_000)?;
 
-        let (mut sizes, mut neurons, mut repetitions) =
-            (self.sizes.clone(), self.neurons, self.repetitions);
+        let (mut sizes, mut repetitions) = (self.sizes.clone(), self.repetitions);
         sizes.sort_unstable();
         if options.quick {
             sizes = [0, (sizes.len() - 1) / 2, sizes.len() - 1]
@@ -49,27 +47,24 @@ impl Variant {
                 .into();
             sizes.dedup();
             repetitions = repetitions.min(3);
-            if !compares_widths {
-                neurons = neurons.min(100);
-            }
         }
         let repetitions = options.repetitions.unwrap_or(repetitions);
         SettingError::within("repetitions", repetitions, 1..=10_000)?;
 
         let mut cells = Vec::new();
-        for (estimator, method) in methods {
-            let recipe = self.recipe(&*method, options.quick)?;
+        let preset = (options.quick, options.quick && !compares_widths);
+        for named @ &(estimator, ref method) in &methods {
             let target = self.teacher.target(estimator, options.seed);
             let target = target.map_err(|error| in_variant(error, &self.label))?;
             let dimension = target.measure.energy().dimension();
-            let numerics = numerics_of(estimator, &*method, &recipe, dimension);
             for (&space, &n) in self
                 .spaces
                 .iter()
                 .flat_map(|space| sizes.iter().map(move |n| (space, n)))
             {
+                let (recipe, neurons) = self.recipe(named, n, dimension, preset)?;
                 let settings = Settings {
-                    numerics: numerics.clone(),
+                    numerics: numerics_of(estimator, &**method, &recipe, dimension),
                     seed: options.seed,
                     teacher: target.fingerprint.clone(),
                     dimension,
@@ -77,13 +72,10 @@ impl Variant {
                     estimator,
                     space,
                     n,
-                    recipe: Recipe {
-                        final_samples: self.final_samples(n, dimension, neurons, options.quick),
-                        ..recipe.clone()
-                    },
+                    recipe,
                 };
                 let protocol = Protocol {
-                    settings: settings.simplified(&*method),
+                    settings: settings.simplified(&**method),
                     target: target.clone(),
                     method: method.clone(),
                 };

@@ -91,7 +91,7 @@ impl Results<'_> {
                 variant: cell.label.clone(),
                 teacher: cell.teacher.clone(),
                 dimension: settings.dimension,
-                neurons: settings.neurons,
+                neurons: settings.neurons.into(),
                 estimator: settings.estimator,
                 space: settings.space,
                 n: settings.n,
@@ -106,6 +106,9 @@ impl Results<'_> {
                 record: cell.record(outcome.repetition),
                 kl_uniform: outcome.metrics.kl_uniform,
                 warnings: outcome.warnings.clone(),
+                norm: outcome.norm,
+                neurons_used: outcome.neurons_used,
+                fisher: outcome.metrics.fisher,
             }
         };
         self.runs().map(row).collect()
@@ -124,7 +127,7 @@ impl Results<'_> {
                     variant: cell.label.clone(),
                     teacher: cell.teacher.clone(),
                     dimension: settings.dimension,
-                    neurons: settings.neurons,
+                    neurons: settings.neurons.into(),
                     estimator: settings.estimator,
                     space,
                     metric: panel.metric,

@@ -1,9 +1,14 @@
-//! Maximum likelihood over all of F1, equation (9): minimise R(f) + 2λ‖f‖_F1.
+//! The estimator over all of F1, equation (9):
 //!
-//! The problem is convex in f, and a few dozen neurons solve it. With unit directions, f = Σⱼ wⱼ σ(θⱼ·z)
-//! has the penalty 2λ Σⱼ |wⱼ|. It is optimal when no unit neuron has a moment error above
-//! 2λ, and those in use have exactly that. So each round adds the neurons that a search finds
-//! to break the condition, and improves all that it has.
+//! > minimise R(f) + 2λ‖f‖_F1.
+//!
+//! The problem is convex in f, and a few dozen neurons solve it. With unit directions,
+//! f = Σⱼ wⱼ σ(θⱼ·z) has the penalty 2λ Σⱼ |wⱼ|.
+//!
+//! A new neuron pays for its penalty if the loss falls along it faster than 2λ. That slope is the
+//! neuron's *moment error*. So f is optimal when no unit neuron has a moment error above 2λ, and those
+//! in use have exactly that. Each round adds the neurons that a search finds to break this
+//! condition, and then improves all that it has.
 
 use std::ops::RangeInclusive;
 
@@ -11,10 +16,12 @@ use super::lbfgs::Lbfgs;
 use super::neurons::Neurons;
 use super::packed_likelihood::PackedLikelihood;
 use super::path::RATIO;
-use super::problem::{Estimate, Penalised, Solution, nodes_suffice};
+use super::problem::{Penalised, Solution};
 use super::search::{Candidate, search};
 use crate::compute::{Matrix, Stream};
 use crate::sec3_setting::{Points, Quadrature};
+use crate::sec5_algorithms::Width;
+use crate::sec5_algorithms::cnce::Contrast;
 
 /// By what share a moment error may differ from 2λ.
 const TOLERANCE: f64 = 0.05;
@@ -25,36 +32,41 @@ const DEFAULT_MOST_NEURONS: usize = 1000;
 /// The rounding of the objective, which is summed in `f32` within a block of points.
 const ROUNDING: f64 = 3e-8;
 
-/// The F1 estimator under maximum likelihood, with as many neurons as it needs.
+/// The F1 estimator under maximum likelihood or noise contrast, with as many neurons as it needs.
 ///
 /// A [`Solution`]'s residual is the largest moment error found, over 2λ, less 1; up to 0.05 counts
 /// as converged. The search is not concave, so that is evidence of optimality and not proof.
-pub struct F1Likelihood {
-    likelihood: PackedLikelihood,
-    dimension: usize,
+pub struct F1Likelihood<'a> {
+    likelihood: PackedLikelihood<'a>,
     most_neurons: usize,
     neurons: Neurons,
     candidates: Vec<Candidate>,
     stream: Stream,
-    /// The least λ at which f = 0 is the solution, and the λ of the current one.
+    /// The least λ at which f = 0 is the solution.
     largest_lambda: f64,
+    /// The λ of the latest solution.
     lambda: f64,
 }
 
-impl F1Likelihood {
+impl<'a> F1Likelihood<'a> {
     /// The problem on `data`, with log Z over `nodes`. `stream` starts the searches.
     ///
     /// # Panics
     /// If there is no point or no node, or their dimensions differ.
     pub fn new(data: &Points, nodes: &Quadrature, biases: bool, stream: Stream) -> Self {
-        let dimension = data.dimension();
-        assert!(!data.is_empty() && !nodes.nodes().is_empty(), "no points");
-        assert_eq!(nodes.nodes().width(), dimension, "the dimensions differ");
+        Self::of(PackedLikelihood::new(data, nodes, biases), stream)
+    }
+
+    /// The problem of noise contrast, which is the likelihood of telling each point from its copies.
+    pub fn conditional(contrast: &'a Contrast, biases: bool, stream: Stream) -> Self {
+        Self::of(PackedLikelihood::conditional(contrast, biases), stream)
+    }
+
+    fn of(likelihood: PackedLikelihood<'a>, stream: Stream) -> Self {
         let problem = Self {
-            likelihood: PackedLikelihood::new(data, nodes, biases),
-            dimension,
             most_neurons: DEFAULT_MOST_NEURONS,
-            neurons: Neurons::none(dimension + usize::from(biases)),
+            neurons: Neurons::none(likelihood.dimension + usize::from(likelihood.biases)),
+            likelihood,
             candidates: Vec::new(),
             stream,
             largest_lambda: 0.0,
@@ -63,16 +75,18 @@ impl F1Likelihood {
         problem.restarted()
     }
 
-    /// Allows `count` neurons, in place of 1000. A solution that needs more is not converged.
-    pub fn with_most_neurons(mut self, count: usize) -> Self {
-        self.most_neurons = count;
+    /// Limits the neurons, which at infinite width may be 1000. A solution that needs more is not converged.
+    pub fn with_width(mut self, width: Width) -> Self {
+        if let Width::Finite(count) = width {
+            self.most_neurons = count;
+        }
         self
     }
 
     /// Gives each data point its own probability, in place of 1/n.
     ///
     /// # Panics
-    /// If there is not one for each point.
+    /// If there is not one for each point, or the loss is noise contrast.
     pub fn with_probabilities(mut self, probabilities: Vec<f64>) -> Self {
         self.likelihood.set_probabilities(probabilities);
         self.restarted()
@@ -87,21 +101,11 @@ impl F1Likelihood {
         self
     }
 
-    /// Searches against the model that the likelihood last saw, and returns its effective nodes.
-    fn search(&mut self) -> f64 {
-        let masses = self.likelihood.masses();
-        let errors = |trials: &Matrix| self.likelihood.moment_gradients(trials, &masses);
-        self.candidates = search(
-            &self.candidates,
-            self.neurons.directions(),
-            &mut self.stream,
-            errors,
-        );
-        masses
-            .iter()
-            .map(|&p| f64::from(p).powi(2))
-            .sum::<f64>()
-            .recip()
+    /// Searches against the model that the likelihood last saw.
+    fn search(&mut self) {
+        let errors = |trials: &Matrix| self.likelihood.moment_gradients(trials);
+        let neurons = self.neurons.directions();
+        self.candidates = search(&self.candidates, neurons, &mut self.stream, errors);
     }
 
     fn solve_near(&mut self, lambda: f64) -> Solution {
@@ -118,38 +122,25 @@ impl F1Likelihood {
         loop {
             round += 1;
             let room = self.most_neurons.saturating_sub(self.neurons.len());
-            for candidate in self
-                .candidates
-                .iter()
-                .filter(|c| c.error.abs() > 2.0 * lambda)
-                .take(room)
-            {
-                self.neurons
-                    .push(&candidate.direction, -candidate.error.signum());
+            let worthwhile = |candidate: &&Candidate| candidate.error.abs() > 2.0 * lambda;
+            for new in self.candidates.iter().filter(worthwhile).take(room) {
+                self.neurons.push(&new.direction, -new.error.signum());
             }
-            iterations += self.neurons.reweigh(&mut self.likelihood, lambda, 1).steps;
+            iterations += self.neurons.reweigh(&mut self.likelihood, lambda, 1).1;
             let descent = self.neurons.descend(&mut self.likelihood, lambda, lbfgs);
-            let weighed = self.neurons.reweigh(&mut self.likelihood, lambda, 6);
-            iterations += descent.iterations + weighed.steps;
-            let effective = self.search();
+            let (weighed, steps) = self.neurons.reweigh(&mut self.likelihood, lambda, 6);
+            iterations += descent.iterations + steps;
+            self.search();
 
-            let residual = weighed
-                .residual
-                .max(self.candidates[0].error.abs() / (2.0 * lambda) - 1.0);
+            let excess = self.candidates[0].error.abs() / (2.0 * lambda) - 1.0;
+            let residual = weighed.residual.max(excess);
             let optimal = descent.converged && residual <= TOLERANCE;
-            let resolved = nodes_suffice(effective, self.likelihood.nodes_count, self.likelihood.n);
+            let resolved = self.likelihood.is_resolved();
             let is_full = self.neurons.len() >= self.most_neurons && descent.converged;
-            if optimal
-                || is_full
-                || round
-                    >= if resolved {
-                        MOST_ROUNDS
-                    } else {
-                        UNRESOLVED_ROUNDS
-                    }
-            {
+            let is_spent = round >= MOST_ROUNDS || !resolved && round >= UNRESOLVED_ROUNDS;
+            if optimal || is_full || is_spent {
                 return Solution {
-                    model: Estimate::Network(self.neurons.network(self.dimension)),
+                    model: self.neurons.network(self.likelihood.dimension).into(),
                     lambda,
                     loss: weighed.loss,
                     norm: self.neurons.norm(),
@@ -162,7 +153,7 @@ impl F1Likelihood {
     }
 }
 
-impl Penalised for F1Likelihood {
+impl Penalised for F1Likelihood<'_> {
     fn solve(&mut self, lambda: f64) -> Solution {
         // From far above, most neurons would be added only to be dropped again.
         let mut on_the_way = 0;

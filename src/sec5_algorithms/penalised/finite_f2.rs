@@ -1,50 +1,85 @@
-//! F2 on m random features, equation (11), as a [`Penalised`] problem.
+//! F2 on m random features (§5.2).
+//!
+//! With the directions fixed, f = Σⱼ cⱼ σ(uⱼ·z) is linear in the coefficients c = w/m, and
+//! equation (11) is smooth and strongly convex in them:
+//!
+//! > R(f) + λm Σⱼ cⱼ².
+//!
+//! The features are far from orthogonal, so plain descent crawls. Here L-BFGS starts from the
+//! inverse of the Hessian, which makes its first step Newton's. The Hessian costs as much as dozens
+//! of steps, so it is estimated again only when the steps have become many.
 
 use std::ops::RangeInclusive;
 
-use super::problem::{
-    Estimate, Penalised, SAMPLES_PER_HARMONIC, Solution, f2_end_of_pause, f2_lambdas, network_of,
-    nodes_suffice,
-};
-use crate::compute::{Precision, Stream, dot};
+use super::ksd_hessian::ksd_hessian;
+use super::lbfgs::Lbfgs;
+use super::packed_likelihood::PackedLikelihood;
+use super::problem::{Penalised, SAMPLES_PER_HARMONIC, Solution, f2_end_of_pause, f2_lambdas};
+use crate::compute::dense::Cholesky;
+use crate::compute::{Matrix, Stream, add_scaled, dot};
 use crate::sec3_setting::{KsdEstimator, Network, Points, Quadrature, Rbf};
 use crate::sec4_guarantees::MOST_DEGREE;
 use crate::sec4_guarantees::spectrum::f2_eigenvalues;
-use crate::sec5_algorithms::newton::{ConvexF2, NEWTON_STEPS};
-use crate::sec5_algorithms::space::Space;
+use crate::sec5_algorithms::biases::lifted_neurons;
+use crate::sec5_algorithms::cnce::Contrast;
+use crate::sec5_algorithms::ksd::KsdLoss;
+use crate::sec5_algorithms::scores::SteinOptions;
+use crate::sec5_algorithms::{Loss, Space};
 
-/// The F2 estimator over the directions of one network, by Newton's method.
+/// A round of L-BFGS with one Hessian, and the most rounds for one λ.
+const ROUND: Lbfgs = Lbfgs {
+    iterations: 15,
+    window: 2,
+    tolerance: 2e-6,
+};
+const MOST_ROUNDS: usize = 20;
+/// The draws that estimate the Hessian: this many, and more for each feature. Their error only
+/// slows the descent, since the gradient uses every point.
+const DRAWS: (usize, usize) = (2000, 16);
+
+/// The F2 estimator over the directions of one network.
 ///
-/// A [`Solution`]'s residual is 0, as there is nothing outside those directions to search. Its
-/// norm is that of the weights, which tends to the F2 norm as m grows.
+/// A [`Solution`]'s residual is 0, as there is nothing outside those directions to search.
 pub struct FiniteF2<'a> {
-    convex: ConvexF2<'a>,
-    data: &'a Points,
-    loss: Loss<'a>,
+    network: Network,
+    neurons: Matrix,
+    n: usize,
+    risk: Risk<'a>,
+    hessian: Matrix,
 }
 
-enum Loss<'a> {
-    Likelihood(&'a Quadrature),
-    Ksd(Rbf),
+enum Risk<'a> {
+    Packed(Box<PackedLikelihood<'a>>),
+    /// The biased KSD is a quadratic in c. These are its value and its gradient at 0.
+    Quadratic(f64, Vec<f64>),
 }
 
 impl<'a> FiniteF2<'a> {
-    /// Weights of 0 on standard normal directions, which see (√D·x, 1) if there are `biases`.
-    ///
-    /// # Panics
-    /// If there is no neuron, or `dimension` is below 2.
-    pub fn start(neurons: usize, dimension: usize, biases: bool, stream: &mut Stream) -> Network {
-        let drawn = Space::F2.initial_network(neurons, dimension + usize::from(biases), stream);
-        network_of(drawn.weights().to_vec(), drawn.neurons(), dimension)
+    /// Maximum likelihood on `data`, with log Z over `nodes`.
+    pub fn likelihood(start: Network, data: &Points, nodes: &Quadrature) -> Self {
+        Self::packed(
+            PackedLikelihood::new(data, nodes, start.has_biases()),
+            start,
+        )
     }
 
-    /// Maximum likelihood on `data`, with log Z over `nodes`.
-    pub fn likelihood(start: Network, data: &'a Points, nodes: &'a Quadrature) -> Self {
-        let convex = ConvexF2::likelihood(start, data, nodes);
+    /// Noise contrast.
+    pub fn conditional(start: Network, contrast: &'a Contrast) -> Self {
+        Self::packed(
+            PackedLikelihood::conditional(contrast, start.has_biases()),
+            start,
+        )
+    }
+
+    fn packed(mut loss: PackedLikelihood<'a>, network: Network) -> Self {
+        let neurons = lifted_neurons(&network);
+        loss.at(&neurons, &vec![0.0; neurons.len()]);
         Self {
-            convex,
-            data,
-            loss: Loss::Likelihood(nodes),
+            network,
+            n: loss.n,
+            hessian: loss.hessian(&neurons, DRAWS.0 + DRAWS.1 * neurons.len()),
+            risk: Risk::Packed(Box::new(loss)),
+            neurons,
         }
     }
 
@@ -52,58 +87,153 @@ impl<'a> FiniteF2<'a> {
     ///
     /// # Panics
     /// If `start` has biases.
-    pub fn ksd(start: Network, data: &'a Points, kernel: Rbf) -> Self {
+    pub fn ksd(mut start: Network, data: &Points, kernel: Rbf) -> Self {
         assert!(!start.has_biases(), "the KSD is solved without biases");
-        let convex = ConvexF2::ksd(start, data, kernel);
+        start.parameters_mut().0.fill(0.0);
+        let (biased, options) = (KsdEstimator::Biased, SteinOptions::default());
+        let mut loss = KsdLoss::new(data, kernel, biased, options, Stream::new(0));
+        let slopes = loss.gradient(&start, Space::F2).weights;
         Self {
-            convex,
-            data,
-            loss: Loss::Ksd(kernel),
+            neurons: start.neurons().clone(),
+            n: data.len(),
+            risk: Risk::Quadratic(kernel.ksd(data, &start, biased), slopes),
+            hessian: ksd_hessian(start.neurons(), data, kernel),
+            network: start,
+        }
+    }
+
+    /// R at the coefficients c, with its gradient written to `gradient`.
+    fn loss(&mut self, c: &[f64], gradient: &mut [f64]) -> f64 {
+        match &mut self.risk {
+            Risk::Packed(loss) => {
+                let sums = loss.at(&self.neurons, c);
+                let neurons = self.neurons.rows().zip(sums.gradients.rows());
+                (gradient.iter_mut().zip(neurons)).for_each(|(slope, (u, g))| *slope = dot(u, g));
+                sums.value
+            }
+            Risk::Quadratic(at_zero, slopes) => {
+                let rows = self.hessian.rows().zip(&*slopes);
+                (gradient.iter_mut().zip(rows)).for_each(|(slope, (h, s))| *slope = s + dot(h, c));
+                *at_zero + (dot(slopes, c) + dot(gradient, c)) / 2.0
+            }
         }
     }
 }
 
 impl Penalised for FiniteF2<'_> {
     fn solve(&mut self, lambda: f64) -> Solution {
-        let steps = self.convex.solve(lambda);
-        let network = self.convex.network();
-        let (loss, resolved) = match self.loss {
-            Loss::Likelihood(nodes) => {
-                let energy = network.evaluated_in(Precision::Single);
-                let (n, gibbs) = (self.data.len(), nodes.gibbs(&energy));
-                let total: f64 = crate::sec3_setting::Energy::energies(&energy, self.data)
-                    .iter()
-                    .sum();
-                let resolved = nodes_suffice(gibbs.effective_points(), nodes.nodes().len(), n);
-                (total / n as f64 + gibbs.log_partition(), resolved)
+        let m = self.neurons.len() as f64;
+        let mut c = Vec::from_iter(self.network.weights().iter().map(|w| w / m));
+        let (mut iterations, mut converged, mut loss) = (0, false, f64::NAN);
+        for _ in 0..MOST_ROUNDS {
+            // The second term keeps it positive definite through rounding, at the least λ.
+            let ridged = |entry: f64| entry + 2.0 * lambda * m + 1e-9 * entry;
+            let Some(factor) = Cholesky::new(&self.hessian, ridged) else {
+                break;
+            };
+            let descent = ROUND.minimise_with(&mut c, &|y| factor.solve(y), |c, gradient| {
+                let loss = self.loss(c, gradient);
+                add_scaled(gradient, 2.0 * lambda * m, c);
+                loss + lambda * m * dot(c, c)
+            });
+            iterations += descent.iterations;
+            loss = self.loss(&c, &mut vec![0.0; c.len()]);
+            converged = descent.converged;
+            match &self.risk {
+                Risk::Packed(loss) if converged => converged = loss.is_resolved(),
+                Risk::Packed(loss) => {
+                    self.hessian = loss.hessian(&self.neurons, DRAWS.0 + DRAWS.1 * c.len());
+                }
+                Risk::Quadratic(..) => {}
             }
-            Loss::Ksd(kernel) => (kernel.ksd(self.data, network, KsdEstimator::Biased), true),
-        };
-        let weights = network.weights();
-        let mean_square = dot(weights, weights) / weights.len() as f64;
+            if descent.converged {
+                break;
+            }
+        }
+        let weights = self.network.parameters_mut().0.iter_mut();
+        weights.zip(c).for_each(|(w, c)| *w = m * c);
         Solution {
-            model: Estimate::Network(network.clone()),
+            model: self.network.clone().into(),
             lambda,
             loss,
-            norm: (mean_square * network.neurons().width() as f64).sqrt(),
-            iterations: steps.unwrap_or(NEWTON_STEPS),
+            norm: Space::F2.norm(&self.network),
+            iterations,
             residual: 0.0,
-            converged: steps.is_some() && resolved,
+            converged,
         }
     }
 
     fn lambdas(&self) -> RangeInclusive<f64> {
-        f2_lambdas(
-            self.data.dimension(),
-            self.convex.network().has_biases(),
-            self.data.len(),
-        )
+        f2_lambdas(self.network.dimension(), self.network.has_biases(), self.n)
     }
 
     fn end_of_pause(&self, best: f64) -> f64 {
-        let (network, dimension) = (self.convex.network(), self.data.dimension());
-        let eigenvalues = f2_eigenvalues(dimension, network.has_biases(), MOST_DEGREE);
-        let most = (self.data.len() / SAMPLES_PER_HARMONIC).min(network.neuron_count());
+        let dimension = self.network.dimension();
+        let eigenvalues = f2_eigenvalues(dimension, self.network.has_biases(), MOST_DEGREE);
+        let most = (self.n / SAMPLES_PER_HARMONIC).min(self.neurons.len());
         f2_end_of_pause(eigenvalues.into_iter(), dimension, most, best)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sec3_setting::RejectionSampler;
+
+    const LAMBDA: f64 = 1e-4;
+
+    fn problem(biases: bool) -> (Network, Points) {
+        let teacher = Network::new(vec![-4.0], Matrix::from_rows(4, [[0.5; 4]])).unwrap();
+        let data = RejectionSampler::new(&teacher)
+            .unwrap()
+            .sample(700, &mut Stream::new(1));
+        (
+            Space::F2.start(20, 4, biases, &mut Stream::new(2)),
+            data.unwrap(),
+        )
+    }
+
+    /// The solution is one that no move of a weight improves, judged by values alone. That for a larger λ is not.
+    fn minimises(mut problem: FiniteF2, loss: impl Fn(&Network) -> f64) {
+        let objective = |network: &Network| loss(network) + LAMBDA * network.penalty();
+        let is_least = [30.0 * LAMBDA, LAMBDA].map(|lambda| {
+            let solution = problem.solve(lambda);
+            let network = solution.model.as_network().unwrap();
+            assert!(solution.converged && (solution.loss - loss(network)).abs() < 1e-5);
+            (0..2 * network.neuron_count()).all(|trial| {
+                let mut moved = network.clone();
+                moved.parameters_mut().0[trial / 2] += [0.05, -0.05][trial % 2];
+                objective(&moved) > objective(network)
+            })
+        });
+        assert_eq!(is_least, [false, true]);
+    }
+
+    #[test]
+    fn the_likelihood_is_minimised() {
+        let ((start, data), nodes) = (
+            problem(false),
+            Quadrature::uniform(5000, 4, &mut Stream::new(3)),
+        );
+        minimises(FiniteF2::likelihood(start, &data, &nodes), |f| {
+            nodes.cross_entropy(&data, f)
+        });
+    }
+
+    #[test]
+    fn noise_contrast_is_minimised_with_biases() {
+        let (start, data) = problem(true);
+        let contrast = Contrast::new(&data, 0.3, 2, &mut Stream::new(3));
+        minimises(FiniteF2::conditional(start, &contrast), |f| {
+            contrast.loss(f)
+        });
+    }
+
+    #[test]
+    fn the_biased_ksd_is_minimised() {
+        let ((start, data), kernel) = (problem(false), Rbf::new(0.8).unwrap());
+        minimises(FiniteF2::ksd(start, &data, kernel), |f| {
+            kernel.ksd(&data, f, KsdEstimator::Biased)
+        });
     }
 }

@@ -1,23 +1,33 @@
-//! F2 at infinite width: kernel ridge regression of the energy on the harmonics.
+//! F2 at infinite width: kernel ridge regression of the energy on the spherical harmonics.
 //!
-//! The kernel of the random features has one eigenvalue κₖ for each degree, so (11) becomes
-//! R(f) + λ Σₖ ‖fₖ‖²/κₖ. The penalty shrinks degree k by about sₖ = hκₖ/(hκₖ + 2λ), with h the
-//! curvature of R. Degrees enter as λ falls, once sₖ reaches 0.03. One that is left out could have
-//! removed no more than about twice that share of its own error.
+//! As m grows, the random features tend to a kernel. Its eigenfunctions are the harmonics, with one
+//! eigenvalue κₖ for each degree k. So with fₖ the part of f of degree k, equation (11) becomes
+//!
+//! > minimise R(f) + λ Σₖ ‖fₖ‖²/κₖ.
+//!
+//! The κₖ fall fast, so the penalty all but removes the high degrees. If h is the curvature of R, it
+//! leaves about this share of degree k, its *shrinkage*:
+//!
+//! > sₖ = hκₖ/(hκₖ + 2λ).
+//!
+//! So only a few degrees need be computed. One enters as λ falls, once its sₖ reaches 0.03. A degree
+//! that is left out could have removed no more than about twice that share of its own error.
 
 use std::ops::RangeInclusive;
 
 use super::lbfgs::Lbfgs;
 use super::problem::{
-    Estimate, Penalised, SAMPLES_PER_HARMONIC, Solution, f2_end_of_pause, f2_lambdas, nodes_suffice,
+    Penalised, SAMPLES_PER_HARMONIC, Solution, f2_end_of_pause, f2_lambdas, nodes_suffice,
 };
 use crate::compute::products::Products;
 use crate::compute::{Matrix, Precision, add_scaled, dot};
+use crate::model::Model;
 use crate::sec3_setting::stein::drift_of_gradients;
 use crate::sec3_setting::{KsdEstimator, Points, Quadrature, Rbf};
 use crate::sec4_guarantees::harmonics::multiplicity;
 use crate::sec4_guarantees::spectrum::{f2_eigenvalues, zonal_eigenvalues};
 use crate::sec4_guarantees::{HarmonicSeries, MOST_DEGREE, basis};
+use crate::sec5_algorithms::cnce::Contrast;
 
 /// The shrinkage at which a degree enters.
 const WORTH_KEEPING: f64 = 0.03;
@@ -54,6 +64,7 @@ enum Loss<'a> {
         nodes: &'a Quadrature,
         shares: Vec<f64>,
     },
+    Contrast(&'a Contrast),
     Ksd {
         kernel: Rbf,
         at_zero: f64,
@@ -63,18 +74,19 @@ enum Loss<'a> {
 impl<'a> InfiniteF2<'a> {
     /// Maximum likelihood on `data`, with log Z over `nodes`. With `biases` every degree can be learnt.
     pub fn likelihood(data: &'a Points, nodes: &'a Quadrature, biases: bool) -> Self {
-        assert_eq!(
-            nodes.nodes().width(),
-            data.dimension(),
-            "the dimensions differ"
-        );
+        assert_eq!(nodes.nodes().width(), data.width(), "the dimensions differ");
         let shares = vec![(data.len() as f64).recip(); data.len()];
-        Self::new(
-            data,
-            Loss::Likelihood { nodes, shares },
-            biases,
-            vec![1.0; MOST_DEGREE + 3],
-        )
+        let curvatures = vec![1.0; MOST_DEGREE + 3];
+        Self::new(data, Loss::Likelihood { nodes, shares }, biases, curvatures)
+    }
+
+    /// Noise contrast on `data`, of which `contrast` holds the copies.
+    pub fn conditional(data: &'a Points, contrast: &'a Contrast, biases: bool) -> Self {
+        // A step changes a harmonic in proportion to its Laplacian, until the two values are unrelated.
+        let (d, drop) = (data.dimension() as f64 - 1.0, contrast.square_step / 2.0);
+        let curvature = |k: f64| -(-drop * k * (k + d - 1.0) / d).exp_m1() / drop;
+        let curvatures = (0..MOST_DEGREE + 3).map(|k| curvature(k as f64)).collect();
+        Self::new(data, Loss::Contrast(contrast), biases, curvatures)
     }
 
     /// The biased KSD (5) on `data`, without biases. Each iteration sums over all pairs.
@@ -112,13 +124,9 @@ impl<'a> InfiniteF2<'a> {
     /// Gives each data point its own probability, in place of 1/n.
     ///
     /// # Panics
-    /// If there is not one for each point, or the loss is the KSD.
+    /// If there is not one for each point, or the loss is not the likelihood.
     pub fn with_probabilities(mut self, probabilities: Vec<f64>) -> Self {
-        assert_eq!(
-            probabilities.len(),
-            self.data.len(),
-            "one probability for each point"
-        );
+        assert_eq!(probabilities.len(), self.data.len(), "one for each point");
         let Loss::Likelihood { shares, .. } = &mut self.loss else {
             panic!("only the likelihood takes probabilities");
         };
@@ -159,6 +167,7 @@ impl<'a> InfiniteF2<'a> {
             Loss::Likelihood { shares, .. } => {
                 self.basis.moments(shares, self.data, Precision::Double)
             }
+            Loss::Contrast(_) => vec![0.0; self.basis.count],
             Loss::Ksd { kernel, .. } => self.ksd_gradient(kernel, &vec![0.0; self.basis.count]),
         };
         true
@@ -215,15 +224,16 @@ impl<'a> InfiniteF2<'a> {
         match &self.loss {
             Loss::Likelihood { nodes, .. } => {
                 let (masses, log_partition) = self.gibbs(nodes, coefficients);
+                let of_model = (self.basis).moments(&masses, nodes.nodes(), Precision::Single);
                 gradient.copy_from_slice(&self.linear_term);
-                add_scaled(
-                    gradient,
-                    -1.0,
-                    &self
-                        .basis
-                        .moments(&masses, nodes.nodes(), Precision::Single),
-                );
+                add_scaled(gradient, -1.0, &of_model);
                 linear + log_partition
+            }
+            Loss::Contrast(contrast) => {
+                let (points, single) = (&contrast.points, Precision::Single);
+                let (loss, slopes) = contrast.at(&self.basis.values(coefficients, points, single));
+                gradient.copy_from_slice(&self.basis.moments(&slopes, points, single));
+                loss
             }
             Loss::Ksd { kernel, at_zero } => {
                 gradient.copy_from_slice(&self.ksd_gradient(kernel, coefficients));
@@ -247,7 +257,7 @@ impl<'a> InfiniteF2<'a> {
         nodes_suffice(dot(&masses, &masses).recip(), masses.len(), self.data.len())
     }
 
-    fn model(&self) -> Estimate {
+    fn model(&self) -> Model {
         let dimension = self.data.dimension();
         let mut lists = vec![Vec::new(); self.degrees[self.degrees.len() - 1]];
         let mut rest = self.coefficients.iter().copied();
@@ -257,7 +267,8 @@ impl<'a> InfiniteF2<'a> {
                 .take(multiplicity(dimension, k) as usize)
                 .collect();
         }
-        Estimate::Series(HarmonicSeries::new(dimension, lists).expect("finite coefficients"))
+        let series = HarmonicSeries::new(dimension, lists);
+        series.expect("finite coefficients").into()
     }
 }
 

@@ -7,8 +7,9 @@
 //! |---|---|---|
 //! | [`F1Likelihood`] | R + 2λ‖f‖_F1 | L-BFGS, adding neurons while any would help |
 //! | [`InfiniteF2`] | R + λ‖f‖²_F2/D | L-BFGS on exact harmonics |
-//! | [`FiniteF2`] | R + (λ/m) Σⱼ wⱼ² | Newton's method on random features |
+//! | [`FiniteF2`] | R + (λ/m) Σⱼ wⱼ² | L-BFGS on random features, from their Hessian |
 //!
+//! R is the likelihood, or [noise contrast](super::cnce), or in F2 the biased KSD.
 //! λ is that of [`GradientDescent`](super::GradientDescent). The directions of F2 are standard
 //! normal there, hence the D. With biases a neuron sees (√D·x, 1), so that a coordinate weighs as
 //! much as the bias; norms are taken in those coordinates, and D + 1 replaces D.
@@ -39,6 +40,7 @@
 mod f1;
 mod finite_f2;
 mod infinite_f2;
+mod ksd_hessian;
 pub(crate) mod lbfgs;
 mod neurons;
 mod nodes;
@@ -46,6 +48,7 @@ mod packed_likelihood;
 mod path;
 mod problem;
 mod search;
+mod sizes;
 
 pub use f1::F1Likelihood;
 pub use finite_f2::FiniteF2;
@@ -53,4 +56,4 @@ pub use infinite_f2::InfiniteF2;
 pub(crate) use nodes::{SHARP, uniform_nodes};
 pub use nodes::{node_count, nodes_for};
 pub use path::{Path, PathPoint, follow_path};
-pub use problem::{Estimate, Penalised, Solution};
+pub use problem::{Penalised, Solution};

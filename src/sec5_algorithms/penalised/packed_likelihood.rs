@@ -1,97 +1,194 @@
-//! The cross-entropy (1) of a few neurons, on data and nodes that are packed once.
+//! A loss of one layer of neurons, on points that are packed once for a thousand passes.
+//!
+//! The loss is the cross-entropy (1), or that of [noise contrast](crate::sec5_algorithms::cnce).
+//! Both see f = Σⱼ wⱼ σ(uⱼ·z) only through its values at fixed points. With c(z) the loss's slope in
+//! the value at z, the slope along a new neuron u is its *moment error*:
+//!
+//! > e(u) = Σ c(z) σ(u·z).
+//!
+//! Under the likelihood that is the neuron's mean over the data, less its mean under the model.
 
+use super::ksd_hessian::per_neuron;
+use super::problem::nodes_suffice;
+use crate::compute::dense::product;
 use crate::compute::packed::{Packed, Sums};
 use crate::compute::{Matrix, add_scaled};
 use crate::sec3_setting::{Points, Quadrature};
+use crate::sec5_algorithms::cnce::{Contrast, logistic};
 
-/// R(f) for f = Σⱼ wⱼ σ(uⱼ·z), with z = x, or z = (√D·x, 1) if there are biases.
-pub(super) struct PackedLikelihood {
+/// It remembers the model that it was last evaluated [`at`](Self::at).
+pub(super) struct PackedLikelihood<'a> {
     pub n: usize,
-    pub nodes_count: usize,
-    data: Packed,
-    shares: Vec<f32>,
-    nodes: Packed,
-    log_weights: Vec<f32>,
-    /// Those of the latest model, and its log Z.
-    log_masses: Vec<f32>,
-    log_partition: f64,
-    /// 𝔼_τ σ(θ·z)² for a unit neuron: the scale of the loss's curvature in uⱼ.
+    pub dimension: usize,
+    pub biases: bool,
+    /// 𝔼_τ σ(u·z)² for a unit neuron: the scale of the loss's curvature in uⱼ.
     pub curvature: f64,
+    /// The data, with their copies if there are any, and c there.
+    points: Packed,
+    slopes: Vec<f32>,
+    rest: Rest<'a>,
 }
 
-impl PackedLikelihood {
+enum Rest<'a> {
+    Nodes(Nodes),
+    /// The copies, and the energy at every point.
+    Copies(&'a Contrast, Vec<f64>),
+}
+
+/// The model's side of the likelihood.
+struct Nodes {
+    points: Packed,
+    count: usize,
+    log_weights: Vec<f32>,
+    log_masses: Vec<f32>,
+    log_partition: f64,
+    /// The probability of each node, once it has been asked for.
+    masses: std::cell::OnceCell<Vec<f32>>,
+}
+
+impl Nodes {
+    fn masses(&self) -> &[f32] {
+        // The floor keeps products from being subnormal, and slow.
+        let mass = |&log: &f32| f32::exp(((f64::from(log) - self.log_partition) as f32).max(-60.0));
+        let masses = || self.log_masses.iter().map(mass).collect();
+        self.masses.get_or_init(masses)
+    }
+}
+
+fn pack(points: &Matrix, biases: bool) -> Packed {
+    match biases {
+        true => Packed::new(points, (points.width() as f64).sqrt(), Some(1.0)),
+        false => Packed::new(points, 1.0, None),
+    }
+}
+
+impl<'a> PackedLikelihood<'a> {
     pub fn new(data: &Points, nodes: &Quadrature, biases: bool) -> Self {
-        let (n, dimension) = (data.len(), data.dimension() as f64);
-        let pack = |points: &Matrix| match biases {
-            true => Packed::new(points, dimension.sqrt(), Some(1.0)),
-            false => Packed::new(points, 1.0, None),
-        };
-        let (data, packed_nodes) = (pack(data), pack(nodes.nodes()));
-        let log_weights =
-            packed_nodes.column(nodes.log_weights().iter().copied(), f32::NEG_INFINITY);
-        Self {
-            n,
-            nodes_count: nodes.nodes().len(),
-            shares: data.column(vec![(n as f64).recip(); n], 0.0),
-            data,
-            nodes: packed_nodes,
+        assert!(!data.is_empty() && !nodes.nodes().is_empty(), "no points");
+        assert_eq!(nodes.nodes().width(), data.width(), "the dimensions differ");
+        let points = pack(nodes.nodes(), biases);
+        let log_weights = points.column(nodes.log_weights().iter().copied(), f32::NEG_INFINITY);
+        let nodes = Nodes {
+            points,
+            count: nodes.nodes().len(),
             log_masses: log_weights.clone(),
             log_weights,
             log_partition: 0.0,
-            curvature: if biases { 0.5 } else { 0.5 / dimension },
+            masses: Default::default(),
+        };
+        Self::on(data, data.len(), biases, Rest::Nodes(nodes))
+    }
+
+    pub fn conditional(contrast: &'a Contrast, biases: bool) -> Self {
+        let rest = Rest::Copies(contrast, vec![0.0; contrast.points.len()]);
+        Self::on(&contrast.points, contrast.n, biases, rest)
+    }
+
+    fn on(points: &Matrix, n: usize, biases: bool, rest: Rest<'a>) -> Self {
+        let (dimension, points) = (points.width(), pack(points, biases));
+        Self {
+            n,
+            dimension,
+            biases,
+            curvature: if biases { 0.5 } else { 0.5 / dimension as f64 },
+            slopes: points.column(vec![(n as f64).recip(); n], 0.0),
+            points,
+            rest,
         }
     }
 
     pub fn set_probabilities(&mut self, probabilities: Vec<f64>) {
-        assert_eq!(
-            probabilities.len(),
-            self.n,
-            "one probability for each point"
-        );
-        self.shares = self.data.column(probabilities, 0.0);
+        assert!(matches!(self.rest, Rest::Nodes(_)), "not a likelihood");
+        assert_eq!(probabilities.len(), self.n, "one for each point");
+        self.slopes = self.points.column(probabilities, 0.0);
     }
 
-    /// R, and the gradient of the moment error at each neuron.
+    /// R, and ∇e at each neuron.
     pub fn at(&mut self, neurons: &Matrix, weights: &[f64]) -> Sums {
-        let mut sums = self.data.weighted(neurons, weights, &self.shares);
-        let model = self
-            .nodes
-            .gibbs(neurons, weights, &self.log_weights, &mut self.log_masses);
-        self.log_partition = model.value;
-        sums.value += model.value;
-        add_scaled(sums.gradients.values_mut(), -1.0, model.gradients.values());
-        sums
-    }
-
-    /// The probability of each node under the latest model.
-    pub fn masses(&self) -> Vec<f32> {
-        // The floor keeps products from being subnormal, and slow.
-        let mass = |&log: &f32| {
-            ((f64::from(log) - self.log_partition) as f32)
-                .max(-60.0)
-                .exp()
-        };
-        self.log_masses.iter().map(mass).collect()
-    }
-
-    /// About `count` of the z, drawn from the latest model by systematic sampling.
-    pub fn draws(&self, count: usize) -> Matrix {
-        let (mut indices, mut running) = (Vec::new(), 0.5);
-        for (index, &mass) in self.masses()[..self.nodes_count].iter().enumerate() {
-            running += f64::from(mass) * count as f64;
-            while running > indices.len() as f64 + 1.0 {
-                indices.push(index);
+        match &mut self.rest {
+            Rest::Nodes(nodes) => {
+                let mut sums = self.points.weighted(neurons, weights, &self.slopes);
+                let (log_weights, log_masses) = (&nodes.log_weights, &mut nodes.log_masses);
+                let model = (nodes.points).gibbs(neurons, weights, log_weights, log_masses);
+                (nodes.log_partition, nodes.masses) = (model.value, Default::default());
+                sums.value += model.value;
+                add_scaled(sums.gradients.values_mut(), -1.0, model.gradients.values());
+                sums
+            }
+            Rest::Copies(contrast, energies) => {
+                let mut negated = self.slopes.clone();
+                (self.points).gibbs(neurons, weights, &vec![0.0; negated.len()], &mut negated);
+                *energies = negated.into_iter().map(|f| -f64::from(f)).collect();
+                let (value, slopes) = contrast.at(energies);
+                self.slopes = self.points.column(slopes, 0.0);
+                let gradients = self.moment_gradients(neurons);
+                Sums { value, gradients }
             }
         }
-        self.nodes.select(&indices)
     }
 
-    /// ∇e at each row of `trials`, for the model with these `masses`.
-    pub fn moment_gradients(&self, trials: &Matrix, masses: &[f32]) -> Matrix {
+    /// ∇e at each row of `trials`.
+    pub fn moment_gradients(&self, trials: &Matrix) -> Matrix {
         let unused = vec![0.0; trials.len()];
-        let mut gradients = self.data.weighted(trials, &unused, &self.shares).gradients;
-        let model = self.nodes.weighted(trials, &unused, masses).gradients;
-        add_scaled(gradients.values_mut(), -1.0, model.values());
+        let sum = |points: &Packed, slopes| points.weighted(trials, &unused, slopes).gradients;
+        let mut gradients = sum(&self.points, &self.slopes);
+        if let Rest::Nodes(nodes) = &self.rest {
+            let model = sum(&nodes.points, nodes.masses());
+            add_scaled(gradients.values_mut(), -1.0, model.values());
+        }
         gradients
     }
+
+    /// Whether the nodes, if there are any, stand for the model well enough.
+    pub fn is_resolved(&self) -> bool {
+        let Rest::Nodes(nodes) = &self.rest else {
+            return true;
+        };
+        let squares = nodes.masses().iter().map(|&p| f64::from(p).powi(2));
+        nodes_suffice(squares.sum::<f64>().recip(), nodes.count, self.n)
+    }
+
+    /// The Hessian of R in the weights of `neurons`, estimated from about `count` draws.
+    ///
+    /// Under the likelihood it is the covariance of the neurons under the model. Under noise contrast
+    /// it is the mean of p(1 − p) d dᵀ, with d the neurons' differences across a pair and p the
+    /// model's answer for it.
+    pub fn hessian(&self, neurons: &Matrix, count: usize) -> Matrix {
+        let ramps = |points: &Packed, rows: &[usize]| {
+            per_neuron(neurons, &points.select(rows), |t| t.max(0.0))
+        };
+        match &self.rest {
+            Rest::Nodes(nodes) => {
+                let masses = nodes.masses()[..nodes.count].iter().map(|&p| f64::from(p));
+                let drawn = systematic(masses, count);
+                let shares = vec![(drawn.len() as f64).recip(); drawn.len()];
+                ramps(&nodes.points, &drawn).covariance(&shares)
+            }
+            Rest::Copies(contrast, energies) => {
+                let pairs = Vec::from_iter(contrast.pairs());
+                let chances = (pairs.iter()).map(|&(x, y)| logistic(energies[x] - energies[y]).1);
+                let doubts = Vec::from_iter(chances.map(|p| p * (1.0 - p) + f64::EPSILON));
+                let total: f64 = doubts.iter().sum();
+                let drawn = systematic(doubts.iter().map(|doubt| doubt / total), count);
+                let (xs, ys): (Vec<_>, Vec<_>) = drawn.iter().map(|&pair| pairs[pair]).unzip();
+                let [mut d, at_copies] = [xs, ys].map(|rows| ramps(&self.points, &rows));
+                add_scaled(d.values_mut(), -1.0, at_copies.values());
+                let share = contrast.pair_weight() * total / drawn.len() as f64;
+                d.scale_rows(std::iter::repeat(share.sqrt()));
+                product(d.view().transpose(), d.view())
+            }
+        }
+    }
+}
+
+/// About `count` places, each as often as its probability asks, at even steps of the running total.
+fn systematic(probabilities: impl Iterator<Item = f64>, count: usize) -> Vec<usize> {
+    let (mut places, mut running) = (Vec::new(), 0.5);
+    for (place, probability) in probabilities.enumerate() {
+        running += probability * count as f64;
+        while running > places.len() as f64 + 1.0 {
+            places.push(place);
+        }
+    }
+    places
 }

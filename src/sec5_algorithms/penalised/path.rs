@@ -1,4 +1,8 @@
 //! A path of solutions from large λ to small, and the choice among them by validation.
+//!
+//! A large λ gives the uniform law, and a small one fits the sample's noise. The path steps down from
+//! the first towards the second. Each solution starts from the last, so the whole path costs little
+//! more than its end. It stops once the validation loss has clearly turned upwards.
 
 use super::problem::{Penalised, Solution};
 use crate::compute::Precision;
@@ -8,7 +12,8 @@ use crate::sec3_setting::Energy;
 pub(super) const RATIO: f64 = 1.584_893_192_461_113_6;
 /// The most points that a path adds by itself: twelve decades.
 const MOST_POINTS: usize = 60;
-/// Validation is clearly rising once it has lost this share of what training has gained since the best.
+/// Since the best point, the training loss has fallen and the validation loss has risen. The rise is
+/// clear once it is this share of the fall.
 const CLEAR_RISE: f64 = 0.05;
 /// Otherwise a path ends this many points after its best.
 const PATIENCE: usize = 3;
@@ -43,8 +48,8 @@ impl Path {
         &self.points[self.chosen]
     }
 
-    fn insert(&mut self, place: usize, point: PathPoint) {
-        self.points.insert(place, point);
+    fn push(&mut self, point: PathPoint) {
+        self.points.push(point);
         let losses = self.points.iter().map(|point| point.validation).enumerate();
         self.chosen = losses
             .min_by(|a, b| a.1.total_cmp(&b.1))
@@ -112,7 +117,7 @@ pub fn follow_path(
         at_end: true,
     };
     for lambda in given {
-        path.insert(path.points.len(), point_at(problem, lambda));
+        path.push(point_at(problem, lambda));
     }
     for _ in 0..MOST_POINTS {
         let lowest = path.last().solution.lambda;
@@ -123,10 +128,7 @@ pub fn follow_path(
         if !(is_last || unfinished) || path.has_settled() {
             break;
         }
-        path.insert(
-            path.points.len(),
-            point_at(problem, lowest.min(largest) / RATIO),
-        );
+        path.push(point_at(problem, lowest.min(largest) / RATIO));
     }
     path.at_end = path.chosen + 1 == path.points.len() && !path.has_settled();
     path

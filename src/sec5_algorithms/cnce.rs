@@ -1,0 +1,195 @@
+//! Score matching (§1, §4.2), in the finite-step form that a ReLU network allows.
+//!
+//! Hyvärinen (2005) fits an energy without Z by matching its score to the data's. Integration by
+//! parts turns that into a mean over the data alone:
+//!
+//! > J(f) = 𝔼 ½|∇f(x)|² − Δf(x).
+//!
+//! But a ReLU's Laplacian sits on its kink, where no data point falls. The chain rule drops that
+//! term in silence, and the minimiser is then wrong however many data there are.
+//!
+//! *Conditional noise-contrastive estimation* (Ceylan and Gutmann, 2018) takes a finite step instead
+//! of a derivative. Move each point x to a nearby y, by noise that is as likely to lead from y to x.
+//! Then ask the model which of the two came from the data. It picks x with probability
+//! 1/(1 + e^(f(x) − f(y))), in which Z cancels. The loss is the cross-entropy of that answer:
+//!
+//! > R(f) = (4/s²) 𝔼 [log(1 + e^(f(x) − f(y))) − log 2],  s² ≈ 𝔼|x − y|².
+//!
+//! It is convex in f, needs neither Z nor ∇f, and is least at the true energy for any size of step.
+//! As the step shrinks, R tends to J/d. The factor 4/s² gives it the likelihood's curvature near τ,
+//! so the same step sizes and penalties serve both.
+//!
+//! Like every local loss, it hardly sees how mass is shared between modes that no step connects.
+//!
+//! ```
+//! use shallow_ebm::sec3_setting::RejectionSampler;
+//! use shallow_ebm::sec5_algorithms::cnce::{Contrast, spread};
+//! use shallow_ebm::{Matrix, Network, Stream};
+//!
+//! let model = |weight| Network::new(vec![weight], Matrix::from_rows(3, [[1.0, 0.0, 0.0]]));
+//! let data = RejectionSampler::new(&model(4.0)?)?.sample(5000, &mut Stream::new(1))?;
+//! let contrast = Contrast::new(&data, spread(&data), 3, &mut Stream::new(2));
+//! let truth = contrast.loss(&model(4.0)?);
+//! assert!(truth < contrast.loss(&model(2.0)?) && truth < contrast.loss(&model(6.0)?));
+//! # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
+//! ```
+
+use std::f64::consts::LN_2;
+
+use super::method::{Cost, Discrepancy};
+use super::{Batches, Gradient, Loss, Method, Recipe, Space};
+use crate::compute::{Matrix, Precision, Stream, add_scaled, dot, normalize};
+use crate::sec3_setting::{Energy, Network, Points};
+
+/// The points that [`spread`] looks at.
+const SPREAD_POINTS: usize = 400;
+/// Below this step, differences of energies in `f32` are mostly rounding.
+pub(crate) const LEAST_NOISE: f64 = 1e-3;
+
+/// How widely the data lie about a typical point, in each coordinate. It is the default step.
+///
+/// A much shorter step measures f's slope at single points, which is noisy. A much longer one lands
+/// where there are no data, and every model tells x from y. The distance that holds a tenth of the
+/// sample lies between the two. Unlike the variance, it does not grow with the gap between modes.
+pub fn spread(data: &Points) -> f64 {
+    let rows = Vec::from_iter(data.rows().take(SPREAD_POINTS));
+    let nth_least = |mut values: Vec<f64>, place: usize| {
+        let place = place.min(values.len() - 1);
+        *values.select_nth_unstable_by(place, f64::total_cmp).1
+    };
+    let square_radius = |x: &&[f64]| {
+        let squares = rows.iter().map(|y| 2.0 - 2.0 * dot(x, y));
+        nth_least(squares.collect(), rows.len().div_ceil(10))
+    };
+    let median = nth_least(rows.iter().map(square_radius).collect(), rows.len() / 2);
+    (median / data.dimension() as f64).sqrt().max(LEAST_NOISE)
+}
+
+/// Data points, each with some noisy copies, and the loss R on them.
+pub struct Contrast {
+    /// The data, followed by the copies of the first point, then those of the second, and so on.
+    pub(super) points: Matrix,
+    pub(super) n: usize,
+    copies: usize,
+    /// s².
+    pub(super) square_step: f64,
+}
+
+impl Contrast {
+    /// Gives each point `pairs` pairs of copies, x ± `noise`·ξ put back on the sphere, with ξ a
+    /// standard normal tangent. Opposite moves cancel the noise of first order in the step.
+    ///
+    /// # Panics
+    /// If there is no point or no pair, or `noise` is not positive.
+    pub fn new(data: &Points, noise: f64, pairs: usize, stream: &mut Stream) -> Self {
+        assert!(!data.is_empty() && pairs > 0 && noise > 0.0, "no contrast");
+        let (dimension, mut values) = (data.dimension(), data.values().to_vec());
+        values.reserve_exact(2 * pairs * values.len());
+        let mut tangent = vec![0.0; dimension];
+        for x in data.rows().flat_map(|x| std::iter::repeat_n(x, pairs)) {
+            tangent.fill_with(|| stream.normal());
+            let radial = dot(&tangent, x);
+            add_scaled(&mut tangent, -radial, x);
+            for step in [noise, -noise] {
+                let start = values.len();
+                values.extend(x.iter().zip(&tangent).map(|(x, t)| x + step * t));
+                normalize(&mut values[start..]);
+            }
+        }
+        let cosine = (1.0 + (dimension - 1) as f64 * noise * noise).powf(-0.5);
+        Self {
+            points: Matrix::new(dimension, values),
+            n: data.len(),
+            copies: 2 * pairs,
+            square_step: 2.0 * (1.0 - cosine),
+        }
+    }
+
+    /// R(f).
+    pub fn loss(&self, model: &dyn Energy) -> f64 {
+        self.at(&model.energies(&self.points)).0
+    }
+
+    /// The gradient of R in a network's parameters.
+    pub fn gradient(&self, network: &Network, space: Space, precision: Precision) -> Gradient {
+        let (_, slopes) = self.at(&network.evaluated_in(precision).energies(&self.points));
+        Gradient::of_energies(network, &self.points, &slopes, space, precision)
+    }
+
+    /// The rows of x and of y, for each copy y.
+    pub(super) fn pairs(&self) -> impl Iterator<Item = (usize, usize)> {
+        (0..self.n * self.copies).map(|copy| (copy / self.copies, self.n + copy))
+    }
+
+    /// What each pair's cross-entropy is multiplied by.
+    pub(super) fn pair_weight(&self) -> f64 {
+        4.0 / (self.square_step * (self.n * self.copies) as f64)
+    }
+
+    /// R, and its slope in each energy, given the energies at [`points`](Self::points).
+    pub(super) fn at(&self, energies: &[f64]) -> (f64, Vec<f64>) {
+        let (mut total, mut slopes) = (0.0, vec![0.0; self.points.len()]);
+        for (x, y) in self.pairs() {
+            let (loss, chance) = logistic(energies[x] - energies[y]);
+            total += loss - LN_2;
+            slopes[x] += self.pair_weight() * chance;
+            slopes[y] = -self.pair_weight() * chance;
+        }
+        (self.pair_weight() * total, slopes)
+    }
+}
+
+/// log(1 + eᵗ), and its derivative 1/(1 + e⁻ᵗ). Neither overflows, nor is subnormal in `f32`.
+pub(crate) fn logistic(t: f64) -> (f64, f64) {
+    let small = (-t.abs()).max(-40.0).exp();
+    let chance = if t > 0.0 { 1.0 } else { small } / (1.0 + small);
+    ((t + t.abs()) / 2.0 + small.ln_1p(), chance)
+}
+
+/// Under Algorithm 1, each step draws a batch and fresh copies of it.
+struct FreshContrasts<'a> {
+    data: &'a Points,
+    batches: Batches,
+    noise: f64,
+    stream: Stream,
+}
+
+impl Loss for FreshContrasts<'_> {
+    fn gradient(&mut self, network: &Network, space: Space) -> Gradient {
+        let batch = self.data.select(self.batches.draw());
+        let contrast = Contrast::new(&batch, self.noise, 1, &mut self.stream);
+        contrast.gradient(network, space, Precision::Single)
+    }
+}
+
+pub(super) struct NoiseContrast;
+
+impl Method for NoiseContrast {
+    fn name(&self) -> &str {
+        "cnce"
+    }
+
+    fn loss<'a>(&self, data: &'a Points, recipe: &Recipe, stream: Stream) -> Box<dyn Loss + 'a> {
+        Box::new(FreshContrasts {
+            data,
+            batches: Batches::of(data.len(), recipe.batch_size, stream.child("batches")),
+            noise: recipe.noise.unwrap_or_else(|| spread(data)),
+            stream: stream.child("noise"),
+        })
+    }
+
+    fn held_out_loss(&self) -> Option<Discrepancy> {
+        Some(|sample, model, recipe, mut stream| {
+            let noise = recipe.noise.unwrap_or_else(|| spread(sample));
+            Contrast::new(sample, noise, 1, &mut stream).loss(model)
+        })
+    }
+
+    fn own_keys(&self) -> &[&str] {
+        &["noise"]
+    }
+
+    fn cost(&self, recipe: &Recipe, _: Space, neurons: usize, _: usize) -> Cost {
+        Cost::of_step(recipe.batch_size as f64 * (12.0 * neurons as f64 + 100.0))
+    }
+}
