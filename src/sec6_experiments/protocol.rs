@@ -138,8 +138,8 @@ impl Protocol {
             && halfway - end > 0.1 * (start - end);
         let is_falling =
             trained.stopped_at == best.steps && (barely_begun || halfway - end > within_run);
-        let is_starved = is_falling
-            || end - samples.loss_after_more_steps(&trained.network, best.lambda) > within_run;
+        let is_starved =
+            is_falling || end - samples.loss_after_more_steps(&trained.network, &best) > within_run;
         outcome.warn_if(trained.stopped_at == 0, Warning::Untrained);
         outcome.warn_if(!samples.cover(&measure)?, Warning::NotMixed);
         outcome.warn_if(tuning.lead_at_an_edge() > between_runs, Warning::GridEdge);

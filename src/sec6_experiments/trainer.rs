@@ -218,7 +218,7 @@ impl<'a> Samples<'a> {
     ///
     /// A run with few steps, tiny steps or a fast decay has a flat curve wherever it ends. So its
     /// curve cannot show whether anything was left to gain, and only going on can.
-    pub fn loss_after_more_steps(&self, network: &Network, lambda: f64) -> f64 {
+    pub fn loss_after_more_steps(&self, network: &Network, run: &Attempt) -> f64 {
         let (given, usual) = (&self.recipe, self.method.defaults());
         // The sum of the step sizes, from the largest first one.
         let reach = |recipe: &Recipe| {
@@ -230,17 +230,13 @@ impl<'a> Samples<'a> {
             || (1..usual.patience).contains(&given.patience);
         let mut recipe = given.clone();
         recipe.reset(Recipe::DESCENT_KEYS, &usual);
-        let largest = usual
-            .step_sizes
-            .iter()
-            .rev()
-            .take(2)
-            .filter(|_| is_held_back);
-        let losses = largest.map(|&step_size| {
+        // The two largest usual steps, and the run's own if it is larger still.
+        let mut sizes = Vec::from_iter(usual.step_sizes.iter().copied().rev().take(2));
+        sizes.extend(Some(run.step_size).filter(|&own| own > sizes[0]));
+        let losses = sizes.into_iter().filter(|_| is_held_back).map(|step_size| {
             let attempt = Attempt {
                 step_size,
-                lambda,
-                ..Attempt::default()
+                ..run.clone()
             };
             let judge = |_, network: &Network| {
                 (self.validation)

@@ -128,6 +128,9 @@ impl Neurons {
         lambda: f64,
         lbfgs: Lbfgs,
     ) -> Descent {
+        if self.signs.is_empty() {
+            return lbfgs.minimise(&mut [], &[], |_, _| 0.0);
+        }
         let (width, mut balanced) = (self.directions.width(), self.directions.clone());
         balanced.scale_rows(self.sizes.iter().map(|size| size.sqrt()));
         let coupling = self.coupling(likelihood.curvature, lambda);
