@@ -171,6 +171,12 @@ fn each_fault_of_the_second_version_is_named() {
         ("\"tilt\"", "\"tlit\"", "`tlit`"),
         ("\"counts\"", "\"count\"", "`count`"),
         ("biases", "bias", "`bias`"),
+        (
+            "\"counts\": [3, 1]",
+            "\"coefficients\": [[1]]",
+            "has no key `coefficients`",
+        ),
+        ("\"uniform\": 0.1,", "", "needs the key `uniform`"),
         ("[3, 1]", "[3]", "`counts` has 1 entries"),
         ("[3, 1]", "[3, -1]", "`counts` holds -1"),
         ("[[1, 0, 0], [0, 0.6, 0.8]]", "[]", "`centres` is empty"),

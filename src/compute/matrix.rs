@@ -112,6 +112,18 @@ impl Matrix {
         Self::from_rows(self.width, indices.into_iter().map(|i| self.row(i)))
     }
 
+    /// The first `count` rows, or all if there are fewer.
+    pub(crate) fn first(&self, count: usize) -> Self {
+        self.select(0..count.min(self.len()))
+    }
+
+    /// Σ `factor`·x over the rows x.
+    pub(crate) fn sum_of_rows(&self, factor: f64) -> Vec<f64> {
+        let mut sum = vec![0.0; self.width];
+        self.rows().for_each(|x| add_scaled(&mut sum, factor, x));
+        sum
+    }
+
     /// A copy with `last` appended to every row.
     pub(crate) fn with_column(&self, last: f64) -> Self {
         let mut wider = Self::new(self.width + 1, vec![last; self.len() * (self.width + 1)]);

@@ -13,6 +13,7 @@ mod matrix;
 pub(crate) mod newton;
 pub(crate) mod packed;
 pub(crate) mod products;
+mod statistics;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -23,4 +24,5 @@ pub use kernel::Precision;
 pub(crate) use lanes::Real;
 pub use matrix::{Matrix, add_scaled, dot, norm, normalize};
 pub(crate) use matrix::{distance, take_out};
+pub(crate) use statistics::{quantile, student_quantile};
 pub use stream::Stream;

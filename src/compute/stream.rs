@@ -77,6 +77,13 @@ impl Stream {
         }
     }
 
+    /// The numbers below `count`, in uniform order.
+    pub(crate) fn permutation(&mut self, count: usize) -> Vec<usize> {
+        let mut order = Vec::from_iter(0..count);
+        self.shuffle_front(&mut order, count);
+        order
+    }
+
     /// A draw from any law of `rand_distr`.
     #[inline]
     pub(crate) fn draw<T>(&mut self, law: impl rand_distr::Distribution<T>) -> T {

@@ -1,7 +1,13 @@
-//! A kernel estimate in layers: q = w₀ + Σₗ wₗ Σᵢ (nᵢ/n) vMF(cᵢ, κₗᵢ), against τ.
+//! A kernel estimate: a small bump of density on each data point, in layers of different widths.
 //!
-//! Each centre cᵢ, seen nᵢ times, carries one von Mises–Fisher law in each layer l. A sum at x takes
-//! only the terms that matter there, which a k-d tree finds.
+//! Each centre cᵢ, seen nᵢ times out of n, carries one von Mises–Fisher law in each layer l. With a
+//! share w₀ for the uniform law, the density against τ is
+//!
+//! > q = w₀ + Σₗ wₗ Σᵢ (nᵢ/n) vMF(cᵢ, κₗᵢ).
+//!
+//! At any one point nearly all these terms are negligible. A k-d tree finds the few that are not.
+
+use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 
@@ -16,7 +22,8 @@ const NEGLIGIBLE: f64 = 20.0;
 const CHUNK: usize = 64;
 
 /// One kernel on every centre.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Layer {
     /// wₗ.
     pub weight: f64,
@@ -25,23 +32,25 @@ pub(crate) struct Layer {
 }
 
 /// A mixture of the uniform law and of von Mises–Fisher laws on data points. As an [`Energy`] it
-/// is −log q, so its Z is 1. [`kernel_estimate`](crate::own_data::kernel_estimate) fits one.
+/// is −log q, so its Z is 1. `own_data::kernel_estimate` fits one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct KernelEstimate {
     centres: Points,
-    counts: Vec<f64>,
-    uniform: f64,
-    layers: Vec<Layer>,
+    /// The nᵢ, w₀ and the layers.
+    pub(crate) counts: Vec<f64>,
+    pub(crate) uniform: f64,
+    pub(crate) layers: Vec<Layer>,
     running_counts: Vec<f64>,
     tree: Tree,
     /// Each layer's kernels, in the tree's order.
     kernels: Vec<Vec<Kernel>>,
-    /// For each node and then each layer, a kernel that is at no distance below any of the node's.
+    /// For each node of the tree and then each layer, a kernel that is at least as high as any of the
+    /// node's, at every distance. Where that one is negligible, the whole node is.
     ceilings: Vec<Kernel>,
 }
 
-/// A term of q, whose logarithm is log_peak − κ|x − c|²/2. Unlike κ c·x, that keeps its digits
-/// when κ is large.
+/// A term of q. Its logarithm is written log_peak − κ|x − c|²/2, since the usual form with κ c·x
+/// loses its digits when κ is large.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Kernel {
     log_peak: f64,
@@ -69,8 +78,24 @@ impl KernelEstimate {
         uniform: f64,
         layers: Vec<Layer>,
     ) -> Result<Self, SettingError> {
+        SettingError::require_points("centres", centres.len())?;
         let tree = Tree::new(&*Points::new(centres.clone())?);
-        check(centres.len(), &counts, uniform, &layers)?;
+        let within = |what, values: &[f64], range: RangeInclusive<f64>, in_words| {
+            SettingError::require_range(what, values, in_words, |x| range.contains(&x))
+        };
+        SettingError::require_count("counts", counts.len(), centres.len())?;
+        within("counts", &counts, 1.0..=1e15, "from 1 to 1e15")?;
+        within("uniform", &[uniform], 0.0..=1.0, "from 0 to 1")?;
+        for layer in &layers {
+            let (kappas, most) = (&layer.concentrations, VonMisesFisher::MAX_CONCENTRATION);
+            within("weight", &[layer.weight], 0.0..=1.0, "from 0 to 1")?;
+            SettingError::require_count("concentrations", kappas.len(), centres.len())?;
+            within("concentrations", kappas, 0.0..=most, "from 0 to 1e12")?;
+        }
+        let total = uniform + layers.iter().map(|layer| layer.weight).sum::<f64>();
+        let about_one = 1.0 - 1e-9..=1.0 + 1e-9;
+        within("uniform + the layers' weights", &[total], about_one, "1")?;
+
         let total: f64 = counts.iter().sum();
         let kernels_of = |layer: &Layer| -> Vec<Kernel> {
             let kernel = |&row: &usize| {
@@ -108,19 +133,6 @@ impl KernelEstimate {
     /// The distinct points that carry the kernels.
     pub fn centres(&self) -> &Points {
         &self.centres
-    }
-
-    pub(crate) fn counts(&self) -> &[f64] {
-        &self.counts
-    }
-
-    /// w₀.
-    pub(crate) fn uniform(&self) -> f64 {
-        self.uniform
-    }
-
-    pub(crate) fn layers(&self) -> &[Layer] {
-        &self.layers
     }
 
     /// log q(x). `terms` is left holding the kernels that matter at x, with their shares of q(x).
@@ -240,31 +252,4 @@ impl Energy for KernelEstimate {
         let count = self.centres.len();
         Some(self.centres.select((0..count).step_by(count.div_ceil(256))))
     }
-}
-
-fn check(
-    centres: usize,
-    counts: &[f64],
-    uniform: f64,
-    layers: &[Layer],
-) -> Result<(), SettingError> {
-    let within = |what, values: &[f64], least: f64, most: f64, range| {
-        let stray = values.iter().find(|x| !(least..=most).contains(*x));
-        stray.map_or(Ok(()), |&value| {
-            Err(SettingError::OutOfRange { what, value, range })
-        })
-    };
-    within("centres", &[centres as f64], 1.0, 4e9, "one point or more")?;
-    SettingError::require_count("counts", counts.len(), centres)?;
-    within("counts", counts, 1.0, 1e15, "from 1 to 1e15")?;
-    within("uniform", &[uniform], 0.0, 1.0, "from 0 to 1")?;
-    for layer in layers {
-        let (kappas, most) = (&layer.concentrations, VonMisesFisher::MAX_CONCENTRATION);
-        within("weight", &[layer.weight], 0.0, 1.0, "from 0 to 1")?;
-        SettingError::require_count("concentrations", kappas.len(), centres)?;
-        within("concentrations", kappas, 0.0, most, "from 0 to 1e12")?;
-    }
-    let total = uniform + layers.iter().map(|layer| layer.weight).sum::<f64>();
-    let what = "uniform + the layers' weights";
-    within(what, &[total], 1.0 - 1e-9, 1.0 + 1e-9, "1")
 }

@@ -17,7 +17,7 @@ use crate::sec3_setting::{Energy, GibbsMeasure, Network, Points};
 use crate::sec4_guarantees::HarmonicSeries;
 
 /// A model of any kind. Each is an [`Energy`] against τ, so
-/// [`Density::of`](crate::own_data::Density::of) can normalise and sample it.
+/// `own_data::Density::of` can normalise and sample it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Model {
@@ -32,7 +32,7 @@ pub enum Model {
 impl Model {
     /// D, the number of coordinates of a point.
     pub fn dimension(&self) -> usize {
-        self.energy().dimension()
+        self.parts().0.dimension()
     }
 
     /// The network, if the model is nothing more.
@@ -64,11 +64,12 @@ impl Model {
         }
     }
 
-    fn energy(&self) -> &dyn Energy {
+    /// The energy as a first part, and the network that is added to it, if any is.
+    fn parts(&self) -> (&dyn Energy, Option<&Network>) {
         match self {
-            Self::Network(network) => network,
-            Self::Tilted(tilted) => tilted,
-            Self::Harmonics(series) => series,
+            Self::Network(network) => (network, None),
+            Self::Tilted(tilted) => (tilted.base(), tilted.tilt()),
+            Self::Harmonics(series) => (series, None),
         }
     }
 }
@@ -93,23 +94,40 @@ impl From<KernelEstimate> for Model {
 
 impl Energy for Model {
     fn dimension(&self) -> usize {
-        self.energy().dimension()
+        self.parts().0.dimension()
     }
 
     fn energies(&self, points: &Matrix) -> Vec<f64> {
-        self.energy().energies(points)
+        let mut energies = self.parts().0.energies(points);
+        if let Some(tilt) = self.parts().1 {
+            add_scaled(&mut energies, 1.0, &tilt.energies(points));
+        }
+        energies
     }
 
     fn gradients(&self, points: &Matrix) -> Matrix {
-        self.energy().gradients(points)
+        let mut sum = self.parts().0.gradients(points);
+        if let Some(tilt) = self.parts().1 {
+            add_scaled(sum.values_mut(), 1.0, tilt.gradients(points).values());
+        }
+        sum
     }
 
     fn suspected_wells(&self) -> Option<Points> {
-        self.energy().suspected_wells()
+        let (first, tilt) = self.parts();
+        let (wells, more) = (
+            first.suspected_wells()?,
+            tilt.and_then(Energy::suspected_wells),
+        );
+        let rows = wells.rows().chain(more.iter().flat_map(|more| more.rows()));
+        Some(Points::from_unit_rows(Matrix::from_rows(
+            wells.dimension(),
+            rows,
+        )))
     }
 }
 
-/// The energy f − log q, of a network f and a kernel estimate q.
+/// A kernel estimate q and a network f. As a [`Model`], its energy is f − log q.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TiltedKernels {
     base: Box<KernelEstimate>,
@@ -131,39 +149,5 @@ impl TiltedKernels {
     /// f, unless it is zero.
     pub fn tilt(&self) -> Option<&Network> {
         self.tilt.as_ref()
-    }
-}
-
-impl Energy for TiltedKernels {
-    fn dimension(&self) -> usize {
-        self.base.dimension()
-    }
-
-    fn energies(&self, points: &Matrix) -> Vec<f64> {
-        let mut energies = self.base.energies(points);
-        if let Some(tilt) = &self.tilt {
-            add_scaled(&mut energies, 1.0, &tilt.energies(points));
-        }
-        energies
-    }
-
-    fn gradients(&self, points: &Matrix) -> Matrix {
-        let mut gradients = self.base.gradients(points);
-        if let Some(tilt) = &self.tilt {
-            add_scaled(gradients.values_mut(), 1.0, tilt.gradients(points).values());
-        }
-        gradients
-    }
-
-    fn suspected_wells(&self) -> Option<Points> {
-        let parts = [
-            self.base.suspected_wells(),
-            self.tilt().and_then(Energy::suspected_wells),
-        ];
-        let rows = parts.iter().flatten().flat_map(|part| part.rows());
-        Some(Points::from_unit_rows(Matrix::from_rows(
-            self.dimension(),
-            rows,
-        )))
     }
 }

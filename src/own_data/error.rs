@@ -1,13 +1,10 @@
-//! What the four verbs refuse, and the checks that they share.
+//! What fitting, scoring, sampling and testing refuse, and the checks that they share.
 
-use crate::compute::norm;
-use crate::model::Model;
-use crate::sec3_setting::{Energy, Network, Points, SettingError};
+use crate::files::MAX_DIMENSION;
+use crate::sec3_setting::{Energy, Points, SettingError};
 
-/// The most coordinates that a point may have.
-pub const MAX_DIMENSION: usize = crate::files::MAX_DIMENSION;
-/// Past this bound on a model's energy, rounding alone is a tenth of a nat.
-const MAX_ENERGY: f64 = 1e15;
+/// If a model's energy can be larger than this, its rounding error alone is a tenth of a nat.
+pub(super) const MAX_ENERGY: f64 = 1e15;
 
 /// Points, a model or a setting that cannot be used.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -38,18 +35,6 @@ pub enum OwnDataError {
         /// The dimension of the model.
         model: usize,
     },
-    /// A size is outside its stated limits.
-    #[error("{what} is {found}, but must be from {least} to {most}")]
-    PastLimit {
-        /// The quantity at fault.
-        what: &'static str,
-        /// Its value.
-        found: usize,
-        /// The least allowed.
-        least: usize,
-        /// The most allowed.
-        most: usize,
-    },
     /// The neurons are so large that energies would be mostly rounding.
     #[error(
         "the model's neurons reach energies of {0:.1e}, and {MAX_ENERGY:.0e} is the limit: use smaller `weights`"
@@ -73,35 +58,17 @@ pub enum OwnDataError {
         /// The points that were looked at: all of them, or a random subsample.
         among: usize,
     },
-    /// A setting, such as the bandwidth, is out of range.
+    /// A setting or a size, such as the bandwidth or the dimension, is out of range.
     #[error(transparent)]
     Setting(#[from] SettingError),
 }
 
 impl OwnDataError {
-    pub(super) fn require_within(
-        what: &'static str,
-        found: usize,
-        least: usize,
-        most: usize,
-    ) -> Result<(), Self> {
-        (least..=most)
-            .contains(&found)
-            .then_some(())
-            .ok_or(Self::PastLimit {
-                what,
-                found,
-                least,
-                most,
-            })
-    }
-
     pub(super) fn require_points(
         verb: &'static str,
-        points: &Points,
+        found: usize,
         needed: usize,
     ) -> Result<(), Self> {
-        let found = points.len();
         (found >= needed).then_some(()).ok_or(Self::TooFewPoints {
             verb,
             found,
@@ -109,39 +76,13 @@ impl OwnDataError {
         })
     }
 
-    pub(super) fn require_dimension(dimension: usize) -> Result<(), Self> {
-        Self::require_within("the dimension", dimension, 2, MAX_DIMENSION)
+    pub(super) fn require_dimension(dimension: usize) -> Result<(), SettingError> {
+        SettingError::within("dimension", dimension, 2..=MAX_DIMENSION)
     }
 
     pub(super) fn require_same_sphere(model: &dyn Energy, points: &Points) -> Result<(), Self> {
         let (points, model) = (points.dimension(), model.dimension());
-        (points == model)
-            .then_some(())
-            .ok_or(Self::DimensionMismatch { points, model })
-    }
-
-    pub(super) fn require_usable_model(model: &Model) -> Result<(), Self> {
-        Self::require_dimension(model.dimension())?;
-        let network = match model {
-            Model::Tilted(tilted) => tilted.tilt(),
-            _ => model.as_network(),
-        };
-        network.map_or(Ok(()), Self::require_usable)
-    }
-
-    pub(super) fn require_usable(network: &Network) -> Result<(), Self> {
-        Self::require_dimension(network.dimension())?;
-        let neurons = network
-            .weights()
-            .iter()
-            .zip(network.directions())
-            .zip(network.biases());
-        let reach = neurons
-            .map(|((w, theta), b)| w.abs() * (norm(theta) + b.abs()))
-            .sum::<f64>()
-            / network.neuron_count() as f64;
-        (reach <= MAX_ENERGY)
-            .then_some(())
-            .ok_or(Self::EnergyTooLarge(reach))
+        let mismatch = Self::DimensionMismatch { points, model };
+        (points == model).then_some(()).ok_or(mismatch)
     }
 }

@@ -1,9 +1,11 @@
-//! The paper's estimator on your own points: [`fit`], [`score`], [`sample`] and [`test()`].
+//! The paper's model on your own points: [`fit`], [`score`], [`sample`] and [`test()`].
 //!
 //! Without biases, a ReLU network on the sphere is an even function plus a linear one, which real
-//! data seldom are. So [`fit`] works on the paper's other domain, K₀ × {R}: the same network with
-//! a bias, and with as many neurons as the data call for. [`fit_with_auto_base`] may also take a
-//! [`kernel_estimate`] as the base measure. [`Density::of`] scores and samples a model of any kind.
+//! data seldom are. So [`fit`] gives each neuron a bias, as on the paper's other domain K₀ × {R}.
+//! It does not use the paper's estimator. It grows a small network by noise-contrastive estimation,
+//! with a price for each neuron in place of the F1 norm, and trains a large one on the likelihood
+//! only if the data call for that. [`fit_with_auto_base`] may also take a [`kernel_estimate`] as the
+//! base measure. [`Density::of`] scores and samples a model of any kind.
 //!
 //! Densities here are against **surface measure**, as is usual for directional data: the uniform
 //! log-density on 𝕊² is −log 4π = −2.531. Elsewhere in the crate they are against τ.
@@ -23,21 +25,16 @@
 //! assert!(own_data::test(&truth, &unseen, &TestSettings::default())?.p_value > 0.001);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
-//!
-//! [`Network`]: crate::Network
 
 pub(crate) mod commands;
 mod density;
 mod error;
-mod fitting;
+pub mod fitting;
 mod maps;
 mod precision;
-mod scores;
-mod testing;
+pub mod testing;
 
-pub use crate::sec3_setting::engine::LogPartition;
-pub use density::{Density, MAX_SAMPLE_VALUES, Scores, sample, score};
-pub use error::{MAX_DIMENSION, OwnDataError};
-pub use fitting::*;
-pub use scores::Estimate;
-pub use testing::*;
+pub use density::{Density, Estimate, Scores, sample, score};
+pub use error::OwnDataError;
+pub use fitting::{FitSettings, fit, fit_with_auto_base, kernel_estimate};
+pub use testing::{CombinedTest, TestSettings, combined_test, test};

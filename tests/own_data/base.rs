@@ -1,12 +1,13 @@
 //! The kernel estimate, and the choice of it as the base measure.
 
-use shallow_ebm::own_data::{self, AutoFit, Density, FitSettings, OwnDataError};
+use shallow_ebm::own_data::fitting::Fit;
+use shallow_ebm::own_data::{self, Density, FitSettings, OwnDataError};
 use shallow_ebm::{Energy, Matrix, Model, Points, Stream};
 
 use super::laws::{Law, circle, rounded};
 use super::truths::mean_and_error;
 
-fn auto(points: &Points) -> AutoFit {
+fn auto(points: &Points) -> Fit {
     let mut settings = FitSettings::default();
     settings.neurons = Some(4);
     own_data::fit_with_auto_base(points, &settings, |_| ()).unwrap()
@@ -39,12 +40,12 @@ fn rough_data_get_a_kernel_base_that_holds_every_point() {
     let Model::Tilted(tilted) = &fit.model else {
         panic!("four neurons cannot make 50 towns");
     };
-    assert!(fit.plain.kernels_are_better && fit.warnings.is_empty());
+    assert!(fit.kernels_are_better && fit.warnings.is_empty());
     assert_eq!(tilted.base().centres().len(), 600);
     // The truth is about log 50 + log(0.001·√(2πe)), less where towns overlap.
     let found = nll(fit.model, &unseen);
     assert!((-1.9..-1.3).contains(&found), "{found}");
-    assert!(nll(fit.plain.network, &unseen) > 0.0);
+    assert!(nll(fit.network, &unseen) > 0.0);
 }
 
 #[test]
@@ -66,7 +67,7 @@ fn the_network_adds_what_the_kernels_miss_at_any_thread_count() {
 #[test]
 fn smooth_data_keep_the_plain_network() {
     let fit = auto(&Law::two_clusters().draw(500, &mut Stream::new(1)));
-    assert_eq!(fit.model.as_network(), Some(&fit.plain.network));
+    assert_eq!(fit.model.as_network(), Some(&fit.network));
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! The combined test. `examples/test_power.rs` measures the same things at length.
 
-use shallow_ebm::own_data::{CombinedTest, Density, OwnDataError, Statistic, combined_test};
+use shallow_ebm::own_data::testing::Statistic;
+use shallow_ebm::own_data::{CombinedTest, Density, OwnDataError, combined_test};
 use shallow_ebm::sec3_setting::RejectionSampler;
-use shallow_ebm::{Energy, Matrix, Network, Points, Stream, files};
+use shallow_ebm::{Matrix, Network, Points, Stream, files};
 
 use super::spots::Spot;
 
@@ -11,8 +12,8 @@ fn spot(degrees: f64, mirrored: bool) -> Density {
 }
 
 /// How many of `runs` samples are rejected at 5%.
-fn rejections<M: Energy>(
-    test: &CombinedTest<M>,
+fn rejections(
+    test: &CombinedTest,
     runs: usize,
     mut draw: impl FnMut(&mut Stream) -> Points,
 ) -> usize {
@@ -23,7 +24,7 @@ fn rejections<M: Energy>(
 
 /// 400 runs that share the model's draws reject 20 ± 5.5. This allows 3.5 times the ±.
 #[track_caller]
-fn assert_level<M: Energy>(density: &Density<M>, n: usize, draw: impl Fn(&mut Stream) -> Points) {
+fn assert_level(density: &Density, n: usize, draw: impl Fn(&mut Stream) -> Points) {
     let rejected = rejections(&CombinedTest::new(density, n, 0).unwrap(), 400, draw);
     assert!((1..=39).contains(&rejected), "{rejected} of 400");
 }

@@ -276,13 +276,12 @@ fn what_cannot_be_scored_or_sampled_is_refused() {
         refusal(network(3, 1e300), 1),
         OwnDataError::EnergyTooLarge(_)
     ));
-    assert!(matches!(
-        refusal(network(1025, 1.0), 1),
-        OwnDataError::PastLimit { found: 1025, .. }
-    ));
-    assert!(matches!(
-        refusal(network(3, 1.0), usize::MAX),
-        OwnDataError::PastLimit { .. }
-    ));
+    for (dimension, count, cause) in [
+        (1025, 1, "`dimension` has the value 1025"),
+        (3, usize::MAX, "`count`"),
+    ] {
+        let message = refusal(network(dimension, 1.0), count).to_string();
+        assert!(message.contains(cause), "{message}");
+    }
     assert!(own_data::sample(&network(3, 1.0), 0, 0).unwrap().is_empty());
 }

@@ -1,6 +1,7 @@
 //! `fit`.
 
-use shallow_ebm::own_data::{self, Density, Fit, FitSettings, FitWarning, OwnDataError};
+use shallow_ebm::own_data::fitting::{Fit, FitWarning};
+use shallow_ebm::own_data::{self, Density, FitSettings, OwnDataError};
 use shallow_ebm::{Matrix, Points, Stream};
 
 use super::STANDARD_ERRORS;
@@ -81,11 +82,10 @@ fn training_learns_what_no_start_can_and_the_density_integrates_to_one() {
         ),
         (100, 1300, 200)
     );
-    assert_eq!(reported, fit.curve);
+    assert!(reported.iter().any(|at| at.step == fit.stopped_at));
     assert!(
-        fit.validation_nll < fit.curve[0].validation_nll - 0.05,
-        "{:?}",
-        fit.curve
+        fit.validation_nll < reported[0].validation_nll - 0.05,
+        "{reported:?}"
     );
     let mean = |values: Vec<f64>| mean_and_error(&values).0;
     let gap = mean(truth.log_densities(&unseen).unwrap()) - mean(log_densities(&fit, &unseen));
@@ -161,13 +161,14 @@ fn every_verb_gives_the_same_bits_at_any_thread_count() {
             .build()
             .unwrap();
         pool.install(|| {
-            let fit = own_data::fit(&points, &with_neurons(12), |_| ()).unwrap();
+            let mut curve = Vec::new();
+            let fit = own_data::fit(&points, &with_neurons(12), |at| curve.push(at)).unwrap();
             let outcome = own_data::test(&fit.network, &points, &Default::default()).unwrap();
             (
                 own_data::sample(&fit.network, 2500, 1).unwrap(),
                 outcome,
                 fit.log_partition,
-                fit.curve,
+                curve,
                 fit.network,
             )
         })
@@ -191,14 +192,16 @@ fn what_cannot_be_fitted_is_refused() {
     let whole_turns =
         Points::on_circle((0..25).map(|turns| f64::from(turns) * std::f64::consts::TAU));
     assert_eq!(refusal(whole_turns, 8), OwnDataError::OneDistinctPoint(25));
-    for neurons in [0, own_data::MAX_NEURONS + 1] {
+    for neurons in [0, 16_385] {
+        let message = refusal(Points::fibonacci(20), neurons).to_string();
         assert!(
-            matches!(refusal(Points::fibonacci(20), neurons), OwnDataError::PastLimit { found, .. } if found == neurons)
+            message.contains(&format!("{neurons}, but must be from 1 to 16384")),
+            "{message}"
         );
     }
-    let wide = Points::uniform(20, own_data::MAX_DIMENSION + 1, &mut Stream::new(0));
-    assert!(matches!(
-        refusal(wide, 8),
-        OwnDataError::PastLimit { found: 1025, .. }
-    ));
+    let message = refusal(Points::uniform(20, 1025, &mut Stream::new(0)), 8).to_string();
+    assert!(
+        message.contains("1025, but must be from 2 to 1024"),
+        "{message}"
+    );
 }

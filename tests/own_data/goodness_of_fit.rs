@@ -1,6 +1,7 @@
 //! `test`.
 
-use shallow_ebm::own_data::{self, OwnDataError, TestOutcome, TestSettings};
+use shallow_ebm::own_data::testing::TestOutcome;
+use shallow_ebm::own_data::{self, OwnDataError, TestSettings};
 use shallow_ebm::sec3_setting::{KsdEstimator, Rbf, RejectionSampler};
 use shallow_ebm::{Network, Points, Stream};
 

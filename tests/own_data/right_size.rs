@@ -1,7 +1,8 @@
 //! `fit` on smooth laws: few neurons, a small KL, and the right modes.
 
 use shallow_ebm::files::{PointOptions, read_model, read_points};
-use shallow_ebm::own_data::{self, Density, Fit, FitSettings};
+use shallow_ebm::own_data::fitting::Fit;
+use shallow_ebm::own_data::{self, Density, FitSettings};
 use shallow_ebm::{Points, Stream};
 
 use super::laws::{Law, circle, peaks, rounded};

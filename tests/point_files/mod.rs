@@ -1,9 +1,11 @@
 //! Point files as people save them: each gives the clean file's points, or names its fault.
 
+mod columns;
 mod counts;
 mod dialects;
 mod formats;
 mod meaning;
+mod rows;
 mod units;
 
 use shallow_ebm::files::{

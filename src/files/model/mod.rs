@@ -15,7 +15,7 @@ use super::{FileError, OutputKind, json_line, read_text, write_atomically};
 use crate::model::Model;
 use crate::sec3_setting::Network;
 use network::NetworkFile;
-use tagged::{HARMONICS, HarmonicsFile, KERNELS, KernelsFile};
+use tagged::{HARMONICS, KERNELS, TaggedFile};
 
 const EXAMPLE: &str =
     r#"{"version": 1, "dimension": 2, "weights": [-3], "directions": [[0.6, 0.8]]}"#;
@@ -25,8 +25,7 @@ const EXAMPLE: &str =
 #[serde(untagged)]
 pub(crate) enum ModelFile {
     Network(NetworkFile),
-    Kernels(Box<KernelsFile>),
-    Harmonics(HarmonicsFile),
+    Tagged(Box<TaggedFile>),
 }
 
 impl<'de> Deserialize<'de> for ModelFile {
@@ -47,8 +46,8 @@ impl From<&Model> for ModelFile {
     fn from(model: &Model) -> Self {
         match model {
             Model::Network(network) => network.into(),
-            Model::Tilted(tilted) => Self::Kernels(Box::new(tilted.into())),
-            Model::Harmonics(series) => Self::Harmonics(series.into()),
+            Model::Tilted(tilted) => Self::Tagged(TaggedFile::of_kernels(tilted).into()),
+            Model::Harmonics(series) => Self::Tagged(TaggedFile::of_harmonics(series).into()),
         }
     }
 }
@@ -69,8 +68,7 @@ impl Outline {
             _ if self.version == network::VERSION as f64 => {
                 Deserialize::deserialize(source).map(ModelFile::Network)
             }
-            Some(KERNELS) => Deserialize::deserialize(source).map(ModelFile::Kernels),
-            Some(HARMONICS) => Deserialize::deserialize(source).map(ModelFile::Harmonics),
+            Some(KERNELS | HARMONICS) => Deserialize::deserialize(source).map(ModelFile::Tagged),
             _ => Err(de::Error::custom(format!(
                 "in format version 2, `kind` must be `{KERNELS}` or `{HARMONICS}`; a plain network \
                  is version 1, and for a later release's model, upgrade shallow-ebm"
@@ -80,31 +78,19 @@ impl Outline {
 }
 
 impl ModelFile {
-    /// How the model was fitted, if the file says.
-    pub fn fit(&self) -> Option<&Value> {
+    /// The account of how the model was fitted, if the file has one.
+    pub fn fit_mut(&mut self) -> &mut Option<Value> {
         match self {
-            Self::Network(file) => file.fit.as_ref(),
-            Self::Kernels(file) => file.fit.as_ref(),
-            Self::Harmonics(file) => file.fit.as_ref(),
+            Self::Network(file) => &mut file.fit,
+            Self::Tagged(file) => &mut file.fit,
         }
-    }
-
-    /// The same model, with this account of how it was fitted.
-    pub fn with_fit(mut self, fit: Value) -> Self {
-        match &mut self {
-            Self::Network(file) => file.fit = Some(fit),
-            Self::Kernels(file) => file.fit = Some(fit),
-            Self::Harmonics(file) => file.fit = Some(fit),
-        }
-        self
     }
 
     /// The model, or what is wrong with the file's numbers.
     pub fn to_model(&self) -> Result<Model, String> {
         match self {
             Self::Network(file) => file.to_network().map(Model::Network),
-            Self::Kernels(file) => file.to_model().map(Model::Tilted),
-            Self::Harmonics(file) => file.to_model().map(Model::from),
+            Self::Tagged(file) => file.to_model(),
         }
     }
 
@@ -112,8 +98,7 @@ impl ModelFile {
     pub fn to_network(&self) -> Result<Network, String> {
         let kind = match self {
             Self::Network(file) => return file.to_network(),
-            Self::Kernels(_) => KERNELS,
-            Self::Harmonics(_) => HARMONICS,
+            Self::Tagged(file) => &file.kind,
         };
         Err(format!(
             "the model is of the kind `{kind}` (format version 2), and not a plain network; \
@@ -124,10 +109,8 @@ impl ModelFile {
     /// Reads a model file, or the trained model in a sweep's record, and checks it.
     pub fn read(path: &Path) -> Result<(Self, Model), FileError> {
         let file = Self::load(path)?;
-        match file.to_model() {
-            Ok(model) => Ok((file, model)),
-            Err(problem) => Err(FileError::invalid(path, problem)),
-        }
+        let model = file.to_model().map_err(|e| FileError::invalid(path, e))?;
+        Ok((file, model))
     }
 
     fn load(path: &Path) -> Result<Self, FileError> {
@@ -136,7 +119,7 @@ impl ModelFile {
             model: ModelFile,
         }
         let text = read_text(path)?;
-        // Version 1 is tried first, so that it is what a file with no valid version is told to be.
+        // Version 1 is tried first, so that a file with no valid version is told to write 1.
         let outline = match parse_versioned_json(path, &text, network::VERSION) {
             Err(FileError::Newer { .. }) => parse_versioned_json(path, &text, tagged::VERSION),
             outline => outline,
@@ -162,16 +145,14 @@ impl ModelFile {
 
     /// The model as a marked file of its own, unless its reader would refuse it.
     pub fn to_json(&self, path: &Path) -> Result<Vec<u8>, FileError> {
-        self.check()
-            .map_err(|problem| FileError::invalid(path, problem))?;
+        self.check().map_err(|e| FileError::invalid(path, e))?;
         Ok(OutputKind::Model.marked(json_line(path, self)?))
     }
 
     fn check(&self) -> Result<(), String> {
         let network = match self {
             Self::Network(file) => Some(file),
-            Self::Kernels(file) => file.tilt.as_ref(),
-            Self::Harmonics(_) => None,
+            Self::Tagged(file) => file.tilt.as_ref(),
         };
         network.map_or(Ok(()), |file| {
             file.check_annotations().and_then(|()| file.check_sizes())

@@ -10,7 +10,8 @@ use crate::sec3_setting::{Network, SettingError};
 
 pub(super) const VERSION: u64 = 1;
 
-/// A weight times a coordinate then stays within `f32`, and the KSD's products within `f64`.
+/// The largest number in a model. A weight times a coordinate then stays within `f32`, and the
+/// products in a KSD within `f64`.
 const LARGEST: f64 = 1e15;
 
 /// A network as it is stored.
@@ -22,10 +23,10 @@ pub(crate) struct NetworkFile {
     dimension: u64,
     weights: Vec<f64>,
     directions: Vec<Vec<f64>>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     biases: Option<Vec<f64>>,
     /// How the model was fitted. It has no effect on the density.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub fit: Option<Value>,
     /// The owner's own keys, such as `comment`.
     #[serde(flatten)]
@@ -40,6 +41,19 @@ pub(super) fn whole_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result
         return Err(de::Error::invalid_value(found, &"a whole number"));
     }
     Ok(number as u64)
+}
+
+/// The vectors under a `key`, each of which must have the file's `dimension`.
+pub(super) fn vectors(key: &str, rows: &[Vec<f64>], dimension: usize) -> Result<Matrix, String> {
+    SettingError::require_sphere(dimension).map_err(|error| error.to_string())?;
+    match (1..).zip(rows).find(|(_, row)| row.len() != dimension) {
+        Some((number, row)) => Err(format!(
+            "entry {number} of `{key}` has {} coordinates, but `dimension` is {dimension}; \
+             the dimension counts coordinates, so it is 3 for the ordinary sphere",
+            row.len()
+        )),
+        None => Ok(Matrix::from_rows(dimension, rows)),
+    }
 }
 
 impl From<&Network> for NetworkFile {
@@ -59,25 +73,8 @@ impl From<&Network> for NetworkFile {
 impl NetworkFile {
     /// The network, or what is wrong with the file's numbers.
     pub fn to_network(&self) -> Result<Network, String> {
-        let dimension = self.dimension as usize;
-        if dimension < 2 {
-            return Err(SettingError::Dimension(dimension).to_string());
-        }
-        if let Some(index) = self
-            .directions
-            .iter()
-            .position(|theta| theta.len() != dimension)
-        {
-            let (number, length) = (index + 1, self.directions[index].len());
-            return Err(format!(
-                "entry {number} of `directions` has {length} coordinates, but `dimension` is \
-                 {dimension}; the dimension counts coordinates, so it is 3 for the ordinary sphere"
-            ));
-        }
-        let network = Network::new(
-            self.weights.clone(),
-            Matrix::from_rows(dimension, &self.directions),
-        );
+        let directions = vectors("directions", &self.directions, self.dimension as usize)?;
+        let network = Network::new(self.weights.clone(), directions);
         let network = match &self.biases {
             Some(biases) => network.and_then(|network| network.with_biases(biases)),
             None => network,

@@ -3,8 +3,8 @@
 use super::coordinates::AngleUnit;
 use super::layout::Layout;
 use super::names;
-use crate::files::numbers::{self, Notation, Number};
-use crate::files::rows::{Row, quoted};
+use super::numbers::{self, Notation, Number};
+use super::rows::{Row, quoted};
 
 /// How to get an angle, a latitude or a longitude from a row.
 #[derive(Default)]

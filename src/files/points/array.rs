@@ -7,8 +7,8 @@ use npyz::{DType, NpyFile, Order, TypeChar, half::f16};
 use super::columns::check_width;
 use super::layout::Layout;
 use super::options::PointOptions;
+use super::rows::quoted;
 use super::values::Values;
-use crate::files::rows::quoted;
 
 const DAMAGED: &str = "the .npy array is damaged or cut short; save it again";
 

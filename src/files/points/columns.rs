@@ -6,9 +6,9 @@
 use super::coordinates::{Coordinates, MAX_DIMENSION};
 use super::layout::Layout;
 use super::names::{self, ANGLE, DIRECTION, LATITUDE, LONGITUDE, PAIRS};
+use super::numbers;
 use super::options::PointOptions;
-use crate::files::numbers;
-use crate::files::rows::quoted;
+use super::rows::quoted;
 
 /// The columns of a point.
 pub(super) struct Columns {

@@ -3,6 +3,8 @@
 use std::f64::consts::PI;
 use std::fmt;
 
+use clap::ValueEnum;
+
 use crate::compute::Matrix;
 use crate::sec3_setting::{Points, SettingError};
 
@@ -16,29 +18,38 @@ pub(super) fn is_unit_length(length: f64) -> bool {
 }
 
 /// The unit of the angles in a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 #[non_exhaustive]
 pub enum AngleUnit {
     /// 360 to a turn.
+    #[value(help = None)]
     Degrees,
     /// 2π to a turn.
+    #[value(help = None)]
     Radians,
 }
 
 /// The spelling of the command line: `degrees` or `radians`.
 impl fmt::Display for AngleUnit {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(self.name())
+        formatter.write_str(self.to_possible_value().ok_or(fmt::Error)?.get_name())
     }
 }
 
-impl AngleUnit {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Degrees => "degrees",
-            Self::Radians => "radians",
-        }
-    }
+/// The point of 𝕊² at a latitude and a longitude, in degrees.
+pub(crate) fn unit_vector(latitude: f64, longitude: f64) -> [f64; 3] {
+    let [(z, radius), (sin, cos)] = [latitude, longitude].map(|angle| radians(angle).sin_cos());
+    [radius * cos, radius * sin, z]
+}
+
+/// The latitude and the longitude of a point of 𝕊², in degrees.
+pub(crate) fn degrees(x: &[f64]) -> [f64; 2] {
+    [x[2].atan2(x[0].hypot(x[1])), x[1].atan2(x[0])].map(f64::to_degrees)
+}
+
+/// Whole turns are taken off first, while that is still exact.
+fn radians(degrees: f64) -> f64 {
+    (degrees % 360.0).to_radians()
 }
 
 /// How a point is written. Angles are in degrees.
@@ -51,15 +62,18 @@ impl AngleUnit {
 /// assert!((Coordinates::LatLon.of(&points)?.row(0)[1] + 90.0).abs() < 1e-12);
 /// # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 #[non_exhaustive]
 pub enum Coordinates {
     /// The D coordinates of a unit vector.
     #[default]
+    #[value(help = None)]
     Cartesian,
     /// Latitude φ, then longitude λ: the point (cos φ cos λ, cos φ sin λ, sin φ) of 𝕊².
+    #[value(help = None)]
     LatLon,
     /// One angle α: the point (cos α, sin α) of the circle.
+    #[value(help = None)]
     Angle,
 }
 
@@ -79,26 +93,15 @@ impl Coordinates {
             SettingError::require_count("coordinates", rows.width(), dimension - 1)?;
             SettingError::require_finite("coordinates", rows.values())?;
         }
-        // Whole turns go first, while that is still exact.
-        let radians = |degrees: f64| (degrees % 360.0).to_radians();
         match self {
             Self::Cartesian => Points::normalized(rows),
             Self::Angle => Ok(Points::on_circle(rows.rows().map(|row| radians(row[0])))),
             Self::LatLon => {
-                if let Some(row) = rows.rows().find(|row| row[0].abs() > 90.0) {
-                    return Err(SettingError::OutOfRange {
-                        what: "latitude",
-                        value: row[0],
-                        range: "from -90 to 90",
-                    });
-                }
-                let point = |row: &[f64]| {
-                    let (z, radius) = radians(row[0]).sin_cos();
-                    let (sin, cos) = radians(row[1]).sin_cos();
-                    [radius * cos, radius * sin, z]
-                };
-                let unit = Matrix::from_rows(3, rows.rows().map(point));
-                Ok(Points::from_unit_rows(unit))
+                let latitudes = Vec::from_iter(rows.rows().map(|row| row[0]));
+                let is_valid = |latitude: f64| latitude.abs() <= 90.0;
+                SettingError::require_range("latitude", &latitudes, "from -90 to 90", is_valid)?;
+                let points = rows.rows().map(|row| unit_vector(row[0], row[1]));
+                Ok(Points::from_unit_rows(Matrix::from_rows(3, points)))
             }
         }
     }
@@ -109,21 +112,12 @@ impl Coordinates {
             SettingError::require_count("point", points.dimension(), dimension)?;
         }
         let azimuth = |x: &[f64]| x[1].atan2(x[0]).to_degrees();
-        let latitude = |x: &[f64]| x[2].atan2(x[0].hypot(x[1])).to_degrees();
         let rows = points.rows();
         Ok(match self {
             Self::Cartesian => Matrix::clone(points),
-            Self::LatLon => Matrix::from_rows(2, rows.map(|x| [latitude(x), azimuth(x)])),
+            Self::LatLon => Matrix::from_rows(2, rows.map(degrees)),
             Self::Angle => Matrix::from_rows(1, rows.map(|x| [azimuth(x).rem_euclid(360.0)])),
         })
-    }
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Cartesian => "cartesian",
-            Self::LatLon => "lat-lon",
-            Self::Angle => "angle",
-        }
     }
 
     /// Whether no angle lies beyond ±4π, and no latitude beyond ±π/2, give or take a rounding.
@@ -134,17 +128,16 @@ impl Coordinates {
             && (self != Self::LatLon || rows.rows().all(|row| within(row[0], pole)))
     }
 
-    /// The names of the columns above `rows`. They state the unit where the numbers would not.
-    pub(crate) fn header(self, rows: &Matrix) -> Vec<String> {
-        let unit = if self.could_be_radians(rows, false) {
-            "_deg"
-        } else {
-            ""
-        };
-        match self {
-            Self::Cartesian => (1..=rows.width()).map(|axis| format!("x{axis}")).collect(),
-            Self::LatLon => vec![format!("lat{unit}"), format!("lon{unit}")],
-            Self::Angle => vec![format!("angle{unit}")],
+    /// The header above `rows`. It states the unit where the numbers alone would leave it in doubt.
+    pub(crate) fn header(self, rows: &Matrix) -> String {
+        match (self, self.could_be_radians(rows, false)) {
+            (Self::Cartesian, _) => {
+                Vec::from_iter((1..=rows.width()).map(|k| format!("x{k}"))).join(",")
+            }
+            (Self::LatLon, true) => "lat_deg,lon_deg".into(),
+            (Self::LatLon, false) => "lat,lon".into(),
+            (Self::Angle, true) => "angle_deg".into(),
+            (Self::Angle, false) => "angle".into(),
         }
     }
 }
@@ -152,6 +145,6 @@ impl Coordinates {
 /// The spelling of the command line: `cartesian`, `lat-lon` or `angle`.
 impl fmt::Display for Coordinates {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(self.name())
+        formatter.write_str(self.to_possible_value().ok_or(fmt::Error)?.get_name())
     }
 }

@@ -5,9 +5,9 @@
 
 use super::layout::Layout;
 use super::names::COUNTS;
+use super::numbers;
 use super::options::PointOptions;
-use crate::files::numbers;
-use crate::files::rows::{Row, quoted};
+use super::rows::{Row, quoted};
 
 impl Layout<'_> {
     /// The column that `--counts` names.
@@ -49,8 +49,10 @@ impl Layout<'_> {
         }
     }
 
-    /// Whether a column has the name of counts, and whole numbers or shares that make up a whole.
-    /// Among many measurements a `review_count` is one more, so such a name must be the `only` one.
+    /// Whether a column is named like counts, and holds whole numbers or shares that add up to a whole.
+    ///
+    /// Among many measurements, a `review_count` is just one more. So a name that merely mentions
+    /// counts is enough only if the column `is_only` one of numbers beside the coordinates.
     pub fn looks_like_counts(&self, column: usize, is_only: bool) -> bool {
         // Beside `e` or `m`, an `n` is a northing or a direction cosine.
         let is_n = self.is(column, "n") && !self.columns().any(|c| self.is(c, "e m"));

@@ -4,9 +4,9 @@ use serde_json::Value;
 
 use super::coordinates::{AngleUnit, Coordinates};
 use super::options::PointOptions;
+use super::rows::quoted;
 use super::values::Values;
 use super::{formats, names};
-use crate::files::rows::quoted;
 
 /// How the name of a system ends if it has degrees on WGS 84, or on a datum within metres of that.
 const GEOGRAPHIC: &str =

@@ -3,7 +3,7 @@
 use super::angle::{Angle, sign};
 use super::layout::Layout;
 use super::names;
-use crate::files::numbers::{self, Notation};
+use super::numbers::{self, Notation};
 
 /// Whether a title or a comment says that angles count southward or westward.
 pub(super) fn reverses(remark: &str) -> bool {
@@ -29,7 +29,8 @@ pub(super) fn reverses(remark: &str) -> bool {
 }
 
 impl Layout<'_> {
-    /// `Longitude (°W)` counts the other way round, unless each row gives its own hemisphere.
+    /// Stops at a heading such as `Longitude (°W)`, which counts the other way round, unless each row
+    /// gives its own hemisphere.
     pub fn check_direction(&self, angle: &Angle) -> Result<(), String> {
         let place = angle.parts[0];
         let mut numbers = self.cells(place).filter_map(numbers::parse);
@@ -81,8 +82,11 @@ impl Layout<'_> {
         signs.count() as f64 / cells.count() as f64
     }
 
-    /// A column of N and S belongs to the latitude if its name says so, or if one of E and W stands
-    /// likewise beside the longitude. Any other is watched, and stops the reading where it matters.
+    /// Gives each angle its columns of hemispheres.
+    ///
+    /// A column of N and S belongs to the latitude if its name says so. It also does if it stands next
+    /// to the latitude, with a column of E and W on the same side of the longitude. Any other such
+    /// column is only watched: the reading stops at the first row where it would change a sign.
     pub fn find_hemispheres(&self, angles: &mut [Angle]) -> Result<(), String> {
         let share = |column, axis| self.share(column, axis);
         let after = [0, 1].map(|axis| angles[axis].parts.iter().max().map_or(0, |c| c + 1));
@@ -121,7 +125,8 @@ impl Layout<'_> {
         }
     }
 
-    /// Whether a column gives sides in a code that is not known, where no sign makes it needless.
+    /// Whether a column is named as one of hemispheres but holds a code that is not understood, such
+    /// as 0 and 1. That does not matter if the coordinate has signs of its own.
     fn is_unread(&self, column: usize, angles: &[Angle]) -> bool {
         const SIDES: &str = "south west southern western";
         let says = |list| self.says(column, list);
@@ -140,8 +145,8 @@ impl Layout<'_> {
             && !angles.iter().any(|angle| angle.parts.contains(&column))
     }
 
-    /// On the circle, such columns may turn a longitude, or a surveyor's bearing such as S 45 W.
-    /// Beside a place, they are the place's.
+    /// For a lone angle, stops at a column of hemispheres that could change it: it may be a longitude,
+    /// or a surveyor's bearing such as S 45 W. If the table also holds places, such columns are theirs.
     pub fn refuse_hemispheres(&self, angle: &Angle) -> Result<(), String> {
         let place = angle.parts[0];
         let is_bearing =

@@ -5,8 +5,8 @@
 //! looks a little like data stays data, to be refused with its line if it gives no point.
 
 use super::names::{self, ANGLE, LATITUDE, LONGITUDE};
-use crate::files::numbers;
-use crate::files::rows::{Row, quoted};
+use super::numbers;
+use super::rows::{Row, quoted};
 
 /// The shape of a table, as its first rows show it.
 #[derive(Default)]
@@ -165,9 +165,11 @@ impl<'a> Layout<'a> {
         fits(&cells).then(|| cells.into_iter().map(String::from).collect())
     }
 
-    /// R and pandas give the column of row names no heading. A header may also have lost its last
-    /// name, so the row names must show: quoted as R has them, counting under an indent, or as
-    /// counts or words under the name of a coordinate.
+    /// Whether the first column holds row names, to which R and pandas give no heading.
+    ///
+    /// A header with one name too few may instead have lost its last, so there must be a sign of row
+    /// names. They may be quoted as R quotes them, or count up under an indented header, or be counts
+    /// or words where the header would put a coordinate.
     fn has_row_names(&self, header: &Row, names: &[&str]) -> bool {
         let first = names.first().copied().unwrap_or_default();
         let are_words = !header.is_comment() && !self.cells(0).any(numbers::is_data);
@@ -218,7 +220,8 @@ impl<'a> Layout<'a> {
         Ok(())
     }
 
-    /// pandas heads unnamed columns `0,1,2`, after an empty cell unless it leaves out its index.
+    /// The names of `row`, if it is the header `0,1,2` that pandas gives unnamed columns. That has an
+    /// empty cell first if the index is saved too. Fails if the row could as well be a point.
     fn numbering(&self, row: &Row) -> Result<Option<Vec<String>>, String> {
         let names = self.aligned(row).unwrap_or_default();
         let is_index = |name: &&String| name.is_empty() || name.starts_with("Unnamed");

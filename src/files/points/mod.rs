@@ -1,11 +1,18 @@
 //! Point files: one point a row, read as people save them.
 //!
-//! Everything that a file says about a coordinate is either understood or a reason to stop.
-//! [`formats`] tells a table from an [`array`](mod@array) and from [`geojson`]. In a table,
-//! [`layout`] tells titles and the header from the data, [`picks`] and [`columns`] decide which
-//! cells are coordinates or [`counts`], and [`units`] and [`hemispheres`] what else bears on an
-//! [`angle`]. In [`reader`] every row then gives numbers, an error or a note. For all formats,
-//! [`values`] settles the unit and makes the numbers into points.
+//! Whatever a file says about a coordinate is either understood or a reason to stop. A table goes
+//! through these steps:
+//!
+//! 1. [`rows`] cuts the text into cells, and [`numbers`] reads one cell.
+//! 2. [`layout`] tells titles and the header from the data.
+//! 3. [`picks`] and [`columns`] decide which columns hold coordinates or [`counts`], with the help of
+//!    their [`names`].
+//! 4. [`units`] and [`hemispheres`] find what else bears on each [`angle`].
+//! 5. [`reader`] turns every row into numbers, an error or a note.
+//! 6. [`values`] settles the unit, and makes the numbers into points.
+//!
+//! [`formats`] tells a table from an [`array`](mod@array) and from [`geojson`], which give numbers
+//! directly and share only the last step.
 
 mod angle;
 mod array;
@@ -17,49 +24,26 @@ mod geojson;
 mod hemispheres;
 mod layout;
 mod names;
+mod numbers;
 mod options;
 mod picks;
 mod reader;
+mod rows;
 mod units;
 mod values;
 
 use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 
-pub(crate) use coordinates::MAX_DIMENSION;
 pub use coordinates::{AngleUnit, Coordinates};
+pub(crate) use coordinates::{MAX_DIMENSION, degrees, unit_vector};
 pub use options::PointOptions;
+pub use values::PointFile;
 
 use self::formats::Format;
 use super::{FileError, text::decode, write_atomically};
 use crate::compute::Matrix;
 use crate::sec3_setting::Points;
-
-/// The points of a file, and how it was understood.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct PointFile {
-    /// One point for each row of data, in the file's order, or as many as the row's count.
-    pub points: Points,
-    /// How they were written.
-    pub coordinates: Coordinates,
-    /// The columns that they came from: names if there is a header, and otherwise numbers from 1.
-    pub columns: Vec<String>,
-    /// What the file's owner should hear of: lines that were passed over, and angles past a turn.
-    pub notes: Vec<String>,
-    /// The heading of each column of [`PointOptions::keep`], and its cell for each point.
-    pub kept: Vec<(String, Vec<String>)>,
-    /// The line of the first point, from 1.
-    pub(crate) first_line: usize,
-}
-
-impl PointFile {
-    /// Whether the points are latitudes and longitudes on the Earth, and not in the sky.
-    pub(crate) fn are_places(&self) -> bool {
-        let celestial = |name: &String| names::mentions(name, "ra ascension glon");
-        self.coordinates == Coordinates::LatLon && !self.columns.iter().any(celestial)
-    }
-}
 
 /// Reads points from a table, a NumPy `.npy` array or GeoJSON. A table's cells are separated by
 /// commas, semicolons, bars, tabs or spaces.
@@ -104,15 +88,9 @@ pub(crate) fn read_points_from(
         Format::GeoJson => geojson::read(&decode(&bytes), options),
         Format::Table => reader::read(&decode(&bytes), options),
     };
-    let mut values = values.map_err(invalid)?;
-    Ok(PointFile {
-        points: values.take_points(options).map_err(invalid)?,
-        coordinates: values.coordinates,
-        columns: values.columns,
-        notes: values.notes,
-        kept: values.kept,
-        first_line: values.places[0],
-    })
+    values
+        .and_then(|values| values.into_file(options))
+        .map_err(invalid)
 }
 
 /// Writes points as CSV, under a header from which [`read_points`] knows their coordinates and unit.
@@ -125,30 +103,25 @@ pub fn write_points(
     let rows = coordinates.of(points);
     let rows = rows.map_err(|error| FileError::invalid(path, error))?;
     let mut bytes = Vec::new();
-    write_numbers(&mut bytes, &coordinates.header(&rows), &rows)
-        .map_err(|error| FileError::write(path, error))?;
+    let written = write_rows(&mut bytes, Some(coordinates.header(&rows)), &rows);
+    written.map_err(|error| FileError::write(path, error))?;
     write_atomically(path, &bytes)
 }
 
-/// Writes CSV with the fewest digits that give each number back exactly.
-pub(crate) fn write_numbers(
+/// Writes numbers as CSV, under any `header`, with the fewest digits that give each back exactly.
+pub(crate) fn write_rows(
     mut sink: impl Write,
-    header: &[impl AsRef<str>],
+    header: Option<String>,
     rows: &Matrix,
 ) -> io::Result<()> {
-    let names: Vec<&str> = header.iter().map(AsRef::as_ref).collect();
-    writeln!(sink, "{}", names.join(","))?;
-    write_rows(&mut sink, rows)?;
-    sink.flush()
-}
-
-/// The same, without a header.
-pub(crate) fn write_rows(mut sink: impl Write, rows: &Matrix) -> io::Result<()> {
-    for row in rows.rows() {
-        for (index, value) in row.iter().enumerate() {
-            let end = if index + 1 == row.len() { '\n' } else { ',' };
-            write!(sink, "{value}{end}")?;
-        }
+    header.map_or(Ok(()), |header| writeln!(sink, "{header}"))?;
+    for (count, value) in (1usize..).zip(rows.values()) {
+        let end = if count.is_multiple_of(rows.width()) {
+            '\n'
+        } else {
+            ','
+        };
+        write!(sink, "{value}{end}")?;
     }
     Ok(())
 }

@@ -3,22 +3,26 @@
 use super::coordinates::{AngleUnit, Coordinates};
 
 /// What a point file cannot always say for itself. The default leaves everything to its header.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 #[non_exhaustive]
 pub struct PointOptions {
-    /// How the points are written. With neither this nor a header that tells, they are Cartesian.
+    /// How the points are written [default: as the header says, or cartesian]
+    #[arg(long, value_name = "KIND")]
     pub coordinates: Option<Coordinates>,
-    /// The columns to read, each by its name or by its number from 1.
+    /// The columns to read, by name or by number from 1, such as lat,lon or 3,2
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
     pub columns: Vec<String>,
-    /// Takes the direction of a Cartesian row of any length. Otherwise the length must be within
-    /// 0.015 of 1, which admits unit vectors rounded to two decimals.
+    /// Take the direction of vectors of any length
+    #[arg(long)]
     pub normalize: bool,
-    /// Columns to hand back as text in `PointFile::kept`, each by its name or by its number from 1.
+    /// Columns to hand back as text in `PointFile::kept`, by name or by number from 1
+    #[arg(skip)]
     pub keep: Vec<String>,
-    /// The unit of the angles. It is needed if they could be radians, and the file does not say.
+    /// The unit of the angles; needed if they could be radians, and the file does not say
+    #[arg(long, value_name = "UNIT")]
     pub unit: Option<AngleUnit>,
-    /// A column of whole counts, by its name or by its number from 1. The file is read as if each
-    /// row stood in it that often.
+    /// A column that says how often each row was observed; at most 10000000 in all
+    #[arg(long, value_name = "COLUMN")]
     pub counts: Option<String>,
 }
 

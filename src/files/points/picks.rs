@@ -3,8 +3,8 @@
 use super::coordinates::{Coordinates, is_unit_length};
 use super::layout::Layout;
 use super::names::{self, ANGLE, DIRECTION, LATITUDE, LONGITUDE, PAIRS};
-use crate::files::numbers;
-use crate::files::rows::quoted;
+use super::numbers;
+use super::rows::quoted;
 
 /// Columns by their places from 0. There are none if nothing picks any.
 type Pick = Result<Vec<usize>, String>;

@@ -5,10 +5,10 @@ use super::columns::Columns;
 use super::coordinates::{AngleUnit, Coordinates};
 use super::layout::Layout;
 use super::names::{self, DEGREES, RADIANS};
+use super::numbers::{self, Notation, Number};
 use super::options::PointOptions;
+use super::rows::{self, Row, quoted};
 use super::values::Values;
-use crate::files::numbers::{self, Notation, Number};
-use crate::files::rows::{self, Row, quoted};
 
 pub(super) fn read(text: &str, options: &PointOptions) -> Result<Values, String> {
     let lines = rows::lines(text);
@@ -53,7 +53,8 @@ pub(super) fn read(text: &str, options: &PointOptions) -> Result<Values, String>
     Ok(values)
 }
 
-/// Under a header that names one angle and nothing else, commas are decimal.
+/// The separator of the cells. Under a header that names one angle and nothing else, commas are
+/// decimal marks and separate nothing.
 fn find_separator(lines: &[&str]) -> char {
     let separator = rows::find_separator(lines);
     let mut head = rows::head(lines, ',');
@@ -190,8 +191,8 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// A pair of stray quotes takes the rows between them for one cell, and a row whose label
-    /// starts with `#` looks like a comment.
+    /// Stops where points would go missing unseen: rows between two stray quotes are read as one
+    /// cell, and a row whose label starts with `#` looks like a comment.
     fn refuse_hidden_rows(&self, row: &Row) -> Result<(), String> {
         let (layout, places) = (self.layout, &self.columns.places);
         let is_full =
@@ -221,7 +222,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// A cell too many or too few would move the others into the wrong columns.
+    /// Stops at a cell too many or too few, which would move the others into the wrong columns.
     fn check_shape(&self, row: &Row) -> Result<(), String> {
         let layout = self.layout;
         let is_short = row.width() < layout.fewest_cells;
@@ -281,7 +282,8 @@ impl<'a> Reader<'a> {
         Ok(number)
     }
 
-    /// Only a vector of free length can reach the thousands, where `12,345` has two readings.
+    /// Stops if a number such as `12,345` could be read in two ways. That matters only under
+    /// `--normalize`, since no other coordinate reaches the thousands.
     fn refuse_thousands(&self, normalize: bool) -> Result<(), String> {
         let is_free = normalize && self.angles.is_empty();
         let usual = if self.separator == ';' { ',' } else { '.' };
@@ -296,8 +298,8 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// A spreadsheet's last rows may be totals that happen to be valid points. A label that recurs, as
-/// in a table of total eclipses, is data.
+/// Stops at a row near the end that is labelled as a total or a mean, which may happen to be a valid
+/// point. A label that recurs, as in a table of total eclipses, is data.
 fn refuse_summary(labelled: &[(usize, String)], last: usize) -> Result<(), String> {
     let is_alone = |label| labelled.iter().filter(|other| other.1 == label).count() == 1;
     let mut near_the_end = labelled.iter().filter(|(line, _)| line + 5 > last);
@@ -309,7 +311,8 @@ fn refuse_summary(labelled: &[(usize, String)], last: usize) -> Result<(), Strin
     }
 }
 
-/// What was passed over. After `gaps` among the points, results no longer line up with the file.
+/// Notes on what was passed over. `gaps` are blank lines and comments among the points, after which
+/// results no longer line up with the file.
 fn notes(layout: &Layout, columns: &Columns, gaps: &[(usize, bool)]) -> Vec<String> {
     let mut notes = Vec::new();
     let mut titles = layout.preamble.iter().filter(|row| !row.is_comment());

@@ -9,11 +9,12 @@ use super::layout::Layout;
 use super::names::{
     self, DEGREES, DERIVED, HOURS, MINUTES, RADIANS, REVERSED, SECONDS, SEXAGESIMAL, USUAL,
 };
-use crate::files::numbers::{self, Notation, Number};
-use crate::files::rows::quoted;
+use super::numbers::{self, Notation, Number};
+use super::rows::quoted;
 
 impl Layout<'_> {
-    /// The angle, or the latitude and the longitude, that `places` hold, perhaps in a unit `asked` for.
+    /// How to read the columns at `places`: one angle, or a latitude and a longitude. `asked` is the
+    /// unit that the user gave.
     pub fn angles(&self, places: &[usize], asked: Option<AngleUnit>) -> Result<Vec<Angle>, String> {
         self.check_remarks(places)?;
         let mut angles = Vec::new();
@@ -37,7 +38,7 @@ impl Layout<'_> {
         Ok(angles)
     }
 
-    /// Titles and comments are never applied, but they can put the signs or the unit in doubt.
+    /// Stops if a title or a comment puts the signs or the unit in doubt. Such remarks are never applied.
     fn check_remarks(&self, places: &[usize]) -> Result<(), String> {
         let is_named = self.name(places[0]).contains(char::is_alphabetic);
         let is_doubtful = |text: &str| {
@@ -133,6 +134,8 @@ impl Layout<'_> {
         Ok(parts)
     }
 
+    /// Reads an angle's heading: its unit, and whether it is a colatitude or in hours. Fails at any
+    /// word that says it is no plain angle.
     fn read_units(&self, angle: &mut Angle, asked: Option<AngleUnit>) -> Result<(), String> {
         let place = angle.parts[0];
         let (heading, label) = (self.heading(place), self.label(place));

@@ -4,13 +4,40 @@ use std::f64::consts::PI;
 use std::iter::repeat_n;
 
 use super::coordinates::{AngleUnit, Coordinates, is_unit_length};
+use super::names;
 use super::options::PointOptions;
+use super::rows::quoted;
 use crate::compute::{Matrix, norm};
-use crate::files::rows::quoted;
 use crate::sec3_setting::Points;
 
 /// The most points that counts may stand for, and the most coordinates that those may have in all.
 const MOST_COUNTED: [usize; 2] = [10_000_000, 100_000_000];
+
+/// The points of a file, and how it was understood.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PointFile {
+    /// One point for each row of data, in the file's order, or as many as the row's count.
+    pub points: Points,
+    /// How they were written.
+    pub coordinates: Coordinates,
+    /// The columns that they came from: names if there is a header, and otherwise numbers from 1.
+    pub columns: Vec<String>,
+    /// What the file's owner should hear of: lines that were passed over, and angles past a turn.
+    pub notes: Vec<String>,
+    /// The heading of each column of [`PointOptions::keep`], and its cell for each point.
+    pub kept: Vec<(String, Vec<String>)>,
+    /// The line of the first point, from 1.
+    pub(crate) first_line: usize,
+}
+
+impl PointFile {
+    /// Whether the points are latitudes and longitudes on the Earth, and not in the sky.
+    pub(crate) fn are_places(&self) -> bool {
+        let celestial = |name: &String| names::mentions(name, "ra ascension glon");
+        self.coordinates == Coordinates::LatLon && !self.columns.iter().any(celestial)
+    }
+}
 
 /// The coordinates as they were read, in the file's own unit.
 #[derive(Default)]
@@ -48,7 +75,8 @@ impl Values {
         }
     }
 
-    pub fn take_points(&mut self, options: &PointOptions) -> Result<Points, String> {
+    /// Checks the numbers, and makes them into points.
+    pub fn into_file(mut self, options: &PointOptions) -> Result<PointFile, String> {
         if let Some(counts) = self.counts.take() {
             self.repeat(&counts)?;
         }
@@ -87,7 +115,14 @@ impl Values {
             let note = format!("angles reach {largest} degrees in size, and were taken modulo 360");
             self.notes.push(note);
         }
-        (self.coordinates.to_points(rows)).map_err(|error| error.to_string())
+        Ok(PointFile {
+            points: (self.coordinates.to_points(rows)).map_err(|error| error.to_string())?,
+            coordinates: self.coordinates,
+            columns: self.columns,
+            notes: self.notes,
+            kept: self.kept,
+            first_line: self.places[0],
+        })
     }
 
     fn at(&self, row: usize, problem: String) -> String {
@@ -140,9 +175,13 @@ impl Values {
         })
     }
 
-    /// A row that holds 999, −9999 or the like where the other values stay within ±360, −99 where
-    /// they run from 0 to 360, or 360 where they run from −180 to 180. Angles that wind on past a
-    /// turn take many values out there.
+    /// The first row that seems to hold a code for a missing value, and that code. There are three
+    /// signs of one:
+    ///
+    /// - 999, −9999 or the like, where the other values stay within ±360. Angles that truly wind on
+    ///   past a turn would take many different values out there.
+    /// - −1, −99 or the like, where the others run from 0 to 360.
+    /// - 360, where the others run from −180 to 180.
     fn missing_value_code(&self, rows: &Matrix, is_radians: bool) -> Option<(usize, f64)> {
         let (half, far) = match is_radians {
             true => (PI, 13.0),
@@ -222,6 +261,8 @@ fn is_transposed(rows: &Matrix) -> bool {
         && !rows.rows().map(norm).all(is_unit_length)
 }
 
+/// Refuses a vector of length 0, or of a length other than 1 unless that `is_free`. The remedy depends
+/// on whether it is the file's first point, and on how many `rows` there are.
 fn check_length(
     point: &mut [f64],
     is_free: bool,

@@ -10,8 +10,10 @@ use crate::terminal::{Failure, say};
 /// An output: its place, its kind and its content.
 pub(super) type File<'a> = (&'a Path, OutputKind<'a>, Vec<u8>);
 
-/// The file that `path` leads to, once it is known to be writable, none of the `taken` ones, and
-/// either new or ours. `force` waives the last.
+/// Checks that an output may go to `path`, and returns the file that it leads to.
+///
+/// Its folder must be writable, and it must be none of the `taken` files. Unless `force` is set, a
+/// file that is already there must be one that this program wrote.
 pub(super) fn check(
     flag: &str,
     path: &Path,
@@ -47,9 +49,8 @@ pub(super) fn write(set: &[File], force: bool) -> Result<(), Failure> {
     for (path, kind, _) in set {
         check_replaceable(path, *kind, force)?;
     }
-    write_together(&Vec::from_iter(
-        set.iter().map(|(path, _, bytes)| (path, bytes)),
-    ))?;
+    let files = set.iter().map(|(path, _, bytes)| (path, bytes));
+    write_together(&Vec::from_iter(files))?;
     for (path, ..) in set {
         say(format!("wrote {}", path.display()));
     }

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::data::{Data, Reading};
-use super::plot::{Picture, Style, file_name, picture_path};
-use super::{destination, output::report_log_partition};
-use crate::files::{ModelFile, OutputKind};
-use crate::model::Model;
-use crate::own_data::{self, AutoFit, Density, FitProgress, FitSettings, MAX_NEURONS};
+use super::data::{Data, counted};
+use super::plot::{file_name, picture, picture_path};
+use super::{destination, stored::report_log_partition};
+use crate::files::{ModelFile, OutputKind, PointOptions};
+use crate::own_data::fitting::{self, Fit, FitProgress, FitSettings, MAX_NEURONS};
+use crate::own_data::{Density, maps::Style, testing::fitted_points::digest};
 use crate::terminal::{Computing, Failure, Replacing, progress_bar, say};
+use crate::{Model, Network};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -27,7 +28,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "FILE.png|svg", value_parser = picture_path)]
     plot: Option<PathBuf>,
     #[command(flatten)]
-    reading: Reading,
+    reading: PointOptions,
     #[command(flatten)]
     replacing: Replacing,
     #[command(flatten)]
@@ -46,15 +47,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
         Some("-") => Path::new("/dev/stdin"),
         _ => &arguments.data,
     };
-    let force = arguments.replacing.force;
-    let model = destination::check(
-        "--model",
-        &arguments.model,
-        OutputKind::Model,
-        force,
-        &[("the data", source)],
-    )?;
-    let taken = [("the data", source), ("the model", &model)];
+    let (path, force) = (arguments.model.as_path(), arguments.replacing.force);
+    let mut taken = vec![("the data", source)];
+    let model = destination::check("--model", path, OutputKind::Model, force, &taken)?;
+    taken.push(("the model", &model));
     if let Some(path) = &arguments.plot {
         destination::check("--plot", path, OutputKind::picture(path), force, &taken)?;
     }
@@ -71,97 +67,79 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
         bar.set_message(format!(" validation NLL {:.3}", at.validation_nll));
     };
     let fit = match arguments.base {
-        Base::Uniform => own_data::fit(data.points(), &settings, progress).map(AutoFit::plain),
-        Base::Auto => own_data::fit_with_auto_base(data.points(), &settings, progress),
+        Base::Uniform => fitting::fit(&data.file.points, &settings, progress),
+        Base::Auto => fitting::fit_with_auto_base(&data.file.points, &settings, progress),
     };
     drop(bar);
     let fit = fit.map_err(|error| data.blame(error))?;
     report_fit(&fit, arguments.base);
 
-    let file = ModelFile::from(&fit.model).with_fit(serde_json::json!({
+    let record = serde_json::json!({
         "release": env!("CARGO_PKG_VERSION"),
         "seed": settings.seed,
-        "points_sha256": own_data::testing::digest(data.points()),
-        "places": data.are_places(),
-        "training_points": fit.plain.training_points,
-        "validation_points": fit.plain.validation_points,
-        "stopped_at": fit.plain.stopped_at,
+        "points_sha256": digest(&data.file.points),
+        "places": data.file.are_places(),
+        "training_points": fit.training_points,
+        "validation_points": fit.validation_points,
+        "stopped_at": fit.stopped_at,
         "validation_nll": fit.validation_nll,
-        "uniform_nll": fit.plain.uniform_nll,
-        "von_mises_fisher_nll": fit.plain.von_mises_fisher_nll,
-        "kernel_nll": fit.plain.kernel_nll,
+        "uniform_nll": fit.uniform_nll,
+        "von_mises_fisher_nll": fit.von_mises_fisher_nll,
+        "kernel_nll": fit.kernel_nll,
         "log_z": fit.log_partition.value,
         "log_z_error": fit.log_partition.error,
-    }));
-    let picture = arguments.plot.as_deref().map(|path| {
-        let picture = Picture {
-            title: format!("Density fitted to {}", file_name(data.name)),
-            style: &Style::default(),
-            file: &file,
-            data: Some(&data),
-            seed: settings.seed,
-        };
-        let density = Density::of(fit.model, settings.seed)?;
-        picture.file(&density, path)
     });
-    let path = arguments.model.as_path();
+    let mut file = ModelFile::from(&fit.model);
+    *file.fit_mut() = Some(record.clone());
     let mut set = vec![(path, OutputKind::Model, file.to_json(path)?)];
+    let picture = arguments.plot.as_deref().map(|path| {
+        let title = format!("Density fitted to {}", file_name(data.name));
+        let (density, style) = (Density::of(fit.model, settings.seed)?, Style::titled(title));
+        picture(&density, &record, Some(&data), style, settings.seed, path)
+    });
     // A picture that could not be drawn costs no fit.
     let drawn = picture.map_or(Ok(()), |picture| picture.map(|file| set.push(file)));
     destination::write(&set, force).and(drawn)
 }
 
-fn report_fit(fit: &AutoFit, base: Base) {
-    let plain = &fit.plain;
-    let split = format!(
-        "{} points, with {} more for validation",
-        plain.training_points, plain.validation_points
-    );
-    let mut rivals = format!(
-        "von Mises–Fisher law {:.4}, kernel estimate {:.4}",
-        plain.von_mises_fisher_nll, plain.kernel_nll
-    );
+fn report_fit(fit: &Fit, base: Base) {
+    let (training, validation) = (fit.training_points, fit.validation_points);
+    let split = format!("{training} points, with {validation} more for validation");
+    let (law, kernels) = (fit.von_mises_fisher_nll, fit.kernel_nll);
+    let mut rivals = format!("von Mises–Fisher law {law:.4}, kernel estimate {kernels:.4}");
+    let neurons = |network: &Network| counted(network.neuron_count(), "neuron");
     let note = if let Model::Tilted(tilted) = &fit.model {
         let tilt = tilted
             .tilt()
-            .map_or("no network improved on it".into(), |tilt| {
-                format!("a network of {} tilts it", neurons(tilt.neuron_count()))
-            });
-        let most = own_data::fitting::most_points(tilted.base().centres().dimension());
-        let part = match plain.training_points > most {
-            true => "a subsample of ",
-            false => "",
-        };
+            .map(|tilt| format!("a network of {} tilts it", neurons(tilt)));
+        let tilt = tilt.as_deref().unwrap_or("no network improved on it");
+        let is_part = training > fitting::most_points(fit.model.dimension());
+        let part = if is_part { "a subsample of " } else { "" };
         say(format!("fitted a kernel estimate to {part}{split}; {tilt}"));
-        rivals += &format!(", plain network {:.4}", plain.validation_nll);
-        Some(format!(
-            "the model holds {} of your points, so whoever has the file has them",
-            tilted.base().centres().len()
-        ))
+        rivals += &format!(", plain network {:.4}", fit.network_nll);
+        let held = tilted.base().centres().len();
+        &format!("the model holds {held} of your points, so whoever has the file has them")
     } else {
-        let (size, step) = (neurons(plain.network.neuron_count()), plain.stopped_at);
+        let (size, step) = (neurons(&fit.network), fit.stopped_at);
         say(format!("fitted {size} to {split}; kept step {step}"));
-        match base {
-            Base::Auto => Some("a kernel base was not clearly better, so the model is a plain network".into()),
-            Base::Uniform => plain.kernels_are_better.then(|| {
-                "the kernel estimate is clearly better on these points; --base auto builds on it".into()
-            }),
+        match (base, fit.kernels_are_better) {
+            (Base::Auto, _) => {
+                "a kernel base was not clearly better, so the model is a plain network"
+            }
+            (_, true) => {
+                "the kernel estimate is clearly better on these points; --base auto builds on it"
+            }
+            (_, false) => "",
         }
     };
+    let (nll, uniform) = (fit.validation_nll, fit.uniform_nll);
     say(format!(
-        "validation NLL {:.4} nats a point (uniform: {:.4})",
-        fit.validation_nll, plain.uniform_nll
+        "validation NLL {nll:.4} nats a point (uniform: {uniform:.4})"
     ));
     say(format!("on the same points: {rivals}"));
     report_log_partition(fit.log_partition);
-    if let Some(note) = note {
+    if !note.is_empty() {
         say(format!("note: {note}"));
     }
-    for warning in &fit.warnings {
-        say(format!("warning: {warning}"));
-    }
-}
-
-fn neurons(count: usize) -> String {
-    format!("{count} neuron{}", if count == 1 { "" } else { "s" })
+    (fit.warnings.iter()).for_each(|warning| say(format!("warning: {warning}")));
 }

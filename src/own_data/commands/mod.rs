@@ -3,8 +3,8 @@
 mod data;
 mod destination;
 pub(crate) mod fit;
-mod output;
 pub(crate) mod plot;
 pub(crate) mod sample;
 pub(crate) mod score;
+mod stored;
 pub(crate) mod test;

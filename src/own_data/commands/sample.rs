@@ -3,10 +3,9 @@
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use super::data::blame;
-use super::output::warn_if_untrusted;
+use super::{data::blame, stored::Stored};
 use crate::files::{self, Coordinates};
-use crate::own_data::{self, Density};
+use crate::own_data::density::MAX_SAMPLE_VALUES;
 use crate::terminal::{Computing, Failure};
 
 const MAX_COUNT: i64 = 10_000_000;
@@ -30,36 +29,25 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     arguments.computing.start_threads()?;
     let (model, coordinates) = (&arguments.model, arguments.coordinates);
-    let stored = files::read_any_model(model)?;
-    let (dimension, count) = (stored.dimension(), arguments.count as usize);
-    if let Some(needed) = coordinates.dimension().filter(|&d| d != dimension) {
-        let problem = format!(
-            "its dimension is {dimension}, but --coordinates {coordinates} needs {needed}; leave that option out"
-        );
-        return Err(blame(model, problem));
+    let (stored, seed) = (Stored::read(model)?, arguments.computing.seed);
+    if let Some(needed) = coordinates.dimension() {
+        stored.require_dimension(&format!("--coordinates {coordinates}"), needed)?;
     }
-    let most = own_data::MAX_SAMPLE_VALUES / dimension;
+    let (dimension, count) = (stored.model.dimension(), arguments.count as usize);
+    let most = MAX_SAMPLE_VALUES / dimension;
     if count > most {
-        let problem = format!(
-            "--count is at most {most} in dimension {dimension}; draw several samples, each with its own --seed"
-        );
+        let remedy = "draw several samples, each with its own --seed";
+        let problem = format!("--count is at most {most} in dimension {dimension}; {remedy}");
         return Err(blame(model, problem));
     }
-    let seed = arguments.computing.seed;
-    let density = Density::of(stored, seed).map_err(|error| blame(model, error))?;
-    warn_if_untrusted(
-        density.log_partition(),
-        "the sample may miss some of the model's mass",
-    );
+    let density = stored.density(seed, "the sample may miss some of the model's mass")?;
     let blocks = density.sample_in_blocks(count, seed);
     let blocks = blocks.map_err(|error| blame(model, error))?;
     let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     for (index, block) in blocks.enumerate() {
         let rows = coordinates.of(&block)?;
-        if index == 0 {
-            writeln!(stdout, "{}", coordinates.header(&rows).join(","))?;
-        }
-        files::write_rows(&mut stdout, &rows)?;
+        let header = (index == 0).then(|| coordinates.header(&rows));
+        files::write_rows(&mut stdout, header, &rows)?;
     }
     Ok(stdout.flush()?)
 }

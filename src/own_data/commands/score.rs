@@ -3,12 +3,12 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::data::{Data, Reading, blame};
-use super::output::{fitted_to, report_log_partition, warn_if_serial, warn_if_untrusted};
-use crate::files::{ModelFile, as_text_cell};
+use super::data::{Data, blame};
+use super::stored::{Stored, report_log_partition};
+use crate::files::{PointOptions, as_text_cell};
 use crate::own_data::{Density, Estimate, Scores};
+use crate::sec3_setting::log_surface_area;
 use crate::terminal::{Computing, Failure, printable, say};
-use crate::{model::Model, sec3_setting::log_surface_area};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -27,7 +27,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "OTHER.json")]
     against: Option<PathBuf>,
     #[command(flatten)]
-    reading: Reading,
+    reading: PointOptions,
     #[command(flatten)]
     computing: Computing,
 }
@@ -35,39 +35,30 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     arguments.computing.start_threads()?;
     let (path, seed) = (&arguments.model, arguments.computing.seed);
-    let model = ModelFile::read(path)?;
-    let other = arguments.against.as_ref();
-    let other = other.map(|path| ModelFile::read(path).map(|model| (path, model)));
-    let other = other.transpose()?;
-    let data = Data::read_keeping(&arguments.data, &arguments.reading, &arguments.keep)?;
-    data.require_dimension_of(&model.1, path)?;
-    if let Some((path, (_, model))) = &other {
-        data.require_dimension_of(model, path)?;
-    }
+    let model = Stored::read(path)?;
+    let other = arguments.against.as_deref().map(Stored::read).transpose()?;
+    let mut reading = arguments.reading.clone();
+    reading.keep.clone_from(&arguments.keep);
+    let data = Data::read(&arguments.data, &reading)?;
+    (other.iter().chain([&model]).rev()).try_for_each(|model| model.require_same_sphere(&data))?;
     let header = header(arguments, &data)?;
 
-    if other.is_some() {
-        say(format!("under {}:", path.display()));
-    }
-    let (density, scores, seen) = score(path, model, &data, seed)?;
-    let mut columns = Vec::new();
+    let (density, scores, seen) = score(&model, &data, seed, other.is_some())?;
+    let mut columns = vec![scores.log_densities.clone()];
     if arguments.tail {
         let tails = density.tail_probabilities(&scores.log_densities, seed);
-        columns
-            .push(tails.map_err(|error| blame(path, format!("--tail needs draws, but {error}")))?);
+        columns.push(tails.map_err(|e| blame(path, format!("--tail needs draws, but {e}")))?);
     }
-    if let Some((other_path, other)) = other {
-        say(format!("under {}:", other_path.display()));
-        let (_, others, other_seen) = score(other_path, other, &data, seed)?;
+    if let Some(other) = &other {
+        let (_, others, other_seen) = score(other, &data, seed, true)?;
         let trusted = scores.log_partition.trusted && others.log_partition.trusted;
         let doubt = (!trusted).then_some("without a trusted log Z");
         let doubt = doubt.or((seen || other_seen).then_some("on fitted points"));
-        report_difference(scores.nll_minus(&others)?, [path, other_path], doubt);
+        report_difference(scores.nll_minus(&others)?, [path, other.path], doubt);
         columns.push(others.log_densities);
     }
-    warn_if_serial(&data, "the standard error");
-    columns.insert(0, scores.log_densities);
-    print(&header, data.kept(), &columns).map_err(|error| match error.kind() {
+    data.warn_if_serial("the standard error");
+    print(&header, &data.file.kept, &columns).map_err(|error| match error.kind() {
         // A closed pipe must stay recognisable, as it is no failure.
         csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error).into(),
         _ => error.into(),
@@ -76,7 +67,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
 
 /// The names of the columns to print. Programs that read by name would confuse two that are alike.
 fn header<'a>(arguments: &Arguments, data: &'a Data) -> Result<Vec<&'a str>, Failure> {
-    let mut names: Vec<&str> = data.kept().iter().map(|(name, _)| name.as_str()).collect();
+    let mut names: Vec<&str> = data.file.kept.iter().map(|kept| &*kept.0).collect();
     names.push("log_density");
     names.extend(arguments.tail.then_some("tail_probability"));
     names.extend(arguments.against.as_ref().map(|_| "other_log_density"));
@@ -89,22 +80,21 @@ fn header<'a>(arguments: &Arguments, data: &'a Data) -> Result<Vec<&'a str>, Fai
     }
 }
 
-/// Scores the points under one model, and reports its log Z and NLL. The last value says whether it
-/// was fitted to them.
+/// Scores the points under one model, and reports its log Z and NLL, under its name if there are `two`.
+/// The last value says whether the model was fitted to these points.
 fn score(
-    path: &Path,
-    (file, model): (ModelFile, Model),
+    stored: &Stored,
     data: &Data,
     seed: u64,
-) -> Result<(Density<Model>, Scores, bool), Failure> {
-    let uniform = log_surface_area(model.dimension());
-    let density = Density::of(model, seed).map_err(|error| blame(path, error))?;
-    let scores = density.scores(data.points())?;
+    two: bool,
+) -> Result<(Density, Scores, bool), Failure> {
+    if two {
+        say(format!("under {}:", stored.path.display()));
+    }
+    let density = stored.density(seed, "every log-density may be off by one constant")?;
+    let scores = density.scores(&data.file.points)?;
     report_log_partition(scores.log_partition);
-    warn_if_untrusted(
-        scores.log_partition,
-        "every log-density may be off by one constant",
-    );
+    let uniform = log_surface_area(stored.model.dimension());
     let nll = scores.nll();
     let error = match nll.standard_error {
         error if error.is_nan() => String::new(),
@@ -114,7 +104,7 @@ fn score(
         "NLL {:.4} nats a point (uniform: {uniform:.4}){error}",
         nll.value
     ));
-    let fitted = fitted_to(data, &file, density.model(), path);
+    let fitted = stored.fitted_to(data);
     if let Some(fitted) = &fitted {
         say(format!(
             "warning: {fitted}, so its NLL is too kind; use points that `fit` never saw"
@@ -124,9 +114,7 @@ fn score(
 }
 
 fn report_difference(difference: Estimate, [first, second]: [&Path; 2], doubt: Option<&str>) {
-    let Estimate {
-        value, low, high, ..
-    } = difference;
+    let (value, low, high) = (difference.value, difference.low, difference.high);
     let (first, second) = (first.display(), second.display());
     let verdict = if let Some(doubt) = doubt {
         format!("{doubt}, that does not say which is better")

@@ -1,12 +1,14 @@
 //! The command `test`.
 
-use std::path::PathBuf;
+use std::{io, path::PathBuf};
 
-use super::data::{Data, Reading, blame};
-use super::output::{fitted_to, print, warn_if_serial};
-use crate::own_data::{self, CombinedOutcome, Density, OwnDataError, TestSettings};
+use super::data::{Data, blame};
+use super::stored::Stored;
+use crate::compute::Matrix;
+use crate::files::{PointOptions, write_rows};
+use crate::own_data::testing::{CombinedOutcome, ksd, test_by};
+use crate::own_data::{Density, OwnDataError};
 use crate::terminal::{Computing, Failure, say};
-use crate::{compute::Matrix, files::ModelFile};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -21,7 +23,7 @@ pub(crate) struct Arguments {
     #[arg(allow_negative_numbers = true)]
     bandwidth: Option<f64>,
     #[command(flatten)]
-    reading: Reading,
+    reading: PointOptions,
     #[command(flatten)]
     computing: Computing,
 }
@@ -34,33 +36,33 @@ fn bandwidth(text: &str) -> Result<f64, String> {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     arguments.computing.start_threads()?;
-    let (file, model) = ModelFile::read(&arguments.model)?;
+    let (seed, bandwidth) = (arguments.computing.seed, arguments.bandwidth);
+    let stored = Stored::read(&arguments.model)?;
     let data = Data::read(&arguments.data, &arguments.reading)?;
-    data.require_dimension_of(&model, &arguments.model)?;
-    if let Some(fitted) = fitted_to(&data, &file, &model, &arguments.model) {
+    stored.require_same_sphere(&data)?;
+    if let Some(fitted) = stored.fitted_to(&data) {
         return Err(data.blame(format!(
             "{fitted}, so no p-value would be valid; use points that `fit` never saw"
         )));
     }
-    let mut settings = TestSettings::default();
-    settings.seed = arguments.computing.seed;
-    settings.bandwidth = arguments.bandwidth.unwrap_or(settings.bandwidth);
     let refusal = |error| match error {
         OwnDataError::TooFewPoints { .. } | OwnDataError::Clumped { .. } => data.blame(error),
         _ => blame(&arguments.model, error),
     };
     let (points, density) = (
-        data.points(),
-        Density::of(model, settings.seed).map_err(refusal)?,
+        &data.file.points,
+        Density::of(stored.model, seed).map_err(refusal)?,
     );
-    let outcome = own_data::testing::test_by(arguments.bandwidth, &density, points, settings.seed);
-    let outcome = outcome.map_err(refusal)?;
-    let ksd =
-        own_data::testing::test_statistic(density.model(), points, &settings).map_err(refusal)?;
-    report(&outcome, points.len(), arguments.bandwidth.is_none());
-    warn_if_serial(&data, "the p-value");
-    let row = vec![points.len() as f64, ksd, outcome.p_value];
-    print(&["n", "ksd", "p_value"], &Matrix::new(3, row))
+    let outcome = test_by(bandwidth, &density, points, seed).map_err(refusal)?;
+    report(&outcome, points.len(), bandwidth.is_none());
+    data.warn_if_serial("the p-value");
+    let ksd = ksd(density.model(), points, bandwidth.unwrap_or(1.0), seed);
+    let row = Matrix::new(3, vec![points.len() as f64, ksd, outcome.p_value]);
+    Ok(write_rows(
+        io::stdout(),
+        Some("n,ksd,p_value".into()),
+        &row,
+    )?)
 }
 
 fn report(outcome: &CombinedOutcome, n: usize, is_combined: bool) {

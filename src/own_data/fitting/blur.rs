@@ -4,14 +4,14 @@
 //! a step of its own rounding, under a triangular law. That joins the counts of neighbouring cells
 //! by straight lines, and leaves no trace of the grid. Points that never tie are left as they are.
 
-use super::kernels::Centres;
-use crate::compute::{Stream, normalize};
+use crate::compute::{Matrix, Stream, normalize};
 use crate::own_data::precision::Rounding;
 use crate::own_data::precision::{Distinct, Tie};
 use crate::sec3_setting::Points;
 use crate::sec3_setting::engine::{Mixture, VonMisesFisher};
 
-/// Normal laws on a grid add up to a level density once their deviation is this share of its step.
+/// Normal laws on the nodes of a grid add up to a flat density if their standard deviation is at
+/// least this share of its step.
 const SMOOTH: f64 = 0.6;
 /// A site is spread by this many radians, which makes it as wide as the narrowest cap.
 const SITE_DEVIATION: f64 = 3e-6;
@@ -19,65 +19,73 @@ const SITE_DEVIATION: f64 = 3e-6;
 const MOST_SITES: usize = 512;
 const MOST_OTHERS: usize = 4096;
 
+/// One of the distinct points, as it was given.
+#[derive(Clone, Copy)]
+pub(super) struct Centre {
+    /// Its row among the distinct points.
+    place: usize,
+    /// How often it comes up, and why.
+    pub count: f64,
+    pub tie: Tie,
+    /// How far rounding may have moved it, as a standard deviation in radians.
+    pub deviation: f64,
+}
+
 /// Some points, blurred by their precision.
 pub(super) struct Blurred {
     pub points: Points,
-    /// The points as they were given, and for each its tie and the deviation of its rounding.
     given: Distinct,
+    /// For each distinct point: why it repeats, and the deviation of its rounding.
     ties: Vec<Tie>,
     deviations: Vec<f64>,
 }
 
 impl Blurred {
     pub fn of(points: &Points, mut stream: Stream) -> Self {
-        let given = Distinct::of(points);
+        let (given, mut points) = (Distinct::of(points), points.clone());
         let count = given.counts.len();
-        let mut blurred = Self {
-            points: points.clone(),
-            given,
-            ties: vec![Tie::Chance; count],
-            deviations: vec![0.0; count],
-        };
+        let (mut ties, mut deviations) = (vec![Tie::Chance; count], vec![0.0; count]);
         if count < points.len() {
-            blurred.blur(&mut stream);
+            let rounding = Rounding::of(&points);
+            let step = rounding.as_ref().map_or(0.0, Rounding::coarsest);
+            // The points may also lie on a coarser grid, of a kind that is not known.
+            let lattice = given.lattice_step().filter(|&gap| gap > 1.5 * step);
+            ties = given.ties(lattice.unwrap_or(step));
+            let scattered = rounding
+                .as_ref()
+                .map(|r| r.scattered(|| stream.uniform() - stream.uniform()));
+            let mut moved = scattered.unwrap_or_else(|| points.clone()).into_matrix();
+            for (row, (x, &place)) in moved.rows_mut().zip(&given.places).enumerate() {
+                let step = lattice.or(rounding.as_ref().map(|rounding| rounding.step(row)));
+                deviations[place] += SMOOTH * step.unwrap_or(0.0) / given.counts[place];
+                let further = match ties[place] {
+                    // Copies stay alike, so that they count once wherever distinct points are taken.
+                    Tie::Copy => {
+                        x.copy_from_slice(points.row(row));
+                        continue;
+                    }
+                    Tie::Site => lattice.map_or(SITE_DEVIATION, |step| SMOOTH * step),
+                    Tie::Chance => lattice.map_or(0.0, |step| SMOOTH * step),
+                };
+                x.iter_mut().for_each(|x| *x += further * stream.normal());
+                normalize(x);
+            }
+            points = Points::from_unit_rows(moved);
         }
-        blurred
-    }
-
-    fn blur(&mut self, stream: &mut Stream) {
-        let rounding = Rounding::of(&self.points);
-        let step = rounding.as_ref().map_or(0.0, Rounding::coarsest);
-        let lattice = self.given.lattice_step().filter(|&gap| gap > 1.5 * step);
-        self.ties = self.given.ties(lattice.unwrap_or(step));
-        let mut moved = match &rounding {
-            Some(rounding) => rounding.scattered(|| stream.uniform() - stream.uniform()),
-            None => self.points.clone(),
+        Self {
+            points,
+            given,
+            ties,
+            deviations,
         }
-        .into_matrix();
-        for (row, (x, &place)) in moved.rows_mut().zip(&self.given.places).enumerate() {
-            let step = lattice.or(rounding.as_ref().map(|rounding| rounding.step(row)));
-            self.deviations[place] += SMOOTH * step.unwrap_or(0.0) / self.given.counts[place];
-            let further = match self.ties[place] {
-                // Copies stay alike, so that they count once wherever distinct points are taken.
-                Tie::Copy => {
-                    x.copy_from_slice(self.points.row(row));
-                    continue;
-                }
-                Tie::Site => lattice.map_or(SITE_DEVIATION, |step| SMOOTH * step),
-                Tie::Chance => lattice.map_or(0.0, |step| SMOOTH * step),
-            };
-            x.iter_mut().for_each(|x| *x += further * stream.normal());
-            normalize(x);
-        }
-        self.points = Points::from_unit_rows(moved);
     }
 
     fn tie(&self, row: usize) -> Tie {
         self.ties[self.given.places[row]]
     }
 
-    /// Parts the rows of `order` into about `held` and the rest. Copies stay together, or validation
-    /// would reward a model for learning them by heart.
+    /// Splits the rows of `order` into about the first `held`, and the rest. Copies stay together, or
+    /// validation would reward a model for learning them by heart.
     pub fn split(&self, mut order: Vec<usize>, held: usize) -> [Vec<usize>; 2] {
         let mut is_held = vec![None; self.ties.len()];
         let mut validation = Vec::new();
@@ -104,51 +112,44 @@ impl Blurred {
         rows.count() as f64 / self.points.len() as f64
     }
 
-    /// A mixture for these rows with a law on each site, if there are any. A search for clusters
-    /// would miss the smaller ones.
+    /// A mixture for these rows that has a law on each site, unless there is no site. A search for
+    /// clusters would miss the smaller ones.
     pub fn around_sites(&self, rows: &[usize], stream: &mut Stream) -> Option<Mixture> {
-        let Centres {
-            points,
-            counts,
-            deviations,
-            ties,
-        } = self.centres(rows.iter().copied());
-        let mut sites = Vec::from_iter((0..ties.len()).filter(|&place| ties[place] == Tie::Site));
-        sites.sort_by(|&a, &b| counts[b].total_cmp(&counts[a]));
-        sites.first()?;
-        let law = |&place: &usize| {
-            let concentration = deviations[place].max(SITE_DEVIATION).powi(-2);
-            (
-                counts[place],
-                VonMisesFisher::new(points.row(place), concentration),
-            )
+        let (at_sites, others): (Vec<_>, Vec<_>) =
+            rows.iter().partition(|&&row| self.tie(row) == Tie::Site);
+        at_sites.first()?;
+        let mut sites = self.centres(at_sites);
+        sites.sort_by(|a, b| b.count.total_cmp(&a.count));
+        let law = |site: &Centre| {
+            let concentration = site.deviation.max(SITE_DEVIATION).powi(-2);
+            let law = VonMisesFisher::new(self.given.points.row(site.place), concentration);
+            (site.count, law)
         };
-        let mut laws: Vec<_> = sites.iter().take(MOST_SITES).map(law).collect();
-        let others = rows
-            .iter()
-            .copied()
-            .filter(|&row| self.tie(row) != Tie::Site);
-        let count = others.clone().count();
-        if count > 0 {
-            let some = Distinct::of(&self.points.select(others.take(MOST_OTHERS)));
-            laws.extend(Mixture::fitted(&some.points, stream).weighted(count as f64));
+        let mut laws = Vec::from_iter(sites.iter().take(MOST_SITES).map(law));
+        if !others.is_empty() {
+            let some = Distinct::of(&self.points.select(others.iter().copied().take(MOST_OTHERS)));
+            laws.extend(Mixture::fitted(&some.points, stream).weighted(others.len() as f64));
         }
         Some(Mixture::new(laws))
     }
 
-    /// These rows as they were given, to carry kernels.
-    pub fn centres(&self, rows: impl IntoIterator<Item = usize>) -> Centres {
-        let mut counts = vec![0.0; self.ties.len()];
-        for row in rows {
-            counts[self.given.places[row]] += 1.0;
-        }
-        let taken = Vec::from_iter((0..counts.len()).filter(|&place| counts[place] > 0.0));
-        let all = Centres {
-            points: self.given.points.clone(),
-            counts,
-            deviations: self.deviations.clone(),
-            ties: self.ties.clone(),
+    /// The distinct points among these rows.
+    pub fn centres(&self, rows: impl IntoIterator<Item = usize>) -> Vec<Centre> {
+        let mut places = Vec::from_iter(rows.into_iter().map(|row| self.given.places[row]));
+        places.sort_unstable();
+        let centre = |same: &[usize]| Centre {
+            place: same[0],
+            count: same.len() as f64,
+            tie: self.ties[same[0]],
+            deviation: self.deviations[same[0]],
         };
-        all.select(&taken)
+        places.chunk_by(usize::eq).map(centre).collect()
+    }
+
+    /// Where some centres lie.
+    pub fn at(&self, centres: &[Centre]) -> Matrix {
+        self.given
+            .points
+            .select(centres.iter().map(|centre| centre.place))
     }
 }

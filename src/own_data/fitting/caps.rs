@@ -52,9 +52,14 @@ impl Cap {
         dimension + 2
     }
 
-    /// Inside the cap, any nearby cap's energy is a sum of multiples of these functions of x: 1,
-    /// (c·x − 1)/g, and the part of x across c in units of the radius. The cap itself is h times
-    /// the first two. They are linear in `lifted`, which is (x, 1) or a weighted sum of such rows.
+    /// A basis for small changes of the cap, as functions of a point x inside it.
+    ///
+    /// There a neuron is linear in (x, 1), so any nearby cap is a combination of
+    ///
+    /// > 1,  (c·x − 1)/g,  and the part of x across c, in units of the radius.
+    ///
+    /// The cap itself is h times the sum of the first two. `lifted` is (x, 1), or a weighted sum of
+    /// such rows, which gives the same sum of their features.
     pub fn features(&self, lifted: &[f64]) -> impl Iterator<Item = f64> {
         let (along, one) = (dot(&self.centre, lifted), lifted[self.centre.len()]);
         let scale = self.radius().recip();
@@ -63,8 +68,11 @@ impl Cap {
         [one, (along - one) / self.depth].into_iter().chain(across)
     }
 
-    /// Adds these multiples of the features, but moves by at most a radius and changes the depth at
-    /// most threefold. A cap that outgrows the sphere sheds a constant, which is returned.
+    /// Adds these multiples of the features to the cap's energy.
+    ///
+    /// The features describe only nearby caps, so the centre moves by at most a radius, and the depth
+    /// changes at most threefold. A cap that outgrows the sphere is a full cap plus a constant. It
+    /// becomes that full cap, and the constant is returned.
     pub fn change_by(&mut self, change: &[f64], rim: Rim) -> f64 {
         let (slope, radius) = ((self.height + change[1]) / self.depth, self.radius());
         let across = norm(&change[2..]) / radius;
@@ -88,8 +96,10 @@ impl Cap {
     }
 }
 
-/// How a cap meets the plain around it. The cap stands for concentric neurons, each with a multiple
-/// of its depth and a share of its slope. The multiples rise, and their weighted mean is 1.
+/// The shape of a cap's edge. One neuron ends in a kink, which several concentric ones round off.
+///
+/// Each pair is one neuron: its depth as a multiple of the cap's, and its share of the cap's slope.
+/// The multiples rise, and their mean under those shares is 1.
 #[derive(Clone, Copy)]
 pub(super) struct Rim(pub &'static [(f64, f64)]);
 
@@ -109,8 +119,8 @@ impl Rim {
     /// Halfway between the two.
     pub const BLUNT: Self = Self(&[(0.55, 0.2), (0.85, 0.3), (1.15, 0.3), (1.45, 0.2)]);
 
-    /// What the first of a cap's [`features`](Cap::features) is multiplied by at this
-    /// [`drop`](Cap::drop), and what the others are.
+    /// At a point with this [`drop`](Cap::drop), only the deeper neurons are active. So a cap's
+    /// [`features`](Cap::features) are scaled there: the first by one factor, and the rest by another.
     pub fn factors(self, drop: f64) -> (f64, f64) {
         let active = self.0.iter().rev().take_while(|(depth, _)| drop < *depth);
         active.fold((0.0, 0.0), |(first, others), (depth, share)| {
@@ -122,21 +132,19 @@ impl Rim {
     pub fn sharp_caps(self, caps: &[Cap]) -> Vec<Cap> {
         let mut parts: Vec<Cap> = Vec::new();
         for cap in caps {
+            let part = |depth, slope: f64| Cap::new(cap.centre.clone(), depth, slope * depth);
+            // The neurons that cover the whole sphere are linear, and add up to one.
             let mut linear = 0.0;
             for (multiple, share) in self.0 {
                 let (depth, slope) = (multiple * cap.depth, share * cap.height / cap.depth);
                 if depth < FULL_DEPTH {
-                    parts.push(Cap::new(cap.centre.clone(), depth, slope * depth));
+                    parts.push(part(depth, slope));
                 } else {
                     linear += slope;
                 }
             }
             if linear != 0.0 {
-                parts.push(Cap::new(
-                    cap.centre.clone(),
-                    FULL_DEPTH,
-                    linear * FULL_DEPTH,
-                ));
+                parts.push(part(FULL_DEPTH, linear));
             }
         }
         parts
@@ -146,12 +154,9 @@ impl Rim {
 /// The plain network whose neurons are these caps.
 pub(super) fn network_of(caps: &[Cap]) -> Network {
     let directions = Matrix::from_rows(caps[0].centre.len(), caps.iter().map(|cap| &cap.centre));
-    let weights = caps
-        .iter()
-        .map(|cap| caps.len() as f64 * cap.height / cap.depth)
-        .collect();
+    let weight = |cap: &Cap| caps.len() as f64 * cap.height / cap.depth;
     let biases: Vec<f64> = caps.iter().map(|cap| cap.depth - 1.0).collect();
-    Network::new(weights, directions)
+    Network::new(caps.iter().map(weight).collect(), directions)
         .and_then(|network| network.with_biases(&biases))
         .expect("caps are finite")
 }

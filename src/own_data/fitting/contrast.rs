@@ -1,32 +1,29 @@
 //! Noise-contrastive estimation (Gutmann and Hyvärinen 2010) of a few caps, by Fisher scoring.
 //!
-//! Beside the n points stand M draws from a known law q. If the points have the density
-//! e^(−f − c), the log-odds that a row is a point and not a draw is
+//! A model is good if it can tell the data from noise. So the n points are mixed with M draws from a
+//! known law q. If the points have the density e^(−f − c), the log-odds that a row is a point are
 //!
-//! η(x) = −f(x) − c − log(M q(x)/n),
+//! > η(x) = −f(x) − c − log(M q(x)/n).
 //!
-//! and a logistic regression fits f, with log Z as its intercept c. As M grows, this becomes the
-//! likelihood of equation (1). Unlike that likelihood on fixed nodes, it gains little from a well
-//! dug between them.
+//! A logistic regression on these odds fits f, and finds log Z as its intercept c. As M grows, its
+//! loss becomes the likelihood of equation (1). But unlike that likelihood on fixed nodes, it gains
+//! little from a narrow well between the draws.
+//!
+//! *Fisher scoring* is Newton's method with the expected curvature, the Fisher information, in place
+//! of the Hessian. That matrix is never indefinite, although the loss is not convex in a cap's shape.
 
-use faer::linalg::solvers::Solve;
-use faer::{Mat, MatRef, Side};
 use rayon::prelude::*;
 
 use super::caps::{Cap, Rim};
 use crate::compute::kernel::{self, Activation};
-use crate::compute::{Matrix, Precision, add_scaled, dot};
+use crate::compute::newton::{Problem, minimise};
+use crate::compute::{Matrix, Precision, add_scaled, dense::Cholesky};
 use crate::sec3_setting::log_sum_exp;
 
 /// Curvatures are summed over about this many rows.
 const CURVATURE_ROWS: usize = 8192;
 /// Rows that one thread takes at a time.
 const CHUNK: usize = 2048;
-const MOST_STEPS: usize = 30;
-/// Scoring ends when a step gains fewer nats than this, or less than this share of what all did.
-const SETTLED: (f64, f64) = (0.1, 0.005);
-/// The first and the least damping, as shares of each parameter's own curvature.
-const DAMPING: (f64, f64) = (1e-3, 1e-8);
 
 /// Points and draws, to be told apart.
 pub(super) struct Contrast {
@@ -35,12 +32,12 @@ pub(super) struct Contrast {
     pub points: usize,
     /// −log(M q(x)/n) at each row.
     offsets: Vec<f64>,
-    /// Every so many of the rows.
+    /// Every `stride`-th row. Curvatures are summed over these alone, to save time.
     pub sample: Matrix,
     stride: usize,
 }
 
-/// A model under trial.
+/// Some caps, and how well they tell the points from the draws.
 #[derive(Clone)]
 pub(super) struct Trial {
     pub caps: Vec<Cap>,
@@ -53,25 +50,31 @@ pub(super) struct Trial {
 }
 
 impl Trial {
-    /// Writes the features of cap number `index` at the row `x`, times `scale`, unless all are zero.
-    pub fn features(&self, index: usize, x: &[f64], scale: f64, out: &mut [f64]) -> bool {
-        let cap = &self.caps[index];
-        let (first, others) = self.rim.factors(cap.drop(x));
-        if others > 0.0 {
-            let slots = out.iter_mut().zip(cap.features(x));
-            slots.for_each(|(slot, feature)| *slot = scale * others * feature);
-            out[0] = scale * first;
+    /// Writes the derivative of the energy at the row `x` in each parameter: those of each cap, which
+    /// are its [`features`](Cap::features), and last the intercept.
+    pub fn features(&self, x: &[f64], out: &mut [f64]) {
+        out.fill(0.0);
+        for (cap, out) in self
+            .caps
+            .iter()
+            .zip(out.chunks_mut(Cap::parameters(x.len() - 1)))
+        {
+            let (first, others) = self.rim.factors(cap.drop(x));
+            if others > 0.0 {
+                (out.iter_mut().zip(cap.features(x))).for_each(|(slot, f)| *slot = others * f);
+                out[0] = first;
+            }
         }
-        others > 0.0
+        out[out.len() - 1] = 1.0;
     }
 }
 
 impl Contrast {
     /// `log_noise` gives log q against the model's base measure.
-    pub fn new(points: &Matrix, draws: &Matrix, log_noise: impl Fn(&Matrix) -> Vec<f64>) -> Self {
+    pub fn new(points: &Matrix, draws: &Matrix, mut log_noise: impl FnMut(&[f64]) -> f64) -> Self {
         let rows = Matrix::new(points.width(), [points.values(), draws.values()].concat());
         let log_ratio = (draws.len() as f64 / points.len() as f64).ln();
-        let offsets = log_noise(&rows).iter().map(|q| -q - log_ratio).collect();
+        let offsets = rows.rows().map(|x| -log_noise(x) - log_ratio).collect();
         let (rows, stride) = (rows.with_column(1.0), rows.len().div_ceil(CURVATURE_ROWS));
         Self {
             sample: rows.select((0..rows.len()).step_by(stride)),
@@ -86,24 +89,24 @@ impl Contrast {
         self.rows.width() - 1
     }
 
+    /// The number of parameters of a trial: those of its caps, and the intercept.
+    pub fn size(&self, trial: &Trial) -> usize {
+        trial.caps.len() * Cap::parameters(self.dimension()) + 1
+    }
+
     /// These caps, with the intercept that normalises them on the draws.
     pub fn start(&self, caps: Vec<Cap>, rim: Rim) -> Trial {
         let each = self.energies(&caps, rim).into_iter().zip(&self.offsets);
         let log_weights: Vec<f64> = each.skip(self.points).map(|(f, o)| o - f).collect();
-        self.trial(
-            caps,
-            rim,
-            log_sum_exp(&log_weights) - (self.points as f64).ln(),
-        )
+        let intercept = log_sum_exp(&log_weights) - (self.points as f64).ln();
+        self.trial(caps, rim, intercept)
     }
 
     fn energies(&self, caps: &[Cap], rim: Rim) -> Vec<f64> {
         if caps.is_empty() {
             return vec![0.0; self.rows.len()];
         }
-        let heights = caps
-            .iter()
-            .flat_map(|cap| rim.0.iter().map(|part| cap.height * part.1));
+        let heights = (caps.iter()).flat_map(|cap| rim.0.iter().map(|part| cap.height * part.1));
         let (neurons, heights) = (self.neurons(caps, rim), Matrix::new(1, heights.collect()));
         sum(Activation::Ramp, &self.rows, &neurons, &heights).into_values()
     }
@@ -153,7 +156,8 @@ impl Contrast {
         rows
     }
 
-    /// The second derivative at each row of `sample`, for all the rows that it stands for.
+    /// The loss's second derivative in the energy at each row of `sample`, times the number of rows
+    /// that it stands for.
     pub fn curvatures(&self, trial: &Trial) -> Vec<f64> {
         let sampled = trial.probabilities.iter().step_by(self.stride);
         sampled
@@ -166,12 +170,8 @@ impl Contrast {
         let block = Cap::parameters(self.dimension());
         let mut gradient = vec![0.0; trial.caps.len() * block];
         let neurons = self.neurons(&trial.caps, trial.rim);
-        let inside = sum(
-            Activation::Step,
-            &neurons,
-            &self.rows,
-            &self.residuals(trial),
-        );
+        let residuals = self.residuals(trial);
+        let inside = sum(Activation::Step, &neurons, &self.rows, &residuals);
         let mut inside = inside.rows();
         for (cap, slopes) in trial.caps.iter().zip(gradient.chunks_mut(block)) {
             slopes[0] = cap.height * prior_precision(cap);
@@ -185,30 +185,17 @@ impl Contrast {
         gradient
     }
 
-    /// The Fisher information in the same parameters.
-    pub fn information(&self, trial: &Trial) -> Information {
-        let block = Cap::parameters(self.dimension());
-        let size = trial.caps.len() * block + 1;
+    /// The Fisher information in the same parameters: Σ u φφᵀ, with u the curvature at a row and φ
+    /// its features. Only the lower triangle is filled.
+    pub fn information(&self, trial: &Trial) -> Matrix {
+        let (block, size) = (Cap::parameters(self.dimension()), self.size(trial));
         let part = |(rows, curvatures): (&[f64], &[f64])| {
-            let (mut lower, mut active) = (Matrix::zeros(size, size), Vec::new());
-            let mut features = vec![0.0; size];
+            let (mut lower, mut features) = (Matrix::zeros(size, size), vec![0.0; size]);
             for (x, curvature) in rows.chunks(self.rows.width()).zip(curvatures) {
-                active.clear();
-                for index in 0..trial.caps.len() {
-                    let places = index * block..(index + 1) * block;
-                    if trial.features(index, x, 1.0, &mut features[places.clone()]) {
-                        active.push(places);
-                    }
-                }
-                features[size - 1] = 1.0;
-                active.push(size - 1..size);
-                for (count, places) in active.iter().enumerate() {
-                    for i in places.clone() {
-                        let (row, factor) = (lower.row_mut(i), curvature * features[i]);
-                        for other in &active[..=count] {
-                            add_scaled(&mut row[other.clone()], factor, &features[other.clone()]);
-                        }
-                    }
+                trial.features(x, &mut features);
+                // Most rows lie outside most caps, where their features are zero.
+                for i in (0..size).filter(|&i| features[i] != 0.0) {
+                    add_scaled(lower.row_mut(i), curvature * features[i], &features[..=i]);
                 }
             }
             lower
@@ -223,11 +210,11 @@ impl Contrast {
         for (i, row) in lower.rows_mut().enumerate() {
             row[i] += trial.caps.get(i / block).map_or(1e-6, prior_precision);
         }
-        Information(lower)
+        lower
     }
 
-    /// The caps and the intercept of `trial`, after `scale` times `step` in their parameters.
-    /// `edit` may then add a cap or remove one.
+    /// `trial` with `scale` times `step` added to its parameters. `edit` may then add a cap or
+    /// remove one.
     pub fn moved(
         &self,
         trial: &Trial,
@@ -243,39 +230,46 @@ impl Contrast {
             .map(|(cap, change)| cap.change_by(change, trial.rim))
             .sum();
         edit(&mut caps);
-        self.trial(
-            caps,
-            trial.rim,
-            trial.intercept + step[step.len() - 1] + shed,
-        )
+        let intercept = trial.intercept + step[step.len() - 1] + shed;
+        self.trial(caps, trial.rim, intercept)
     }
 
-    /// Damped Fisher scoring (Levenberg–Marquardt) of every parameter at once.
+    /// `trial` after up to 30 steps of Fisher scoring, in all its parameters at once.
     pub fn improved(&self, mut trial: Trial) -> Trial {
-        let (first_loss, mut damping) = (trial.loss, DAMPING.0);
-        for _ in 0..MOST_STEPS {
-            let gradient = self.gradient(&trial);
-            let gradient = Matrix::new(gradient.len(), gradient);
-            let information = self.information(&trial);
-            let mut tries = (0..6).map(|failures| damping * 8f64.powi(failures));
-            let better = tries.find_map(|damping| {
-                let step = information.solve(&gradient, damping)?;
-                let next = self.moved(&trial, step.values(), -1.0, |_| ());
-                (next.loss < trial.loss).then_some((next, damping))
-            });
-            let Some((next, used)) = better else { break };
-            let gain = trial.loss - next.loss;
-            (trial, damping) = (next, used / 4.0);
-            if gain < SETTLED.0.max(SETTLED.1 * (first_loss - trial.loss)) {
-                break;
-            }
-        }
+        minimise(&mut Scoring(self, trial.loss), &mut trial, 30);
         trial
     }
 }
 
-/// The heights have a prior ∝ (4 + h²)^(−½), which prefers no scale but keeps a cap with no point
-/// inside it, or none outside, finite. This is the precision of the normal prior that pulls as hard.
+/// Fisher scoring of a contrast, and the loss that it started from.
+struct Scoring<'a>(&'a Contrast, f64);
+
+impl Problem for Scoring<'_> {
+    type Point = Trial;
+    const DAMPING: f64 = 1e-3;
+    const HALVINGS: i32 = 0;
+
+    fn value(&self, at: &Trial) -> f64 {
+        at.loss
+    }
+
+    fn derivatives(&mut self, at: &Trial) -> (Vec<f64>, Matrix) {
+        (self.0.gradient(at), self.0.information(at))
+    }
+
+    fn moved(&mut self, from: &Trial, length: f64, step: &[f64]) -> Trial {
+        self.0.moved(from, step, length, |_| ())
+    }
+
+    /// It ends once a step promises under 0.1 nats, or under 0.5% of what all the steps have gained.
+    fn is_solved(&self, at: &Trial, decrement: f64) -> bool {
+        decrement / 2.0 < (0.005 * (self.1 - at.loss)).max(0.1)
+    }
+}
+
+/// A cap with no point inside it would grow infinitely tall, so each height h has a prior
+/// ∝ (4 + h²)^(−½), which prefers no scale. This is the precision of the normal prior that pulls as
+/// hard at h.
 fn prior_precision(cap: &Cap) -> f64 {
     (4.0 + cap.height.powi(2)).recip()
 }
@@ -286,28 +280,9 @@ pub(super) fn sum(g: Activation, a: &Matrix, b: &Matrix, v: &Matrix) -> Matrix {
     kernel::sum(g, a, &b, &v)
 }
 
-/// A symmetric, positive definite matrix, of which only the lower triangle is read.
-pub(super) struct Information(pub Matrix);
-
-impl Information {
-    /// The inverse times each row of `sides`, after the diagonal has grown by the share `damping`.
-    pub fn solve(&self, sides: &Matrix, damping: f64) -> Option<Matrix> {
-        let size = self.0.len();
-        let grown = |i, j| {
-            if i == j {
-                1.0 + damping.max(DAMPING.1)
-            } else {
-                1.0
-            }
-        };
-        let damped = Mat::from_fn(size, size, |i, j| self.0.row(i)[j] * grown(i, j));
-        let sides = MatRef::from_column_major_slice(sides.values(), size, sides.len());
-        let solved = damped.llt(Side::Lower).map(|factors| factors.solve(sides));
-        crate::compute::dense::reset_vector_registers();
-        let solved = solved.ok()?;
-        let values: Vec<f64> = solved.col_iter().flat_map(|c| c.iter().copied()).collect();
-        dot(&values, &values)
-            .is_finite()
-            .then(|| Matrix::new(size, values))
-    }
+/// The inverse of an `information` matrix times each row of `sides`, unless it is singular.
+pub(super) fn solve(information: &Matrix, sides: &Matrix) -> Option<Matrix> {
+    // A cap's features are not independent, so the diagonal must grow a little.
+    let solved = Cholesky::new(information, |entry| entry * (1.0 + 1e-8))?.solve(sides.values());
+    (solved.iter().all(|x| x.is_finite())).then(|| Matrix::new(sides.width(), solved))
 }

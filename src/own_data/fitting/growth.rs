@@ -1,30 +1,33 @@
 //! A network of the right size: caps are added while they pay for their parameters, and removed
 //! once the others can do their work.
 //!
-//! The measure is the loss plus a price for each cap, as in an information criterion. It uses every
-//! training point, so it resolves differences ten times finer than the validation points could.
+//! What growth minimises is the *cost*: the noise-contrastive loss plus a price for each cap, as in
+//! an information criterion. The cost uses every training point, so it tells apart models ten times
+//! closer than the validation points could.
 
 use std::f64::consts::TAU;
 
 use super::caps::{Cap, Rim};
-use super::contrast::{Contrast, Information, Trial};
+use super::contrast::{Contrast, Trial, solve};
 use super::search;
 use crate::compute::{Matrix, Stream, dot};
 
-/// Each step of Fisher scoring costs the square of the number of parameters.
+/// Growth stops at these sizes, since a step of Fisher scoring takes time in the square of the number
+/// of parameters.
 const MOST_CAPS: usize = 24;
 const MOST_PARAMETERS: usize = 320;
 /// Data that want this many caps are too rough for their rims to matter.
 const ROUGH: usize = 20;
-/// A cap stays untried if its removal should cost this many times its price.
+/// The removal of a cap is not even tried if it is expected to lose this many times the cap's price.
 const TOO_DEAR: f64 = 2.0;
 /// Growth ends when this many caps in a row have not paid.
 const PATIENCE: usize = 2;
-/// Sharp rims can meet in false peaks, so each after the first costs this many nats more.
+/// Where sharp rims cross they can make a false peak, so each sharp cap after the first costs this
+/// many nats more.
 const KINK_PRICE: f64 = 2.0;
 /// On the circle, where peaks can be counted, each costs this many.
 const PEAK_PRICE: f64 = 5.0;
-/// A gain of fewer nats is only the same caps, settled a little further.
+/// A model that gains fewer nats than this is taken for the last one, converged a little further.
 const LEAST_GAIN: f64 = 1.0;
 
 /// The most caps that growth can afford in this dimension. One alone would add nothing to the start.
@@ -35,16 +38,9 @@ pub(super) fn most_caps(dimension: usize) -> usize {
     }
 }
 
-/// The most models that [`grow`] finds on its way to `most` caps: five runs' worth.
-pub(super) fn most_models(most: usize) -> usize {
-    5 * (2 * most + 1)
-}
-
-/// How many of `points` points to grow a network on, and against how many draws.
-pub(super) fn sizes(points: usize, dimension: usize) -> (usize, usize) {
-    let most_draws = ((1 << 21) / dimension).min(3 << 15);
-    let points = points.min(most_draws / 3);
-    (points, (8 * points).max(1 << 14).min(most_draws))
+/// The most models that [`grow`] finds in this dimension, over its five runs.
+pub(super) fn most_models(dimension: usize) -> usize {
+    5 * (2 * most_caps(dimension) + 1)
 }
 
 /// Grows `start` to at most `neurons` neurons, and passes each model that is the best so far to
@@ -57,7 +53,7 @@ pub(super) fn grow(
     start: &[Cap],
     neurons: usize,
     stream: &Stream,
-    mut found: impl FnMut(&[Cap]),
+    mut found: impl FnMut(Vec<Cap>),
 ) {
     let (dimension, mut least) = (contrast.dimension(), f64::INFINITY);
     let mut run = |label: &str, start: &[Cap], rim: Rim| {
@@ -69,7 +65,7 @@ pub(super) fn grow(
             let roughness = KINK_PRICE * kinks as f64;
             if cost(contrast, trial) + roughness < least - LEAST_GAIN {
                 least = cost(contrast, trial) + roughness;
-                found(&rim.sharp_caps(&trial.caps));
+                found(rim.sharp_caps(&trial.caps));
             }
         })
     };
@@ -154,8 +150,8 @@ fn cost(contrast: &Contrast, trial: &Trial) -> f64 {
     trial.loss + prices.sum::<f64>() + PEAK_PRICE * peaks as f64
 }
 
-/// About what the best of all needless caps of this size gains by chance, in nats. The smaller a
-/// cap, the more places there are to try it in.
+/// The nats that a cap must gain to stay: D + 3, plus the logarithm of the number of places in which
+/// a cap of its size could be tried. That is about what the luckiest needless cap gains by chance.
 fn price(contrast: &Contrast, cap: &Cap) -> f64 {
     let inside = contrast.sample.rows().filter(|x| cap.drop(x) < 1.0).count();
     let places = contrast.sample.len() as f64 / (1 + inside) as f64;
@@ -174,19 +170,19 @@ fn pruned(contrast: &Contrast, mut trial: Trial) -> Trial {
     trial
 }
 
-/// `trial` less the cap that Wald's test finds cheapest to remove, unless that is plainly too dear.
+/// `trial` without the cap that it would miss least, unless it plainly needs them all.
+///
+/// By Wald's test, setting a cap's parameters p to zero raises the loss by about ½ pᵀC⁻¹p, where C is
+/// their covariance: that cap's block of the inverse of the Fisher information.
 fn without_weakest(contrast: &Contrast, trial: &Trial) -> Option<Trial> {
-    let block = Cap::parameters(contrast.dimension());
-    let size = trial.caps.len() * block + 1;
-    let mut identity = Matrix::zeros(size, size);
-    (0..size).for_each(|i| identity.row_mut(i)[i] = 1.0);
-    let covariance = contrast.information(trial).solve(&identity, 0.0)?;
+    let (block, size) = (Cap::parameters(contrast.dimension()), contrast.size(trial));
+    let identity = Matrix::from_fn(size, size, |i, j| f64::from(i == j));
+    let covariance = solve(&contrast.information(trial), &identity)?;
     let test = |(index, cap): (usize, &Cap)| {
-        let places = index * block..(index + 1) * block;
-        let own = places.clone().map(|i| &covariance.row(i)[places.clone()]);
-        let mut parameters = Matrix::zeros(1, block);
-        parameters.values_mut()[..2].fill(cap.height);
-        let pull = Information(Matrix::from_rows(block, own)).solve(&parameters, 0.0)?;
+        let first = index * block;
+        let own = Matrix::from_fn(block, block, |i, j| covariance.row(first + i)[first + j]);
+        let parameters = Matrix::from_fn(1, block, |_, j| if j < 2 { cap.height } else { 0.0 });
+        let pull = solve(&own, &parameters)?;
         let loss = 0.5 * dot(parameters.values(), pull.values());
         Some((loss / price(contrast, cap), index, pull))
     };
@@ -195,7 +191,7 @@ fn without_weakest(contrast: &Contrast, trial: &Trial) -> Option<Trial> {
     if dearness > TOO_DEAR {
         return None;
     }
-    // The other parameters move as their covariance with this cap's says, or stay if that is worse.
+    // The other caps may move to take over its work, as their covariance with it predicts.
     let follow = |row: &[f64]| dot(&row[index * block..], pull.values());
     let step: Vec<f64> = covariance.rows().map(follow).collect();
     let without = |scale| contrast.moved(trial, &step, scale, |caps| drop(caps.remove(index)));

@@ -1,18 +1,20 @@
 //! The classical rival of the network: kernel estimates of many widths, stacked.
 //!
-//! A kernel estimate puts a von Mises–Fisher law on each point. An adaptive one makes it as wide as
-//! a multiple of the distance to the point's k-th neighbour. No one width suits both a town and an
-//! ocean, so ten adaptive estimates, five of fixed width and the uniform law are mixed, with weights
-//! that suit held-out points: stacking (Smyth and Wolpert 1999).
+//! A kernel estimate puts a von Mises–Fisher law on each point. No one width suits both a town and
+//! an ocean, so sixteen estimates are mixed. In ten of them, each kernel's width is a multiple of
+//! the distance from its point to the k-th neighbour. Five have one width everywhere, and the last
+//! is the uniform law. Their weights are those that suit held-out points best, which is called
+//! *stacking* (Smyth and Wolpert 1999).
 
 use rayon::prelude::*;
 
+use super::blur::{Blurred, Centre};
 use crate::compute::{Matrix, Stream, add_scaled, dot};
 use crate::model::{KernelEstimate, Layer, Tree};
 use crate::own_data::precision::Tie;
 
-/// Each k, and each multiple. A kernel's deviation in each direction is the distance times the
-/// multiple, over √d.
+/// The values of k, and the multiples. A kernel of width w has the standard deviation w/√d in each
+/// direction.
 const RANKS: [usize; 5] = [1, 3, 10, 30, 100];
 const MULTIPLES: [f64; 2] = [0.5, 1.2];
 /// The fixed widths are these quantiles of the distance to the nearest neighbour, over √d. They
@@ -29,7 +31,7 @@ const EM_ROUNDS: usize = 200;
 /// A layer with less weight is not worth its time and its space in the file.
 const LEAST_WEIGHT: f64 = 0.003;
 
-/// The most points that carry kernels. Above 𝕊², each sum takes nearly all of them.
+/// The most points that carry kernels. Above 𝕊² the tree prunes little, so there must be fewer.
 pub(crate) fn most_points(dimension: usize) -> usize {
     match dimension {
         ..=3 => 1 << 17,
@@ -37,55 +39,38 @@ pub(crate) fn most_points(dimension: usize) -> usize {
     }
 }
 
-/// Distinct points that carry kernels.
-pub(super) struct Centres {
-    pub points: Matrix,
-    pub counts: Vec<f64>,
-    /// How far rounding may have moved each. No kernel on it is narrower.
-    pub deviations: Vec<f64>,
-    /// Why each repeats. No kernel on a site is wider than its deviation.
-    pub ties: Vec<Tie>,
-}
-
-impl Centres {
-    pub fn select(&self, rows: &[usize]) -> Self {
-        Self {
-            points: self.points.select(rows.iter().copied()),
-            counts: rows.iter().map(|&row| self.counts[row]).collect(),
-            deviations: rows.iter().map(|&row| self.deviations[row]).collect(),
-            ties: rows.iter().map(|&row| self.ties[row]).collect(),
-        }
-    }
-}
-
 /// The weights of the layers, and last that of the uniform law.
 pub(super) struct Stack(Vec<f64>);
 
 impl Stack {
-    /// Finds the weights by expectation–maximisation on held-out folds of the points. Copies of a
-    /// point stay in one fold, or they would reward a spike on each. Of other ties, one row leaves.
-    pub fn fitted(distinct: &Centres, stream: &mut Stream) -> Self {
+    /// Finds the weights by expectation–maximisation, on folds of the `centres` held out in turn.
+    ///
+    /// Copies of a row are held out together, or they would reward a spike on each. Where a point
+    /// repeats for another reason, such as rounding, only one of its rows is held out.
+    pub fn fitted(all: &Blurred, centres: &[Centre], stream: &mut Stream) -> Self {
         let size = RANKS.len() * MULTIPLES.len() + QUANTILES.len() + 1;
         let even = Self(vec![1.0 / size as f64; size]);
-        let mut order: Vec<usize> = (0..distinct.points.len()).collect();
-        stream.shuffle_front(&mut order, distinct.points.len());
+        let mut centres = centres.to_vec();
+        stream.shuffle_front(&mut centres, usize::MAX);
 
         let (mut shares, mut counts) = (Vec::new(), Vec::new());
         for fold in 0..FOLDS {
-            let held = Vec::from_iter(order.iter().copied().skip(fold).step_by(FOLDS));
-            let mut rest = distinct.select(&order);
-            let rows = rest.counts.iter_mut().zip(&rest.ties);
-            for (count, &tie) in rows.skip(fold).step_by(FOLDS) {
-                *count = if tie == Tie::Copy { 0.0 } else { *count - 1.0 };
+            let (mut held, mut rest) = (Vec::new(), centres.clone());
+            for centre in rest.iter_mut().skip(fold).step_by(FOLDS) {
+                held.push(*centre);
+                centre.count -= if centre.tie == Tie::Copy {
+                    centre.count
+                } else {
+                    1.0
+                };
             }
-            let kept = Vec::from_iter((0..order.len()).filter(|&row| rest.counts[row] > 0.0));
-            if held.is_empty() || kept.is_empty() || counts.len() >= HELD_OUT {
+            held.truncate(HELD_OUT);
+            rest.retain(|centre| centre.count > 0.0);
+            if held.is_empty() || rest.is_empty() || counts.len() >= HELD_OUT {
                 break;
             }
-            let held = distinct.select(&held[..held.len().min(HELD_OUT)]);
-            let estimate = even.on(rest.select(&kept));
-            shares.extend(estimate.shares(&held.points).into_values());
-            counts.extend(held.counts);
+            shares.extend(even.on(all, &rest).shares(&all.at(&held)).into_values());
+            counts.extend(held.iter().map(|centre| centre.count));
         }
 
         let (shares, mut weights) = (Matrix::new(size, shares), even.0);
@@ -104,14 +89,9 @@ impl Stack {
         Self(normalised(weights))
     }
 
-    /// The estimate with these weights and a kernel on each of the `distinct` points.
-    pub fn on(&self, distinct: Centres) -> KernelEstimate {
-        let Centres {
-            points,
-            counts,
-            deviations,
-            ties,
-        } = distinct;
+    /// The estimate with these weights, and with kernels on the `centres`.
+    pub fn on(&self, all: &Blurred, centres: &[Centre]) -> KernelEstimate {
+        let points = all.at(centres);
         let (tree, d) = (Tree::new(&points), (points.width() - 1) as f64);
         let distances = |x| {
             let nearest = tree.nearest(x, RANKS[RANKS.len() - 1] + 1, EFFORT);
@@ -127,23 +107,18 @@ impl Stack {
         });
         let quantile = |share: f64| nearest[(share * nearest.len() as f64) as usize];
         let fixed = QUANTILES.map(|share| vec![quantile(share); nearest.len()]);
-        // Whole numbers take a third of the space in the file.
-        let concentration = |(row, width): (usize, f64)| {
-            let deviation = if ties[row] == Tie::Site {
-                0.0
-            } else {
-                width / d.sqrt()
-            };
-            deviation
-                .max(deviations[row])
-                .max(NARROWEST)
-                .powi(-2)
-                .ceil()
+        // A site keeps the width of its rounding, and no other kernel is narrower than that.
+        let concentration = |(centre, width): (&Centre, f64)| {
+            let width = if centre.tie == Tie::Site { 0.0 } else { width };
+            let deviation = (width / d.sqrt()).max(centre.deviation).max(NARROWEST);
+            // Whole numbers take a third of the space in the file.
+            deviation.powi(-2).ceil()
         };
         let layer = |(widths, &weight): (Vec<f64>, &f64)| Layer {
             weight,
-            concentrations: widths.into_iter().enumerate().map(concentration).collect(),
+            concentrations: centres.iter().zip(widths).map(concentration).collect(),
         };
+        let counts = centres.iter().map(|centre| centre.count).collect();
         let weighted = adaptive.chain(fixed).zip(&self.0);
         let layers = weighted.filter(|(_, w)| **w > 0.0).map(layer).collect();
         KernelEstimate::new(points, counts, self.0[self.0.len() - 1], layers)

@@ -1,9 +1,10 @@
-//! The likelihood of equation (1), with the model's side taken wherever the model has its mass.
+//! The likelihood of equation (1), as Adam descends it.
 //!
-//! Against a fixed set of nodes, training can raise the likelihood without end by digging a well
-//! between them. So the nodes here are new at every step, and are drawn from a mesh or particles
-//! that are rebuilt from the neurons as they move.
+//! Its gradient needs a mean over the model, which is taken on weighted nodes. If the nodes were
+//! fixed, training could raise the likelihood without end by digging a well between them. So they
+//! are new at every step, and come from a mesh or from particles that follow the moving neurons.
 
+use super::caps::Cap;
 use crate::compute::{Matrix, Precision, Stream};
 use crate::sec3_setting::engine::{Mesh, Particles, Proposal};
 use crate::sec3_setting::{GibbsMeasure, LogPartition, Network, Quadrature};
@@ -32,38 +33,30 @@ pub(super) struct Objective<'a> {
 }
 
 impl<'a> Objective<'a> {
-    pub fn new(
-        data: &'a Matrix,
-        guide: &'a Proposal,
-        precision: Precision,
-        stream: Stream,
-    ) -> Self {
-        let batches = Batches::new(data.len(), Some(BATCH), stream.child("batches"));
+    /// The loss on `data`, for a network that starts as these `caps`.
+    pub fn new(data: &'a Matrix, guide: &'a Proposal, caps: &[Cap], stream: Stream) -> Self {
+        // In `f32`, c·x is good to 10⁻⁷, which is enough unless a cap is shallow or steep.
+        let is_mild = |cap: &Cap| cap.depth > 1e-5 * cap.height.abs().max(1.0);
         Self {
             data,
-            batches,
+            batches: Batches::new(data.len(), Some(BATCH), stream.child("batches")),
             guide,
             mesh: None,
             particles: Particles::new(guide.clone(), PARTICLES, stream.child("swarm")),
-            precision,
+            precision: match caps.iter().all(is_mild) {
+                true => Precision::Single,
+                false => Precision::Double,
+            },
             steps: 0,
             stream,
         }
     }
 
-    /// Some data points.
-    fn batch(&mut self) -> Matrix {
-        let rows: Vec<usize> = match &mut self.batches {
-            Some(batches) => batches.draw().collect(),
-            None => (0..self.data.len()).collect(),
-        };
-        self.data.select(rows)
-    }
-
+    /// This step's nodes.
     fn quadrature(&mut self, network: &Network) -> Quadrature {
         let (step, stream) = (self.steps, self.stream.child(self.steps));
         self.steps += 1;
-        // A mesh on the span of the directions would not outlast a step, which moves the span.
+        // In higher dimensions a mesh lies in the span of the directions, which every step moves.
         if network.dimension() <= Mesh::MAX_DIMENSION && step.is_multiple_of(MESH_LASTS) {
             self.mesh = mesh(network);
         }
@@ -71,13 +64,13 @@ impl<'a> Objective<'a> {
             return mesh.quadrature(NODES, &mut self.stream);
         }
         let energy = network.evaluated_in(self.precision);
-        if step.is_multiple_of(PARTICLES_LAST) {
-            let measure = GibbsMeasure::new(&energy, stream).guided(self.guide);
-            // An energy that is not finite ends the training anyway.
-            measure
+        // Only an energy that is not finite has no proposal, and that ends the training anyway.
+        if step.is_multiple_of(PARTICLES_LAST)
+            && let Ok(proposal) = GibbsMeasure::new(&energy, stream)
+                .guided(self.guide)
                 .proposal()
-                .into_iter()
-                .for_each(|q| self.particles.guide(q));
+        {
+            self.particles.guide(proposal);
         }
         let (points, energies) = self.particles.follow(&energy);
         Quadrature::from_log_ratios(points.clone(), energies)
@@ -86,10 +79,13 @@ impl<'a> Objective<'a> {
 
 impl Loss for Objective<'_> {
     fn gradient(&mut self, network: &Network, space: Space) -> Gradient {
-        let (batch, quadrature) = (self.batch(), self.quadrature(network));
-        Likelihood::by_quadrature(&batch, &quadrature)
-            .with_precision(self.precision)
-            .gradient(network, space)
+        let batch = (self.batches.as_mut()).map(|batches| self.data.select(batches.draw()));
+        Likelihood::by_quadrature(
+            batch.as_ref().unwrap_or(self.data),
+            &self.quadrature(network),
+        )
+        .with_precision(self.precision)
+        .gradient(network, space)
     }
 }
 

@@ -1,24 +1,28 @@
 //! The cap that a model most lacks, by Rao's score test.
 //!
-//! A new cap φ of height 0 has the score S = Σ rφ, with r the residuals, and the information
-//! V = Σ uφ², with u the curvatures, less what the model's other parameters account for. Fitting
-//! its height gains about S²/2V nats. This is the moment error that decides optimality in F1, but
-//! in units of its standard error, so that a narrow cap counts as much as a wide one.
+//! Fitting every candidate would be slow, so its gain is predicted from the loss's first two
+//! derivatives in its height, at height 0. With φ the candidate's shape, r the residual of each row
+//! and u its curvature, these are
+//!
+//! > S = Σ rφ  and  V = Σ uφ²,
+//!
+//! less the parts that the model's other parameters could account for. The best height then gains
+//! about S²/2V nats. S is the moment error that decides optimality in F1. Here it is measured in its
+//! own standard errors, so that a narrow cap counts as much as a wide one.
 
 use super::caps::{Cap, Rim};
-use super::contrast::{Contrast, Trial, sum};
+use super::contrast::{Contrast, Trial, solve, sum};
 use super::start;
 use crate::compute::kernel::Activation;
-use crate::compute::{Matrix, Stream, add_scaled, dot, normalize};
+use crate::compute::{Matrix, Stream, add_scaled, dot, norm};
+use crate::sec3_setting::Points;
+use crate::sec3_setting::climb::{Steps, climb};
 
-/// Random caps are placed among this many rows.
-const POOL: usize = 2048;
+/// The caps that are tried at random, and how many of the best of them also climb.
 const RANDOM_CAPS: usize = 160;
-/// The best of them climb for some moves.
 const CLIMBERS: usize = 16;
-const MOVES: i32 = 10;
-/// The depths, against its own, of the caps tried around the centre of each of the model's, and
-/// around its antipode. They round off a rim, or add a kink to a ridge.
+/// For each of the model's caps, others are tried on its centre and on its antipode, with these
+/// multiples of its depth. They round off a rim, or add a kink to a ridge.
 const CONCENTRIC: [f64; 5] = [0.3, 0.55, 0.8, 1.3, 1.8];
 const OPPOSITE: [f64; 2] = [0.4, 1.0];
 /// Added to V, it keeps a cap that holds few of the sampled rows from seeming certain.
@@ -26,21 +30,70 @@ const LEAST_INFORMATION: f64 = 0.1;
 
 /// `trial` with its most promising new cap, at a first guess of the height.
 pub(super) fn widened(contrast: &Contrast, trial: &Trial, stream: &mut Stream) -> Option<Trial> {
-    let survey = Survey::new(contrast, trial);
-    let mut candidates = survey.climbed(random_caps(contrast, stream));
+    let (rows, sample, last) = (&contrast.rows, &contrast.sample, contrast.dimension());
+    let (residuals, curvatures) = (contrast.residuals(trial), contrast.curvatures(trial));
+    let mut curved = sample.clone();
+    curved.scale_rows(curvatures.iter().copied());
+    // For each neuron, the gradient of S and half that of V. Since φ is linear in its neuron, their
+    // products with the neuron are S and V themselves.
+    let slopes = |neurons: &Matrix| {
+        let scores = sum(Activation::Step, neurons, rows, &residuals);
+        (scores, sum(Activation::Ramp, neurons, sample, &curved))
+    };
+    // A quick guess at each cap's gain, in which only the intercept makes room for it, and the
+    // direction in which its neuron would raise that most.
+    let promises = |caps: &[Cap]| {
+        let neurons = contrast.neurons(caps, Rim::SHARP);
+        let ((mut uphill, mut spreads), total) = (slopes(&neurons), curvatures.iter().sum::<f64>());
+        let means = sum(Activation::Step, &neurons, sample, &curved);
+        let promise = |(index, neuron): (usize, &[f64])| {
+            let (uphill, spread) = (uphill.row_mut(index), spreads.row_mut(index));
+            let (score, square) = (dot(neuron, uphill), dot(neuron, spread) + LEAST_INFORMATION);
+            add_scaled(spread, -spread[last] / total, means.row(index));
+            let variance = dot(neuron, spread).max(0.0) + LEAST_INFORMATION;
+            add_scaled(uphill, -score / variance, spread);
+            uphill.iter_mut().for_each(|slope| *slope *= score.signum());
+            gain(score, variance, square)
+        };
+        let gains = neurons.rows().enumerate().map(promise).collect();
+        (gains, uphill)
+    };
+
+    // Random caps lie around points, where mass may be missing, and around draws.
+    let pool =
+        (0..2048).map(|k| &rows.row(stream.below([contrast.points, rows.len()][k % 2]))[..last]);
+    let mut candidates = start::flat(&Matrix::from_rows(last, pool), RANDOM_CAPS, stream);
+    // In high dimension they seldom point the right way, so the best climb, as unit vectors (θ, b).
+    let (gains, mut order): (Vec<f64>, _) =
+        (promises(&candidates).0, Vec::from_iter(0..RANDOM_CAPS));
+    order.sort_by(|&a, &b| gains[b].total_cmp(&gains[a]));
+    let best = contrast
+        .neurons(&candidates, Rim::SHARP)
+        .select(order)
+        .first(CLIMBERS);
+    let caps_of = |neurons: &Points| Vec::from_iter(neurons.rows().map(cap_of));
+    let (first, count) = (0.15, 10);
+    let (mut best, steps) = (
+        Points::normalized(best).ok()?,
+        Steps::Adaptive { first, count },
+    );
+    let (tops, _) = climb(&mut best, steps, |gain| gain, |at| promises(&caps_of(at)));
+    candidates.extend(caps_of(&tops));
     for cap in &trial.caps {
         let antipode: Vec<f64> = cap.centre.iter().map(|x| -x).collect();
         candidates.extend(CONCENTRIC.map(|k| Cap::new(cap.centre.clone(), k * cap.depth, 0.0)));
         candidates.extend(OPPOSITE.map(|k| Cap::new(antipode.clone(), k * cap.depth, 0.0)));
     }
 
-    // Each candidate is regressed on the model's features, which would move to make room for it.
+    // Now the exact test. Each candidate is regressed on the model's features, since the parameters
+    // behind them would move to make room for it.
     let neurons = contrast.neurons(&candidates, Rim::SHARP);
-    let features = weighted_features(contrast, trial);
-    let overlaps = sum(Activation::Ramp, &neurons, &contrast.sample, &features);
-    let regressions = contrast.information(trial).solve(&overlaps, 0.0)?;
-    let gradient = contrast.gradient(trial);
-    let (scores, squares) = (survey.scores(&neurons), survey.squares(&neurons));
+    let mut features = Matrix::zeros(sample.len(), contrast.size(trial));
+    (features.rows_mut().zip(sample.rows())).for_each(|(out, x)| trial.features(x, out));
+    features.scale_rows(curvatures);
+    let overlaps = sum(Activation::Ramp, &neurons, sample, &features);
+    let regressions = solve(&contrast.information(trial), &overlaps)?;
+    let (gradient, (scores, squares)) = (contrast.gradient(trial), slopes(&neurons));
     let test = |index: usize| {
         let (neuron, regression) = (neurons.row(index), regressions.row(index));
         let score = dot(neuron, scores.row(index)) - dot(regression, &gradient);
@@ -53,10 +106,11 @@ pub(super) fn widened(contrast: &Contrast, trial: &Trial, stream: &mut Stream) -
 
     // Newton's step overshoots where the model is far off.
     let with_height = |height: f64| {
-        let cap = Cap {
+        let cap = Cap::new(
+            candidates[best].centre.clone(),
+            candidates[best].depth,
             height,
-            ..candidates[best].clone()
-        };
+        );
         contrast.moved(trial, regressions.row(best), -height, |caps| caps.push(cap))
     };
     let tries = [1.0, 0.4, 0.1].map(|share| with_height(share * height));
@@ -72,116 +126,13 @@ fn gain(score: f64, variance: f64, square: f64) -> f64 {
     score * score / (2.0 * variance) / (1.0 + 0.2 * excess).max(0.5)
 }
 
-/// Caps of every size around points, where mass may be missing, and around draws.
-fn random_caps(contrast: &Contrast, stream: &mut Stream) -> Vec<Cap> {
-    let (dimension, rows) = (contrast.dimension(), &contrast.rows);
-    let pool = (0..POOL).map(|index| {
-        let among = [contrast.points, rows.len()][index % 2];
-        &rows.row(stream.below(among))[..dimension]
-    });
-    start::flat(&Matrix::from_rows(dimension, pool), RANDOM_CAPS, stream)
-}
-
-/// u times the features of the caps and of the intercept, at each sampled row.
-fn weighted_features(contrast: &Contrast, trial: &Trial) -> Matrix {
-    let block = Cap::parameters(contrast.dimension());
-    let mut features = Matrix::zeros(contrast.sample.len(), trial.caps.len() * block + 1);
-    let rows = contrast.sample.rows().zip(contrast.curvatures(trial));
-    for (out, (x, curvature)) in features.rows_mut().zip(rows) {
-        for (index, out) in out.chunks_exact_mut(block).enumerate() {
-            trial.features(index, x, curvature, out);
-        }
-        out[out.len() - 1] = curvature;
-    }
-    features
-}
-
-/// What a model leaves unexplained.
-struct Survey<'a> {
-    contrast: &'a Contrast,
-    /// r·(x, 1) at every row, and u·(x, 1) at the sampled ones.
-    residuals: Matrix,
-    curvatures: Matrix,
-}
-
-impl<'a> Survey<'a> {
-    fn new(contrast: &'a Contrast, trial: &Trial) -> Self {
-        let mut curvatures = contrast.sample.clone();
-        curvatures.scale_rows(contrast.curvatures(trial));
-        Self {
-            contrast,
-            residuals: contrast.residuals(trial),
-            curvatures,
-        }
-    }
-
-    /// The gradient of S in each neuron. Its product with the neuron is S.
-    fn scores(&self, neurons: &Matrix) -> Matrix {
-        let rows = &self.contrast.rows;
-        sum(Activation::Step, neurons, rows, &self.residuals)
-    }
-
-    /// Half the gradient of Σ uφ² in each neuron. Its product with the neuron is that sum.
-    fn squares(&self, neurons: &Matrix) -> Matrix {
-        let rows = &self.contrast.sample;
-        sum(Activation::Ramp, neurons, rows, &self.curvatures)
-    }
-
-    /// The gain of each cap, with only the intercept accounted for, and the direction in which a change
-    /// of its neuron raises that most.
-    fn promises(&self, caps: &[Cap]) -> Vec<(f64, Vec<f64>)> {
-        let (neurons, last) = (
-            self.contrast.neurons(caps, Rim::SHARP),
-            self.contrast.dimension(),
-        );
-        let (scores, squares) = (self.scores(&neurons), self.squares(&neurons));
-        let sample = &self.contrast.sample;
-        let means = sum(Activation::Step, &neurons, sample, &self.curvatures);
-        let total: f64 = self.curvatures.rows().map(|row| row[last]).sum();
-        let promise = |index: usize| {
-            let (neuron, mut spread) = (neurons.row(index), squares.row(index).to_vec());
-            let mean = spread[last] / total;
-            add_scaled(&mut spread, -mean, means.row(index));
-            let score = dot(neuron, scores.row(index));
-            let variance = dot(neuron, &spread).max(0.0) + LEAST_INFORMATION;
-            let ratio = score / variance;
-            let mut uphill: Vec<f64> = scores.row(index).iter().map(|s| ratio * s).collect();
-            add_scaled(&mut uphill, -ratio * ratio, &spread);
-            (
-                gain(
-                    score,
-                    variance,
-                    dot(neuron, squares.row(index)) + LEAST_INFORMATION,
-                ),
-                uphill,
-            )
-        };
-        (0..caps.len()).map(promise).collect()
-    }
-
-    /// The most promising of `caps`, each at the best place that it reaches in ever shorter moves.
-    fn climbed(&self, caps: Vec<Cap>) -> Vec<Cap> {
-        let promises = self.promises(&caps).into_iter().map(|(value, _)| value);
-        let mut best: Vec<(f64, Cap)> = promises.zip(caps).collect();
-        best.sort_by(|a, b| b.0.total_cmp(&a.0));
-        best.truncate(CLIMBERS);
-        let mut caps: Vec<Cap> = best.iter().map(|(_, cap)| cap.clone()).collect();
-        for length in (0..MOVES).map(|k| 0.4 * 0.8f64.powi(k)) {
-            let promises = self.promises(&caps);
-            for ((cap, best), (value, mut uphill)) in caps.iter_mut().zip(&mut best).zip(promises) {
-                if value > best.0 {
-                    *best = (value, cap.clone());
-                }
-                let wider = uphill.pop().unwrap_or(0.0).signum();
-                let along = dot(&uphill, &cap.centre);
-                add_scaled(&mut uphill, -along, &cap.centre);
-                normalize(&mut uphill);
-                let mut centre = cap.centre.clone();
-                add_scaled(&mut centre, length * cap.radius(), &uphill);
-                normalize(&mut centre);
-                *cap = Cap::new(centre, cap.depth * (wider * length).exp(), 0.0);
-            }
-        }
-        best.into_iter().map(|(_, cap)| cap).collect()
-    }
+/// The cap on which the neuron (θ, b) is active, with height 0.
+fn cap_of(neuron: &[f64]) -> Cap {
+    let (theta, bias) = neuron.split_at(neuron.len() - 1);
+    let length = norm(theta);
+    Cap::new(
+        theta.iter().map(|x| x / length).collect(),
+        1.0 + bias[0] / length,
+        0.0,
+    )
 }

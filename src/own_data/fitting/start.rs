@@ -3,15 +3,14 @@
 //! A step of Adam moves a height by hundredths of a nat, while a sharp cluster in high dimension
 //! stands a hundred nats tall. So the coarse shape comes from a classical law, written as caps.
 
-use faer::{Mat, Side};
 use rayon::prelude::*;
 
 use super::caps::{Cap, FULL_DEPTH};
 use crate::compute::{Matrix, Stream, add_scaled, dot, normalize};
 use crate::sec3_setting::engine::{Mixture, VonMisesFisher};
 
-/// The densities against τ that a mixture's caps may leave outside them. The higher one makes
-/// smaller caps, for clusters that overlap.
+/// Outside its caps a model has a flat background. A mixture is tried over each of these, as densities
+/// against τ. The higher one makes smaller caps, which suit clusters that overlap.
 const BACKGROUNDS: [f64; 2] = [0.01, 0.2];
 /// Principal axes take two neurons each, and above this dimension that would slow every step.
 const MAX_AXES: usize = 64;
@@ -20,27 +19,16 @@ const MAX_AXES: usize = 64;
 /// `some` is a subset of `points`, and `mixture` was fitted to it.
 pub(super) fn shapes(points: &Matrix, some: &Matrix, mixture: &Mixture) -> Vec<Vec<Cap>> {
     let law = von_mises_fisher(points);
-    let linear = |slope: f64| {
-        vec![Cap::new(
-            law.mean().to_vec(),
-            FULL_DEPTH,
-            -FULL_DEPTH * slope,
-        )]
-    };
-    let shapes = [
-        Some(linear(0.0)),
-        Some(linear(law.concentration())),
-        axes(some),
-    ];
+    let linear = |slope: f64| Cap::new(law.mean().to_vec(), FULL_DEPTH, -FULL_DEPTH * slope);
+    let simple = [0.0, law.concentration()].map(|slope| vec![linear(slope)]);
     let mixtures = BACKGROUNDS.map(|background| clusters(mixture, background));
-    shapes.into_iter().chain(mixtures).flatten().collect()
+    let others = axes(some).into_iter().chain(mixtures.into_iter().flatten());
+    simple.into_iter().chain(others).collect()
 }
 
 /// The one von Mises–Fisher law that suits the points.
 pub(super) fn von_mises_fisher(points: &Matrix) -> VonMisesFisher {
-    let mut sum = vec![0.0; points.width()];
-    points.rows().for_each(|x| add_scaled(&mut sum, 1.0, x));
-    VonMisesFisher::fitted(&sum, points.len() as f64)
+    VonMisesFisher::fitted(&points.sum_of_rows(1.0), points.len() as f64)
 }
 
 /// Bingham's law, for girdles, ellipses and antipodal pairs: a parabola along each principal axis.
@@ -51,24 +39,17 @@ fn axes(points: &Matrix) -> Option<Vec<Cap>> {
     if dimension > MAX_AXES || points.len() < 4 * dimension {
         return None;
     }
-    let moments = Mat::from_fn(dimension, dimension, |i, j| {
+    let moments = Matrix::from_fn(dimension, dimension, |i, j| {
         points.rows().map(|x| x[i] * x[j]).sum::<f64>() / n
     });
-    let eigen = moments.self_adjoint_eigen(Side::Lower).ok()?;
-    let axis = |index: usize, sign: f64| {
-        eigen
-            .U()
-            .col(index)
-            .iter()
-            .map(|x| sign * x)
-            .collect::<Vec<_>>()
-    };
-    let (longest, widest) = (dimension - 1, eigen.S()[dimension - 1]);
+    let (variances, axes) = moments.eigen()?;
+    let axis = |index, sign: f64| Vec::from_iter(axes.row(index).iter().map(|x| sign * x));
+    let (longest, widest) = (dimension - 1, variances[dimension - 1]);
 
     let mut caps = Vec::new();
     for index in 0..longest {
         // Points exactly on a great circle would ask for a ridge of no width.
-        let deviation = (eigen.S()[index].max(0.0) + 1e-4 * (1.0 - widest))
+        let deviation = (variances[index].max(0.0) + 1e-4 * (1.0 - widest))
             .max(1e-12)
             .sqrt();
         let slope = PARABOLA.0 * (deviation.recip() - deviation / widest);
@@ -79,11 +60,8 @@ fn axes(points: &Matrix) -> Option<Vec<Cap>> {
     let forwards = axis(longest, 1.0);
     let ahead = points.rows().filter(|x| dot(x, &forwards) > 0.0).count() as f64;
     let log_odds = ((ahead + 0.01) / (n - ahead + 0.01)).ln();
-    caps.push(Cap::new(
-        axis(longest, -log_odds.signum()),
-        1.0,
-        log_odds.abs() / widest.sqrt(),
-    ));
+    let emptier = axis(longest, -log_odds.signum());
+    caps.push(Cap::new(emptier, 1.0, log_odds.abs() / widest.sqrt()));
     Some(caps)
 }
 
@@ -99,11 +77,8 @@ fn clusters(mixture: &Mixture, background: f64) -> Option<Vec<Cap>> {
         let missing = mixture.log_density(law.mean(), &mut Vec::new()) - (background.ln() - energy);
         if missing > 0.0 {
             let depth = (missing / law.concentration()).min(FULL_DEPTH);
-            caps.push(Cap::new(
-                law.mean().to_vec(),
-                depth,
-                -depth * law.concentration(),
-            ));
+            let height = -depth * law.concentration();
+            caps.push(Cap::new(law.mean().to_vec(), depth, height));
         }
     }
     (caps.len() > 1).then_some(caps)

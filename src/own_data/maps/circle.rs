@@ -17,7 +17,7 @@ const OUTER: f64 = 250.0;
 const BAR_OPACITY: f64 = 0.45;
 
 pub(super) fn draw(subject: &Subject) -> String {
-    let (dots, draws, compass) = (&subject.dots, &subject.draws, subject.options.compass);
+    let (dots, draws, compass) = (&subject.dots, &subject.draws, subject.style.compass);
     // Some draws and the points are among the curve's angles, so that no sharp peak falls between two.
     let mut angles: Vec<f64> = (0..=1440).map(|k| TAU * f64::from(k) / 1440.0).collect();
     angles.extend(dots.rows().chain(draws.rows().step_by(10)).map(angle));
@@ -25,9 +25,8 @@ pub(super) fn draw(subject: &Subject) -> String {
     let curve = subject.log_densities(&Points::on_circle(angles.iter().copied()));
     let curve: Vec<f64> = curve.into_iter().map(f64::exp).collect();
     let entropy = -subject.log_densities(draws).iter().sum::<f64>() / draws.len().max(1) as f64;
-    let (start, bars) = subject
-        .points
-        .map_or((0.0, Vec::new()), |points| histogram(points, entropy));
+    let binned = subject.points.map(|points| histogram(points, entropy));
+    let (start, bars) = binned.unwrap_or_default();
     let top = curve.iter().chain(&bars).copied().fold(0.0, f64::max);
     let axis = Axis::spanning("", [0.0, 1.04 * top]);
 
@@ -79,16 +78,17 @@ fn angle(x: &[f64]) -> f64 {
     x[1].atan2(x[0]).rem_euclid(TAU)
 }
 
-/// The angle at which the first bar starts, and each bar's density per radian. There are about 2∛n
-/// across the arc that holds the mass, whose length is the exponential of the entropy.
+/// The angle at which the first bar starts, and each bar's density per radian.
+///
+/// A law of this `entropy` is about as spread as the uniform law on an arc of length e^entropy. The
+/// bars are so wide that about 2∛n of them span that arc.
 fn histogram(points: &Points, entropy: f64) -> (f64, Vec<f64>) {
     let n = points.len() as f64;
     let wanted = entropy.exp().to_degrees() / (2.0 * n.cbrt());
-    let degrees = [30, 15, 10, 5, 2]
-        .into_iter()
-        .find(|&d| d as f64 <= 1.3 * wanted);
+    let mut widths = [30, 15, 10, 5, 2].into_iter();
+    let degrees = widths.find(|&width| width as f64 <= 1.3 * wanted);
     let (mut count, mut start) = (360 / degrees.unwrap_or(1), 0.0);
-    // Each bar takes whole cells of a grid, and as many as the next, or they would form a comb.
+    // If the angles are rounded, every bar must take the same number of values, or they form a comb.
     let grid = Rounding::of(points).and_then(|rounding| rounding.grids().pop());
     if let Some(Grid { origin, step }) = grid {
         let cells = (360.0 / step).round() as usize;
@@ -142,18 +142,13 @@ impl Dial {
         for degrees in (0..360).step_by(30) {
             let angle = f64::from(degrees).to_radians();
             canvas.line(&[self.at(angle, INNER), self.at(angle, OUTER)], faint);
+            let compass_point = ["N", "E", "S", "W"][degrees as usize / 90];
             let (label, font) = match self.compass && degrees % 90 == 0 {
-                true => (
-                    ["N", "E", "S", "W"][degrees as usize / 90].into(),
-                    Font::HEADING,
-                ),
+                true => (compass_point.into(), Font::HEADING),
                 false => (format!("{degrees}°"), Font::LABEL),
             };
-            let at = (
-                self.at(angle, OUTER + 22.0).0,
-                self.at(angle, OUTER + 15.0).1,
-            );
-            canvas.text(&label, at, font, HPos::Center);
+            let [(x, _), (_, y)] = [22.0, 15.0].map(|gap| self.at(angle, OUTER + gap));
+            canvas.text(&label, (x, y), font, HPos::Center);
         }
         for radius in [INNER, OUTER] {
             canvas.line(&self.arc(0.0, TAU, radius), Pen::solid(GREY, 0.9));
@@ -163,12 +158,7 @@ impl Dial {
     /// Labels the rings, above or below the centre, whichever has less of the mass to cover.
     fn scale(&self, canvas: &mut Canvas, draws: &Points) {
         let up = if self.compass { 0.0 } else { TAU / 4.0 };
-        let near = |to: &f64| {
-            draws
-                .rows()
-                .filter(|x| (angle(x) - to).cos() > 0.85)
-                .count()
-        };
+        let near = |&to: &f64| (draws.rows().filter(|x| (angle(x) - to).cos() > 0.85)).count();
         let angle = min_by_key(up, up + TAU / 2.0, near);
         for (radius, label) in self.rings().filter(|(radius, _)| *radius < OUTER - 7.0) {
             let (x, y) = self.at(angle, radius);

@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-use super::projection::{Vector, unit_vector};
+use super::projection::Vector;
+use crate::files::unit_vector;
 
 /// Of a TopoJSON file, the parts that hold its lines.
 #[derive(Deserialize)]

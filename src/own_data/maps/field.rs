@@ -49,10 +49,10 @@ impl Field {
         };
         let mut lines = Vec::new();
         for ring in rings[0].geometry() {
-            let ring = ring
-                .coords()
-                .map(|at| (at.x * across - 1.0, 1.0 - at.y * down));
-            let ring: Vec<Place> = ring.collect();
+            let ring = Vec::from_iter(
+                ring.coords()
+                    .map(|at| (at.x * across - 1.0, 1.0 - at.y * down)),
+            );
             let pieces = ring.split(at_edge).filter(|piece| piece.len() > 1);
             lines.extend(pieces.map(Vec::from));
         }

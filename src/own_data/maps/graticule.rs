@@ -1,154 +1,130 @@
 //! Parallels and meridians, and their labels.
 
 use super::field::{Field, Place};
-use super::projection::{Projection, Region, Vector, World, degrees, unit_vector};
+use super::projection::{Vector, View};
+use crate::files::{degrees, unit_vector};
 use crate::plot::style::{GREY, Pen};
 use crate::plot::{Canvas, Font, HPos, Point, Rect};
 
 const PEN: Pen = Pen::solid([0xb4, 0xbc, 0xc8], 0.5);
 const TICK: Pen = Pen::solid(GREY, 0.9);
 
-/// Draws what is in view of a line on the sphere, and returns it.
-pub(super) fn trace(
-    canvas: &mut Canvas,
-    (view, frame): (&dyn Projection, Rect),
-    points: &[Vector],
-    pen: Pen,
-) -> Vec<Vec<Place>> {
-    let lines = view.lines(points);
-    for line in &lines {
-        canvas.line(
-            &Vec::from_iter(line.iter().map(|&at| frame.within(at))),
-            pen,
-        );
-    }
-    lines
+/// A view of the sphere, in its frame on a canvas.
+pub(super) struct Sheet<'a, 'b> {
+    pub canvas: &'a mut Canvas<'b>,
+    pub frame: Rect,
+    pub view: View,
+    /// The centre and the width of each label so far.
+    pub labels: Vec<(Point, f64)>,
 }
 
-/// A line every 30° of the world, and its outline.
-pub(super) fn of_world(canvas: &mut Canvas, frame: Rect) {
-    for lon in (-6..=6).map(|step| 30.0 * f64::from(step)) {
-        let pen = if lon.abs() == 180.0 { TICK } else { PEN };
-        trace(canvas, (&World, frame), &meridian(lon, [-90.0, 90.0]), pen);
+impl Sheet<'_, '_> {
+    /// Draws what is in view of a line on the sphere, and returns those places.
+    pub fn trace(&mut self, points: &[Vector], pen: Pen) -> Vec<Place> {
+        let lines = self.view.lines(points);
+        for line in &lines {
+            let line = line.iter().map(|&at| self.frame.within(at));
+            self.canvas.line(&Vec::from_iter(line), pen);
+        }
+        lines.concat()
     }
-    for lat in [-60.0, -30.0, 0.0, 30.0, 60.0] {
-        trace(
-            canvas,
-            (&World, frame),
-            &parallel(lat, [-180.0, 180.0]),
-            PEN,
-        );
-        let (x, y) = frame.within(World.place(&unit_vector(lat, -180.0)));
-        let at = (x - 6.0, y - lat / 7.0);
-        canvas.text(&latitude(lat, 30.0), at, Font::SMALL, HPos::Right);
-    }
-    // Meridians meet at the pole, so their names stand beneath where they cross the equator.
-    for lon in [-120.0, -60.0, 0.0, 60.0, 120.0] {
-        let (x, y) = frame.within((World.place(&unit_vector(0.0, lon)).0, -1.0));
-        canvas.text(
-            &longitude(lon, 30.0),
-            (x, y + 16.0),
-            Font::SMALL,
-            HPos::Center,
-        );
-        canvas.line(&[(x, y + 4.0), (x, y + 8.0)], TICK);
-    }
-}
 
-/// Lines at round degrees within a region, and its outline. A parallel is named where it leaves by
-/// the left edge, or else within the frame. A meridian is named at the bottom, or around a pole on
-/// every edge.
-pub(super) fn of_region(canvas: &mut Canvas, frame: Rect, region: &Region, density: &Field) {
-    let [_, middle] = degrees(&region.point((0.0, 0.0)));
-    let rim = (-50..=50).map(|step| f64::from(step) / 50.0);
-    let rim = rim.flat_map(|t| [(t, -1.0), (t, 1.0), (-1.0, t), (1.0, t)]);
-    let mut seen: Vec<[f64; 2]> = rim.map(|place| degrees(&region.point(place))).collect();
-    // Longitudes run on across the date line.
-    (seen.iter_mut()).for_each(|at| at[1] = middle + wrapped(at[1] - middle));
-    let pole = [-90.0, 90.0]
-        .into_iter()
-        .find(|&lat| region.covers(region.place(&unit_vector(lat, 0.0))));
-    seen.extend(pole.iter().flat_map(|&lat| [[lat, -180.0], [lat, 180.0]]));
-    let [mut lats, mut lons] = [0, 1].map(|axis| {
-        let values = seen.iter().map(|at| at[axis]);
-        [
-            values.clone().fold(f64::MAX, f64::min),
-            values.fold(f64::MIN, f64::max),
-        ]
-    });
-    let (lat_step, lon_step) = (step(lats), step(lons));
-    // The lines run a little further, so that they reach the edge.
-    lats = [
-        (lats[0] - lat_step).max(-90.0),
-        (lats[1] + lat_step).min(90.0),
-    ];
-    lons = pole.map_or([lons[0] - lon_step, lons[1] + lon_step], |_| {
-        [-180.0, 180.0]
-    });
+    /// Draws a line every 30° of the world, and its outline.
+    pub fn world_graticule(&mut self) {
+        let (view, frame) = (self.view, self.frame);
+        for lon in multiples(30.0, [-180.0, 180.0]) {
+            let pen = if lon.abs() == 180.0 { TICK } else { PEN };
+            self.trace(&meridian(lon, [-90.0, 90.0]), pen);
+        }
+        for lat in multiples(30.0, [-60.0, 60.0]) {
+            self.trace(&parallel(lat, [-180.0, 180.0]), PEN);
+            let (x, y) = frame.within(view.place(&unit_vector(lat, -180.0)));
+            let at = (x - 6.0, y - lat / 7.0);
+            (self.canvas).text(&latitude(lat, 30.0), at, Font::SMALL, HPos::Right);
+        }
+        // Meridians meet at the pole, so their names stand beneath where they cross the equator.
+        for lon in multiples(60.0, [-120.0, 120.0]) {
+            let (x, y) = frame.within((view.place(&unit_vector(0.0, lon)).0, -1.0));
+            self.label(&longitude(lon, 30.0), (x, y + 16.0));
+            self.canvas.line(&[(x, y + 4.0), (x, y + 8.0)], TICK);
+        }
+    }
 
-    let mut labels = Labels {
-        frame,
-        taken: Vec::new(),
-    };
-    let on = |along: f64, edge: f64| (along - edge).abs() < 1e-9;
-    for lon in multiples(lon_step, lons) {
-        let line = trace(canvas, (region, frame), &meridian(lon, lats), PEN).concat();
+    /// Draws lines at round degrees within a region, and its outline.
+    ///
+    /// A parallel is named where it leaves by the left edge, or else within the frame. A meridian is
+    /// named at the bottom, or on every edge if the frame holds a pole.
+    pub fn regional_graticule(&mut self, density: &Field) {
+        let view = self.view;
+        let [_, middle] = degrees(&view.point((0.0, 0.0)));
+        let rim = (-50..=50).map(|step| f64::from(step) / 50.0);
+        let rim = rim.flat_map(|t| [(t, -1.0), (t, 1.0), (-1.0, t), (1.0, t)]);
+        let mut seen: Vec<[f64; 2]> = rim.map(|place| degrees(&view.point(place))).collect();
+        // Longitudes run on across the date line.
+        (seen.iter_mut()).for_each(|at| at[1] = middle + wrapped(at[1] - middle));
+        let is_shown = |&lat: &f64| view.covers(view.place(&unit_vector(lat, 0.0)));
+        let pole = [-90.0, 90.0].into_iter().find(is_shown);
+        seen.extend(pole.iter().flat_map(|&lat| [[lat, -180.0], [lat, 180.0]]));
+        // The lines run a step further than the frame, so that they reach its edge.
+        let [(lat_step, lats), (lon_step, lons)] = [0, 1].map(|axis| {
+            let low = seen.iter().map(|at| at[axis]).fold(f64::MAX, f64::min);
+            let high = seen.iter().map(|at| at[axis]).fold(f64::MIN, f64::max);
+            let step = step([low, high]);
+            (step, [low - step, high + step])
+        });
+        let lats = lats.map(|lat| lat.clamp(-90.0, 90.0));
+        let lons = pole.map_or(lons, |_| [-180.0, 180.0]);
+
+        let on = |along: f64, edge: f64| (along - edge).abs() < 1e-9;
         let at_edge = |&(x, y): &Place| on(y, -1.0) || pole.is_some() && on(x.abs().max(y), 1.0);
-        for end in line.into_iter().filter(at_edge) {
-            labels.outside(canvas, &longitude(lon, lon_step), end);
+        for lon in multiples(lon_step, lons) {
+            let line = self.trace(&meridian(lon, lats), PEN).into_iter();
+            (line.filter(at_edge)).for_each(|end| self.tick(&longitude(lon, lon_step), end));
         }
-    }
-    // Around a pole, parallels are named between the two meridians with the least mass to cover.
-    let mass_along = |lon: &f64| -> f64 {
-        let along = meridian(*lon, lats).map(|x| density.at(region.place(&x)).exp());
-        along.iter().filter(|value| !value.is_nan()).sum()
-    };
-    let between = multiples(lon_step, lons).map(|lon| lon + lon_step / 2.0);
-    let quietest = between.min_by(|a, b| mass_along(a).total_cmp(&mass_along(b)));
-    let named_along = pole.and(quietest).unwrap_or(middle);
-    for lat in multiples(lat_step, lats).filter(|lat| lat.abs() < 90.0) {
-        let line = trace(canvas, (region, frame), &parallel(lat, lons), PEN).concat();
-        let name = latitude(lat, lat_step);
-        let (x, y) = region.place(&unit_vector(lat, named_along));
-        match line.into_iter().find(|at| on(at.0, -1.0) && pole.is_none()) {
-            Some(end) => labels.outside(canvas, &name, end),
-            None if x.abs() < 0.9 && y.abs() < 0.95 => {
-                labels.put(canvas, &name, frame.within((x, y)))
+        // Around a pole, parallels are named between the two meridians with the least mass to cover.
+        let mass_along = |lon: &f64| -> f64 {
+            let along = meridian(*lon, lats).map(|x| density.at(view.place(&x)).exp());
+            along.iter().filter(|value| !value.is_nan()).sum()
+        };
+        let between = multiples(lon_step, lons).map(|lon| lon + lon_step / 2.0);
+        let quietest = between.min_by(|a, b| mass_along(a).total_cmp(&mass_along(b)));
+        let named_along = pole.and(quietest).unwrap_or(middle);
+        for lat in multiples(lat_step, lats).filter(|lat| lat.abs() < 90.0) {
+            let (line, name) = (
+                self.trace(&parallel(lat, lons), PEN),
+                latitude(lat, lat_step),
+            );
+            let (x, y) = view.place(&unit_vector(lat, named_along));
+            if let Some(end) = line.into_iter().find(|at| on(at.0, -1.0) && pole.is_none()) {
+                self.tick(&name, end);
+            } else if x.abs() < 0.9 && y.abs() < 0.95 {
+                self.label(&name, self.frame.within((x, y)));
             }
-            None => {}
         }
+        self.canvas.line(&self.frame.outline(), TICK);
     }
-    canvas.line(&frame.outline(), TICK);
-}
 
-/// Labels that keep clear of one another.
-struct Labels {
-    frame: Rect,
-    /// The centre and the width of each so far.
-    taken: Vec<(Point, f64)>,
-}
-
-impl Labels {
-    /// A tick at a place on the edge of the frame, and its label.
-    fn outside(&mut self, canvas: &mut Canvas, name: &str, place: Place) {
+    /// Draws a tick at a place on the edge of the frame, and its label outside.
+    fn tick(&mut self, name: &str, place: Place) {
         let (right, down) = match place.0.abs() > place.1.abs() {
             true => (place.0.signum(), 0.0),
             false => (0.0, -place.1.signum()),
         };
         let (x, y) = self.frame.within(place);
-        canvas.line(&[(x, y), (x + 4.0 * right, y + 4.0 * down)], TICK);
+        (self.canvas).line(&[(x, y), (x + 4.0 * right, y + 4.0 * down)], TICK);
         let clearance = 8.0 + Font::SMALL.width(name) / 2.0;
-        self.put(canvas, name, (x + clearance * right, y + 14.0 * down));
+        self.label(name, (x + clearance * right, y + 14.0 * down));
     }
 
-    fn put(&mut self, canvas: &mut Canvas, name: &str, at: Point) {
+    /// Draws a label, unless it would touch an earlier one.
+    fn label(&mut self, name: &str, at: Point) {
         let width = Font::SMALL.width(name) + 6.0;
         let touches = |&((x, y), other): &(Point, f64)| {
             (at.0 - x).abs() < (width + other) / 2.0 && (at.1 - y).abs() < Font::SMALL.size
         };
-        if !self.taken.iter().any(touches) {
-            self.taken.push((at, width));
-            canvas.text(name, at, Font::SMALL, HPos::Center);
+        if !self.labels.iter().any(touches) {
+            self.labels.push((at, width));
+            self.canvas.text(name, at, Font::SMALL, HPos::Center);
         }
     }
 }
@@ -189,7 +165,7 @@ fn longitude(lon: f64, step: f64) -> String {
     name(wrapped(lon), step, ["W", "E"])
 }
 
-/// Degrees to the decimals of `step`, with the side that they lie on unless they divide the two.
+/// An angle such as 12.5°S, with as many decimals as `step` needs. 0° and 180° get no letter.
 fn name(angle: f64, step: f64, [negative, positive]: [&str; 2]) -> String {
     let side = match angle {
         _ if !(step / 2.0..180.0 - step / 2.0).contains(&angle.abs()) => "",

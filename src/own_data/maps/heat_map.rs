@@ -4,7 +4,8 @@
 //! the draws have a density above c.
 
 use super::field::{Field, Place};
-use super::subject::quantile;
+use super::subject::Subject;
+use crate::compute::quantile;
 use crate::plot::style::{INK, Pen};
 use crate::plot::{Axis, Canvas, ColourScale, Legend, Look, Rect};
 
@@ -22,7 +23,7 @@ const BAR_DROP: f64 = 52.0;
 pub(super) type Located = (Place, f64);
 
 pub(super) struct HeatMap {
-    /// Of log-densities.
+    /// The log-density at each pixel.
     pub field: Field,
     scale: ColourScale,
     contours: Vec<Contour>,
@@ -62,66 +63,57 @@ impl HeatMap {
                 contours.push(Contour { level, pen, label });
             }
         }
-        // Much of the mass would otherwise not show at all.
+        // If peaks fall between pixels, each draw raises its pixel, or much of the mass would not show.
         for &(place, own) in draws.iter().filter(|draw| too_fine && draw.1.is_finite()) {
             if let Some(cell) = field.cell(place).filter(|&cell| field.values[cell] < own) {
                 field.values[cell] = own;
             }
         }
-        let caveats = [
-            (
-                !contours.is_empty(),
-                "Each contour bounds the smallest region with that mass. ",
-            ),
-            (
-                flat,
-                "Part of the density is flat, so no one region is the smallest with 50% or 90%. ",
-            ),
-            (
-                too_fine,
-                "Peaks narrower than a pixel are widened to one, so the contours enclose too much. ",
-            ),
-        ];
-        let shown = draws
-            .iter()
-            .chain(dots)
-            .filter(|at| !field.at(at.0).is_nan());
+        let mut caveats = String::new();
+        if !contours.is_empty() {
+            caveats += "Each contour bounds the smallest region with that mass. ";
+        }
+        if flat {
+            caveats +=
+                "Part of the density is flat, so no one region is the smallest with 50% or 90%. ";
+        }
+        if too_fine {
+            caveats += "Peaks narrower than a pixel are widened to one, so the contours enclose too much. ";
+        }
+        let shown = (draws.iter().chain(dots)).filter(|at| !field.at(at.0).is_nan());
         let (low, high) = colour_range(&Vec::from_iter(shown.map(|at| at.1)), &field.values);
         Self {
             scale: ColourScale::heat(Axis::log(name).including([low.exp(), high.exp()])),
             field,
             contours,
             dots: dots.iter().map(|dot| dot.0).collect(),
-            caveats: caveats.iter().filter(|c| c.0).map(|c| c.1).collect(),
+            caveats,
         }
     }
 
-    fn legend(&self, width: f64) -> Legend {
-        let entries = self.contours.iter();
-        Legend::new(
-            entries.map(|c| (Look::line(c.pen), c.label.as_str())),
-            width,
-        )
+    /// The page of a heat map of this size, with a `margin` on each side. `lines` draws in its
+    /// frame, over the colours and beneath the dots and the contours.
+    pub fn page(
+        &self,
+        subject: &Subject,
+        caption: &str,
+        size: (f64, f64),
+        margin: f64,
+        lines: impl FnOnce(&mut Canvas, Rect),
+    ) -> String {
+        let (width, contours) = (size.0 + 2.0 * margin, self.contours.iter());
+        let legend = Legend::new(contours.map(|c| (Look::line(c.pen), &*c.label)), width);
+        let height = size.1 + legend.height + 36.0 + BAR_DROP + ColourScale::BAR_HEIGHT;
+        subject.page(caption, (width, height), |canvas, body| {
+            let top = (legend.height / 2.0).ceil() * 2.0 + 26.0;
+            let frame = Rect::new(body.offset(margin, top), size);
+            lines(canvas, frame);
+            legend.draw(canvas, body.corner);
+            self.draw(canvas, frame);
+        })
     }
 
-    /// The frame of this size within the `body` of a page, between the legend and the colour bar.
-    pub fn frame(&self, body: Rect, size: (f64, f64)) -> Rect {
-        let top = (self.legend(body.size.0).height / 2.0).ceil() * 2.0 + 26.0;
-        Rect::new(
-            body.offset(((body.size.0 - size.0) / 2.0).round(), top),
-            size,
-        )
-    }
-
-    /// The size of the body of a page of this `width` that holds a frame of this `height`.
-    pub fn body(&self, width: f64, height: f64) -> (f64, f64) {
-        let around = self.legend(width).height + 36.0 + BAR_DROP + ColourScale::BAR_HEIGHT;
-        (width, height + around)
-    }
-
-    /// Draws the colours beneath, and the contours and the dots over, whatever `frame` holds.
-    pub fn draw(&self, canvas: &mut Canvas, body: Rect, frame: Rect) {
-        self.legend(body.size.0).draw(canvas, body.corner);
+    fn draw(&self, canvas: &mut Canvas, frame: Rect) {
         let pixels = self.field.values.iter().map(|value| {
             let [red, green, blue] = self.scale.colour(value.exp());
             [red, green, blue, if value.is_nan() { 0 } else { u8::MAX }]
@@ -129,19 +121,12 @@ impl HeatMap {
         canvas.image(self.field.columns, pixels.collect(), frame);
         // Dots shrink as they multiply.
         let radius = (36.0 / (self.dots.len() as f64).sqrt()).clamp(0.4, 1.8);
-        for &dot in self
-            .dots
-            .iter()
-            .filter(|&&dot| self.field.cell(dot).is_some())
-        {
-            canvas.disc(frame.within(dot), radius, INK);
-        }
+        let shown = (self.dots.iter()).filter(|&&dot| self.field.cell(dot).is_some());
+        shown.for_each(|&dot| canvas.disc(frame.within(dot), radius, INK));
         for contour in self.contours.iter().rev() {
             for line in self.field.contour(contour.level) {
-                canvas.line(
-                    &Vec::from_iter(line.iter().map(|&at| frame.within(at))),
-                    contour.pen,
-                );
+                let line = line.into_iter().map(|at| frame.within(at));
+                canvas.line(&Vec::from_iter(line), contour.pen);
             }
         }
         let (x, y) = frame.at((0.5, 0.0));

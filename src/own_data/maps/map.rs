@@ -3,10 +3,11 @@
 use super::coastlines::coastlines;
 use super::field::Field;
 use super::heat_map::{HeatMap, Located};
-use super::projection::{Projection, Region, World};
-use super::subject::{Subject, quantile};
-use super::{graticule, region};
+use super::projection::View;
+use super::subject::Subject;
+use super::{graticule::Sheet, region};
 use crate::compute::Matrix;
+use crate::compute::quantile;
 use crate::plot::style::Pen;
 use crate::sec3_setting::Points;
 
@@ -18,26 +19,24 @@ const COAST: Pen = Pen::solid([0x6e, 0x74, 0x7c], 0.8);
 const COAST_FROM: f64 = 0.02;
 
 pub(super) fn draw(subject: &Subject) -> String {
-    let (dots, draws, options) = (&subject.dots, &subject.draws, subject.options);
+    let (dots, draws, options) = (&subject.dots, &subject.draws, &subject.style);
     let at_draws = subject.log_densities(draws);
     let region = frame(subject, &at_draws).filter(|_| !options.world);
-    let (view, aspect, projection): (&dyn Projection, _, _) = match &region {
-        Some(region) => (region, region.half.0 / region.half.1, "Lambert’s azimuthal"),
-        None => (&World, 2.0, "Hammer’s"),
+    let (view, aspect, projection) = match region {
+        Some(view) => (view, view.half.0 / view.half.1, "Lambert’s azimuthal"),
+        None => (View::WORLD, 2.0, "Hammer’s"),
     };
     let height = LARGEST.1.min(LARGEST.0 / aspect).round();
     let size = ((aspect * height).round(), height);
     let locate = |points: &Points, values: Vec<f64>| -> Vec<Located> {
         points.rows().map(|x| view.place(x)).zip(values).collect()
     };
-    let dots = locate(dots, subject.log_densities(dots));
-    let name = "density per steradian (uniform: 0.080)";
-    let heat = HeatMap::new(
-        name,
-        field(subject, view, size),
-        &locate(draws, at_draws),
-        &dots,
+    let (dots, draws) = (
+        locate(dots, subject.log_densities(dots)),
+        locate(draws, at_draws),
     );
+    let name = "density per steradian (uniform: 0.080)";
+    let heat = HeatMap::new(name, field(subject, view, size), &draws, &dots);
 
     let mut caption = format!("{projection} equal-area projection. {}", heat.caveats);
     caption += &subject.explain("Dots");
@@ -45,36 +44,34 @@ pub(super) fn draw(subject: &Subject) -> String {
     if outside > 0 {
         caption += &format!("The frame leaves out {outside} of them. ");
     }
-    let coarse = region
-        .as_ref()
-        .is_some_and(|region| region.half.0 < COAST_FROM);
+    let coarse = view.half.0 < COAST_FROM;
     caption += match (options.coastlines, coarse) {
         (true, false) => "Coastlines: Natural Earth. ",
         (true, true) => "The coastlines are too coarse for this scale, and left out. ",
         (false, _) => "",
     };
-    subject.page(
-        &caption,
-        heat.body(size.0 + 2.0 * SIDES, size.1),
-        |canvas, body| {
-            let frame = heat.frame(body, size);
-            match &region {
-                Some(region) => graticule::of_region(canvas, frame, region, &heat.field),
-                None => graticule::of_world(canvas, frame),
+    heat.page(subject, &caption, size, SIDES, |canvas, frame| {
+        let mut sheet = Sheet {
+            canvas,
+            frame,
+            view,
+            labels: Vec::new(),
+        };
+        match view.is_world {
+            true => sheet.world_graticule(),
+            false => sheet.regional_graticule(&heat.field),
+        }
+        if options.coastlines && !coarse {
+            for coast in coastlines() {
+                sheet.trace(&coast, COAST);
             }
-            if options.coastlines && !coarse {
-                for coast in coastlines() {
-                    graticule::trace(canvas, (view, frame), &coast, COAST);
-                }
-            }
-            heat.draw(canvas, body, frame);
-        },
-    )
+        }
+    })
 }
 
-/// The region of the points, or failing those of the model's mass. Draws beyond the 90% contour
-/// do not count, since many a model spreads a little of its mass everywhere.
-fn frame(subject: &Subject, at_draws: &[f64]) -> Option<Region> {
+/// The region to show: that of the points, or if there are few, that of the model's mass. Draws
+/// beyond the 90% contour do not count, since many models spread a little mass everywhere.
+fn frame(subject: &Subject, at_draws: &[f64]) -> Option<View> {
     let level = quantile(at_draws, 0.1).unwrap_or_default();
     let mass = (subject.draws).select((0..at_draws.len()).filter(|&k| at_draws[k] >= level));
     let of_mass = region::around(&mass, &subject.dots);
@@ -84,12 +81,12 @@ fn frame(subject: &Subject, at_draws: &[f64]) -> Option<Region> {
         let others = of_mass.map_or(&subject.dots, |_| &mass);
         return region::around(&subject.dots, others);
     }
-    let shows_dots = |region: &Region| subject.dots.rows().all(|x| region.covers(region.place(x)));
+    let shows_dots = |region: &View| subject.dots.rows().all(|x| region.covers(region.place(x)));
     of_mass.filter(shows_dots)
 }
 
 /// The log-density at each pixel of a frame of this size.
-fn field(subject: &Subject, view: &dyn Projection, (width, height): (f64, f64)) -> Field {
+fn field(subject: &Subject, view: View, (width, height): (f64, f64)) -> Field {
     let columns = width as usize;
     let places = Field::places(columns, height as usize);
     let covered = places.clone().filter(|&place| view.covers(place));

@@ -14,25 +14,17 @@ mod projection;
 mod region;
 mod subject;
 
-pub(crate) use subject::Options;
+pub(super) use subject::{Style, Subject};
 
-use self::subject::Subject;
-use crate::model::Model;
-use crate::own_data::{Density, OwnDataError};
-use crate::sec3_setting::Points;
+use super::OwnDataError;
 
-/// The SVG of a density, with `points` of the same dimension if there are any.
-pub(crate) fn svg(
-    density: &Density<Model>,
-    points: Option<&Points>,
-    options: &Options,
-) -> Result<String, OwnDataError> {
-    let subject = Subject::new(density, points, options);
-    match density.model().dimension() {
-        2 => Ok(circle::draw(&subject)),
-        3 => Ok(map::draw(&subject)),
+/// The SVG of a density, with its points if there are any.
+pub(super) fn svg(subject: &Subject) -> Result<String, OwnDataError> {
+    match subject.density.model().dimension() {
+        2 => Ok(circle::draw(subject)),
+        3 => Ok(map::draw(subject)),
         // Above D = 3 the picture is made of draws.
         _ if subject.draws.is_empty() => Err(OwnDataError::Unresolved),
-        _ => Ok(plane::draw(&subject)),
+        _ => Ok(plane::draw(subject)),
     }
 }

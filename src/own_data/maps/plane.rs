@@ -9,9 +9,9 @@
 use std::f64::consts::TAU;
 
 use super::field::{Field, Place};
-use super::heat_map::{HeatMap, Located};
+use super::heat_map::HeatMap;
 use super::subject::Subject;
-use crate::compute::{Matrix, Stream, add_scaled, dot, norm, normalize};
+use crate::compute::{Matrix, Stream, dense::product, dot, norm, normalize};
 use crate::plot::style::{GREY, Pen};
 use crate::plot::{Axis, Chart, Look, Series, text};
 use crate::sec3_setting::{Energy, Points};
@@ -20,8 +20,6 @@ use crate::sec3_setting::{Energy, Points};
 const SIDE: usize = 480;
 /// Draws whose mean is this long are one cluster, some 8° wide at most.
 const TIGHT: f64 = 0.99;
-/// Enough to find the leading direction, or one that the energy varies along nearly as much.
-const POWER_ITERATIONS: usize = 100;
 
 pub(super) fn draw(subject: &Subject) -> String {
     let (dots, draws) = (&subject.dots, &subject.draws);
@@ -38,23 +36,13 @@ pub(super) fn draw(subject: &Subject) -> String {
     let length = |axis: &Axis| axis.value_at(1.0) - axis.value_at(0.0);
     let per_area = (4.0 / (length(&x) * length(&y))).ln();
     let mut field = smoothed(&places(draws));
-    let [located_draws, located_dots]: [Vec<Located>; 2] = [draws, dots].map(|points| {
-        Vec::from_iter(
-            places(points)
-                .into_iter()
-                .map(|at| (at, field.at(at) + per_area)),
-        )
-    });
+    let locate = |at: Place| (at, field.at(at) + per_area);
+    let [located_draws, located_dots] =
+        [draws, dots].map(|points| Vec::from_iter(places(points).into_iter().map(locate)));
     // No point projects beyond the unit circle.
     for (value, (across, up)) in field.values.iter_mut().zip(Field::places(SIDE, SIDE)) {
-        let radius = x
-            .value_at(0.5 + across / 2.0)
-            .hypot(y.value_at(0.5 + up / 2.0));
-        *value = if radius > 1.0 {
-            f64::NAN
-        } else {
-            *value + per_area
-        };
+        let (u, v) = (x.value_at(0.5 + across / 2.0), y.value_at(0.5 + up / 2.0));
+        *value += if u.hypot(v) > 1.0 { f64::NAN } else { per_area };
     }
     let heat = HeatMap::new("density of (u, v)", field, &located_draws, &located_dots);
 
@@ -74,24 +62,20 @@ pub(super) fn draw(subject: &Subject) -> String {
         subject.explain("Dots"),
     );
     let side = SIDE as f64;
-    subject.page(&caption, heat.body(side + 200.0, side), |canvas, body| {
-        let frame = heat.frame(body, (side, side));
+    heat.page(subject, &caption, (side, side), 100.0, |canvas, frame| {
         let chart = Chart { frame, x, y };
         chart.axes(canvas);
         let rim = (0..=1440).map(|k| (TAU * f64::from(k) / 1440.0).sin_cos());
         Series::new("", Look::line(Pen::solid(GREY, 0.9)), rim).draw(canvas, &chart);
-        heat.draw(canvas, body, frame);
     })
 }
 
 /// The scores at the draws and at as many uniform points, scaled so that each set weighs the same.
 fn scores(subject: &Subject) -> Matrix {
     let (draws, dimension) = (&subject.draws, subject.draws.dimension());
-    let mut sum = vec![0.0; dimension];
-    draws.rows().for_each(|x| add_scaled(&mut sum, 1.0, x));
     // The uniform points would show one tight cluster edge-on, as a line.
-    let tight = norm(&sum) > TIGHT * draws.len() as f64;
-    let mut stream = Stream::new(subject.options.seed).child("plane");
+    let tight = norm(&draws.sum_of_rows(1.0)) > TIGHT * draws.len() as f64;
+    let mut stream = Stream::new(subject.seed).child("plane");
     let uniform = (!tight).then(|| Points::uniform(draws.len(), dimension, &mut stream));
     let sets = [draws].into_iter().chain(&uniform).flat_map(|points| {
         let mut scores = subject.density.model().scores(points).into_values();
@@ -101,30 +85,19 @@ fn scores(subject: &Subject) -> Matrix {
     Matrix::new(dimension, sets.collect())
 }
 
-/// The two leading eigenvectors of Σ s sᵀ over the rows s, by power iteration, each with its
-/// eigenvalue's share of the trace. The largest entry of each is positive.
+/// The two leading eigenvectors of Σ s sᵀ over the rows s, each with its eigenvalue's share of the
+/// trace. The largest entry of each is positive.
 fn leading_directions(scores: &Matrix) -> [(Vec<f64>, f64); 2] {
-    let trace = dot(scores.values(), scores.values());
-    let mut stream = Stream::new(0);
-    let mut first = vec![0.0; scores.width()];
-    [(); 2].map(|()| {
-        let mut direction: Vec<f64> = first.iter().map(|_| stream.normal()).collect();
-        for _ in 0..POWER_ITERATIONS {
-            // The small shift keeps a direction where the energy has none left to vary along.
-            let mut next: Vec<f64> = direction.iter().map(|entry| 1e-9 * entry).collect();
-            for score in scores.rows().filter(|_| trace > 0.0) {
-                add_scaled(&mut next, dot(score, &direction) / trace, score);
-            }
-            let overlap = dot(&next, &first);
-            add_scaled(&mut next, -overlap, &first);
-            normalize(&mut next);
-            direction = next;
-        }
-        let sign = direction[by_size(&direction)[0]].signum();
-        direction.iter_mut().for_each(|entry| *entry *= sign);
-        first.clone_from(&direction);
-        let along: f64 = scores.rows().map(|s| dot(s, &direction).powi(2)).sum();
-        (direction, along / trace)
+    let moments = product(scores.view().transpose(), scores.view());
+    let (values, vectors) = moments.eigen().expect("a usable model has finite scores");
+    [1, 2].map(|rank| {
+        let (value, vector) = (
+            values[values.len() - rank],
+            vectors.row(values.len() - rank),
+        );
+        let sign = vector[by_size(vector)[0]].signum();
+        let direction = vector.iter().map(|entry| sign * entry).collect();
+        (direction, value / values.iter().sum::<f64>())
     })
 }
 
@@ -145,19 +118,16 @@ fn formula(direction: &[f64]) -> String {
             terms.push("…".to_owned());
             break;
         }
-        terms.push(format!(
-            "{} x{}",
-            text::decimal(direction[axis], 2),
-            axis + 1
-        ));
+        terms.push(text::decimal(direction[axis], 2) + &format!(" x{}", axis + 1));
         left_out -= direction[axis].powi(2);
     }
     terms.join(" + ").replace("+ −", "− ")
 }
 
-/// The logarithm of a Gaussian kernel estimate of the density of some places, per unit of the
-/// frame's own area. Scott's bandwidth is made for one mode and would blur several, so the
-/// likelihood of a held-out fifth chooses a fraction of it.
+/// The log-density of some places, by a Gaussian kernel estimate, where the frame is 2 by 2.
+///
+/// Scott's bandwidth is made for one mode, and would blur several. So some fractions of it are tried,
+/// and the likelihood of a held-out fifth of the places chooses one.
 fn smoothed(places: &[Place]) -> Field {
     let (held_out, kept) = places.split_at(places.len() / 5);
     // A lone draw in a tail must not decide.

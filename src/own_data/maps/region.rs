@@ -3,8 +3,8 @@
 use std::array::from_fn;
 
 use super::field::Place;
-use super::projection::{Projection, Region, Vector};
-use super::subject::quantile;
+use super::projection::{Vector, View};
+use crate::compute::quantile;
 use crate::compute::{Matrix, norm, normalize};
 
 /// The share of the points on each side that may be strays, and so does not size the frame.
@@ -16,7 +16,7 @@ const SMALLEST: f64 = 1e-6;
 
 /// A frame around the bulk of `points`, and around whatever of them and of `others` lies near
 /// that. There is none if they are spread over much of the sphere.
-pub(super) fn around(points: &Matrix, others: &Matrix) -> Option<Region> {
+pub(super) fn around(points: &Matrix, others: &Matrix) -> Option<View> {
     // The median, which a stray row cannot pull away from the others.
     let coordinate = |axis| Vec::from_iter(points.rows().map(|x| x[axis]));
     let mut centre: Vector = from_fn(|axis| quantile(&coordinate(axis), 0.5).unwrap_or(0.0));
@@ -25,7 +25,7 @@ pub(super) fn around(points: &Matrix, others: &Matrix) -> Option<Region> {
     }
     normalize(&mut centre);
 
-    let view = |centre| Region::new(centre, (1.0, 1.0));
+    let view = |centre| View::region(centre, (1.0, 1.0));
     let first = view(centre);
     let bulk = Bounds::of(points.rows().map(|x| first.place(x)), STRAYS)?;
     let reach = bulk.half.0.max(bulk.half.1);
@@ -44,7 +44,7 @@ pub(super) fn around(points: &Matrix, others: &Matrix) -> Option<Region> {
     };
     centre = first.point(bounds(centre)?.middle);
     // Points around a pole get the usual polar map, with the prime meridian upright.
-    let Bounds { half, .. } = bounds(centre)?;
+    let half = bounds(centre)?.half;
     if norm(&centre[..2]) < 0.4 * half.0.min(half.1).max(SMALLEST) {
         centre = [0.0, 0.0, centre[2].signum()];
     }
@@ -53,7 +53,7 @@ pub(super) fn around(points: &Matrix, others: &Matrix) -> Option<Region> {
     let (across, up) = (padded(middle.0, half.0), padded(middle.1, half.1));
     // No narrower than a square, and no wider than two.
     let half = (across.max(up), up.max(across / 2.0));
-    (half.0 <= LARGEST.0 && half.1 <= LARGEST.1).then(|| Region::new(centre, half))
+    (half.0 <= LARGEST.0 && half.1 <= LARGEST.1).then(|| View::region(centre, half))
 }
 
 /// An upright box.
@@ -77,8 +77,8 @@ impl Bounds {
 
 #[cfg(test)]
 mod tests {
-    use super::super::projection::{degrees, unit_vector};
     use super::*;
+    use crate::files::{degrees, unit_vector};
     use crate::sec3_setting::Points;
 
     /// 11 × 11 places over these ranges of latitude and longitude.
@@ -88,7 +88,7 @@ mod tests {
         (0..121).map(place).collect()
     }
 
-    fn frame(points: &[Vector]) -> Option<Region> {
+    fn frame(points: &[Vector]) -> Option<View> {
         around(&Matrix::from_rows(3, points), &Matrix::zeros(0, 3))
     }
 

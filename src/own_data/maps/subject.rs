@@ -1,12 +1,11 @@
 //! What every picture of a model starts from: its density, draws from it, and the points to show.
 
 use crate::compute::Matrix;
-use crate::model::Model;
 use crate::own_data::Density;
 use crate::plot::{Canvas, Page, Rect};
 use crate::sec3_setting::Points;
 
-/// These place the share of the mass within a contour to about 0.4%.
+/// The draws from the model. They give the mass within a contour to about 0.4 percentage points.
 const DRAWS: usize = 20_000;
 /// High dimensions get fewer draws, so that they have no more coordinates than this in all.
 const MOST_COORDINATES: usize = 1 << 21;
@@ -14,36 +13,57 @@ const MOST_COORDINATES: usize = 1 << 21;
 const MOST_DOTS: usize = 15_000;
 
 /// What the user chooses.
-#[derive(Default)]
-pub(crate) struct Options {
-    pub title: String,
-    /// Sentences for the end of the footnote.
-    pub remark: String,
-    /// The seed of the draws.
-    pub seed: u64,
-    /// On the circle: whether 0° is at the top, with angles running clockwise.
+#[derive(clap::Args, Clone, Default)]
+pub(crate) struct Style {
+    /// The picture's title [default: the names of the files]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub title: Option<String>,
+    /// On the circle, put 0° at the top and run clockwise, as bearings do
+    #[arg(long)]
     pub compass: bool,
-    /// On 𝕊²: whether it is the Earth.
-    pub coastlines: bool,
-    /// On 𝕊²: whether to show all of it, even if a region holds the points.
+    /// On the sphere, show all of it, and not just the region of the points
+    #[arg(long)]
     pub world: bool,
+    /// On the sphere, draw coastlines [default: unless the points are known not to be places]
+    #[arg(long, overrides_with = "no_coastlines")]
+    pub coastlines: bool,
+    /// Leave the coastlines out
+    #[arg(long)]
+    pub no_coastlines: bool,
 }
 
-pub(super) struct Subject<'a> {
-    pub density: &'a Density<Model>,
-    pub options: &'a Options,
+impl Style {
+    /// The defaults, under this title.
+    pub fn titled(title: String) -> Self {
+        let title = Some(title);
+        Self {
+            title,
+            ..Self::default()
+        }
+    }
+}
+
+pub(crate) struct Subject<'a> {
+    pub density: &'a Density,
+    pub style: Style,
+    /// Sentences for the end of the footnote.
+    remark: String,
+    /// The seed of the draws.
+    pub seed: u64,
     pub points: Option<&'a Points>,
     /// The points to draw: all of them, or evenly many from every part of the file.
     pub dots: Points,
-    /// There are none if the model is too sharp to sample.
+    /// Draws from the model. There are none if the model is too sharp to sample.
     pub draws: Points,
 }
 
 impl<'a> Subject<'a> {
     pub fn new(
-        density: &'a Density<Model>,
+        density: &'a Density,
         points: Option<&'a Points>,
-        options: &'a Options,
+        style: Style,
+        remark: String,
+        seed: u64,
     ) -> Self {
         let dimension = density.model().dimension();
         let none = || Points::from_unit_rows(Matrix::zeros(0, dimension));
@@ -51,10 +71,12 @@ impl<'a> Subject<'a> {
             let shown = points.len().min(MOST_DOTS);
             points.select((0..shown).map(|k| k * points.len() / shown))
         };
-        let draws = density.sample(DRAWS.min(MOST_COORDINATES / dimension), options.seed);
+        let draws = density.sample(DRAWS.min(MOST_COORDINATES / dimension), seed);
         Self {
             density,
-            options,
+            style,
+            remark,
+            seed,
             points,
             dots: points.map_or_else(none, thin),
             draws: draws.unwrap_or_else(|_| none()),
@@ -86,22 +108,11 @@ impl<'a> Subject<'a> {
         let sound = self.density.log_partition().trusted && !self.draws.is_empty();
         let warning = "log Z is uncertain: this picture may miss some of the model’s mass.";
         let page = Page {
-            title: &self.options.title,
+            title: self.style.title.as_deref().unwrap_or_default(),
             note: (!sound).then_some(warning),
-            footnote: &format!("{caption}{}", self.options.remark),
+            footnote: &format!("{caption}{}", self.remark),
             size,
         };
         page.draw(draw)
     }
-}
-
-/// The value that has this `share` of some values below it, unless there are none.
-pub(super) fn quantile(values: &[f64], share: f64) -> Option<f64> {
-    let index = (share * values.len().checked_sub(1)? as f64).round() as usize;
-    Some(
-        *values
-            .to_vec()
-            .select_nth_unstable_by(index, f64::total_cmp)
-            .1,
-    )
 }

@@ -8,7 +8,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::f64::consts::PI;
 
-/// Exact steps are whole numbers of these: five decimals of a degree, or three of a second.
+/// Steps are counted in whole *units*, so fine that five decimals of a degree and three decimals of
+/// a second of arc are both whole numbers of them.
 const UNITS_PER_DEGREE: f64 = 3.6e6;
 const DEGREE: u64 = UNITS_PER_DEGREE as u64;
 const TURN: u64 = 360 * DEGREE;
@@ -32,10 +33,13 @@ pub(crate) struct Grid {
 }
 
 impl Grid {
-    /// The grid that holds every value of each column.
+    /// For each column, the grid on which all its values lie.
+    ///
+    /// Its step is the greatest common divisor of their differences. But a few values can share a
+    /// coarse step by chance, as 10°, 40° and 130° do. So that step is believed only if several values
+    /// are neighbours on its grid, and otherwise the last digit written decides.
     pub(crate) fn exact(columns: &[Vec<f64>]) -> Vec<Self> {
         let units: Vec<_> = columns.iter().map(|values| whole_units(values)).collect();
-        // A few places share a coarse grid by chance, but are then seldom next to each other.
         let varied = || units.iter().flatten().filter(|units| units.len() > 1);
         let coarse = varied().all(|units| {
             let step = common_step(units);
@@ -101,7 +105,7 @@ impl Grid {
     }
 }
 
-/// The distinct values, counted from the first, if all are whole numbers of units from it.
+/// The distinct values as whole numbers of units from the first, unless one is no whole number.
 fn whole_units(values: &[f64]) -> Option<BTreeSet<u64>> {
     let whole = |value: &f64| {
         let units = (value - values[0]).rem_euclid(360.0) * UNITS_PER_DEGREE;
@@ -154,8 +158,11 @@ impl Column {
     }
 }
 
-/// Whether the cells of the `finer` step form heaps on a grid of so many `nodes`. If so, as many of
-/// them as chance does not explain become cells of that grid.
+/// Looks for heaps on a grid of so many `nodes`, among the cells of the `finer` step.
+///
+/// A node's *excess* is the number of values on it, less the mean number just beside it. Heaps show as
+/// an excess at node after node, by more standard deviations than chance allows. If there are heaps,
+/// the excess share of the values on the nodes get cells of the coarser grid, and this returns true.
 fn move_heaps(cells: &mut [Cell], finer: f64, nodes: u32) -> bool {
     let (step, width) = (360.0 / f64::from(nodes), finer.max(SINGLE_PRECISION));
     // How far a value counts as a node's own. Both 22 and 23 may stand for 22.5.

@@ -11,7 +11,7 @@ pub(crate) const SAME_POINT: f64 = 1e-9;
 pub(crate) const EFFORT: usize = 512;
 /// Rounding explains a tie only if another point lies within this many steps.
 const NEARBY: f64 = 4.0;
-/// A row is seldom entered this many times by mistake.
+/// A point that comes up this often is a site, since a row is seldom entered so many times by mistake.
 pub(crate) const OFTEN: f64 = 5.0;
 
 /// The distinct rows of some data.
@@ -36,18 +36,13 @@ pub(crate) enum Tie {
 
 impl Distinct {
     pub fn of(data: &Matrix) -> Self {
-        let key = |index: usize| {
-            data.row(index)
-                .iter()
-                .map(|x| (x / SAME_POINT).round_ties_even() as i64)
-        };
+        let whole = |x: &f64| (x / SAME_POINT).round_ties_even() as i64;
+        let key = |index: usize| data.row(index).iter().map(whole);
         let mut order: Vec<usize> = (0..data.len()).collect();
         order.par_sort_by(|&a, &b| key(a).cmp(key(b)));
         let (mut firsts, mut counts, mut places) = (Vec::new(), Vec::new(), vec![0; data.len()]);
         for copies in order.chunk_by(|&a, &b| key(a).eq(key(b))) {
-            copies
-                .iter()
-                .for_each(|&index| places[index] = firsts.len());
+            copies.iter().for_each(|&row| places[row] = firsts.len());
             firsts.push(copies[0]);
             counts.push(copies.len() as f64);
         }
@@ -85,7 +80,7 @@ impl Distinct {
     /// The step of a grid of no known kind, such as that of a map projection. It shows in the
     /// repeated points, whose neighbours are far more evenly spaced than chance would have them.
     pub fn lattice_step(&self) -> Option<f64> {
-        // On a lattice the neighbour of this rank is little farther than the nearest.
+        // On a lattice, the nearest neighbour is at least `ratio` times as far as that of this `rank`.
         let (rank, ratio, d) = match self.points.width() {
             2 => (4, 0.35f64, 1),
             3 => (8, 0.43, 2),
@@ -98,10 +93,8 @@ impl Distinct {
         let even = gaps.iter().filter(|gaps| gaps[1] > ratio * gaps[rank]);
         let mut steps: Vec<f64> = even.map(|gaps| gaps[d as usize + 1]).collect();
         steps.sort_by(f64::total_cmp);
-        let (all, chance) = (
-            gaps.len() as f64,
-            (1.0 - ratio.powi(d)).powi(rank as i32 - 1),
-        );
+        let all = gaps.len() as f64;
+        let chance = (1.0 - ratio.powi(d)).powi(rank as i32 - 1);
         let by_chance = all * chance + 4.0 * (all * chance * (1.0 - chance)).sqrt();
         (steps.len() as f64 > by_chance.max(all / 2.0)).then(|| steps[steps.len() / 2])
     }

@@ -11,9 +11,7 @@ use crate::sec3_setting::Points;
 const SAME_SPHERE: &str = "the points are finite, and on the sphere of the rounding";
 
 /// The rounding of some points, row by row.
-pub(crate) struct Rounding(Kind);
-
-enum Kind {
+pub(crate) enum Rounding {
     /// Unit vectors, with each coordinate rounded to this step before they were normalised again.
     Vectors(Points, f64),
     /// An angle, or a latitude and a longitude.
@@ -21,38 +19,35 @@ enum Kind {
 }
 
 impl Rounding {
+    /// How these points were rounded, unless they show no sign of it.
     pub fn of(points: &Points) -> Option<Self> {
         let holds = |&step: &f64| points.rows().all(|x| is_rounded_vector(x, step));
         if let Some(step) = [1e-2, 1e-3, 1e-4, 1e-5].into_iter().find(holds) {
-            return Some(Self(Kind::Vectors(points.clone(), step)));
+            return Some(Self::Vectors(points.clone(), step));
         }
-        let coordinates = [Coordinates::Angle, Coordinates::LatLon]
-            .into_iter()
-            .find(|coordinates| coordinates.dimension() == Some(points.dimension()))?;
+        let coordinates = *[Coordinates::Angle, Coordinates::LatLon].get(points.dimension() - 2)?;
         let degrees = coordinates.of(points).ok()?;
         let column = |k| degrees.rows().map(|row| row[k]).collect();
         let values: Vec<Vec<f64>> = (0..degrees.width()).map(column).collect();
         let grids = values.iter().zip(Grid::exact(&values));
-        let columns: Vec<_> = grids
-            .map(|(values, grid)| Column::new(values, grid))
-            .collect();
+        let columns = Vec::from_iter(grids.map(|(values, grid)| Column::new(values, grid)));
         let is_rounded = columns.iter().any(|column| column.grid.step > 0.0);
-        is_rounded.then_some(Self(Kind::Angles(coordinates, columns)))
+        is_rounded.then_some(Self::Angles(coordinates, columns))
     }
 
     /// The coarsest grid of each angle. Vectors have none.
     pub fn grids(&self) -> Vec<Grid> {
-        match &self.0 {
-            Kind::Vectors(..) => Vec::new(),
-            Kind::Angles(_, columns) => columns.iter().map(|column| column.grid).collect(),
+        match self {
+            Self::Vectors(..) => Vec::new(),
+            Self::Angles(_, columns) => columns.iter().map(|column| column.grid).collect(),
         }
     }
 
     /// The longest side of this row's cell, in radians.
-    pub(crate) fn step(&self, row: usize) -> f64 {
-        match &self.0 {
-            Kind::Vectors(_, step) => *step,
-            Kind::Angles(_, columns) => {
+    pub fn step(&self, row: usize) -> f64 {
+        match self {
+            Self::Vectors(_, step) => *step,
+            Self::Angles(_, columns) => {
                 let steps = columns.iter().map(|column| column.cells[row].step);
                 steps.fold(0.0, f64::max).to_radians()
             }
@@ -60,16 +55,16 @@ impl Rounding {
     }
 
     /// The longest side of any cell, in radians.
-    pub(crate) fn coarsest(&self) -> f64 {
+    pub fn coarsest(&self) -> f64 {
         let steps = self.grids().into_iter().map(|grid| grid.step.to_radians());
         steps.fold(self.step(0), f64::max)
     }
 
     /// The points, with each coordinate moved from the centre of its cell by `steps()` steps.
-    pub(crate) fn scattered(&self, mut steps: impl FnMut() -> f64) -> Points {
-        match &self.0 {
-            Kind::Vectors(points, step) => vectors(points, |x| x + step * steps()),
-            Kind::Angles(coordinates, columns) => {
+    pub fn scattered(&self, mut steps: impl FnMut() -> f64) -> Points {
+        match self {
+            Self::Vectors(points, step) => vectors(points, |x| x + step * steps()),
+            Self::Angles(coordinates, columns) => {
                 let rows = 0..columns[0].cells.len();
                 let cells = rows.flat_map(|row| columns.iter().map(move |c| c.cells[row]));
                 let moved = cells.map(|cell| cell.centre + cell.step * steps());
@@ -78,31 +73,31 @@ impl Rounding {
         }
     }
 
-    /// The points on the coarsest grid, given the same points `scattered` evenly over their cells.
-    pub(crate) fn coarsened(&self, scattered: &Points) -> Points {
-        match &self.0 {
-            Kind::Vectors(points, _) => points.clone(),
-            Kind::Angles(..) => self.apply(scattered),
+    /// The points, all rounded to the coarsest grid. They are taken as `scattered` evenly over their
+    /// cells, so that one on the border of two coarse cells is as likely to fall in either.
+    pub fn coarsened(&self, scattered: &Points) -> Points {
+        match self {
+            Self::Vectors(points, _) => points.clone(),
+            Self::Angles(..) => self.apply(scattered),
         }
     }
 
     /// Rounds other points of the same sphere to the coarsest grid.
-    pub(crate) fn apply(&self, points: &Points) -> Points {
-        match &self.0 {
-            Kind::Vectors(_, step) => vectors(points, |x| (x / step).round() * step),
-            Kind::Angles(coordinates, columns) => {
+    pub fn apply(&self, points: &Points) -> Points {
+        match self {
+            Self::Vectors(_, step) => vectors(points, |x| (x / step).round() * step),
+            Self::Angles(coordinates, columns) => {
                 let degrees = coordinates.of(points).expect(SAME_SPHERE);
                 let each = degrees.values().iter().zip(columns.iter().cycle());
-                angles(
-                    *coordinates,
-                    each.map(|(x, c)| c.grid.nearest(*x)).collect(),
-                )
+                let rounded = each.map(|(x, column)| column.grid.nearest(*x));
+                angles(*coordinates, rounded.collect())
             }
         }
     }
 }
 
-/// Whether some multiple of `x`, of nearly unit length, has only multiples of `step`.
+/// Whether `x` could be a vector that was rounded to multiples of `step` and then normalised. Its
+/// largest coordinate was then a whole number of steps, and the five nearest such numbers are tried.
 fn is_rounded_vector(x: &[f64], step: f64) -> bool {
     let largest = x.iter().fold(0.0, |largest, x| x.abs().max(largest));
     (-2..=2).any(|offset| {
@@ -117,13 +112,9 @@ fn vectors(points: &Points, change: impl FnMut(f64) -> f64) -> Points {
     Points::normalized(Matrix::new(points.dimension(), values)).expect(SAME_SPHERE)
 }
 
-/// A latitude past a pole is folded back.
+/// The points at these angles. A latitude past a pole is folded back.
 fn angles(coordinates: Coordinates, degrees: Vec<f64>) -> Points {
-    let width = if coordinates == Coordinates::LatLon {
-        2
-    } else {
-        1
-    };
+    let width = coordinates.dimension().map_or(1, |dimension| dimension - 1);
     let mut degrees = Matrix::new(width, degrees);
     for row in degrees.rows_mut() {
         if let [latitude, _] = row {

@@ -22,26 +22,24 @@ pub(crate) fn digest(points: &Points) -> String {
 }
 
 fn hash(parts: impl Iterator<Item = impl AsRef<[u8]>>) -> String {
-    format!(
-        "{:x}",
-        parts.fold(Sha256::new(), Sha256::chain_update).finalize()
-    )
+    let hash = parts.fold(Sha256::new(), Sha256::chain_update);
+    format!("{:x}", hash.finalize())
 }
 
 /// How many of the `points` the model is known to have been fitted to, given the digest it stores.
 pub(crate) fn fitted_among(points: &Points, model: &Model, stored: Option<&str>) -> usize {
-    // Release 0.1.0 hashed the points as they came.
+    // Model files of release 0.1.0 hold a hash of the points in their order.
     let in_order = || hash(points.values().iter().map(|x| x.to_le_bytes()));
+    let is_all = |stored: &str| stored == digest(points) || stored == in_order();
     match model {
-        _ if stored.is_some_and(|stored| stored == digest(points) || stored == in_order()) => {
-            points.len()
-        }
+        _ if stored.is_some_and(is_all) => points.len(),
         Model::Tilted(tilted) => on_centres(points, tilted.base()),
         _ => 0,
     }
 }
 
-/// The points that are centres of kernels, or 0 if new points would as often fall on them.
+/// How many of the points are centres of kernels. It is 0 if new points could hit so many centres by
+/// chance, as they do on a coarse grid.
 fn on_centres(points: &Points, base: &KernelEstimate) -> usize {
     let (distinct, tree) = (Distinct::of(points), Tree::new(base.centres()));
     let step = Rounding::of(points).map_or(0.0, |rounding| rounding.coarsest());
@@ -56,8 +54,8 @@ fn on_centres(points: &Points, base: &KernelEstimate) -> usize {
         by_rounding += gap.map_or(1.0, |gap| (step / gap).powi(x.len() as i32 - 1).min(1.0));
     }
     // A new point falls on a centre about as often as the fitted ones fell on each other.
-    let repeated: f64 = base.counts().iter().filter(|&&count| count > 1.0).sum();
-    let share = (repeated + 3.0 * repeated.sqrt()) / base.counts().iter().sum::<f64>();
+    let repeated: f64 = base.counts.iter().filter(|&&count| count > 1.0).sum();
+    let share = (repeated + 3.0 * repeated.sqrt()) / base.counts.iter().sum::<f64>();
     let expected = (share * points.len() as f64).max(by_rounding).max(1e-9);
     match places > 0.0 && gamma_lr(places, expected) < 1e-4 {
         true => rows as usize,

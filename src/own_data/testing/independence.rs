@@ -1,5 +1,6 @@
 //! Signs that rows are not independent draws, which a p-value and a standard error take them to be.
 
+use clap::ValueEnum;
 use rayon::prelude::*;
 use statrs::function::gamma::gamma_lr;
 
@@ -13,12 +14,13 @@ use crate::sec3_setting::Points;
 const LARGEST_CLUMP: usize = 100;
 /// Clumps are counted at each of these degrees of tightness, from exact copies to loose groups.
 const TIGHTNESS: [f64; 6] = [1e-12, 1e-5, 1e-3, 0.01, 0.1, 0.3];
-/// Along a line, a smooth law has at most this many clumps for each point, times the tightness.
-/// In more dimensions it has fewer.
+/// By chance, n points of a smooth law have at most this × n × t clumps of tightness t. That bound
+/// is for a line, and there are fewer in more dimensions.
 const BY_CHANCE: f64 = 0.32;
-/// How seldom chance may give so many clumps.
+/// Clumps are reported only if chance gives so many with less than this probability.
 const FALSE_ALARMS: f64 = 1e-6;
-/// With fewer needless pairs than this for each point, no statistic moves by a third of its spread.
+/// With fewer surplus pairs than this for each point, clumps are let pass: they move no statistic by
+/// a third of its standard deviation.
 const HARMLESS: f64 = 0.01;
 
 /// Clumps of one tightness.
@@ -30,14 +32,16 @@ struct Clumps {
     pairs: f64,
 }
 
+/// The clumps among some points, at each tightness.
+///
 /// A clump is a few points that lie far closer to each other than to any other. A law that is merely
-/// narrow has none, since its points crowd each other evenly.
+/// narrow has none, since its points crowd each other evenly. So from each point this looks for a
+/// sudden jump in the distances to its neighbours. The *tightness* is a bound on the chance of such
+/// a jump under a smooth law, and the neighbours before the jump are the point's companions.
 fn clumps(points: &Points) -> [Clumps; TIGHTNESS.len()] {
-    let (tree, most) = (
-        Tree::new(points),
-        (points.len() / 5).clamp(2, LARGEST_CLUMP),
-    );
-    // For each number of companions, a bound on the chance of so wide a gap after them.
+    let tree = Tree::new(points);
+    let most = (points.len() / 5).clamp(2, LARGEST_CLUMP);
+    // A point's least likely jump: its tightness, and the number of companions before it.
     let tightest = |row: usize| {
         let gaps = tree.nearest(points.row(row), most + 1, EFFORT);
         let each = gaps.windows(2).enumerate().skip(1).map(|(others, gap)| {
@@ -47,10 +51,8 @@ fn clumps(points: &Points) -> [Clumps; TIGHTNESS.len()] {
         let tight = each.filter(|(chance, _)| *chance < 1.0);
         tight.min_by(|a, b| a.0.total_cmp(&b.0))
     };
-    let found: Vec<_> = (0..points.len())
-        .into_par_iter()
-        .filter_map(tightest)
-        .collect();
+    let rows = (0..points.len()).into_par_iter();
+    let found: Vec<_> = rows.filter_map(tightest).collect();
     TIGHTNESS.map(|tightness| {
         let mut clumps = Clumps::default();
         for (_, others) in found.iter().filter(|(chance, _)| *chance < tightness) {
@@ -114,39 +116,27 @@ pub(crate) fn serial_correlation(points: &Points) -> Option<f64> {
         false => points.clone().into_matrix(),
     };
     let (n, mut centred) = (rows.len() as f64, rows.clone());
-    let mut mean = vec![0.0; rows.width()];
-    rows.rows()
-        .for_each(|x| add_scaled(&mut mean, n.recip(), x));
+    let mean = rows.sum_of_rows(n.recip());
     centred.rows_mut().for_each(|x| add_scaled(x, -1.0, &mean));
     let values = centred.values();
-    let correlation = dot(
-        &values[rows.width()..],
-        &values[..values.len() - rows.width()],
-    ) / dot(values, values);
+    let correlation = dot(&values[rows.width()..], values) / dot(values, values);
     let is_plain = correlation > (4.0 / n.sqrt()).clamp(0.1, 0.8) && n >= 10.0;
     (is_plain && !is_sorted(points)).then_some(correlation)
 }
 
-/// Whether one coordinate only ever rises, or falls, as a number or as text, but for one jump where
-/// the angles start again. If two do, the rows follow a path.
+/// Whether the rows are sorted by one coordinate, as a number or as text. One jump is allowed, where
+/// the angles start again. If two coordinates are in order, the rows follow a path and are not sorted.
 fn is_sorted(points: &Points) -> bool {
     fn is_monotone<T: PartialOrd>(values: &[T]) -> bool {
         let count = |is: fn(&T, &T) -> bool| values.windows(2).filter(|x| is(&x[0], &x[1])).count();
         count(T::lt).min(count(T::gt)) <= 1
     }
-    let ways = [
-        Coordinates::Angle,
-        Coordinates::LatLon,
-        Coordinates::Cartesian,
-    ];
-    let mut tables = ways.into_iter().filter_map(|way| way.of(points).ok());
+    let ways = Coordinates::value_variants().iter();
+    let mut tables = ways.filter_map(|way| way.of(points).ok());
     tables.any(|rows| {
         let is_sorted_by = |&k: &usize| {
             // The first rows tell, and their last digits are noise.
-            let numbers = rows
-                .rows()
-                .take(10_000)
-                .map(|x| (x[k] * 1e9).round() / 1e9 + 0.0);
+            let numbers = (rows.rows().take(10_000)).map(|x| (x[k] * 1e9).round() / 1e9 + 0.0);
             let texts = numbers.clone().map(|x| x.to_string());
             is_monotone(&Vec::from_iter(numbers)) || is_monotone(&Vec::from_iter(texts))
         };

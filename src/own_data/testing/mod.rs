@@ -1,14 +1,16 @@
 //! Whether points come from a model.
+//!
+//! The `combined` test measures some `statistics` on the points and on samples of the model, and
+//! its `outcome` is their rank. That is valid only for points that show `independence`, and are
+//! not the model's own `fitted_points`.
 
 mod combined;
-mod fitted_points;
-mod goodness_of_fit;
-mod independence;
+pub(super) mod fitted_points;
+pub(super) mod independence;
+mod outcome;
 mod statistics;
 
 pub(super) use combined::test_by;
-pub use combined::{CombinedOutcome, CombinedTest, Component, Statistic, combined_test};
-pub(super) use fitted_points::{digest, fitted_among};
-pub(super) use goodness_of_fit::test_statistic;
-pub use goodness_of_fit::{MIN_TEST_POINTS, TestOutcome, TestSettings, test};
-pub(super) use independence::serial_correlation;
+pub use combined::{CombinedTest, TestSettings, combined_test, test};
+pub use outcome::{CombinedOutcome, Component, Statistic, TestOutcome};
+pub(super) use statistics::ksd;

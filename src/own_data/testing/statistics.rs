@@ -4,16 +4,18 @@
 //! Every statistic is a sum over groups or over pairs of groups. So one pass over the pairs of
 //! points fills a small table, from which the statistics of any mixture follow.
 
+use std::array::from_fn;
+
 use rayon::prelude::*;
 
-use crate::compute::{Matrix, add_scaled};
+use crate::compute::{Matrix, Stream, add_scaled, distance};
 use crate::sec3_setting::stein::pairs::stein_sums;
 use crate::sec3_setting::{Energy, Points, stein_drift};
 
 /// Each bandwidth is a quantile of the distance between two draws of the model, times a factor.
 /// The widest sees a shift of the whole law, and the narrowest a single peak among many.
 const BANDWIDTHS: [(f64, f64); 4] = [(0.5, 2.0), (0.25, 1.0), (0.05, 1.0), (0.01, 0.5)];
-pub(super) const SCALES: usize = BANDWIDTHS.len();
+const SCALES: usize = BANDWIDTHS.len();
 const GROUPS: usize = 32;
 
 /// The statistics of one sample.
@@ -28,17 +30,16 @@ pub(super) struct Values {
 
 /// How to measure a sample. It follows from the model alone, never from the points under test.
 pub(super) struct Statistics {
-    pub bandwidths: [f64; SCALES],
+    /// The four bandwidths, or only the one that the user chose.
+    pub bandwidths: Vec<f64>,
     /// The model's mean, in ℝᴰ.
     centre: Vec<f64>,
-    /// The size of a sample.
-    n: usize,
-    /// How many of its points, from the first, enter the KSD.
+    /// How many points of a sample, from the first, enter the KSD.
     paired: usize,
 }
 
 impl Statistics {
-    pub fn new(draws: &Points, n: usize, paired: usize) -> Self {
+    pub fn new(draws: &Matrix, paired: usize, chosen: Option<f64>) -> Self {
         let pairs = (1..=8).flat_map(|lag| draws.rows().zip(draws.rows().skip(lag)));
         let mut distances: Vec<f64> = pairs.map(|(x, y)| distance(x, y)).collect();
         distances.sort_by(f64::total_cmp);
@@ -46,14 +47,9 @@ impl Statistics {
             let distance = distances[(quantile * distances.len() as f64) as usize];
             (factor * distance).max(f64::EPSILON)
         };
-        let mut centre = vec![0.0; draws.dimension()];
-        for x in draws.rows() {
-            add_scaled(&mut centre, (draws.len() as f64).recip(), x);
-        }
         Self {
-            bandwidths: BANDWIDTHS.map(bandwidth),
-            centre,
-            n,
+            bandwidths: chosen.map_or(BANDWIDTHS.map(bandwidth).into(), |chosen| vec![chosen]),
+            centre: draws.sum_of_rows((draws.len() as f64).recip()),
             paired,
         }
     }
@@ -71,7 +67,7 @@ impl Statistics {
         samples: [&Points; 2],
         mixtures: &[Vec<usize>],
     ) -> Vec<Values> {
-        let (groups, n) = (self.groups(), self.n as f64);
+        let (groups, n) = (self.groups(), samples[0].len() as f64);
         // Group g of sample s has the index 2g + s.
         let mut energies = vec![0.0; 2 * groups];
         let mut positions = Matrix::zeros(2 * groups, self.centre.len());
@@ -116,13 +112,14 @@ impl Statistics {
             }
         }
         let rows = Matrix::new(2 * self.centre.len(), rows);
-        let rates = self.bandwidths.map(|sigma| sigma.powi(-2));
+        let rates: [f64; SCALES] =
+            from_fn(|scale| self.bandwidths[scale % self.bandwidths.len()].powi(-2));
         let members = |group: usize| starts[group]..starts[group + 1];
         let row = |first: usize| {
             let by_point = stein_sums(&rows, members(first), rates);
             let by_group = |second| {
                 let sums = &by_point[members(second)];
-                std::array::from_fn(|scale| sums.iter().map(|sums| sums[scale]).sum())
+                from_fn(|scale| sums.iter().map(|sums| sums[scale]).sum())
             };
             (0..=first).map(by_group).collect()
         };
@@ -130,15 +127,36 @@ impl Statistics {
     }
 }
 
-fn distance(x: &[f64], y: &[f64]) -> f64 {
-    let squares = x.iter().zip(y).map(|(x, y)| (x - y) * (x - y));
-    squares.sum::<f64>().sqrt()
+/// The unbiased KSD of equation (6): the mean of the Stein kernel over pairs of distinct points.
+///
+/// Past 16,384 points, they are dealt at random into blocks and paired only within those. The
+/// estimate stays unbiased, and the time grows no faster than the number of points.
+pub(crate) fn ksd(model: &dyn Energy, points: &Points, bandwidth: f64, seed: u64) -> f64 {
+    let (n, rate) = (points.len(), [bandwidth.powi(-2)]);
+    let (order, size) = (
+        Stream::new(seed).child("test").permutation(n),
+        ((1 << 28) / n).max(512),
+    );
+    let (mut sum, mut pairs) = (0.0, 0);
+    for block in order.chunks(size) {
+        let (points, count) = (points.select(block.iter().copied()), block.len());
+        let drifts = stein_drift(model, &points);
+        let rows = points
+            .rows()
+            .zip(drifts.rows())
+            .map(|(x, a)| [x, a].concat());
+        let rows = Matrix::from_rows(2 * points.dimension(), rows);
+        let part = |from: usize| stein_sums(&rows, from..count.min(from + 256), rate);
+        let parts: Vec<_> = (0..count).into_par_iter().step_by(256).map(part).collect();
+        sum += parts.concat().as_flattened().iter().sum::<f64>();
+        pairs += count * (count - 1) / 2;
+    }
+    sum / pairs as f64
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::compute::Stream;
     use crate::sec3_setting::{KsdEstimator, Network, Rbf};
 
     #[test]
@@ -146,13 +164,13 @@ mod tests {
         let mut stream = Stream::new(1);
         let model = Network::new(vec![3.0], Matrix::from_rows(4, [[0.5; 4]])).unwrap();
         let samples = [(); 2].map(|()| Points::uniform(100, 4, &mut stream));
-        let statistics = Statistics::new(&samples[0], 100, 70);
+        let statistics = Statistics::new(&samples[0], 70, None);
         let mixture: Vec<usize> = (0..GROUPS).map(|_| stream.below(2)).collect();
         let rows = (0..100).map(|i| samples[mixture[i % GROUPS]].row(i));
         let points = Points::new(Matrix::from_rows(4, rows)).unwrap();
 
         let found = statistics.of_mixtures(&model, samples.each_ref(), &[mixture])[0];
-        for (ksd, sigma) in found.ksd.into_iter().zip(statistics.bandwidths) {
+        for (ksd, sigma) in found.ksd.into_iter().zip(statistics.bandwidths.clone()) {
             let kernel = Rbf::new(sigma).unwrap();
             let expected = kernel.ksd(&points.select(0..70), &model, KsdEstimator::Unbiased);
             assert!((ksd - expected).abs() < 1e-10, "σ = {sigma}: {ksd}");

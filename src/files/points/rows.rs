@@ -163,7 +163,8 @@ pub(super) fn head<'a>(lines: &'a [&'a str], separator: char) -> Vec<Row<'a>> {
     .collect()
 }
 
-/// The separator that divides a header as it does the rows, and then lays bare the most numbers.
+/// The likeliest separator. One that cuts a header into as many cells as the rows below it wins, and
+/// otherwise the one that leaves the most cells that are numbers.
 pub(super) fn find_separator(lines: &[&str]) -> char {
     let is_divided = |row: &Row| row.width() > 1 && row.numbers() > 0;
     let cut = |separator| {
