@@ -2,10 +2,10 @@
 //!
 //! The bottom left panel raises its weight from 2 to 10.
 
-use super::declaration::Declaration;
+use super::sweeps::SweepFigure;
 use crate::sec5_algorithms::{Estimator, Metric};
 
-pub(super) const FIGURE: Declaration = Declaration {
+pub(super) const FIGURE: SweepFigure = SweepFigure {
     number: 1,
     subject: "a teacher with one positive neuron",
     columns: 3,

@@ -2,10 +2,10 @@
 //!
 //! The bottom left panel halves their weights.
 
-use super::declaration::Declaration;
+use super::sweeps::SweepFigure;
 use crate::sec5_algorithms::{Estimator, Metric};
 
-pub(super) const FIGURE: Declaration = Declaration {
+pub(super) const FIGURE: SweepFigure = SweepFigure {
     number: 2,
     subject: "a teacher with two negative neurons",
     columns: 3,

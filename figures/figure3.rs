@@ -1,9 +1,9 @@
 //! Figure 3: four neurons, two of each sign.
 
-use super::declaration::Declaration;
+use super::sweeps::SweepFigure;
 use crate::sec5_algorithms::{Estimator, Metric};
 
-pub(super) const FIGURE: Declaration = Declaration {
+pub(super) const FIGURE: SweepFigure = SweepFigure {
     number: 3,
     subject: "a teacher with four neurons",
     columns: 3,

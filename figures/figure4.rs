@@ -10,14 +10,15 @@ mod scene;
 
 use serde::{Deserialize, Serialize};
 
-use self::field::{Field, densities, network, surface, values, vector};
-use self::scene::{Neuron, Scene};
-use super::planted::{PlantedRuns, note};
+use self::field::{Field, densities, network, neurons, surface, values};
+use self::scene::Scene;
+use super::declaration::{Declaration, Found};
+use super::planted::note;
 use crate::files::TableRow;
 use crate::plot::{Axis, ColourScale, Font, HPos, Page, Rect, text};
-use crate::runner::{FigureError, Output, Picture, Store, Table, Tables, Task};
-use crate::sec3_setting::Energy;
-use crate::sec6_experiments::planted::{PlantedOutcome, teacher};
+use crate::runner::{Computation, FigureError, Output, Tables};
+use crate::sec3_setting::{Energy, Network};
+use crate::sec6_experiments::planted::{PlantedRun, teacher};
 
 const SURFACE_TABLE: &str = "figure4.csv";
 const NEURON_TABLE: &str = "figure4_neurons.csv";
@@ -60,128 +61,80 @@ impl TableRow for NeuronRow {
     const HEADER: &str = "network,weight,x,y,z";
 }
 
-pub(super) struct Figure4(pub PlantedRuns);
-
-impl Picture for Figure4 {
-    fn name(&self) -> String {
-        "figure4".into()
-    }
-
-    fn command(&self) -> String {
-        "figure 4".into()
-    }
-
-    fn tasks(&self) -> Vec<&dyn Task> {
-        self.0.tasks()
-    }
-
-    fn tables(&self) -> Vec<Table> {
-        let own = [
-            Table::of::<SurfaceRow>(SURFACE_TABLE),
-            Table::of::<NeuronRow>(NEURON_TABLE),
-            film::columns(),
-        ];
-        own.into_iter().chain(self.0.table()).collect()
-    }
-
-    fn endings(&self) -> &[&str] {
-        &["png", "svg", "gif"]
-    }
-
-    fn tabulate(&self, store: Store) -> Result<Vec<Output>, FigureError> {
-        let (run, mut tables) = self.0.results(store)?;
-        tables.extend(tables_of(&run)?);
-        Ok(tables)
-    }
-
-    /// The film is drawn too, if its table is there.
-    fn draw(&self, tables: &Tables) -> Result<Vec<Output>, FigureError> {
-        images(tables, note(tables))
-    }
+pub(super) fn declare(run: PlantedRun) -> Declaration {
+    let filmed = run.clone();
+    let model = move |found: &Found| network(&run.stored(found.store)?.model);
+    let same = model.clone();
+    let mut picture = Declaration::new("figure4", "figure 4", draw)
+        .table(SURFACE_TABLE, move |found| Ok(surface_rows(&model(found)?)))
+        .table(NEURON_TABLE, move |found| Ok(neuron_rows(&same(found)?)))
+        .table(film::TABLE, move |found| film::rows(&filmed, found));
+    picture.endings = &["png", "svg", "gif"];
+    picture
 }
 
-fn tables_of(run: &PlantedOutcome) -> Result<[Output; 3], FigureError> {
-    let (teacher, model) = (teacher(), network(&run.model)?);
-    let surface = surface();
-    let columns = [
-        teacher.energies(surface.nodes()),
-        model.energies(surface.nodes()),
-        densities(&teacher, &surface),
-        densities(&model, &surface),
-    ];
-    let rows = surface.nodes().rows().enumerate().map(|(index, point)| {
-        let [x, y, z] = vector(point).map(|coordinate| coordinate as f32);
-        let [teacher_energy, model_energy, teacher_density, model_density] =
-            columns.each_ref().map(|column| column[index] as f32);
-        SurfaceRow {
-            x,
-            y,
-            z,
-            teacher_energy,
-            model_energy,
-            teacher_density,
-            model_density,
-        }
-    });
-    let surface_table = Output::table(SURFACE_TABLE, rows);
+fn surface_rows(model: &Network) -> Vec<SurfaceRow> {
+    let (networks, surface) = ([&teacher(), model], surface());
+    let energies = networks.map(|network| network.energies(surface.nodes()));
+    let densities = networks.map(|network| densities(network, &surface));
+    let row = |(index, point): (usize, &[f64])| SurfaceRow {
+        x: point[0] as f32,
+        y: point[1] as f32,
+        z: point[2] as f32,
+        teacher_energy: energies[0][index] as f32,
+        model_energy: energies[1][index] as f32,
+        teacher_density: densities[0][index] as f32,
+        model_density: densities[1][index] as f32,
+    };
+    surface.nodes().rows().enumerate().map(row).collect()
+}
 
-    let rows = [(Whose::Teacher, &teacher), (Whose::Model, &model)].map(|(network, neurons)| {
-        Neuron::all_of(neurons).map(
-            move |Neuron {
-                      weight,
-                      direction: [x, y, z],
-                  }| NeuronRow {
-                network,
+fn neuron_rows(model: &Network) -> Vec<NeuronRow> {
+    let of = |network, whose| {
+        neurons(network)
+            .into_iter()
+            .map(move |([x, y, z], weight)| NeuronRow {
+                network: whose,
                 weight,
                 x,
                 y,
                 z,
-            },
-        )
-    });
-    let neuron_table = Output::table(NEURON_TABLE, rows.into_iter().flatten());
-    Ok([surface_table, neuron_table, film::table(run)?])
+            })
+    };
+    Vec::from_iter(of(&teacher(), Whose::Teacher).chain(of(model, Whose::Model)))
 }
 
-fn images(tables: &Tables, note: Option<&str>) -> Result<Vec<Output>, FigureError> {
+/// The picture, and the film too if its table is there.
+fn draw(tables: &Tables) -> Result<Vec<Output>, FigureError> {
     let rows: Vec<SurfaceRow> = tables.read(SURFACE_TABLE)?;
     let field = |column: fn(&SurfaceRow) -> f32| -> Field {
-        rows.iter()
-            .map(|row| ([row.x, row.y, row.z].map(f64::from), column(row).into()))
-            .collect()
+        let value = |row: &SurfaceRow| ([row.x, row.y, row.z].map(f64::from), column(row).into());
+        rows.iter().map(value).collect()
     };
-    let energies = [
-        field(|row| row.teacher_energy),
-        field(|row| row.model_energy),
-    ];
-    let densities = [
-        field(|row| row.teacher_density),
-        field(|row| row.model_density),
-    ];
+    let energies = [field(|at| at.teacher_energy), field(|at| at.model_energy)];
+    let densities = [field(|at| at.teacher_density), field(|at| at.model_density)];
 
     let neurons: Vec<NeuronRow> = tables.read(NEURON_TABLE)?;
     let [teacher, model] = [Whose::Teacher, Whose::Model].map(|whose| {
         let own = neurons.iter().filter(|row| row.network == whose);
-        own.map(|row| Neuron {
-            weight: row.weight,
-            direction: [row.x, row.y, row.z],
-        })
-        .collect::<Vec<_>>()
+        Field::from_iter(own.map(|row| ([row.x, row.y, row.z], row.weight)))
     });
     let problem = "the teacher must have two neurons, neither equal nor opposite";
     let scene =
         Scene::new(&teacher, &model).ok_or_else(|| tables.unusable(NEURON_TABLE, problem))?;
 
-    let svg = picture(&scene, &model, &energies, &densities, note);
+    let svg = picture(&scene, &model, &energies, &densities, note(tables));
     let mut images = Output::picture("figure4", svg)?;
-    images.extend(film::draw(tables, &scene, &densities[0], note)?);
+    if tables.has(film::TABLE) {
+        images.push(film::draw(tables, &scene, &densities[0], note(tables))?);
+    }
     Ok(images)
 }
 
 /// `energies` and `densities` are the teacher's and then the model's.
 fn picture(
     scene: &Scene,
-    model: &[Neuron],
+    model: &Field,
     energies: &[Field; 2],
     densities: &[Field; 2],
     note: Option<&str>,
@@ -217,14 +170,8 @@ fn picture(
             let (heading, scale) = &panels[index];
             let at = |down| body.offset(147.0 + 294.0 * index as f64, down);
             canvas.text(heading, at(46.0), Font::HEADING, HPos::Center);
-            let neurons = [&[], model][index % 2];
-            scene.draw(
-                canvas,
-                Rect::around(at(190.0), 100.0),
-                field,
-                scale,
-                neurons,
-            );
+            let (area, sticks) = (Rect::around(at(190.0), 100.0), [&[], &model[..]][index % 2]);
+            scene.draw(canvas, area, field, scale, sticks);
             scale.bar(canvas, at(334.0), 200.0);
         }
     })

@@ -5,14 +5,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::planted::{PlantedRuns, note};
-use super::report::planted::{Decay, FIT_FROM};
+use super::declaration::Declaration;
+use super::planted::{Decay, FIT_FROM, note};
 use crate::files::TableRow;
 use crate::plot::{Axis, Look, Panel, Panels, Series, text};
-use crate::runner::{FigureError, Output, Picture, Store, Table, Tables, Task};
-use crate::sec6_experiments::planted::Checkpoint;
+use crate::runner::{Computation, Output, Tables};
+use crate::sec6_experiments::planted::{Checkpoint, PlantedRun};
 
 const TABLE: &str = "figure5.csv";
+
+/// A row of `figure5.csv`.
 #[derive(Clone, Serialize, Deserialize)]
 struct Row {
     iteration: usize,
@@ -23,63 +25,33 @@ impl TableRow for Row {
     const HEADER: &str = "iteration,kl";
 }
 
-pub(super) struct Figure5(pub PlantedRuns);
-
-impl Picture for Figure5 {
-    fn name(&self) -> String {
-        "figure5".into()
-    }
-
-    fn command(&self) -> String {
-        "figure 5".into()
-    }
-
-    fn tasks(&self) -> Vec<&dyn Task> {
-        self.0.tasks()
-    }
-
-    fn tables(&self) -> Vec<Table> {
-        [Table::of::<Row>(TABLE)]
-            .into_iter()
-            .chain(self.0.table())
-            .collect()
-    }
-
-    fn tabulate(&self, store: Store) -> Result<Vec<Output>, FigureError> {
-        let (run, mut tables) = self.0.results(store)?;
-        // Iteration 0 has no place on a logarithmic axis.
-        let rows = run
-            .checkpoints
-            .iter()
-            .map(|&Checkpoint { iteration, kl, .. }| Row { iteration, kl });
-        tables.push(Output::table(TABLE, rows.filter(|row| row.iteration > 0)));
-        Ok(tables)
-    }
-
-    fn draw(&self, tables: &Tables) -> Result<Vec<Output>, FigureError> {
+pub(super) fn declare(run: PlantedRun) -> Declaration {
+    let draw = |tables: &Tables| {
         let rows: Vec<Row> = tables.read(TABLE)?;
         let curve = Vec::from_iter(rows.iter().map(|row| (row.iteration as f64, row.kl)));
-        Output::picture(&self.name(), picture(&curve, note(tables)))
-    }
+        Output::picture("figure5", picture(&curve, note(tables)))
+    };
+    Declaration::new("figure5", "figure 5", draw).table(TABLE, move |found| {
+        let checkpoints = run.stored(found.store)?.checkpoints.into_iter();
+        let rows = checkpoints.map(|Checkpoint { iteration, kl, .. }| Row { iteration, kl });
+        // Iteration 0 has no place on a logarithmic axis.
+        Ok(rows.filter(|row| row.iteration > 0).collect())
+    })
 }
 
-fn picture(curve: &[(f64, f64)], note: Option<&str>) -> String {
-    let Decay {
-        power_law,
-        exponential,
-    } = Decay::of(curve.iter().copied());
-    let tail = || curve.iter().map(|&(t, _)| t).filter(|&t| t >= FIT_FROM);
-    let mut series = vec![Series::new("F₁ trained by MLE", Look::F1, curve.to_vec())];
-    if power_law.slope.is_finite() {
-        let label = format!("power law, slope {}", text::decimal(power_law.slope, 2));
-        let fitted = tail().map(|t| (t, power_law.at(t.ln()).exp()));
-        series.insert(0, Series::new(label, Look::PREDICTION, fitted));
-        let fitted = tail().map(|t| (t, exponential.at(t).exp()));
-        series.insert(
-            1,
-            Series::new("exponential", Look::nth(1).variant(2).line_only(), fitted),
-        );
+fn picture(curve: &[(f64, f64)], note: Option<&'static str>) -> String {
+    let (decay, mut series) = (Decay::of(curve.iter().copied()), Vec::new());
+    if decay.power_law.slope.is_finite() {
+        let tail = || curve.iter().map(|&(t, _)| t).filter(|&t| t >= FIT_FROM);
+        let slope = text::decimal(decay.power_law.slope, 2);
+        let label = format!("power law, slope {slope}");
+        let fitted = tail().map(|t| (t, decay.power_law.at(t.ln()).exp()));
+        series.push(Series::new(label, Look::PREDICTION, fitted));
+        let look = Look::nth(1).variant(2).line_only();
+        let fitted = tail().map(|t| (t, decay.exponential.at(t).exp()));
+        series.push(Series::new("exponential", look, fitted));
     }
+    series.push(Series::new("F₁ trained by MLE", Look::F1, curve.to_vec()));
     let (last_iteration, last_kl) = curve.last().copied().unwrap_or_default();
     let footnote = format!(
         "The run of Figure 4 (D = 3). KL is measured on uniform points that training never saw, \
@@ -87,17 +59,12 @@ fn picture(curve: &[(f64, f64)], note: Option<&str>) -> String {
          iteration {FIT_FROM} on.",
         text::scientific(last_kl, 1)
     );
-    let panel = Panel {
-        x: Axis::log("iteration"),
-        y: Axis::log("test KL divergence"),
-        series,
-        ..Panel::default()
-    };
+    let (x, y) = (Axis::log("iteration"), Axis::log("test KL divergence"));
     let picture = Panels {
         title: "Figure 5: convergence on two planted neurons".to_owned(),
-        note: note.map(String::from),
+        note,
         footnote,
-        panels: vec![panel],
+        panels: vec![Panel::new("", x, y, series)],
         ..Panels::default()
     };
     picture.svg()

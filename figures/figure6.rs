@@ -1,9 +1,9 @@
 //! Figure 6 (Appendix C): the Stein estimators on the heavier teacher of Figure 1.
 
-use super::declaration::Declaration;
+use super::sweeps::SweepFigure;
 use crate::sec5_algorithms::{Estimator, Metric};
 
-pub(super) const FIGURE: Declaration = Declaration {
+pub(super) const FIGURE: SweepFigure = SweepFigure {
     number: 6,
     subject: "Stein training on one neuron of weight 10",
     columns: 2,

@@ -1,9 +1,9 @@
 //! Figure 7 (Appendix C): the Stein estimators on the lighter teacher of Figure 2.
 
-use super::declaration::Declaration;
+use super::sweeps::SweepFigure;
 use crate::sec5_algorithms::{Estimator, Metric};
 
-pub(super) const FIGURE: Declaration = Declaration {
+pub(super) const FIGURE: SweepFigure = SweepFigure {
     number: 7,
     subject: "Stein training on two neurons of weight −2.5",
     columns: 2,

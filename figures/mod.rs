@@ -19,4 +19,5 @@ pub(crate) mod studies;
 pub(crate) mod sweeps;
 
 pub use crate::runner::{FigureError, Options, Summary};
+pub(crate) use declaration::Declaration;
 pub use sweeps::run_experiment;

@@ -1,11 +1,9 @@
 //! What every sphere of Figure 4 has in common: the viewpoint, and how neurons become sticks.
 
-use super::field::{Field, vector};
-use crate::compute::norm;
+use super::field::{Field, values};
 use crate::plot::sphere::{Camera, Sphere, Stick, Vector};
 use crate::plot::style::{BLUE, INK, ORANGE, Pen};
 use crate::plot::{Canvas, ColourScale, Legend, Look, Rect};
-use crate::sec3_setting::Network;
 
 /// Tilts the teacher's neurons a little to the near side, in radians. Any more would hide the
 /// high-energy region opposite them, where the paper finds neurons of positive weight.
@@ -18,30 +16,6 @@ const TEACHER: Pen = Pen::solid(INK, 3.4);
 const NEGATIVE: Pen = Pen::solid(BLUE, 1.7);
 const POSITIVE: Pen = Pen::solid(ORANGE, 1.7);
 
-/// A neuron w·σ(θ·x) with |θ| = 1.
-#[derive(Clone, Copy)]
-pub(super) struct Neuron {
-    pub weight: f64,
-    pub direction: Vector,
-}
-
-impl Neuron {
-    /// The ReLU is homogeneous, so the length of a direction moves into the weight.
-    pub fn all_of(network: &Network) -> impl Iterator<Item = Self> {
-        network
-            .weights()
-            .iter()
-            .zip(network.directions())
-            .map(|(weight, theta)| {
-                let length = norm(theta);
-                Self {
-                    weight: weight * length,
-                    direction: vector(theta).map(|entry| entry / length),
-                }
-            })
-    }
-}
-
 pub(super) struct Scene {
     camera: Camera,
     teacher: [Vector; 2],
@@ -51,17 +25,15 @@ pub(super) struct Scene {
 
 impl Scene {
     /// The view of a teacher of two neurons, with sticks scaled to the trained `model`.
-    pub fn new(teacher: &[Neuron], model: &[Neuron]) -> Option<Self> {
-        let [first, second] = teacher else {
+    pub fn new(teacher: &Field, model: &Field) -> Option<Self> {
+        let [(first, _), (second, _)] = teacher[..] else {
             return None;
         };
+        let sizes = values(model).map(f64::abs);
         Some(Self {
-            camera: Camera::showing(first.direction, second.direction, TILT)?,
-            teacher: [first.direction, second.direction],
-            heaviest: model
-                .iter()
-                .map(|neuron| neuron.weight.abs())
-                .fold(f64::MIN_POSITIVE, f64::max),
+            camera: Camera::showing(first, second, TILT)?,
+            teacher: [first, second],
+            heaviest: sizes.fold(f64::MIN_POSITIVE, f64::max),
         })
     }
 
@@ -82,32 +54,18 @@ impl Scene {
         area: Rect,
         field: &Field,
         scale: &ColourScale,
-        model: &[Neuron],
+        model: &[(Vector, f64)],
     ) {
-        let sphere = Sphere {
-            centre: area.at((0.5, 0.5)),
-            radius: area.size.0 / 2.0,
-            camera: self.camera,
-        };
+        let camera = self.camera;
+        let sphere = Sphere { area, camera };
         sphere.surface(canvas, field, scale);
-        let teacher = self.teacher.map(|foot| Stick {
-            foot,
-            length: TEACHER_LENGTH,
-            pen: TEACHER,
+        let stick = |foot, length, pen| Stick { foot, length, pen };
+        let teacher = (self.teacher).map(|foot| stick(foot, TEACHER_LENGTH, TEACHER));
+        let model = model.iter().map(|&(foot, weight)| {
+            let length = MODEL_LENGTH * (weight.abs() / self.heaviest).sqrt();
+            let pen = if weight > 0.0 { POSITIVE } else { NEGATIVE };
+            stick(foot, length.clamp(0.01, TEACHER_LENGTH), pen)
         });
-        let model = model.iter().map(|neuron| Stick {
-            foot: neuron.direction,
-            length: (MODEL_LENGTH * (neuron.weight.abs() / self.heaviest).sqrt())
-                .clamp(0.01, TEACHER_LENGTH),
-            pen: if neuron.weight > 0.0 {
-                POSITIVE
-            } else {
-                NEGATIVE
-            },
-        });
-        sphere.sticks(
-            canvas,
-            &teacher.into_iter().chain(model).collect::<Vec<_>>(),
-        );
+        sphere.sticks(canvas, &Vec::from_iter(teacher.into_iter().chain(model)));
     }
 }

@@ -1,75 +1,52 @@
 //! The seven experimental claims of §6 and Appendix C, each as effects that a rule can judge.
 
-use super::planted::FIT_FROM;
-use super::planted::SeedRow;
 use super::results::{Missing, PLANTED, Results};
+use crate::figures::planted::{FIT_FROM, SeedRow};
 use crate::plot::names::TEACHERS;
-use crate::report::cells::CellRuns;
-use crate::report::rules::{AGREEMENT, PAR, Rule, SHARE_OFF_TEACHER, SHARE_POSITIVE, Verdict};
-use crate::report::statistics::{Estimate, Sample, log_sd_ratio};
+use crate::report::statistics::log_sd_ratio;
+use crate::report::{Case, Finding, Rule, Runs, Sample};
 use crate::sec5_algorithms::Estimator::{self, F1Sd, Ksd, Mle};
-use crate::sec5_algorithms::Space::{F1, F2};
+use crate::sec5_algorithms::Space::{self, F1, F2};
 use crate::sec6_experiments::planted::OFF_TEACHER_DEGREES;
 
+/// Two quantities are on a par within this factor.
+const PAR: f64 = 1.5;
+/// Densities agree below this total variation. By Pinsker's inequality the paper's final KL,
+/// 1.3 × 10⁻⁴, allows 0.008.
+const AGREEMENT: f64 = 0.01;
+/// Neurons lie off the teacher's if more than this share of Σ|w||θ| does.
+const SHARE_OFF_TEACHER: f64 = 0.1;
+/// Some neurons have positive weight if they carry more than this share of Σ|w||θ|.
+const SHARE_POSITIVE: f64 = 0.01;
 /// The teachers whose Stein panels are in Figures 1 to 3, of which claims 3 and 5 are made.
 const MAIN_TEACHERS: [&str; 3] = ["one_2", "two_-5", "four_7.5"];
 
 /// One thing that the paper says, and the evidence on it.
 pub(super) struct Claim {
-    pub statement: &'static str,
-    /// What is measured and what it is held to, in words.
-    pub rule: String,
-    pub cases: Vec<Case>,
-    /// The figures that the remaining cases wait for.
+    pub finding: Finding,
+    /// The figures that its remaining cases wait for.
     pub missing: Missing,
-}
-
-/// One setting in which a claim is put to the test.
-pub(super) struct Case {
-    pub name: String,
-    pub estimate: Estimate,
-    /// Whether the effect is the logarithm of a ratio.
-    pub is_log_ratio: bool,
-    pub verdict: Verdict,
 }
 
 impl Claim {
     fn new(
         statement: &'static str,
-        rule: String,
-        cases: impl IntoIterator<Item = Result<Case, Missing>>,
+        rule: impl Into<String>,
+        wanted: impl IntoIterator<Item = Result<Case, Missing>>,
     ) -> Self {
-        let mut claim = Self {
-            statement,
-            rule,
-            cases: Vec::new(),
-            missing: Missing::new(),
-        };
-        for case in cases {
+        let (rule, mut cases, mut missing) = (rule.into(), Vec::new(), Missing::new());
+        for case in wanted {
             match case {
-                Ok(case) => claim.cases.push(case),
-                Err(figures) => claim.missing.extend(figures),
+                Ok(case) => cases.push(case),
+                Err(figures) => missing.extend(figures),
             }
         }
-        claim
-    }
-}
-
-impl Case {
-    fn log_ratio(name: String, estimate: Estimate, rule: Rule) -> Self {
-        Self {
-            name,
-            estimate,
-            is_log_ratio: true,
-            verdict: rule.judge(estimate),
-        }
-    }
-
-    fn plain(name: String, estimate: Estimate, rule: Rule) -> Self {
-        Self {
-            is_log_ratio: false,
-            ..Self::log_ratio(name, estimate, rule)
-        }
+        let finding = Finding {
+            statement,
+            rule,
+            cases,
+        };
+        Self { finding, missing }
     }
 }
 
@@ -89,7 +66,7 @@ pub(super) fn judge(results: &Results) -> [Claim; 7] {
 fn f1_ends_below_f2(results: &Results) -> Claim {
     Claim::new(
         "Under MLE, F1 ends below F2 in KL, for each of the five teachers.",
-        "The gap at the largest n must be above 0.".to_owned(),
+        "The gap at the largest n must be above 0.",
         TEACHERS.map(|teacher| gap(results, teacher, Mle)),
     )
 }
@@ -102,19 +79,17 @@ fn the_gap_grows_with_the_weights(results: &Results) -> Claim {
             (light, estimator, F1),
             (light, estimator, F2),
         ])?;
-        let gaps = |f1: &CellRuns, f2: &CellRuns| f2.kl().ln().minus(&f1.kl().ln());
-        let growth = gaps(heavy_f1, heavy_f2).minus(&gaps(light_f1, light_f2));
+        let gaps = |f1: Runs, f2: Runs| f2.kl().ln().minus(&f1.kl().ln());
         let name = format!("{heavy} vs {light} {estimator} n={}", heavy_f1.head().n);
-        Ok(Case::log_ratio(name, growth.mean(), Rule::Above(0.0)))
+        let growth = gaps(heavy_f1, heavy_f2).minus(&gaps(light_f1, light_f2));
+        Ok(Case::new(name, growth.mean(), Rule::Above(0.0)).of_log_ratio())
     };
     let pairs = [("one_10", "one_2"), ("two_-5", "two_-2.5")];
+    let cases = pairs.map(|pair| [Mle, Ksd, F1Sd].map(|estimator| case(pair, estimator)));
     Claim::new(
         "The gap grows with the teacher's weights, under each estimator.",
-        "The heavier teacher's gap less the lighter one's, at the largest n, must be above 0."
-            .to_owned(),
-        pairs
-            .into_iter()
-            .flat_map(|pair| [Mle, Ksd, F1Sd].map(|estimator| case(pair, estimator))),
+        "The heavier teacher's gap less the lighter one's, at the largest n, must be above 0.",
+        cases.into_iter().flatten(),
     )
 }
 
@@ -122,11 +97,7 @@ fn ksd_is_on_a_par_with_mle(results: &Results) -> Claim {
     let case = |teacher, space| {
         let [ksd, mle] = results.at_largest_n([(teacher, Ksd, space), (teacher, Mle, space)])?;
         let name = format!("{teacher} {space} n={}", ksd.head().n);
-        Ok(Case::log_ratio(
-            name,
-            ksd.kl_against(mle),
-            Rule::Below(PAR.ln()),
-        ))
+        Ok(Case::new(name, ksd.kl_against(&mle), Rule::Below(PAR.ln())).of_log_ratio())
     };
     Claim::new(
         "In Figures 1–3, KSD training reaches a KL on a par with MLE, or slightly better, at equal n.",
@@ -136,9 +107,7 @@ fn ksd_is_on_a_par_with_mle(results: &Results) -> Claim {
              *Changed after its result was known:* the first rule also failed a KSD that was \
              better, and took in Figures 6 and 7, which the paper's sentence does not."
         ),
-        MAIN_TEACHERS
-            .into_iter()
-            .flat_map(|teacher| [F1, F2].map(|space| case(teacher, space))),
+        in_both_spaces(case),
     )
 }
 
@@ -146,13 +115,11 @@ fn test_ksd_does_not_separate(results: &Results) -> Claim {
     let teacher = "one_2";
     let cells = results.at_largest_n([(teacher, Ksd, F1), (teacher, Ksd, F2)]);
     let in_ksd = cells.map(|cells| {
-        let name = format!(
-            "{teacher} ksd n={} test KSD of f2 less f1",
-            cells[0].head().n
-        );
+        let n = cells[0].head().n;
+        let name = format!("{teacher} ksd n={n} test KSD of f2 less f1");
         let [f1, f2] = cells.map(|cell| cell.sample(|run| run.ksd.unwrap_or(f64::NAN)));
         let overlap = f1.sd() + f2.sd();
-        Case::plain(name, f2.minus(&f1).mean(), Rule::Between(-overlap, overlap))
+        Case::new(name, f2.minus(&f1).mean(), Rule::Between(-overlap, overlap))
     });
     Claim::new(
         "In Figure 1, the plot of KL separates F1 from F2 and that of test KSD does not.",
@@ -160,8 +127,7 @@ fn test_ksd_does_not_separate(results: &Results) -> Claim {
          can be negative, so it is compared by its difference. The claim is about what a plot shows, \
          so that difference must lie where the two ± sd bands overlap. Its interval is paired, and \
          may well exclude 0 without harm to the claim. *Changed after its result was known:* the \
-         first rule failed any interval that excluded 0."
-            .to_owned(),
+         first rule failed any interval that excluded 0.",
         [gap(results, teacher, Ksd), in_ksd],
     )
 }
@@ -171,28 +137,24 @@ fn f1sd_separates_with_wider_bands(results: &Results) -> Claim {
         let [f1sd, mle] = results.at_largest_n([(teacher, F1Sd, space), (teacher, Mle, space)])?;
         let name = format!("{teacher} {space} n={} band of f1sd vs mle", f1sd.head().n);
         let widening = log_sd_ratio(&f1sd.kl().ln(), &mle.kl().ln());
-        Ok(Case::log_ratio(name, widening, Rule::NotComparable))
+        Ok(Case::new(name, widening, Rule::None).of_log_ratio())
     };
     let gaps = MAIN_TEACHERS.map(|teacher| gap(results, teacher, F1Sd));
-    let bands = MAIN_TEACHERS
-        .into_iter()
-        .flat_map(|teacher| [F1, F2].map(|space| bands(teacher, space)));
     Claim::new(
         "In Figures 1–3, F1-SD training separates them too, with wider bands.",
         "The gap at the largest n must be above 0. A band's width is the sd of log KL, and the \
          effect is the log of its ratio to MLE's at the same n, with the F interval. The paper \
          puts the wider bands down to the inner training of its critic, a wide network. Ours is \
          a set of persistent single neurons, so the widths are not comparable. \
-         *Changed after its result was known:* the first rule took in Figures 6 and 7 too."
-            .to_owned(),
-        gaps.into_iter().chain(bands),
+         *Changed after its result was known:* the first rule took in Figures 6 and 7 too.",
+        gaps.into_iter().chain(in_both_spaces(bands)),
     )
 }
 
 fn densities_agree_and_energies_do_not(results: &Results) -> Claim {
-    let case = |name: &str, measure: fn(&SeedRow) -> f64, rule| {
-        over_seeds(results, measure).map(|estimate| Case::plain(name.to_owned(), estimate, rule))
-    };
+    let case = |name, rule, measure| over_seeds(results, name, rule, measure);
+    let agreeing = Rule::Below(AGREEMENT);
+    let (off, positive) = (Rule::Above(SHARE_OFF_TEACHER), Rule::Above(SHARE_POSITIVE));
     Claim::new(
         "In Figure 4 the densities agree while the energies differ by about 0.3, and neurons lie \
          off the teacher's, some with positive weight.",
@@ -205,33 +167,21 @@ fn densities_agree_and_energies_do_not(results: &Results) -> Claim {
              the first rule held it to within a factor of {PAR} of 0.3."
         ),
         [
-            case(
-                "total variation",
-                |row| row.total_variation,
-                Rule::Below(AGREEMENT),
-            ),
-            case(
-                "energy offset",
-                |row| row.energy_offset.abs(),
-                Rule::NotComparable,
-            ),
-            case(
-                "share off the teacher",
-                |row| row.share_off_teacher,
-                Rule::Above(SHARE_OFF_TEACHER),
-            ),
-            case(
-                "share with positive weight",
-                |row| row.share_positive,
-                Rule::Above(SHARE_POSITIVE),
-            ),
+            case("total variation", agreeing, |row| row.total_variation),
+            case("energy offset", Rule::None, |row| row.energy_offset.abs()),
+            case("share off the teacher", off, |row| row.share_off_teacher),
+            case("share with positive weight", positive, |row| {
+                row.share_positive
+            }),
         ],
     )
 }
 
 fn the_decay_is_polynomial(results: &Results) -> Claim {
-    let slope = over_seeds(results, |row| row.slope);
-    let misfit = over_seeds(results, |row| {
+    let name = "slope of the power law";
+    let slope = over_seeds(results, name, Rule::Below(0.0), |row| row.slope);
+    let name = "residual of exponential vs power law";
+    let misfit = over_seeds(results, name, Rule::Above(0.0), |row| {
         (row.exponential_residual / row.power_law_residual).ln()
     });
     Claim::new(
@@ -241,37 +191,27 @@ fn the_decay_is_polynomial(results: &Results) -> Claim {
              on. Over the seeds, the power law's slope must be below 0, and the log of the ratio \
              of the root-mean-square residuals, exponential over power law, above 0."
         ),
-        [
-            slope.map(|slope| {
-                Case::plain("slope of the power law".to_owned(), slope, Rule::Below(0.0))
-            }),
-            misfit.map(|misfit| {
-                Case::log_ratio(
-                    "residual of exponential vs power law".to_owned(),
-                    misfit,
-                    Rule::Above(0.0),
-                )
-            }),
-        ],
+        [slope, misfit.map(Case::of_log_ratio)],
     )
+}
+
+/// A case for each of the main teachers in each space.
+fn in_both_spaces<T>(case: impl Fn(&'static str, Space) -> T) -> impl Iterator<Item = T> {
+    (MAIN_TEACHERS.into_iter()).flat_map(move |teacher| [F1, F2].map(|space| case(teacher, space)))
 }
 
 /// Whether F1 ends below F2: log(KL of F2 / KL of F1) at the largest n.
 fn gap(results: &Results, teacher: &str, estimator: Estimator) -> Result<Case, Missing> {
     let [f1, f2] = results.at_largest_n([(teacher, estimator, F1), (teacher, estimator, F2)])?;
     let name = format!("{teacher} {estimator} n={}", f1.head().n);
-    Ok(Case::log_ratio(name, f2.kl_against(f1), Rule::Above(0.0)))
+    Ok(Case::new(name, f2.kl_against(&f1), Rule::Above(0.0)).of_log_ratio())
 }
 
-fn over_seeds(results: &Results, measure: fn(&SeedRow) -> f64) -> Result<Estimate, Missing> {
-    let sample: Sample = results
-        .seeds
-        .iter()
-        .map(|row| (row.repetition, measure(row)))
-        .collect();
-    if results.seeds.is_empty() {
-        Err([PLANTED].into())
-    } else {
-        Ok(sample.mean())
-    }
+type Measure = fn(&SeedRow) -> f64;
+
+/// The mean of a measure over the runs of Figures 4 and 5.
+fn over_seeds(results: &Results, name: &str, rule: Rule, of: Measure) -> Result<Case, Missing> {
+    let sample = Sample::from_iter(results.seeds.iter().map(|row| (row.repetition, of(row))));
+    let case = (!results.seeds.is_empty()).then(|| Case::new(name, sample.mean(), rule));
+    case.ok_or([PLANTED].into())
 }

@@ -1,27 +1,30 @@
-//! The report: which of the paper's experimental claims the results bear out.
+//! The command `report`: which of the paper's claims, and of our own, the results bear out.
 //!
-//! It reads the tables of repetitions and trains nothing. [`claims`] turns each claim into effects
-//! with 95% intervals, and [`rules`] turns those into verdicts. `report.csv` holds the verdicts;
-//! `report.md` adds the rules in words, [`diagnostics`], the verdicts of the [`studies`], and any other
-//! [`experiments`] it finds.
+//! It reads the tables in a folder, and trains nothing. `report.csv` holds the verdicts on the
+//! paper's [`claims`]. `report.md` adds their rules in words, some [`diagnostics`], the verdicts of
+//! the studies, and the effects in any other experiment that it finds.
 
 mod claims;
 mod diagnostics;
-pub(crate) mod planted;
 mod results;
-mod studies;
 
 use std::path::PathBuf;
 
 use self::claims::Claim;
-use self::planted::SEEDS;
-use self::results::{Missing, PLANTED, Results, SWEEPS};
+use self::results::{Missing, PLANTED, Results, read_if_there, read_runs};
+use super::paper::SWEEPS;
+use super::planted::{SEEDS, SEEDS_TABLE};
+use super::studies::STUDIES;
 use crate::files::{OutputKind, TableRow, check_replaceable};
-use crate::plot::names;
-use crate::report::experiments;
-use crate::report::markdown::{NONE, interval, number, table, with_interval};
-use crate::report::rules::Verdict;
+use crate::plot::names::range;
+use crate::report::markdown::{Section, table};
+use crate::report::{Runs, Whose, experiments};
 use crate::runner::{FigureError, Options, Output, provenance, write_outputs};
+use crate::sec6_experiments::XAxis;
+
+const ON_STUDIES: &str = "## Studies\n\nThese statements are ours, and not claims of the paper. A case is \
+    **supported** if its whole interval lies where the rule says, **not supported** if none of it does, and \
+    otherwise **inconclusive**. A case without a verdict is a measurement that no rule applies to.";
 
 /// A row of `report.csv`.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
@@ -40,7 +43,7 @@ impl TableRow for VerdictRow {
 
 /// What a report found, for the terminal.
 pub(crate) struct Report {
-    /// A line for each curve of the user's own, and for each claim.
+    /// A line for each curve of the user's own, and two for each statement that was judged.
     pub summary: Vec<String>,
     /// The commands that make the results that are missing.
     pub commands: Vec<String>,
@@ -49,132 +52,107 @@ pub(crate) struct Report {
 
 /// Judges the results in the output folder, and writes `report.md` and `report.csv` there.
 pub(crate) fn make(options: &Options) -> Result<Report, FigureError> {
-    let out = &*options.out;
     // What is missing from a folder of quick results is best made quickly too.
     let was_quick = |figure: u8| provenance::was_quick(&format!("figure{figure}"), options);
     let quick = (1..=7).filter_map(was_quick).max().unwrap_or(options.quick);
-    let options = &Options {
-        quick,
-        ..options.clone()
-    };
-    let results = Results::read(out)?;
-    let studies = studies::judge(options);
-    let experiments = if out.exists() {
-        let figures = SWEEPS.iter().map(|figure| format!("figure{figure}"));
-        let known = figures.chain(studies.names.iter().map(|&name| name.into()));
-        experiments::sections(options, &Vec::from_iter(known))?
-    } else {
-        Vec::new()
-    };
-    let has_others = !experiments.is_empty() || !studies.names.is_empty();
-    if results.cells.is_empty() && results.seeds.is_empty() && !has_others {
-        let command = options.command("figure all");
-        return Err(FigureError::NoResults {
-            folder: out.into(),
-            command,
-        });
+    let (out, mut options) = (&*options.out, options.clone());
+    options.quick = quick;
+
+    let (rows, seeds) = (read_runs(out)?, read_if_there(out, SEEDS_TABLE)?);
+    let runs = Runs::new(&rows);
+    let results = Results { runs, seeds };
+    let has_figures = !rows.is_empty() || !results.seeds.is_empty();
+    let (studies, own) = other_sections(&options)?;
+    if !has_figures && studies.is_empty() && own.is_empty() {
+        let (folder, command) = (out.into(), options.command("figure all"));
+        return Err(FigureError::NoResults { folder, command });
     }
     // A folder of the user's own experiments is not missing the paper's figures.
-    let has_figures = !results.cells.is_empty() || !results.seeds.is_empty();
-    let claims = if has_figures {
-        claims::judge(&results).into()
-    } else {
-        Vec::new()
-    };
+    let claims = claims::judge(&results).into_iter().filter(|_| has_figures);
+    let claims = Vec::from_iter((1..).zip(claims));
+    let judged = Vec::from_iter(claims.iter().map(|claim| section(claim, &options)));
 
-    let mut sections = match has_figures {
+    let mut text = match has_figures {
         true => vec![introduction(&results, quick), overview(&claims)],
         false => vec!["# Your experiments".to_owned()],
     };
-    sections.extend(
-        (1..)
-            .zip(&claims)
-            .map(|(number, claim)| section(number, claim, options)),
-    );
-    if !results.cells.is_empty() {
-        sections.extend(diagnostics::ksd_against_mle(&results));
-        sections.push(diagnostics::slopes(&results));
-        sections.push(diagnostics::warnings(&results));
+    let markdown = |section: &Section| section.markdown.clone();
+    text.extend(judged.iter().map(markdown));
+    if !rows.is_empty() {
+        text.extend(diagnostics::ksd_against_mle(&results));
+        text.extend([diagnostics::slopes, diagnostics::warnings].map(|part| part(&results.runs)));
     }
-    let (own, own_lines): (Vec<_>, Vec<_>) = experiments.into_iter().unzip();
-    sections.extend(studies.sections);
-    sections.extend(own);
-    let text = OutputKind::Report.marked(sections.join("\n\n") + "\n");
+    text.extend(studies.first().map(|_| ON_STUDIES.into()));
+    text.extend(studies.iter().chain(&own).map(markdown));
+
+    let text = OutputKind::Report.marked(text.join("\n\n") + "\n");
     let (text, table) = (Output::new("report.md", text), verdicts(&claims));
     let check = |name, kind| check_replaceable(&out.join(name), kind, options.force);
     check(&text.name, OutputKind::Report)?;
     check(&table.name, OutputKind::Table(VerdictRow::HEADER))?;
-    let written = write_outputs(options, vec![text, table])?;
-
-    let line = |(number, claim): (u8, &Claim)| {
-        [
-            format!("{number}. {}", claim.statement),
-            format!("   {}", tally(claim)),
-        ]
-    };
-    let missing = claims
-        .iter()
-        .flat_map(|claim| claim.missing.iter().copied())
-        .collect();
+    let sections = [own, judged, studies].into_iter().flatten();
+    let missing = claims.into_iter().flat_map(|(_, claim)| claim.missing);
     Ok(Report {
-        summary: own_lines
-            .concat()
-            .into_iter()
-            .chain((1..).zip(&claims).flat_map(line))
-            .chain(studies.summary)
-            .collect(),
-        commands: commands(&missing, options),
-        written,
+        summary: sections.flat_map(|section| section.summary).collect(),
+        commands: commands(&missing.collect(), &options),
+        written: write_outputs(&options, vec![text, table])?,
     })
 }
 
-fn verdicts(claims: &[Claim]) -> Output {
-    let finite = |value: Option<f64>| value.filter(|value| value.is_finite());
-    let cases = (1..).zip(claims).flat_map(|(number, claim): (u8, _)| {
-        claim.cases.iter().map(move |case| {
-            let (low, high) = case.estimate.interval.unzip();
+/// The sections on the studies in the folder, and those on the user's own experiments.
+fn other_sections(options: &Options) -> Result<(Vec<Section>, Vec<Section>), FigureError> {
+    let studies = Vec::from_iter(STUDIES.iter().filter(|study| study.is_in(&options.out)));
+    let mut own = experiments::names(&options.out)?;
+    own.retain(|name| SWEEPS.iter().all(|figure| figure.name() != *name));
+    own.retain(|name| studies.iter().all(|study| study.name != name));
+    let own = own.iter().map(|name| experiments::section(name, options));
+    let studies = studies.iter().map(|study| study.section(options));
+    Ok((studies.collect(), own.collect()))
+}
+
+fn verdicts(claims: &[(u8, Claim)]) -> Output {
+    let rows = claims.iter().flat_map(|(number, claim)| {
+        claim.finding.cases.iter().map(|case| {
+            let [effect, low, high] = case.estimate.cells();
             VerdictRow {
-                claim: number,
+                claim: *number,
                 case: case.name.clone(),
-                effect: finite(Some(case.estimate.effect)),
-                low: finite(low),
-                high: finite(high),
-                verdict: case.verdict.to_string(),
+                effect,
+                low,
+                high,
+                verdict: case.verdict.word(Whose::Paper).into(),
             }
         })
     });
-    Output::table("report.csv", cases)
+    Output::table("report.csv", rows)
 }
 
-fn introduction(results: &Results, quick: bool) -> String {
-    let mut basis = Vec::new();
+fn introduction(Results { runs, seeds }: &Results, quick: bool) -> String {
+    let (cells, mut basis) = (runs.cells(), Vec::new());
     if quick {
         basis.push("**There are results of the quick preset among these.**".to_owned());
     }
-    if !results.cells.is_empty() {
+    if !cells.is_empty() {
         basis.push(format!(
             "The sweeps have {} cells, with m = {} neurons, n = {} and {} repetitions a cell.",
-            results.cells.len(),
-            names::range(results.cells.iter().map(|cell| cell.head().neurons)),
-            names::range(results.cells.iter().map(|cell| cell.head().n)),
-            names::range(results.cells.iter().map(|cell| cell.runs.len())),
+            cells.len(),
+            runs.extent(XAxis::Neurons),
+            runs.extent(XAxis::N),
+            range(cells.iter().map(|cell| cell.iter().len())),
         ));
     }
-    if !results.seeds.is_empty() {
+    if !seeds.is_empty() {
         basis.push(format!(
             "The run of Figures 4 and 5 has {} steps and {} seeds, of which {} diverged.",
-            names::range(results.seeds.iter().map(|row| row.steps)),
-            results.seeds.len(),
-            results.seeds.iter().filter(|row| row.diverged).count(),
+            range(seeds.iter().map(|row| row.steps)),
+            seeds.len(),
+            seeds.iter().filter(|row| row.diverged).count(),
         ));
     }
-    basis.push(
-        "The paper's size is m = 500, n up to 30000 and 10 repetitions, and 4000 steps for Figures \
-         4 and 5. Verdicts at any other size say little about the paper."
-            .to_owned(),
-    );
     format!(
-        "# Which of the paper's findings reproduce\n\n{}\n\n\
+        "# Which of the paper's findings reproduce\n\n{} \
+         The paper's size is m = 500, n up to 30000 and 10 repetitions, and 4000 steps for Figures \
+         4 and 5. Verdicts at any other size say little about the paper.\n\n\
          A **gap** is log(KL of F2 / KL of F1), in natural logarithms, so it is positive when F1 is \
          better. An effect is a mean over repetitions, paired by repetition, with Student's 95% \
          interval; intervals are not adjusted for their number. All repetitions of a cell share \
@@ -190,71 +168,36 @@ fn introduction(results: &Results, quick: bool) -> String {
     )
 }
 
-fn overview(claims: &[Claim]) -> String {
-    let row = |(number, claim): (u8, &Claim)| {
-        vec![number.to_string(), claim.statement.to_owned(), tally(claim)]
+fn overview(claims: &[(u8, Claim)]) -> String {
+    let row = |(number, claim): &(u8, Claim)| {
+        format!("{number} | {} | {}", claim.finding.statement, tally(claim))
     };
-    format!(
-        "## Verdicts\n\n{}",
-        table(
-            &["Claim", "The paper says", "Cases"],
-            (1..).zip(claims).map(row)
-        )
-    )
+    let header = "Claim | The paper says | Cases";
+    format!("## Verdicts{}", table(header, claims.iter().map(row)))
 }
 
-/// As in "4 reproduced, 1 inconclusive".
+/// As in "4 reproduced, results missing".
 fn tally(claim: &Claim) -> String {
-    let counts = Verdict::ALL.into_iter().filter_map(|verdict| {
-        let count = claim
-            .cases
-            .iter()
-            .filter(|case| case.verdict == verdict)
-            .count();
-        (count > 0).then(|| format!("{count} {verdict}"))
-    });
-    let missing = (!claim.missing.is_empty()).then(|| "results missing".to_owned());
-    counts.chain(missing).collect::<Vec<_>>().join(", ")
+    match claim.finding.tally(Whose::Paper) {
+        cases if claim.missing.is_empty() => cases,
+        cases if cases.is_empty() => "results missing".into(),
+        cases => cases + ", results missing",
+    }
 }
 
-fn section(claim_number: u8, claim: &Claim, options: &Options) -> String {
-    let mut parts = vec![
-        format!("## Claim {claim_number}"),
-        claim.statement.to_owned(),
-        format!("**Rule.** {}", claim.rule),
-    ];
-    if !claim.cases.is_empty() {
-        let rows = claim.cases.iter().map(|case| {
-            let ratio = if case.is_log_ratio {
-                with_interval(case.estimate.exp())
-            } else {
-                NONE.to_owned()
-            };
-            let (effect, verdict) = (number(case.estimate.effect), case.verdict.to_string());
-            vec![
-                case.name.clone(),
-                effect,
-                interval(case.estimate),
-                ratio,
-                verdict,
-            ]
-        });
-        parts.push(table(
-            &["Case", "Effect", "95% interval", "As a ratio", "Verdict"],
-            rows,
-        ));
-    }
+fn section((number, claim): &(u8, Claim), options: &Options) -> Section {
+    let (finding, tally) = (&claim.finding, format!("   {}", tally(claim)));
+    let mut markdown = format!("## Claim {number}\n\n{}", finding.markdown(Whose::Paper));
     if !claim.missing.is_empty() {
         let commands = commands(&claim.missing, options).join("\n    ");
-        parts.push(format!(
-            "Results are missing. To make them, run:\n\n    {commands}"
-        ));
+        markdown += &format!("\n\nResults are missing. To make them, run:\n\n    {commands}");
     }
-    parts.join("\n\n")
+    let summary = vec![format!("{number}. {}", finding.statement), tally];
+    Section { markdown, summary }
 }
 
 fn commands(missing: &Missing, options: &Options) -> Vec<String> {
-    if missing.contains(&PLANTED) && SWEEPS.iter().all(|figure| missing.contains(figure)) {
+    if missing.contains(&PLANTED) && SWEEPS.iter().all(|of| missing.contains(&of.number)) {
         return vec![options.command("figure all")];
     }
     let command = |&figure: &u8| match figure {

@@ -1,119 +1,76 @@
-//! The results that the report judges, read from the tables of repetitions.
+//! The results of the paper's figures, as the claims ask for them.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::planted::{SEEDS_TABLE, SeedRow};
-use crate::files::{TableRow, read_table};
-use crate::plot::names::{PAPER, distinct};
-use crate::report::cells::CellRuns;
-use crate::runner::FigureError;
-use crate::sec5_algorithms::Estimator;
-use crate::sec5_algorithms::Space;
+use crate::figures::paper::SWEEPS;
+use crate::figures::planted::SeedRow;
+use crate::files::{FileError, TableRow, read_table};
+use crate::plot::names::PAPER;
+use crate::report::Runs;
+use crate::sec5_algorithms::{Estimator, Space};
 use crate::sec6_experiments::RunRow;
 
-/// The figures that are sweeps.
-pub(super) const SWEEPS: [u8; 5] = [1, 2, 3, 6, 7];
 /// The figure whose command makes the table of seeds.
 pub(super) const PLANTED: u8 = 4;
 
 /// The figures that must be made before a question can be answered.
 pub(super) type Missing = BTreeSet<u8>;
-/// One of the paper's curves: teacher, estimator and space.
+/// One of the paper's curves: its teacher, estimator and space.
 pub(super) type CurveName<'a> = (&'a str, Estimator, Space);
 
-/// Whatever there is of the paper's seven figures.
-pub(super) struct Results {
-    pub cells: Vec<CellRuns>,
+/// Whatever the folder holds of the paper's seven figures.
+pub(super) struct Results<'a> {
+    pub runs: Runs<'a>,
     pub seeds: Vec<SeedRow>,
 }
 
-impl Results {
-    pub fn read(out: &Path) -> Result<Self, FigureError> {
-        let mut rows: Vec<RunRow> = Vec::new();
-        for figure in SWEEPS {
-            rows.extend(read_if_there(
-                &out.join(format!("figure{figure}_runs.csv")),
-            )?);
-        }
-        rows.retain(|row| row.variant == PAPER);
-        Ok(Self {
-            cells: CellRuns::group(rows),
-            seeds: read_if_there(&out.join(SEEDS_TABLE))?,
-        })
+/// The runs of the five sweeps, as far as the folder holds them.
+pub(super) fn read_runs(out: &Path) -> Result<Vec<RunRow>, FileError> {
+    let mut rows: Vec<RunRow> = Vec::new();
+    for figure in SWEEPS {
+        rows.extend(read_if_there(out, &format!("{}_runs.csv", figure.name()))?);
     }
+    rows.retain(|row| row.variant == PAPER);
+    Ok(rows)
+}
 
-    /// The curves that there are results for.
-    pub fn curves(&self) -> Vec<CurveName<'_>> {
-        distinct(self.cells.iter().map(name))
+pub(super) fn read_if_there<Row: TableRow>(out: &Path, table: &str) -> Result<Vec<Row>, FileError> {
+    match out.join(table) {
+        path if path.exists() => read_table(&path),
+        _ => Ok(Vec::new()),
     }
+}
 
-    /// The cells of a curve, by rising n.
-    pub fn curve(&self, curve: CurveName) -> Vec<&CellRuns> {
-        let mut cells: Vec<&CellRuns> = self
-            .cells
-            .iter()
-            .filter(|cell| name(cell) == curve)
-            .collect();
-        cells.sort_by_key(|cell| cell.head().n);
-        cells
-    }
-
-    /// The cell of a curve at `n`.
-    pub fn cell(&self, curve: CurveName, n: usize) -> Option<&CellRuns> {
-        self.curve(curve)
-            .into_iter()
-            .find(|cell| cell.head().n == n)
+impl<'a> Results<'a> {
+    pub fn curve(&self, name: CurveName) -> Runs<'a> {
+        (self.runs).only(|run| (&*run.teacher, run.estimator, run.space) == name)
     }
 
     /// The cell of each curve at the largest n that all of them reach.
     pub fn at_largest_n<const N: usize>(
         &self,
-        curves: [CurveName; N],
-    ) -> Result<[&CellRuns; N], Missing> {
-        let shared = self.curve(curves[0]).into_iter().rev().find_map(|first| {
-            let cells: Vec<&CellRuns> = curves
-                .iter()
-                .filter_map(|&c| self.cell(c, first.head().n))
-                .collect();
-            cells.try_into().ok()
-        });
-        shared.ok_or_else(|| {
-            let absent: Missing = curves
-                .into_iter()
-                .filter(|&c| self.curve(c).is_empty())
-                .map(figure)
-                .collect();
-            // Curves that are all there yet share no n were made at different sizes.
-            if absent.is_empty() {
-                curves.map(figure).into()
-            } else {
-                absent
-            }
-        })
+        names: [CurveName; N],
+    ) -> Result<[Runs<'a>; N], Missing> {
+        let curves = names.map(|name| self.curve(name));
+        let is_shared = |&n: &usize| curves.iter().all(|of| of.iter().any(|run| run.n == n));
+        if let Some(n) = curves[0].iter().map(|run| run.n).filter(is_shared).max() {
+            return Ok(curves.map(|curve| curve.only(|run| run.n == n)));
+        }
+        // Curves that are all there, yet share no n, were made at different sizes: all are wanted again.
+        let all_there = curves.iter().all(|curve| !curve.is_empty());
+        let is_wanted = |&name: &CurveName| all_there || self.curve(name).is_empty();
+        Err(names
+            .into_iter()
+            .filter(is_wanted)
+            .flat_map(figure)
+            .collect())
     }
-}
-
-fn name(cell: &CellRuns) -> CurveName<'_> {
-    let head = cell.head();
-    (&head.teacher, head.estimator, head.space)
 }
 
 /// The figure that has a curve.
-fn figure((teacher, estimator, _): CurveName) -> u8 {
-    match (teacher, estimator) {
-        ("one_2", _) | ("one_10", Estimator::Mle) => 1,
-        ("two_-5", _) | ("two_-2.5", Estimator::Mle) => 2,
-        ("one_10", _) => 6,
-        ("two_-2.5", _) => 7,
-        _ => 3,
-    }
-}
-
-fn read_if_there<Row: TableRow>(path: &Path) -> Result<Vec<Row>, FigureError> {
-    Ok(if path.exists() {
-        read_table(path)?
-    } else {
-        Vec::new()
-    })
+fn figure((teacher, estimator, _): CurveName) -> Option<u8> {
+    let has_it = |panel: &(&str, Estimator, _)| (panel.0, panel.1) == (teacher, estimator);
+    let mut figures = SWEEPS.iter();
+    Some(figures.find(|of| of.panels.iter().any(has_it))?.number)
 }

@@ -1,68 +1,114 @@
 //! Studies: pictures that the paper does not have, which put its theory to the experiment.
 //!
-//! Each file declares what to compute and draw. Its mathematics is in the paper's folders, and the
-//! rules of its verdicts are in `report::studies`. `docs/studies.md` gives the results.
+//! Each study is a folder. Its `mod.rs` says what to compute and draws it, and its `verdict.rs`
+//! holds the statements that `report` tests on its tables. The mathematics is in the paper's
+//! folders, and `docs/studies.md` gives the results.
 
 mod common;
-pub(super) mod neurons;
-pub(super) mod rate;
-pub(super) mod separation;
-pub(super) mod solved;
-pub(super) mod stein_dimension;
-pub(super) mod trade_off;
+mod neurons;
+mod rate;
+mod separation;
+mod solved;
+mod stein_dimension;
+mod trade_off;
 
-use crate::runner::{FigureError, Options, Picture};
+use std::path::Path;
+
+use super::declaration::Declaration;
+use crate::files::{FileError, read_table};
+use crate::plot::names::distinct;
+use crate::plot::{Panel, Panels};
+use crate::report::markdown::Section;
+use crate::report::{Finding, Whose};
+use crate::runner::{FigureError, Options, Output, Tables};
+use crate::sec3_setting::SettingError;
+use crate::sec6_experiments::SummaryRow;
 
 /// The name that stands for every study.
 pub(crate) const ALL: &str = "all";
 
-/// A study, as the command line knows it.
-pub(crate) struct Study {
-    pub name: &'static str,
-    pub subject: &'static str,
-    declare: fn(&Options) -> Result<Box<dyn Picture>, FigureError>,
-}
-
 pub(crate) const STUDIES: &[Study] = &[
-    Study {
-        name: "solved",
-        subject: "The gap between F1 and F2 on the paper's teachers, with both solved",
-        declare: solved::study,
-    },
-    Study {
-        name: "separation",
-        subject: "The radius and the samples that F2 needs for one neuron",
-        declare: separation::study,
-    },
-    Study {
-        name: "rate",
-        subject: "Corollary 1: the KL against n, on targets that are no networks",
-        declare: rate::study,
-    },
-    Study {
-        name: "trade-off",
-        subject: "Theorem 1: approximation against estimation, along the F1 norm",
-        declare: trade_off::study,
-    },
-    Study {
-        name: "stein-dimension",
-        subject: "Theorem 2: the Stein discrepancy of a sample, against the dimension",
-        declare: stein_dimension::study,
-    },
-    Study {
-        name: "neurons",
-        subject: "Why F1 adapts: its neurons, and the degrees that it learns",
-        declare: neurons::study,
-    },
+    solved::STUDY,
+    separation::STUDY,
+    rate::STUDY,
+    trade_off::STUDY,
+    stein_dimension::STUDY,
+    neurons::STUDY,
 ];
 
+/// The panels of a study, and its footnote.
+type Drawn = Result<(Vec<Panel>, String), FigureError>;
+
+/// All that a study must say about itself.
+pub(crate) struct Study {
+    /// The word after `study`, and the stem of its files.
+    pub name: &'static str,
+    /// Its line in `--help`.
+    pub subject: &'static str,
+    /// The title of its picture.
+    title: &'static str,
+    /// Adds its work and its tables, of which one is `NAME.csv`, to an empty picture.
+    declare: fn(Declaration, &Options) -> Result<Declaration, SettingError>,
+    draw: fn(&Tables) -> Drawn,
+    /// Tests its statements on the tables in a folder.
+    judge: fn(&Path) -> Result<Vec<Finding>, FileError>,
+}
+
 /// The study of this name, or all of them.
-pub(crate) fn named(name: &str, options: &Options) -> Result<Vec<Box<dyn Picture>>, FigureError> {
-    let is_wanted = |study: &&Study| {
-        [ALL, study.name]
-            .iter()
-            .any(|word| word.eq_ignore_ascii_case(name))
+pub(crate) fn named(name: &str, options: &Options) -> Result<Vec<Declaration>, SettingError> {
+    let is = |word: &str| word.eq_ignore_ascii_case(name);
+    let wanted = STUDIES.iter().filter(|study| is(ALL) || is(study.name));
+    let declare = |study: &'static Study| {
+        let command = format!("study {}", study.name);
+        let empty = Declaration::new(study.name, &command, |tables| study.images(tables));
+        (study.declare)(empty, options)
     };
-    let wanted = STUDIES.iter().filter(is_wanted);
-    wanted.map(|study| (study.declare)(options)).collect()
+    wanted.map(declare).collect()
+}
+
+impl Study {
+    /// Its PNG and SVG, with three lettered panels to a row.
+    fn images(&self, tables: &Tables) -> Result<Vec<Output>, FigureError> {
+        let (mut panels, footnote) = (self.draw)(tables)?;
+        for (letter, panel) in ('a'..).zip(&mut panels) {
+            panel.heading = format!("({letter}) {}", panel.heading);
+        }
+        // The panels share a legend if one of them has every label.
+        let labels =
+            |panel: &Panel| distinct(panel.series.iter().map(|series| series.label.clone()));
+        let all = distinct(panels.iter().flat_map(labels)).len();
+        let note = "Quick preset: fewer and smaller cases than the full run";
+        let page = Panels {
+            title: self.title.into(),
+            note: tables.quick().then_some(note),
+            footnote,
+            columns: 3,
+            legend_per_panel: panels.iter().all(|panel| labels(panel).len() < all),
+            panels,
+        };
+        Output::picture(self.name, page.svg())
+    }
+
+    /// Whether a folder holds its results. An experiment of the user's own may have the same name,
+    /// and is known by a table of means in which no variant is a study's.
+    pub(super) fn is_in(&self, out: &Path) -> bool {
+        let table = out.join(format!("{}.csv", self.name));
+        let is_ours =
+            |row: &SummaryRow| [solved::SOLVED, rate::WITH_BIASES].contains(&&*row.variant);
+        table.exists() && !read_table(&table).is_ok_and(|rows| !rows.iter().any(is_ours))
+    }
+
+    /// Its part of the report.
+    pub(super) fn section(&self, options: &Options) -> Section {
+        Section::on("### Study", self.name, options, |title| {
+            let (mut parts, mut summary) = (Vec::new(), Vec::new());
+            for finding in (self.judge)(&options.out)? {
+                parts.push(finding.markdown(Whose::Ours));
+                summary.push(format!("{title}: {}", finding.statement));
+                summary.push(format!("   {}", finding.tally(Whose::Ours)));
+            }
+            let markdown = parts.join("\n\n");
+            Ok(Section { markdown, summary })
+        })
+    }
 }

@@ -12,8 +12,7 @@ type Line = Vec<(&'static str, String)>;
 /// The test KL at the far end of each curve.
 pub(super) fn results(rows: &[SummaryRow], x_axis: XAxis) -> Vec<String> {
     let rows: Vec<&SummaryRow> = rows.iter().filter(|row| row.metric == Metric::Kl).collect();
-    // Infinite width is stored as 0, and comes last.
-    let x = |row: &SummaryRow| (row.x(x_axis) == 0, row.x(x_axis));
+    let x = |row: &SummaryRow| row.place().x(x_axis);
     let mut lines = Vec::new();
     let curve = |row: &SummaryRow| {
         (

@@ -7,8 +7,7 @@ use std::time::Instant;
 use super::arguments::{Figures, SweepArguments};
 use super::terminal::{progress_bar, say, show_on};
 use super::{Failure, results_table};
-use crate::figures::sweeps::SweepPicture;
-use crate::figures::{paper, studies};
+use crate::figures::{Declaration, paper, studies, sweeps};
 use crate::runner::{self, Experiment, Picture};
 use crate::sec6_experiments::XAxis;
 
@@ -19,45 +18,42 @@ pub(super) fn figure(
     arguments.computing.start_threads()?;
     let options = arguments.options();
     let planted = paper::planted(numbers, &options);
-    let planted = Vec::from_iter(planted.iter().map(Box::as_ref));
     if !arguments.plot_only && !arguments.dry_run {
-        runner::check(&planted, &options)?;
+        runner::check(&as_pictures(&planted), &options)?;
     }
-    make_sweeps(&paper::sweeps(numbers, &options)?, arguments)?;
+    make(
+        &paper::sweeps(numbers, &options)?,
+        Some(XAxis::N),
+        arguments,
+    )?;
     make(&planted, None, arguments)
 }
 
 pub(super) fn study(name: &str, arguments: &SweepArguments) -> Result<(), Failure> {
     arguments.computing.start_threads()?;
     let studies = studies::named(name, &arguments.options())?;
-    make(
-        &Vec::from_iter(studies.iter().map(Box::as_ref)),
-        None,
-        arguments,
-    )
+    make(&studies, None, arguments)
 }
 
 pub(super) fn run(file: &Path, arguments: &SweepArguments) -> Result<(), Failure> {
     arguments.computing.start_threads()?;
-    let picture = SweepPicture::of_experiment(&Experiment::read(file)?, &arguments.options());
-    make_sweeps(
-        &[picture.map_err(|error| format!("{}: {error}", file.display()))?],
-        arguments,
-    )
+    let experiment = Experiment::read(file)?;
+    let picture = sweeps::of_experiment(&experiment, &arguments.options());
+    let picture = picture.map_err(|error| format!("{}: {error}", file.display()))?;
+    make(&[picture], Some(experiment.x_axis), arguments)
 }
 
-fn make_sweeps(sweeps: &[SweepPicture], arguments: &SweepArguments) -> Result<(), Failure> {
-    let pictures = Vec::from_iter(sweeps.iter().map(|sweep| sweep as _));
-    let x_axis = sweeps.first().map(|first| first.sweep.x_axis);
-    make(&pictures, x_axis, arguments)
+fn as_pictures(pictures: &[Declaration]) -> Vec<&dyn Picture> {
+    pictures.iter().map(|picture| picture as _).collect()
 }
 
 /// Makes pictures. Of sweeps, which have an `x_axis`, it prints the far end of each curve.
 fn make(
-    pictures: &[&dyn Picture],
+    pictures: &[Declaration],
     x_axis: Option<XAxis>,
     arguments: &SweepArguments,
 ) -> Result<(), Failure> {
+    let pictures = &as_pictures(pictures);
     let (options, started) = (arguments.options(), Instant::now());
     if arguments.plot_only || pictures.is_empty() {
         for &picture in pictures {

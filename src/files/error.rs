@@ -58,7 +58,7 @@ pub enum FileError {
 }
 
 impl FileError {
-    pub(super) fn read(path: &Path, cause: std::io::Error) -> Self {
+    pub(crate) fn read(path: &Path, cause: std::io::Error) -> Self {
         let path = path.into();
         Self::Read { path, cause }
     }

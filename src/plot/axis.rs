@@ -49,7 +49,7 @@ impl Axis {
         }
     }
 
-    /// The axis with room for those of `values` that have a place on such a scale.
+    /// The axis, widened to hold `values`. It ignores any that it cannot show, such as 0 in logarithms.
     pub fn including(mut self, values: impl IntoIterator<Item = f64>) -> Self {
         let positions = values.into_iter().filter_map(|value| self.position(value));
         let extents = positions.map(|at| (at, at)).chain(self.extent);
@@ -64,14 +64,15 @@ impl Axis {
         self.including(ticks.into_iter().map(|tick| tick.0))
     }
 
-    /// The axis with a tick at each of some whole numbers, such as sample sizes, if they are few.
+    /// The axis with a tick at each of some positive values, such as sample sizes. With ten values
+    /// or more it keeps its usual ticks.
     pub fn ticks_at(self, counts: impl IntoIterator<Item = f64>) -> Self {
         let mut counts: Vec<f64> = counts.into_iter().filter(|&count| count > 0.0).collect();
         counts.sort_by(f64::total_cmp);
         counts.dedup();
         match counts[..] {
             // One tick would not show the scale.
-            [only] => self.ticks_at([(only / 2.0).ceil(), only, 2.0 * only]),
+            [only] => self.ticks_at([(only / 2.0).ceil().min(only), only, 2.0 * only]),
             _ if (2..10).contains(&counts.len()) => self.ticks(counts.into_iter().map(count_tick)),
             _ => self,
         }
@@ -90,7 +91,7 @@ impl Axis {
         along.unwrap_or(beyond).clamp(0.0, 1.0)
     }
 
-    /// The value so far along a linear axis.
+    /// The value at this fraction of a linear axis, which undoes [`Axis::fraction`].
     pub fn value_at(&self, fraction: f64) -> f64 {
         let (low, high) = self.ends();
         low + fraction * (high - low)
@@ -139,10 +140,10 @@ impl Axis {
     }
 }
 
-/// The tick of a whole number.
+/// The tick of a positive number, labelled in full unless it is large.
 pub(super) fn count_tick(count: f64) -> (f64, String) {
     match count {
-        ..1e6 => (count, decimal(count, 0)),
+        ..1e6 => (count, count.to_string()),
         _ => (count, scientific(count, 2)),
     }
 }
@@ -162,8 +163,8 @@ fn round_values((low, high): (f64, f64)) -> Vec<(f64, String)> {
     values.map(tick).collect()
 }
 
-/// Ticks from 10^`low` to 10^`high`: labels at several digits over a short range, at every few
-/// powers of ten over a long one, and minor ticks at the other digits while there is room.
+/// Ticks from 10^`low` to 10^`high`. A short range has labels within each decade, such as 1, 2 and
+/// 5, and minor ticks at the other digits. A long one has a label at every few powers of ten.
 fn powers_of_ten((low, high): (f64, f64)) -> Vec<(f64, String)> {
     let stride = ((high - low) / 7.0).ceil() as i32;
     let labelled: &[i32] = match high - low {

@@ -41,17 +41,17 @@ impl Rect {
         Self::new((x - radius, y - radius), (2.0 * radius, 2.0 * radius))
     }
 
-    /// The point so many pixels to the right of, and below, the top left corner.
+    /// The point at this offset, in pixels, from the top left corner.
     pub fn offset(self, right: f64, down: f64) -> Point {
         (self.corner.0 + right, self.corner.1 + down)
     }
 
-    /// The point so far across and so far up, from 0 to 1.
+    /// A point in coordinates that run from (0, 0) at the bottom left to (1, 1) at the top right.
     pub fn at(self, (across, up): (f64, f64)) -> Point {
         self.offset(across * self.size.0, (1.0 - up) * self.size.1)
     }
 
-    /// The point so far across and so far up from the centre, from −1 to 1.
+    /// A point in coordinates that run from (−1, −1) at the bottom left to (1, 1) at the top right.
     pub fn within(self, (across, up): (f64, f64)) -> Point {
         self.at((0.5 + across / 2.0, 0.5 + up / 2.0))
     }
@@ -129,7 +129,7 @@ impl Canvas<'_> {
         self.area.draw(&disc).expect(INFALLIBLE);
     }
 
-    /// The marker of a series, if it has one. plotters has but three shapes.
+    /// The marker of a series, if it has one. We draw it as a polygon, since plotters has only three shapes.
     pub fn marker(&mut self, at: Point, look: Look) {
         let Some((sides, radius, start)) = look.marker else {
             return;

@@ -6,7 +6,7 @@ use super::canvas::{INFALLIBLE, length, lettering, stroke, units};
 use super::style::{GREY, GRID, Pen};
 use super::{Axis, Canvas, Font, Point, Rect};
 
-/// plotters is given each axis as the whole numbers up to this.
+/// To plotters, every axis is the whole numbers from 0 to this. [`Axis`] does the real scaling.
 const STEPS: i32 = 10_000;
 
 /// The frame of a plot, which turns data into positions.
@@ -17,7 +17,7 @@ pub(crate) struct Chart {
 }
 
 impl Chart {
-    /// The room that the ticks and the name of a level axis take.
+    /// The room that the ticks and the name of a horizontal axis take.
     pub const BOTTOM_MARGIN: f64 = 41.0;
 
     /// The room that the ticks and the name of a vertical axis take.

@@ -41,7 +41,7 @@ impl ColourScale {
         self.colours[(255.0 * self.axis.clipped(value)).round() as usize]
     }
 
-    /// Draws a level bar that hangs from `middle`, with its ticks and its name beneath.
+    /// Draws a horizontal bar whose top edge is centred on `middle`, with its ticks and its name beneath.
     pub fn bar(&self, canvas: &mut Canvas, middle: Point, width: f64) {
         let frame = Rect::new((middle.0 - width / 2.0, middle.1), (width, 10.0));
         let pixels = self.colours.map(|[r, g, b]| [r, g, b, u8::MAX]);

@@ -3,10 +3,12 @@
 //! A picture is an SVG, written through plotters and rasterised by resvg with a font that is
 //! compiled in, so it comes out the same on a machine with no fonts at all.
 //!
-//! A picture of curves is declared: [`Panels`] holds [`Panel`]s, each with two [`Axis`] and some
-//! [`Series`], each with a [`Look`]. Any other picture is drawn: a [`Page`] sets the title and the
-//! footnote and lends out a [`Canvas`], for [`Chart`]s, images with their [`ColourScale`], and
-//! a [`Legend`]. Then [`png`] rasterises either kind.
+//! A picture of curves is plain data. [`Panels`] is a grid, each [`Panel`] has two [`Axis`] and
+//! some [`Series`], and each series has a [`Look`].
+//!
+//! Any other picture is drawn by hand. A [`Page`] sets the title and the footnote, and lends out a
+//! [`Canvas`] for the rest: [`Chart`]s, images with their [`ColourScale`], and a [`Legend`].
+//! [`png`] rasterises either kind.
 //!
 //! Lengths are in pixels of the SVG, from its top left corner.
 

@@ -1,4 +1,6 @@
-//! What pictures and the report call estimators, metrics and teachers.
+//! What pictures and the report call metrics and teachers, and how they gather and sum up rows.
+
+use std::cmp::Ordering;
 
 use crate::sec5_algorithms::Metric;
 
@@ -17,7 +19,7 @@ pub(crate) fn metric(metric: Metric) -> String {
     }
 }
 
-/// A description of one of the paper's teachers. Any other name is its user's own.
+/// One of the paper's teachers, in words. Any other teacher keeps the name that its user gave it.
 pub(crate) fn teacher(name: &str) -> &str {
     match name {
         "one_2" => "one neuron, weight 2",
@@ -40,15 +42,27 @@ pub(crate) fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<
     seen
 }
 
-/// "15" if all the counts are 15, and "3 to 48" if they range so far.
-pub(crate) fn range(counts: impl IntoIterator<Item = usize> + Clone) -> String {
-    let least = counts.clone().into_iter().min().unwrap_or(0);
-    let most = counts.into_iter().max().unwrap_or(0);
-    if least == most {
-        least.to_string()
-    } else {
-        format!("{least} to {most}")
+/// The items gathered by their key. Groups, and the items in each, keep their order of appearance.
+pub(crate) fn groups<T, K: PartialEq>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> Vec<Vec<T>> {
+    let mut groups: Vec<Vec<T>> = Vec::new();
+    for item in items {
+        match groups.iter_mut().find(|group| key(&group[0]) == key(&item)) {
+            Some(group) => group.push(item),
+            None => groups.push(vec![item]),
+        }
     }
+    groups
+}
+
+/// "15" if all the values are 15, "3 to 48" if they range so far, and "" if there are none.
+pub(crate) fn range<T: PartialOrd + ToString>(values: impl IntoIterator<Item = T>) -> String {
+    let mut values = distinct(values);
+    values.sort_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
+    let ends = values.first().into_iter().chain(values.last());
+    distinct(ends.map(|end| end.to_string().replace("inf", "∞"))).join(" to ")
 }
 
 /// A number of neurons, where tables store infinite width as 0.

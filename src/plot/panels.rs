@@ -5,7 +5,7 @@ use super::{Axis, Canvas, Chart, Font, Legend, Look, Page, Rect, Series, text};
 
 /// The width and the height of a panel.
 const CELL: (f64, f64) = (392.0, 330.0);
-/// The same in a lone column, which must leave room for the title and the footnote.
+/// The same when there is one column, which is wider so that the title and the footnote fit.
 const LONE_CELL: (f64, f64) = (660.0, 390.0);
 
 /// A page of panels.
@@ -13,17 +13,17 @@ const LONE_CELL: (f64, f64) = (660.0, 390.0);
 pub(crate) struct Panels {
     pub title: String,
     /// A notice beneath the title, such as the label of a quick preset.
-    pub note: Option<String>,
+    pub note: Option<&'static str>,
     pub footnote: String,
     pub columns: usize,
-    /// Row by row. One without series leaves its cell free.
+    /// The panels, row by row. A panel without series leaves its cell of the grid free.
     pub panels: Vec<Panel>,
     /// Whether each panel has a legend beneath it. Otherwise they share one, which takes the first
     /// free cell if it fits, or else a strip above them.
     pub legend_per_panel: bool,
 }
 
-/// One chart. Its axes grow to hold its series, of which the earlier lie on top.
+/// One chart. Its axes grow to hold its series, and earlier series are drawn over later ones.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Panel {
     pub heading: String,
@@ -34,6 +34,16 @@ pub(crate) struct Panel {
 }
 
 impl Panel {
+    pub fn new(heading: impl Into<String>, x: Axis, y: Axis, series: Vec<Series>) -> Self {
+        Self {
+            heading: heading.into(),
+            subheading: String::new(),
+            x,
+            y,
+            series,
+        }
+    }
+
     fn axes(&self) -> (Axis, Axis) {
         let declared = (self.x.clone(), self.y.clone());
         (self.series.iter()).fold(declared, |axes, series| series.widen(axes))
@@ -89,7 +99,7 @@ impl Panels {
         let pitch = height + beneath;
         let page = Page {
             title: &self.title,
-            note: self.note.as_deref(),
+            note: self.note,
             footnote: &self.footnote,
             size: (columns as f64 * width, strip + rows as f64 * pitch),
         };

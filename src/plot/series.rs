@@ -4,10 +4,11 @@ use super::style::Pen;
 use super::{Axis, Canvas, Chart, Look, Point};
 
 const BAND_OPACITY: f64 = 0.16;
-/// A logarithmic axis follows a band down to this share of its point, and clips it below.
+/// A band may reach down to 0, which a logarithmic axis cannot follow. The axis makes room for it
+/// down to this share of the point's height, and clips the rest.
 const DEEPEST_BAND: f64 = 0.4;
 
-/// Points that look alike. One that has no place on the axes breaks the line.
+/// Points drawn in one look. A point that the axes cannot show leaves a gap in the line.
 #[derive(Clone, Debug)]
 pub(crate) struct Series {
     /// What the legend says. If empty, the series is left out of it.
@@ -15,7 +16,8 @@ pub(crate) struct Series {
     pub look: Look,
     points: Vec<(f64, f64)>,
     band: Vec<(f64, f64)>,
-    /// Whether it is a line across the frame, at the one coordinate that its point has.
+    /// Whether it is a straight line across the whole frame. Its only point then has one coordinate,
+    /// and NaN for the other.
     crosses: bool,
 }
 

@@ -5,7 +5,7 @@
 
 use super::raster::RESOLUTION;
 use super::style::{Colour, Pen, WHITE};
-use super::{Canvas, ColourScale, Point, Rect};
+use super::{Canvas, ColourScale, Rect};
 
 /// A point or a direction in ℝ³.
 pub(crate) type Vector = [f64; 3];
@@ -14,7 +14,7 @@ pub(crate) type Vector = [f64; 3];
 const LIGHT: Vector = [-0.40, 0.52, 0.755];
 /// How much darker it is where the light only grazes: little, so that colours match their bar.
 const SHADOW: f64 = 0.17;
-/// How far a known value reaches, in spacings of the points that have one.
+/// A pixel takes a mean of the known values within this distance, in units of their spacing.
 const REACH: f64 = 2.3;
 
 /// A viewpoint: the camera's axes in the sphere's coordinates.
@@ -51,15 +51,15 @@ pub(crate) struct Stick {
 /// A sphere on the page.
 #[derive(Clone, Copy)]
 pub(crate) struct Sphere {
-    pub centre: Point,
-    pub radius: f64,
+    /// The square that it fills.
+    pub area: Rect,
     pub camera: Camera,
 }
 
 impl Sphere {
     /// Colours the sphere by a function that is known at evenly spread points.
     pub fn surface(&self, canvas: &mut Canvas, values: &[(Vector, f64)], scale: &ColourScale) {
-        let size = (2.0 * self.radius * RESOLUTION).round() as usize;
+        let size = (self.area.size.0 * RESOLUTION).round() as usize;
         let field = self.interpolate(values, size);
         let pixel = |(index, value): (usize, f64)| {
             let (normal, from_centre) = under_pixel(index % size, index / size, size);
@@ -71,15 +71,14 @@ impl Sphere {
             [red, green, blue, (255.0 * cover) as u8]
         };
         let pixels = field.into_iter().enumerate().map(pixel).collect();
-        canvas.image(size, pixels, Rect::around(self.centre, self.radius));
+        canvas.image(size, pixels, self.area);
     }
 
     /// Draws as much of each stick as the sphere leaves in sight, later ones over earlier ones.
     pub fn sticks(&self, canvas: &mut Canvas, sticks: &[Stick]) {
-        let square = Rect::around(self.centre, self.radius);
         let in_sight = sticks.iter().filter_map(|stick| {
             let foot = self.camera.see(stick.foot);
-            let on_page = |height: f64| square.within((height * foot[0], height * foot[1]));
+            let on_page = |height: f64| self.area.within((height * foot[0], height * foot[1]));
             Some((visible_part(foot, stick.length)?.map(on_page), stick.pen))
         });
         // White edges set the sticks off from the surface. They all go on first, so that a
@@ -117,13 +116,12 @@ impl Sphere {
                 }
             }
         }
-        sums.into_iter()
-            .map(|(total, weight)| total / weight)
-            .collect()
+        Vec::from_iter(sums.into_iter().map(|(total, weight)| total / weight))
     }
 }
 
-/// The distances from the centre between which a stick at `foot`, in the camera's frame, shows.
+/// The part of a stick that the sphere does not hide, as its two distances from the centre. `foot`
+/// is in the camera's frame.
 fn visible_part(foot: Vector, length: f64) -> Option<[f64; 2]> {
     // One on the far side comes into sight where it clears the rim.
     let start = if foot[2] >= 0.0 {
@@ -205,8 +203,7 @@ mod tests {
     fn each_pixel_shows_the_value_on_the_near_side() {
         let camera = Camera::showing(FIRST, SECOND, 0.4).unwrap();
         let sphere = Sphere {
-            centre: (0.0, 0.0),
-            radius: 1.0,
+            area: Rect::around((0.0, 0.0), 1.0),
             camera,
         };
         let points = Points::fibonacci(3000);

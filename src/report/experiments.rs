@@ -1,248 +1,145 @@
-//! The report's sections on experiments other than the paper's. They give effects, and no verdicts.
+//! The report's section on a sweep of your own. It gives effects, and no verdicts.
 
-use super::cells::CellRuns;
-use super::markdown::{NONE, escape, number, table, with_interval};
-use super::slopes::{curves, slope};
+use std::path::Path;
+
+use super::markdown::{NONE, Section, escape, number, table};
+use super::runs::Runs;
+use super::slopes::{ALONG, slope};
 use crate::files::{FileError, read_table};
-use crate::plot::names::{distinct, range, width};
-use crate::report::statistics::Estimate;
-use crate::runner::{FigureError, Options, provenance};
-use crate::sec5_algorithms::Space;
-use crate::sec6_experiments::RunRow;
+use crate::runner::Options;
+use crate::sec6_experiments::{RunRow, XAxis};
 
 const SUFFIX: &str = "_runs.csv";
 
-/// A section for each `NAME_runs.csv` in the output folder that is not one of the paper's figures or
-/// of the `studies`, with its lines for the terminal.
-pub(crate) fn sections(
-    options: &Options,
-    known: &[String],
-) -> Result<Vec<(String, Vec<String>)>, FigureError> {
-    let out = &*options.out;
+/// Every NAME for which the folder holds `NAME_runs.csv`, in alphabetical order.
+pub(crate) fn names(out: &Path) -> Result<Vec<String>, FileError> {
+    if !out.exists() {
+        return Ok(Vec::new());
+    }
     let files = std::fs::read_dir(out).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-    let files = files.map_err(|cause| FileError::Read {
-        path: out.into(),
-        cause,
-    })?;
-    let mut names: Vec<String> = files
-        .iter()
-        .filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(SUFFIX)?.to_owned()))
-        .collect();
-    names.retain(|name| !known.contains(name));
-    names.sort();
-    let section = |name: &String| {
-        let preset = match provenance::was_quick(name, options) {
-            Some(true) => " (quick preset)",
-            _ => "",
-        };
-        let mut lines = vec![format!("{name}{preset}:")];
-        // The folder is the user's, so a stray file must not cost them the rest of the report.
-        let body = match read_table::<RunRow>(&out.join(format!("{name}{SUFFIX}"))) {
-            Ok(rows) => {
-                let cells = CellRuns::group(rows);
-                lines.extend(curves(&cells).iter().map(|curve| line(curve)));
-                format!("{}\n\n{}", rates(&cells), comparison(&cells))
-            }
-            Err(problem) => {
-                lines.push(format!("   left out: {problem}"));
-                format!("Left out: {}.", escape(&problem.to_string()))
-            }
-        };
-        (
-            format!("## Experiment: {}{preset}\n\n{body}", escape(name)),
-            lines,
-        )
+    let files = files.map_err(|cause| FileError::read(out, cause))?;
+    let name = |file: &std::fs::DirEntry| {
+        Some(file.file_name().to_str()?.strip_suffix(SUFFIX)?.to_owned())
     };
-    Ok(names.iter().map(section).collect())
+    let mut names = Vec::from_iter(files.iter().filter_map(name));
+    names.sort();
+    Ok(names)
 }
 
-fn line(curve: &[&CellRuns]) -> String {
-    let last = curve
-        .iter()
-        .max_by_key(|cell| cell.head().n)
-        .unwrap_or(&curve[0]);
-    let RunRow {
-        variant,
-        teacher,
-        estimator,
-        space,
-        dimension,
-        n,
-        ..
-    } = last.head();
-    let [kl, uniform] = kls(last);
-    let (slope, m) = (with_interval(slope(curve)), width(last.head().neurons));
+pub(crate) fn section(name: &str, options: &Options) -> Section {
+    Section::on("## Experiment", name, options, |title| {
+        let rows = read_table(&options.out.join(format!("{name}{SUFFIX}")))?;
+        let runs = Runs::new(&rows);
+        let curves = runs.curves(ALONG);
+        let lines = curves.iter().map(line);
+        Ok(Section {
+            markdown: format!("{}\n\n{}", rates(&curves), comparison(&runs)),
+            summary: [format!("{title}:")].into_iter().chain(lines).collect(),
+        })
+    })
+}
+
+/// A curve on the terminal.
+fn line(curve: &Runs) -> String {
+    let (run, slope, [kl, uniform]) = (curve.head(), slope(curve), kls(&curve.last(ALONG)));
+    let end = |axis: XAxis| format!("{} = {}", axis.symbol(), curve.last(ALONG).extent(axis));
+    let fixed = XAxis::ALL.into_iter().filter(|&axis| axis != ALONG);
+    let (fixed, end) = (Vec::from_iter(fixed.map(end)).join(", "), end(ALONG));
     format!(
-        "   {variant}, {teacher}, D = {dimension}, m = {m}, {estimator} in {space}: slope {slope}; KL {kl} at n = {n}, against {uniform} for the uniform law"
+        "   {}, {}, {fixed}, {} in {}: slope {slope}; KL {kl} at {end}, against {uniform} for the uniform law",
+        run.variant, run.teacher, run.estimator, run.space
     )
 }
 
-/// A cell's KL, and that of the uniform law.
-fn kls(cell: &CellRuns) -> [String; 2] {
+/// The geometric mean of a cell's KL, and the KL of the uniform law.
+fn kls(cell: &Runs) -> [String; 2] {
     let uniform = cell.sample(|run| run.kl_uniform.unwrap_or(f64::NAN));
     [cell.kl().ln().mean().exp(), uniform.mean()].map(|kl| number(kl.effect))
 }
 
-/// A row for each curve along n: its slope, and how far it has come from the uniform law.
-fn rates(cells: &[CellRuns]) -> String {
-    let row = |mut curve: Vec<&CellRuns>| {
-        curve.sort_by_key(|cell| cell.head().n);
-        let (last, slope) = (curve[curve.len() - 1], with_interval(slope(&curve)));
-        let head = last.head();
-        let names = [
-            escape(&head.variant),
-            escape(&head.teacher),
-            head.estimator.to_string(),
-            head.space.to_string(),
-        ];
-        let sizes = [
-            head.dimension.to_string(),
-            width(head.neurons),
-            range(curve.iter().map(|cell| cell.head().n)),
-        ];
-        [&names[..], &sizes, &[slope], &kls(last)].concat()
+/// The columns of some runs that name them, and those that place them on each axis.
+fn columns(runs: &Runs) -> [String; 2] {
+    let run = runs.head();
+    let (variant, teacher) = (escape(&run.variant), escape(&run.teacher));
+    let names = format!("{variant} | {teacher} | {}", run.estimator);
+    [names, XAxis::ALL.map(|axis| runs.extent(axis)).join(" | ")]
+}
+
+/// A row for each curve: its slope, and how far it has come from the uniform law.
+fn rates(curves: &[Runs]) -> String {
+    let row = |curve: &Runs| {
+        let ([names, place], [kl, uniform]) = (columns(curve), kls(&curve.last(ALONG)));
+        let (space, slope) = (curve.head().space, slope(curve));
+        format!("{names} | {space} | {place} | {slope} | {kl} | {uniform}")
     };
-    let header = [
-        "Variant",
-        "Teacher",
-        "Estimator",
-        "Space",
-        "D",
-        "m",
-        "n",
-        "Slope",
-        "KL at the largest n",
-        "KL of the uniform law",
-    ];
+    let (axes, n) = (XAxis::ALL.map(XAxis::symbol).join(" | "), ALONG.symbol());
+    let header = format!(
+        "Variant | Teacher | Estimator | Space | {axes} | Slope | KL at the largest {n} | KL of the uniform law"
+    );
     format!(
-        "The slope is that of log KL against log n, fitted to each repetition, with its 95% interval. A model \
-         that has learnt nothing has the KL of the uniform law.\n\n{}",
-        table(&header, curves(cells).into_iter().map(row))
+        "The slope is that of log KL against log {n}, fitted to each repetition, with its 95% interval. A model \
+         that has learnt nothing has the KL of the uniform law.{}",
+        table(&header, curves.iter().map(row))
     )
 }
 
-/// A row for each setting, with its two spaces side by side. `cells` is not empty.
-fn comparison(cells: &[CellRuns]) -> String {
-    let first = &cells[0].head().variant;
-    let several = cells.iter().any(|cell| cell.head().variant != *first);
-    let mut header = vec![
-        "Variant",
-        "Teacher",
-        "Estimator",
-        "D",
-        "m",
-        "n",
-        "Repetitions",
-    ];
-    header.extend(["KL of F1", "KL of F2", "F2 / F1"]);
+/// A row for each setting, with its two spaces side by side. If there are several variants, each
+/// is also compared with the first.
+fn comparison(runs: &Runs) -> String {
+    let first = &runs.head().variant;
+    let several = runs.iter().any(|run| run.variant != *first);
+    let axes = XAxis::ALL.map(XAxis::symbol).join(" | ");
+    let mut header = format!(
+        "Variant | Teacher | Estimator | {axes} | Repetitions | KL of F1 | KL of F2 | F2 / F1"
+    );
     let mut preface = "KLs are geometric means over the repetitions. Ratios are paired by \
                        repetition, and come with their 95% intervals."
         .to_owned();
     if several {
-        header.extend(["F1 / first's F1", "F2 / first's F2"]);
+        header += " | F1 / first's F1 | F2 / first's F2";
         preface += &format!(
             " The first variant is “{}”. A ratio to it is unpaired where the two have different data.",
             escape(first)
         );
     }
-
-    header.push("Warnings");
-
-    let twins = |cell: &CellRuns| {
-        [Space::F1, Space::F2].map(|space| {
-            cells
-                .iter()
-                .position(|twin| twin.head().space == space && twin.is_twin_of(cell.head()))
-        })
+    let against_first = |cell: &Runs| match counterpart(cell, first, runs) {
+        Some(other) if cell.is_paired_with(&other) => cell.kl_against(&other).exp().to_string(),
+        Some(other) => format!("{}, unpaired", cell.kl_against(&other).exp()),
+        None => NONE.into(),
     };
-    let rows = distinct(cells.iter().map(twins))
-        .into_iter()
-        .filter_map(|pair| {
-            let pair = pair.map(|index| Some(&cells[index?]));
-            let head = pair[0].or(pair[1])?.head();
-            let runs = pair.iter().flatten().map(|cell| cell.runs.len()).max()?;
-            let mut row = vec![
-                escape(&head.variant),
-                escape(&head.teacher),
-                head.estimator.to_string(),
-            ];
-            row.extend([
-                head.dimension.to_string(),
-                width(head.neurons),
-                head.n.to_string(),
-            ]);
-            row.push(runs.to_string());
-            row.extend(
-                pair.map(|cell| number(cell.map_or(f64::NAN, |c| c.kl().ln().mean().exp().effect))),
-            );
-            row.push(ratio(
-                pair[0].zip(pair[1]).map(|(f1, f2)| f2.kl_against(f1)),
-            ));
-            if several {
-                let against_first = |cell: &CellRuns| {
-                    let other = counterpart(cell, first, cells)?;
-                    let unpaired = if cell.is_paired_with(other) {
-                        ""
-                    } else {
-                        ", unpaired"
-                    };
-                    Some(ratio(Some(cell.kl_against(other))) + unpaired)
-                };
-                row.extend(pair.map(|cell| cell.and_then(against_first).unwrap_or(NONE.into())));
-            }
-            let notes = pair
-                .iter()
-                .flatten()
-                .filter(|cell| !cell.notes().is_empty());
-            let notes = notes.map(|cell| format!("{}: {}", cell.head().space, cell.notes()));
-            row.push(
-                notes
-                    .reduce(|f1, f2| format!("{f1}; {f2}"))
-                    .unwrap_or(NONE.into()),
-            );
-            Some(row)
-        });
-    format!("{preface}\n\n{}", table(&header, rows))
+    let row = |setting: &Runs| {
+        let (cells, mut row) = (setting.spaces(), Vec::from(columns(setting)));
+        row.push(cells[0].iter().len().max(cells[1].iter().len()).to_string());
+        row.extend(cells.iter().map(|cell| kls(cell)[0].clone()));
+        row.push(setting.gap().exp().to_string());
+        row.extend(cells.iter().filter(|_| several).map(against_first));
+        let noted = cells.iter().filter(|cell| !cell.notes().is_empty());
+        let notes = noted.map(|cell| format!("{}: {}", cell.head().space, cell.notes()));
+        let notes = notes.reduce(|f1, f2| format!("{f1}; {f2}"));
+        row.push(notes.unwrap_or(NONE.into()));
+        row.join(" | ")
+    };
+    let settings = runs.split(RunRow::place);
+    preface + &table(&(header + " | Warnings"), settings.iter().map(row))
 }
 
-fn ratio(log_ratio: Option<Estimate>) -> String {
-    log_ratio.map_or(NONE.to_owned(), |estimate| with_interval(estimate.exp()))
-}
-
-/// The cell of the variant `first` that `cell` is to be compared with.
+/// The one cell of the variant `first` that `cell` can be compared with, if there is exactly one.
 ///
-/// Whatever either variant sweeps over must match. Whatever each holds fixed need not, since that
-/// may be the very thing in which the two differ.
-fn counterpart<'a>(cell: &CellRuns, first: &str, cells: &'a [CellRuns]) -> Option<&'a CellRuns> {
-    let own = cell.head();
-    let curve = |variant: &str| -> Vec<&'a CellRuns> {
-        let on_it = |row: &RunRow| {
-            (row.estimator, row.space) == (own.estimator, own.space) && row.variant == variant
-        };
-        cells.iter().filter(|cell| on_it(cell.head())).collect()
-    };
-    let (ours, mut theirs) = (curve(&own.variant), curve(first));
-    let counts: [fn(&RunRow) -> usize; 3] = [|row| row.n, |row| row.dimension, |row| row.neurons];
-    let swept = counts.map(|count| {
-        let varies =
-            |curve: &[&CellRuns]| distinct(curve.iter().map(|c| count(c.head()))).len() > 1;
-        (varies(&ours) || varies(&theirs)).then_some(count)
-    });
-    theirs.retain(|other| {
-        swept
-            .iter()
-            .flatten()
-            .all(|count| count(other.head()) == count(own))
-    });
-    // A teacher may change its name along a sweep, so the name only settles a tie.
-    if theirs.len() > 1
-        && theirs
-            .iter()
-            .any(|other| other.head().teacher == own.teacher)
-    {
-        theirs.retain(|other| other.head().teacher == own.teacher);
+/// The two must agree on every axis that either variant sweeps along. They need not agree on what
+/// each holds fixed, since that may be the very thing in which the variants differ.
+fn counterpart<'a>(cell: &Runs, first: &str, all: &Runs<'a>) -> Option<Runs<'a>> {
+    let own = cell.iter().next().filter(|own| own.variant != first)?;
+    let alike = all.only(|run| (run.estimator, run.space) == (own.estimator, own.space));
+    let curves = [&own.variant, first].map(|variant| alike.only(|run| run.variant == variant));
+    let mut theirs = curves[1].clone();
+    for axis in XAxis::ALL {
+        let x = |run: &RunRow| run.place().x(axis);
+        if curves.iter().any(|curve| curve.split(x).len() > 1) {
+            theirs = theirs.only(|run| x(run) == x(own));
+        }
     }
-    theirs
-        .pop()
-        .filter(|_| own.variant != first && theirs.is_empty())
+    // A teacher may change its name along a sweep, so the name only settles a tie.
+    let named = theirs.only(|run| run.teacher == own.teacher);
+    let mut cells = if named.is_empty() { theirs } else { named }.cells();
+    cells.pop().filter(|_| cells.is_empty())
 }

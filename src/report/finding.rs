@@ -1,66 +1,69 @@
-//! A statement about a study, with the cases that test it.
+//! A statement, with the cases that test it. The paper's claims and our studies both take this form.
 
-use std::path::Path;
-
-use crate::files::{FileError, TableRow, read_table};
-use crate::plot::names::distinct;
-use crate::report::markdown::{NONE, escape, interval, number, table};
-use crate::report::rules::{Rule, Verdict};
-use crate::report::statistics::Estimate;
+use super::markdown::{NONE, escape, interval, number, table};
+use super::rules::{Rule, Verdict, Whose};
+use super::statistics::Estimate;
 
 /// One statement, and the evidence on it.
 pub(crate) struct Finding {
     pub statement: &'static str,
+    /// What is measured and what it is held to, in words.
     pub rule: String,
     pub cases: Vec<Case>,
 }
 
-/// An effect, with the rule that it is held to, if any.
-pub(crate) struct Case(pub String, pub Estimate, pub Option<Rule>);
+/// One setting in which a statement is put to the test.
+pub(crate) struct Case {
+    pub name: String,
+    pub estimate: Estimate,
+    pub verdict: Verdict,
+    is_log_ratio: bool,
+}
 
 impl Case {
-    fn verdict(&self) -> Option<&'static str> {
-        Some(match self.2?.judge(self.1) {
-            Verdict::Reproduced => "supported",
-            Verdict::NotReproduced => "not supported",
-            _ => "inconclusive",
-        })
+    pub fn new(name: impl Into<String>, estimate: Estimate, rule: Rule) -> Self {
+        Self {
+            name: name.into(),
+            estimate,
+            verdict: rule.judge(estimate),
+            is_log_ratio: false,
+        }
+    }
+
+    /// Marks the effect as the logarithm of a ratio, so that a table can show the ratio too.
+    pub fn of_log_ratio(mut self) -> Self {
+        self.is_log_ratio = true;
+        self
     }
 }
 
 impl Finding {
-    /// As in "4 supported, 1 inconclusive".
-    pub fn tally(&self) -> String {
-        let verdicts: Vec<&str> = self.cases.iter().filter_map(Case::verdict).collect();
-        let count = |word: &str| verdicts.iter().filter(|&&other| other == word).count();
-        let counts = distinct(verdicts.iter().copied()).into_iter();
-        Vec::from_iter(counts.map(|word| format!("{} {word}", count(word)))).join(", ")
+    /// How many cases have each verdict, as in "4 supported, 1 inconclusive".
+    pub fn tally(&self, whose: Whose) -> String {
+        let mut verdicts = Vec::from_iter(self.cases.iter().map(|case| case.verdict));
+        verdicts.retain(|verdict| verdict.word(whose) != NONE);
+        verdicts.sort();
+        let count = |same: &[Verdict]| format!("{} {}", same.len(), same[0].word(whose));
+        Vec::from_iter(verdicts.chunk_by(|a, b| a == b).map(count)).join(", ")
     }
 
-    pub fn markdown(&self) -> String {
-        let row = |case @ Case(name, estimate, _): &Case| {
-            let verdict = case.verdict().unwrap_or(NONE).into();
-            vec![
-                escape(name),
-                number(estimate.effect),
-                interval(*estimate),
-                verdict,
-            ]
+    /// The statement, its rule, and a table of its cases if it has any.
+    pub fn markdown(&self, whose: Whose) -> String {
+        let row = |case: &Case| {
+            let (name, verdict) = (escape(&case.name), case.verdict.word(whose));
+            let (effect, ends) = (number(case.estimate.effect), interval(case.estimate));
+            let ratio = match (whose, case.is_log_ratio) {
+                (Whose::Paper, true) => format!(" {} |", case.estimate.exp()),
+                (Whose::Paper, false) => format!(" {NONE} |"),
+                (Whose::Ours, _) => String::new(),
+            };
+            format!("{name} | {effect} | {ends} |{ratio} {verdict}")
         };
-        let cases = table(
-            &["Case", "Effect", "Interval", "Verdict"],
-            self.cases.iter().map(row),
-        );
-        format!("{}\n\n**Rule.** {}\n\n{cases}", self.statement, self.rule)
+        let header = match whose {
+            Whose::Paper => "Case | Effect | 95% interval | As a ratio | Verdict",
+            Whose::Ours => "Case | Effect | Interval | Verdict",
+        };
+        let cases = table(header, self.cases.iter().map(row));
+        format!("{}\n\n**Rule.** {}{cases}", self.statement, self.rule)
     }
-}
-
-pub(crate) fn read<Row: TableRow>(out: &Path, table: &str) -> Result<Vec<Row>, FileError> {
-    read_table(&out.join(table))
-}
-
-/// A value that has no sampling error.
-pub(crate) fn exact(effect: f64) -> Estimate {
-    let interval = effect.is_finite().then_some((effect, effect));
-    Estimate { effect, interval }
 }

@@ -1,20 +1,54 @@
-//! Tables, numbers and users' text in Markdown.
+//! Sections, tables, numbers and users' text in Markdown.
 
-use crate::report::statistics::Estimate;
+use std::fmt;
 
-/// What stands in a table for a value that there is none of.
+use super::statistics::Estimate;
+use crate::files::FileError;
+use crate::runner::{Options, provenance};
+
+/// What a table shows for a missing value.
 pub(crate) const NONE: &str = "–";
 
-pub(crate) fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let line = |cells: String| format!("| {cells} |");
-    let head = [header.join(" | "), vec!["---"; header.len()].join(" | ")];
-    let lines = head
-        .into_iter()
-        .chain(rows.into_iter().map(|row| row.join(" | ")));
-    lines.map(line).collect::<Vec<_>>().join("\n")
+/// A part of the report, with the lines that sum it up on the terminal.
+pub(crate) struct Section {
+    pub markdown: String,
+    pub summary: Vec<String>,
 }
 
-/// Text that stays text, and stays in its cell.
+impl Section {
+    /// The section on the results called `name`. `body` is given their title, and makes the rest.
+    ///
+    /// If it fails, the section says why. The folder is the user's, and a stray file must not cost
+    /// them the rest of the report.
+    pub fn on(
+        heading: &str,
+        name: &str,
+        options: &Options,
+        body: impl FnOnce(&str) -> Result<Self, FileError>,
+    ) -> Self {
+        let quick = provenance::was_quick(name, options) == Some(true);
+        let title = format!("{name}{}", if quick { " (quick preset)" } else { "" });
+        let mut section = body(&title).unwrap_or_else(|problem| Self {
+            markdown: format!("Left out: {}.", escape(&problem.to_string())),
+            summary: vec![format!("{title} is left out: {problem}")],
+        });
+        section.markdown = format!("{heading}: {}\n\n{}", escape(&title), section.markdown);
+        section
+    }
+}
+
+/// A table after a blank line, or nothing if it has no rows. In the header and in each row, the
+/// cells are joined by ` | `.
+pub(crate) fn table(header: &str, rows: impl IntoIterator<Item = String>) -> String {
+    let rows = String::from_iter(rows.into_iter().map(|row| format!("\n| {row} |")));
+    let rule = "| --- ".repeat(header.split('|').count());
+    match rows.is_empty() {
+        true => rows,
+        false => format!("\n\n| {header} |\n{rule}|{rows}"),
+    }
+}
+
+/// Users' text, made safe: nothing in it can start markup or end a table's cell.
 pub(crate) fn escape(text: &str) -> String {
     let escaped = |(before, c): (char, char)| match c {
         // Inside a word, as in `one_2`, it cannot start an emphasis.
@@ -25,11 +59,8 @@ pub(crate) fn escape(text: &str) -> String {
         c if c.is_control() => " ".to_owned(),
         c => c.to_string(),
     };
-    " ".chars()
-        .chain(text.chars())
-        .zip(text.chars())
-        .map(escaped)
-        .collect()
+    let before = " ".chars().chain(text.chars());
+    before.zip(text.chars()).map(escaped).collect()
 }
 
 /// A number to three significant digits.
@@ -48,9 +79,11 @@ pub(crate) fn interval(estimate: Estimate) -> String {
 }
 
 /// An effect, followed by its interval if it has one.
-pub(crate) fn with_interval(estimate: Estimate) -> String {
-    match estimate.interval {
-        Some(_) => format!("{} {}", number(estimate.effect), interval(estimate)),
-        None => number(estimate.effect),
+impl fmt::Display for Estimate {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.interval {
+            Some(_) => write!(f, "{} {}", number(self.effect), interval(*self)),
+            None => f.write_str(&number(self.effect)),
+        }
     }
 }

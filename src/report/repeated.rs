@@ -1,47 +1,38 @@
 //! Curves that were measured several times, and their exponents.
+//!
+//! A power law y ∝ xᵃ is a straight line of slope a in the logarithms. Each repetition gets a line
+//! of its own, so the scatter of their slopes gives an interval for a.
 
-use crate::plot::names::distinct;
-use crate::report::statistics::{Line, Sample};
+use super::statistics::{Line, Sample};
+use crate::plot::names::groups;
 
-/// Measurements along an axis, each as (repetition, x, y).
-pub(crate) struct Repeated(Vec<(usize, f64, f64)>);
+/// Each x with its measurements, by rising x. It is collected from triples (repetition, x, y).
+pub(crate) struct Repeated(pub Vec<(f64, Sample)>);
 
 impl FromIterator<(usize, f64, f64)> for Repeated {
     fn from_iter<I: IntoIterator<Item = (usize, f64, f64)>>(points: I) -> Self {
-        Self(points.into_iter().collect())
+        let mut places = groups(points, |point| point.1);
+        places.sort_by(|a, b| a[0].1.total_cmp(&b[0].1));
+        let sample =
+            |at: &Vec<(usize, f64, f64)>| (at[0].1, at.iter().map(|p| (p.0, p.2)).collect());
+        Self(places.iter().map(sample).collect())
     }
 }
 
 impl Repeated {
-    /// Each x with its measurements, by rising x.
-    pub fn samples(&self) -> Vec<(f64, Sample)> {
-        let mut places = distinct(self.0.iter().map(|point| point.1));
-        places.sort_by(f64::total_cmp);
-        let at = |x: f64| self.0.iter().filter(move |p| p.1 == x).map(|p| (p.0, p.2));
-        places.into_iter().map(|x| (x, at(x).collect())).collect()
-    }
-
-    /// Each x with its mean.
+    /// Each x with the arithmetic mean of its measurements.
     pub fn means(&self) -> Vec<(f64, f64)> {
-        let mean = |(x, sample): (f64, Sample)| (x, sample.mean().effect);
-        self.samples().into_iter().map(mean).collect()
+        Vec::from_iter(self.0.iter().map(|(x, sample)| (*x, sample.mean().effect)))
     }
 
-    /// The measurements at the largest x.
-    pub fn last(&self) -> Sample {
-        self.samples().pop().unwrap_or_default().1
-    }
-
-    /// The slope of log y against log x, for each repetition.
-    pub fn exponent(&self) -> Sample {
-        let fit = |repetition: usize| {
-            let own = self.0.iter().filter(|point| point.0 == repetition);
-            (repetition, exponent(own.map(|&(_, x, y)| (x, y))))
+    /// The [`exponent`] of each repetition that was measured at every x.
+    pub fn exponents(&self) -> Sample {
+        let fit = |(repetition, _)| {
+            let points = self.0.iter().map(|(x, ys)| Some((*x, ys.get(repetition)?)));
+            Some((repetition, exponent(points.collect::<Option<Vec<_>>>()?)))
         };
-        distinct(self.0.iter().map(|point| point.0))
-            .into_iter()
-            .map(fit)
-            .collect()
+        let first = self.0.iter().take(1).flat_map(|(_, sample)| sample.iter());
+        first.filter_map(fit).collect()
     }
 }
 

@@ -1,83 +1,72 @@
-//! How an interval becomes a verdict, and the thresholds that the claims are held to.
+//! How an interval becomes a verdict.
 //!
-//! Every rule is a region that the effect should lie in. An interval wholly inside reproduces the
-//! claim, one wholly outside does not, and any other settles nothing.
+//! A rule is a region that the effect should lie in. If the whole interval is inside, the statement
+//! holds. If all of it is outside, the statement fails. Anything else settles nothing.
 
-use std::fmt;
+use super::markdown::NONE;
+use super::statistics::Estimate;
 
-use crate::report::statistics::Estimate;
-
-/// Two quantities are on a par within this factor.
-pub(crate) const PAR: f64 = 1.5;
-/// Densities agree below this total variation. By Pinsker's inequality the paper's final KL,
-/// 1.3 × 10⁻⁴, allows 0.008.
-pub(crate) const AGREEMENT: f64 = 0.01;
-/// Neurons lie off the teacher's if more than this share of Σ|w||θ| does.
-pub(crate) const SHARE_OFF_TEACHER: f64 = 0.1;
-/// Some neurons have positive weight if they carry more than this share of Σ|w||θ|.
-pub(crate) const SHARE_POSITIVE: f64 = 0.01;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Verdict {
-    Reproduced,
-    NotReproduced,
-    Inconclusive,
-    NotComparable,
-}
-
-impl Verdict {
-    pub const ALL: [Self; 4] = [
-        Self::Reproduced,
-        Self::NotReproduced,
-        Self::Inconclusive,
-        Self::NotComparable,
-    ];
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(match self {
-            Self::Reproduced => "reproduced",
-            Self::NotReproduced => "not reproduced",
-            Self::Inconclusive => "inconclusive",
-            Self::NotComparable => "not comparable",
-        })
-    }
-}
-
-/// What a claim says of an effect.
+/// Where a statement says that an effect lies.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Rule {
     Above(f64),
     Below(f64),
     Between(f64, f64),
-    /// Our method differs from the paper's in the very thing claimed.
-    NotComparable,
+    /// The effect is shown, but not judged.
+    None,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Verdict {
+    Holds,
+    Fails,
+    Inconclusive,
+    Unjudged,
 }
 
 impl Rule {
     pub fn judge(self, estimate: Estimate) -> Verdict {
+        // Every comparison with NaN is false, so an effect without an interval is inconclusive.
         let (low, high) = estimate.interval.unwrap_or((f64::NAN, f64::NAN));
         let (inside, outside) = match self {
             Self::Above(floor) => (low > floor, high <= floor),
             Self::Below(ceiling) => (high < ceiling, low >= ceiling),
-            Self::Between(floor, ceiling) => (
-                floor <= low && high <= ceiling,
-                high < floor || ceiling < low,
-            ),
-            Self::NotComparable => return Verdict::NotComparable,
+            Self::Between(from, to) => (from <= low && high <= to, high < from || to < low),
+            Self::None => return Verdict::Unjudged,
         };
         match (inside, outside) {
-            (_, true) => Verdict::NotReproduced,
-            (true, false) => Verdict::Reproduced,
+            (_, true) => Verdict::Fails,
+            (true, false) => Verdict::Holds,
             (false, false) => Verdict::Inconclusive,
+        }
+    }
+}
+
+/// Who made a statement. Only the paper's can be *reproduced*; ours are *supported*.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Whose {
+    Paper,
+    Ours,
+}
+
+impl Verdict {
+    pub fn word(self, whose: Whose) -> &'static str {
+        match (self, whose) {
+            (Self::Holds, Whose::Paper) => "reproduced",
+            (Self::Holds, Whose::Ours) => "supported",
+            (Self::Fails, Whose::Paper) => "not reproduced",
+            (Self::Fails, Whose::Ours) => "not supported",
+            (Self::Inconclusive, _) => "inconclusive",
+            // A claim goes unjudged where our method differs from the paper's in the very thing claimed.
+            (Self::Unjudged, Whose::Paper) => "not comparable",
+            (Self::Unjudged, Whose::Ours) => NONE,
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Verdict::{Inconclusive, NotComparable, NotReproduced, Reproduced};
+    use super::Verdict::{Fails, Holds, Inconclusive, Unjudged};
     use super::*;
 
     #[test]
@@ -97,11 +86,7 @@ mod tests {
                     interval: Some((low, high)),
                 })
             });
-            assert_eq!(
-                verdicts,
-                [Reproduced, NotReproduced, Inconclusive],
-                "{rule:?}"
-            );
+            assert_eq!(verdicts, [Holds, Fails, Inconclusive], "{rule:?}");
             assert_eq!(
                 rule.judge(Estimate {
                     effect: 0.5,
@@ -114,6 +99,6 @@ mod tests {
             effect: 1.0,
             interval: Some((0.9, 1.1)),
         };
-        assert_eq!(Rule::NotComparable.judge(clear), NotComparable);
+        assert_eq!(Rule::None.judge(clear), Unjudged);
     }
 }

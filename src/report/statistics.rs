@@ -1,7 +1,8 @@
 //! Effects with their 95% intervals, and straight-line fits.
 //!
-//! Repetition r of F₁ and of F₂ see the same data, so comparisons take the difference within
-//! each repetition first. Cells with different teachers share nothing, and get Welch's interval.
+//! In each repetition, F1 and F2 train on the same data. Lucky data help both, so a comparison takes
+//! their difference within each repetition first, and the luck cancels. Cells with different data
+//! cannot be paired in this way, and get Welch's interval.
 
 use std::collections::BTreeMap;
 
@@ -11,8 +12,13 @@ use statrs::statistics::Statistics;
 /// The quantile that leaves 2.5% in each tail.
 const UPPER_QUANTILE: f64 = 0.975;
 
+/// The half-width of Student's 95% interval, in standard errors. It is NaN without any degree of freedom.
+pub(crate) fn student_quantile(freedom: f64) -> f64 {
+    StudentsT::new(0.0, 1.0, freedom).map_or(f64::NAN, |law| law.inverse_cdf(UPPER_QUANTILE))
+}
+
 /// One measurement for each repetition, by its number.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Sample(BTreeMap<usize, f64>);
 
 impl FromIterator<(usize, f64)> for Sample {
@@ -22,14 +28,8 @@ impl FromIterator<(usize, f64)> for Sample {
 }
 
 impl Sample {
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = (usize, f64)> {
-        self.0
-            .iter()
-            .map(|(&repetition, &value)| (repetition, value))
+        self.0.iter().map(|(&r, &value)| (r, value))
     }
 
     pub fn get(&self, repetition: usize) -> Option<f64> {
@@ -38,9 +38,7 @@ impl Sample {
 
     /// The natural logarithms.
     pub fn ln(&self) -> Self {
-        self.iter()
-            .map(|(repetition, value)| (repetition, value.ln()))
-            .collect()
+        self.iter().map(|(r, value)| (r, value.ln())).collect()
     }
 
     /// The differences, over the repetitions that both samples have.
@@ -58,11 +56,9 @@ impl Sample {
     /// The mean with Student's interval. A value that is not finite is never dropped: it leaves
     /// the mean without an interval.
     pub fn mean(&self) -> Estimate {
-        let count = self.len() as f64;
+        let count = self.0.len() as f64;
         let effect = self.0.values().mean();
-        let half_width = StudentsT::new(0.0, 1.0, count - 1.0).map_or(f64::NAN, |t| {
-            t.inverse_cdf(UPPER_QUANTILE) * self.sd() / count.sqrt()
-        });
+        let half_width = student_quantile(count - 1.0) * self.sd() / count.sqrt();
         Estimate::new(effect, effect - half_width, effect + half_width)
     }
 }
@@ -81,11 +77,23 @@ pub(crate) struct Estimate {
 }
 
 impl Estimate {
-    fn new(effect: f64, low: f64, high: f64) -> Self {
+    /// An effect with the ends of its interval, which it keeps only if both are finite.
+    pub fn new(effect: f64, low: f64, high: f64) -> Self {
         Self {
             effect,
             interval: (low.is_finite() && high.is_finite()).then_some((low, high)),
         }
+    }
+
+    /// A value that has no sampling error.
+    pub fn exact(effect: f64) -> Self {
+        Self::new(effect, effect, effect)
+    }
+
+    /// The effect and the ends of its interval, for a CSV. What is not finite is left empty.
+    pub fn cells(self) -> [Option<f64>; 3] {
+        let (low, high) = self.interval.unzip();
+        [Some(self.effect), low, high].map(|cell| cell.filter(|value| value.is_finite()))
     }
 
     /// A log ratio as a ratio.
@@ -105,30 +113,28 @@ pub(crate) fn paired_log_ratio(numerator: &Sample, denominator: &Sample) -> Esti
 
 /// The difference of the mean logarithms of two independent samples, with Welch's interval.
 pub(crate) fn unpaired_log_ratio(numerator: &Sample, denominator: &Sample) -> Estimate {
-    let samples = [numerator.ln(), denominator.ln()];
-    let [a, b] = samples
-        .each_ref()
-        .map(|sample| sample.sd().powi(2) / sample.len() as f64);
-    let [free_a, free_b] = samples.each_ref().map(|sample| sample.len() as f64 - 1.0);
-    let law = StudentsT::new(
-        0.0,
-        1.0,
-        (a + b).powi(2) / (a * a / free_a + b * b / free_b),
-    );
-    let half_width = law.map_or(f64::NAN, |t| t.inverse_cdf(UPPER_QUANTILE) * (a + b).sqrt());
-    let effect = samples[0].mean().effect - samples[1].mean().effect;
+    let [(mean_a, a, free_a), (mean_b, b, free_b)] = [numerator, denominator].map(|sample| {
+        let (logs, count) = (sample.ln(), sample.0.len() as f64);
+        (logs.mean().effect, logs.sd().powi(2) / count, count - 1.0)
+    });
+    // a and b are the variances of the two means.
+    let freedom = (a + b).powi(2) / (a * a / free_a + b * b / free_b);
+    let (effect, half_width) = (mean_a - mean_b, student_quantile(freedom) * (a + b).sqrt());
     Estimate::new(effect, effect - half_width, effect + half_width)
 }
 
 /// The log of the ratio of two independent samples' standard deviations, with the F interval.
 pub(crate) fn log_sd_ratio(numerator: &Sample, denominator: &Sample) -> Estimate {
     let effect = (numerator.sd() / denominator.sd()).ln();
-    let law = FisherSnedecor::new(numerator.len() as f64 - 1.0, denominator.len() as f64 - 1.0);
+    let law = FisherSnedecor::new(
+        numerator.0.len() as f64 - 1.0,
+        denominator.0.len() as f64 - 1.0,
+    );
     let end = |p| law.map_or(f64::NAN, |law| effect - law.inverse_cdf(p).ln() / 2.0);
     Estimate::new(effect, end(UPPER_QUANTILE), end(1.0 - UPPER_QUANTILE))
 }
 
-/// The least-squares line y = intercept + slope · x. All is NaN unless there are two different x.
+/// The least-squares line y = intercept + slope · x. With fewer than two different x, it is all NaN.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Line {
     pub slope: f64,

@@ -44,6 +44,7 @@ impl Output {
 }
 
 /// A table that a picture may write, as it is known before any work.
+#[derive(Clone)]
 pub(crate) struct Table {
     pub name: String,
     pub header: &'static str,

@@ -46,6 +46,60 @@ impl XAxis {
     pub(crate) fn of(self, settings: &Settings) -> usize {
         [settings.n, settings.dimension, settings.neurons.into()][self as usize]
     }
+
+    /// Every axis, in the order of the report's columns.
+    pub(crate) const ALL: [Self; 3] = [Self::Dimension, Self::Neurons, Self::N];
+
+    /// Its letter, as in "D = 15".
+    pub(crate) fn symbol(self) -> &'static str {
+        ["n", "D", "m"][self as usize]
+    }
+
+    /// Its name on a picture.
+    pub(crate) fn title(self) -> &'static str {
+        ["training samples n", "dimension D", "neurons m"][self as usize]
+    }
+}
+
+/// Where a row lies in its sweep: everything that tells two cells apart, except their space.
+/// Pictures and the report group, pair and position rows by this alone.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Place<'a> {
+    /// The variant, the teacher and the estimator.
+    names: (&'a str, &'a str, Estimator),
+    /// The position on each [`XAxis`].
+    positions: [f64; 3],
+}
+
+impl<'a> Place<'a> {
+    fn new(names: (&'a str, &'a str, Estimator), counts: [usize; 3]) -> Self {
+        // The only count that can be 0 is m, where that stands for infinite width.
+        let positions = counts.map(|count| {
+            if count == 0 {
+                f64::INFINITY
+            } else {
+                count as f64
+            }
+        });
+        Self { names, positions }
+    }
+
+    /// Its position along an axis. Infinite width lies at ∞.
+    pub fn x(self, axis: XAxis) -> f64 {
+        self.positions[axis as usize]
+    }
+
+    /// The place without its position on one axis: what the points of a curve along it share.
+    pub fn ignoring(mut self, axis: XAxis) -> Self {
+        self.positions[axis as usize] = 0.0;
+        self
+    }
+
+    /// Whether each repetition trains on the same samples here and there.
+    pub fn shares_data_with(self, other: Self) -> bool {
+        let data = |place: Self| (place.names.1, place.ignoring(XAxis::Neurons).positions);
+        data(self) == data(other)
+    }
 }
 
 /// A row of `NAME_runs.csv`: one repetition.
@@ -109,6 +163,13 @@ impl TableRow for RunRow {
         norm,neurons_used,fisher";
 }
 
+impl RunRow {
+    pub(crate) fn place(&self) -> Place<'_> {
+        let names = (&*self.variant, &*self.teacher, self.estimator);
+        Place::new(names, [self.n, self.dimension, self.neurons])
+    }
+}
+
 /// A row of `NAME.csv`: one plotted point.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -148,9 +209,9 @@ impl TableRow for SummaryRow {
 }
 
 impl SummaryRow {
-    /// Its place along an axis.
-    pub(crate) fn x(&self, along: XAxis) -> usize {
-        [self.n, self.dimension, self.neurons][along as usize]
+    pub(crate) fn place(&self) -> Place<'_> {
+        let names = (&*self.variant, &*self.teacher, self.estimator);
+        Place::new(names, [self.n, self.dimension, self.neurons])
     }
 }
 

@@ -3,220 +3,189 @@
 //! At infinite width F2 has a neuron in every direction θ, of weight h(θ) dτ(θ). The picture draws
 //! [`DIRECTIONS`] uniform ones, each of weight h(θ) over their number.
 
-pub(crate) mod verdict;
+mod verdict;
 
-use self::verdict::{DEGREES, DegreeRow, NAME, Row, TABLE};
-use super::common::{NEURON_KL, look, picture, repetitions, results, solved};
+use serde::{Deserialize, Serialize};
+
+use super::common::{NEURON_KL, one_neuron, repetitions, solved};
+use super::{Declaration, Drawn, Study};
 use crate::compute::{Stream, norm};
+use crate::figures::declaration::Found;
+use crate::files::{TableRow, read_any_model};
 use crate::model::Model;
 use crate::plot::names::distinct;
 use crate::plot::{Axis, Look, Panel, Series};
-use crate::report::repeated::Repeated;
-use crate::runner::sweep::Sweep;
-use crate::runner::{
-    Experiment, FigureError, Options, Output, Picture, Store, Table, Tables, Task,
-};
-use crate::sec3_setting::{Energy, Network, Points};
+use crate::report::Repeated;
+use crate::runner::{Experiment, FigureError, Options, Tables};
+use crate::sec3_setting::{Energy, Network, Points, SettingError};
 use crate::sec4_guarantees::harmonics::relu_coefficients;
 use crate::sec4_guarantees::separation::OneNeuron;
 use crate::sec4_guarantees::spectrum::variance_by_degree;
 use crate::sec5_algorithms::Space::{self, F1, F2};
-use crate::sec6_experiments::{RunRow, Teacher};
 
-const RUNS: &str = "neurons_runs.csv";
+pub(super) const STUDY: Study = Study {
+    name: "neurons",
+    subject: "Why F1 adapts: its neurons, and the degrees that it learns",
+    title: "Why F1 adapts",
+    declare,
+    draw,
+    judge: verdict::judge,
+};
+
+const TABLE: &str = "neurons.csv";
+const DEGREES: &str = "neurons_degrees.csv";
 
 const DIRECTIONS: usize = 500;
-/// The other odd degrees are empty in the target and in both spaces.
+/// Odd degrees above 1 are left out: a ReLU has none, so neither has the target nor any student.
 const SHOWN_DEGREES: [usize; 5] = [1, 2, 4, 6, 8];
 /// A variance below this is left off the picture.
 const LEAST_VARIANCE: f64 = 1e-7;
 
-struct Neurons {
-    /// Its direction is the first axis.
-    teacher: Network,
-    directions: Points,
-    trained: Sweep,
+/// A row of `neurons.csv`: one neuron of a student.
+#[derive(Clone, Serialize, Deserialize)]
+struct Row {
+    space: Space,
+    n: usize,
+    repetition: usize,
+    /// The cosine between its direction and the teacher's.
+    cosine: f64,
+    /// Its factor in the energy, for a direction of length 1.
+    weight: f64,
 }
 
-pub(super) fn study(options: &Options) -> Result<Box<dyn Picture>, FigureError> {
-    let (dimension, sizes) = if options.quick {
-        (6, [250, 1000])
-    } else {
-        (10, [1000, 16_000])
+impl TableRow for Row {
+    const HEADER: &str = "space,n,repetition,cosine,weight";
+}
+
+/// A row of `neurons_degrees.csv`: the variance under τ of one degree of a student, and of the target.
+#[derive(Clone, Serialize, Deserialize)]
+struct DegreeRow {
+    space: Space,
+    n: usize,
+    repetition: usize,
+    degree: usize,
+    student: f64,
+    target: f64,
+}
+
+impl TableRow for DegreeRow {
+    const HEADER: &str = "space,n,repetition,degree,student,target";
+}
+
+fn declare(picture: Declaration, options: &Options) -> Result<Declaration, SettingError> {
+    let (dimension, sizes) = match options.quick {
+        true => (6, [250, 1000]),
+        false => (10, [1000, 16_000]),
     };
-    let teacher = OneNeuron::new(dimension, NEURON_KL)?.network();
-    let named = Teacher::from_network(format!("one neuron in {dimension}"), teacher.clone());
-    let variant = solved("solved", named, &sizes, repetitions(options, 4));
-    Ok(Box::new(Neurons {
-        teacher,
-        directions: Points::uniform(
-            DIRECTIONS,
-            dimension,
-            &mut Stream::new(options.seed).child(NAME),
-        ),
-        trained: Experiment::new(NAME, vec![variant]).sweep(options)?,
-    }))
+    let target = OneNeuron::new(dimension, NEURON_KL)?.network();
+    let count = repetitions(options, 4);
+    let variant = solved("solved", one_neuron(dimension)?, &sizes, count);
+    let mut stream = Stream::new(options.seed).child(STUDY.name);
+    let directions = Points::uniform(DIRECTIONS, dimension, &mut stream);
+    Ok(picture
+        .table(TABLE, move |found| neuron_rows(found, &directions))
+        .table(DEGREES, move |found| degree_rows(found, &target))
+        .training(Experiment::new(STUDY.name, vec![variant]).sweep(options)?))
 }
 
-impl Neurons {
-    /// A student's neurons, as (cosine, weight), and its variance in each degree.
-    fn dissect(&self, student: &Model) -> (Vec<(f64, f64)>, Vec<f64>) {
-        match student {
-            Model::Network(network) => {
-                let count = network.neuron_count() as f64;
-                let neurons = network
-                    .terms()
-                    .map(|(w, theta, _)| (theta[0] / norm(theta), w * norm(theta) / count));
-                (
-                    neurons.filter(|neuron| neuron.1 != 0.0).collect(),
-                    variance_by_degree(network, SHOWN_DEGREES[4]),
-                )
-            }
-            Model::Harmonics(series) => {
-                let lambda = |k| {
-                    relu_coefficients(self.teacher.dimension())
-                        .nth(k)
-                        .unwrap_or(0.0)
-                };
-                let weights = series
-                    .filtered(|k| 1.0 / (lambda(k) * DIRECTIONS as f64))
-                    .energies(&self.directions);
-                (
-                    self.directions
-                        .rows()
-                        .map(|theta| theta[0])
-                        .zip(weights)
-                        .collect(),
-                    series.spectrum(),
-                )
-            }
+/// The verdicts need every repetition of F1, and the picture only the first of F2.
+fn neuron_rows(found: &Found, directions: &Points) -> Result<Vec<Row>, FigureError> {
+    let (runs, mut rows) = (found.runs.iter(), Vec::new());
+    for run in runs.filter(|run| run.space == F1 || run.repetition == 0) {
+        let student = read_any_model(found.store.out.join(&run.record))?;
+        let row = |(cosine, weight)| Row {
+            space: run.space,
+            n: run.n,
+            repetition: run.repetition,
+            cosine,
+            weight,
+        };
+        rows.extend(neurons(&student, directions).into_iter().map(row));
+    }
+    Ok(rows)
+}
+
+/// A student's neurons as (cosine, weight). The teacher's direction is the first axis.
+fn neurons(student: &Model, directions: &Points) -> Vec<(f64, f64)> {
+    match student {
+        Model::Network(network) => {
+            let (count, terms) = (network.neuron_count() as f64, network.terms());
+            let all = terms.map(|(w, theta, _)| (theta[0] / norm(theta), w * norm(theta) / count));
+            all.filter(|neuron| neuron.1 != 0.0).collect()
+        }
+        Model::Harmonics(series) => {
+            // The ReLU multiplies degree k of h by λₖ, so dividing the energy's by λₖ gives h back.
+            let lambda = |k| relu_coefficients(series.dimension()).nth(k).unwrap_or(0.0);
+            let weights = series.filtered(|k| 1.0 / (lambda(k) * DIRECTIONS as f64));
+            let cosines = directions.rows().map(|theta| theta[0]);
+            cosines.zip(weights.energies(directions)).collect()
+        }
+        _ => unreachable!("a sweep trains networks and series"),
+    }
+}
+
+fn degree_rows(found: &Found, target: &Network) -> Result<Vec<DegreeRow>, FigureError> {
+    let (target, mut rows) = (variance_by_degree(target, SHOWN_DEGREES[4]), Vec::new());
+    for run in &found.runs {
+        let student = match read_any_model(found.store.out.join(&run.record))? {
+            Model::Network(network) => variance_by_degree(&network, SHOWN_DEGREES[4]),
+            Model::Harmonics(series) => series.spectrum(),
             _ => unreachable!("a sweep trains networks and series"),
-        }
+        };
+        rows.extend(SHOWN_DEGREES.map(|degree| DegreeRow {
+            space: run.space,
+            n: run.n,
+            repetition: run.repetition,
+            degree,
+            student: student.get(degree).copied().unwrap_or(0.0),
+            target: target[degree],
+        }));
     }
+    Ok(rows)
 }
 
-impl Picture for Neurons {
-    fn name(&self) -> String {
-        NAME.into()
+fn draw(tables: &Tables) -> Drawn {
+    let (rows, degrees): (Vec<Row>, Vec<DegreeRow>) = (tables.read(TABLE)?, tables.read(DEGREES)?);
+    let mut panels = Vec::new();
+    for n in distinct(rows.iter().map(|row| row.n)) {
+        panels.extend([F1, F2].map(|space| weights(&rows, space, n)));
+        panels.push(spectra(&degrees, n));
     }
-
-    fn tables(&self) -> Vec<Table> {
-        vec![
-            Table::of::<Row>(TABLE),
-            Table::of::<DegreeRow>(DEGREES),
-            Table::of::<RunRow>(RUNS),
-        ]
-    }
-
-    fn tasks(&self) -> Vec<&dyn Task> {
-        self.trained.tasks()
-    }
-
-    fn tabulate(&self, store: Store) -> Result<Vec<Output>, FigureError> {
-        let runs = results(&self.trained, store)?.run_rows();
-        let target = variance_by_degree(&self.teacher, SHOWN_DEGREES[4]);
-        let (mut rows, mut degrees) = (Vec::new(), Vec::new());
-        for run in &runs {
-            let (space, n, repetition) = (run.space, run.n, run.repetition);
-            let (neurons, variances) =
-                self.dissect(&crate::files::read_any_model(store.out.join(&run.record))?);
-            // The verdicts need all of F1's repetitions, and the picture only the first.
-            if space == F1 || repetition == 0 {
-                rows.extend(neurons.into_iter().map(|(cosine, weight)| Row {
-                    space,
-                    n,
-                    repetition,
-                    cosine,
-                    weight,
-                }));
-            }
-            degrees.extend(SHOWN_DEGREES.map(|degree| DegreeRow {
-                space,
-                n,
-                repetition,
-                degree,
-                student: variances.get(degree).copied().unwrap_or(0.0),
-                target: target[degree],
-            }));
-        }
-        Ok(vec![
-            Output::table(TABLE, rows),
-            Output::table(DEGREES, degrees),
-            Output::table(RUNS, runs),
-        ])
-    }
-
-    fn draw(&self, tables: &Tables) -> Result<Vec<Output>, FigureError> {
-        let (rows, degrees): (Vec<Row>, Vec<DegreeRow>) =
-            (tables.read(TABLE)?, tables.read(DEGREES)?);
-        let sizes = distinct(rows.iter().map(|row| row.n)).into_iter();
-        let panels = sizes.flat_map(|n| {
-            [
-                weights(&rows, F1, n),
-                weights(&rows, F2, n),
-                spectra(&degrees, n),
-            ]
-        });
-        let footnote = format!(
-            "The teacher is one neuron, at a KL of {NEURON_KL} from τ. Neurons are those of the first repetition; F2 has infinitely many, of \
+    let footnote = format!(
+        "The teacher is one neuron, at a KL of {NEURON_KL} from τ. Neurons are those of the first repetition; F2 has infinitely many, of \
              which {DIRECTIONS} are drawn. Variances are means over the repetitions, and a degree that a student lacks has no point."
-        );
-        picture(NAME, "Why F1 adapts", &footnote, panels.collect(), tables)
-    }
+    );
+    Ok((panels, footnote))
 }
 
 fn weights(rows: &[Row], space: Space, n: usize) -> Panel {
-    let drawn = || {
-        rows.iter()
-            .filter(|row| (row.space, row.repetition) == (space, 0))
+    let drawn = (rows.iter()).filter(|row| (row.space, row.repetition) == (space, 0));
+    let x = Axis::linear("cosine to the teacher").including([-1.0, 1.0]);
+    let y = Axis::linear("weight").including(drawn.clone().map(|row| row.weight).chain([0.0]));
+    let look = match space {
+        F1 => Look::F1.markers_only(),
+        F2 => Look::F2.scatter(),
     };
-    let points = drawn()
-        .filter(|row| row.n == n)
-        .map(|row| (row.cosine, row.weight));
-    let look = if space == F1 {
-        look(space).markers_only()
-    } else {
-        look(space).scatter()
-    };
-    Panel {
-        heading: format!("The neurons of {space:?}, n = {n}"),
-        x: Axis::linear("cosine to the teacher").including([-1.0, 1.0]),
-        y: Axis::linear("weight").including(drawn().map(|row| row.weight).chain([0.0])),
-        series: vec![Series::new("a neuron", look, points)],
-        ..Panel::default()
-    }
+    let own = drawn.filter(|row| row.n == n);
+    let dots = Series::new("a neuron", look, own.map(|row| (row.cosine, row.weight)));
+    let heading = format!("The neurons of {space:?}, n = {n}");
+    Panel::new(heading, x, y, vec![dots])
 }
 
 fn spectra(degrees: &[DegreeRow], n: usize) -> Panel {
-    let means = |space: Space, variance: fn(&DegreeRow) -> f64| {
-        let own = degrees
-            .iter()
-            .filter(|row| (row.space, row.n) == (space, n));
-        let measured: Repeated = own
-            .map(|row| (row.repetition, row.degree as f64, variance(row)))
-            .collect();
-        measured
-            .means()
-            .into_iter()
-            .filter(|point| point.1 > LEAST_VARIANCE)
+    let series = |label: &str, look, space: Space, variance: fn(&DegreeRow) -> f64| {
+        let own = degrees.iter().filter(|at| (at.space, at.n) == (space, n));
+        let points = own.map(|row| (row.repetition, row.degree as f64, variance(row)));
+        let means = Repeated::from_iter(points).means().into_iter();
+        Series::new(label, look, means.filter(|point| point.1 > LEAST_VARIANCE))
     };
-    let students = [F1, F2].map(|space| {
-        Series::new(
-            format!("{space:?}"),
-            look(space),
-            means(space, |row| row.student),
-        )
-    });
-    let target = Series::new("target", Look::PREDICTION, means(F1, |row| row.target));
-    let shown = degrees
-        .iter()
-        .map(|row| row.student)
-        .filter(|&variance| variance > LEAST_VARIANCE);
-    Panel {
-        heading: format!("The energy by degree, n = {n}"),
-        x: Axis::linear("harmonic degree").ticks_at(SHOWN_DEGREES.map(|degree| degree as f64)),
-        y: Axis::log("variance under τ").including(shown),
-        series: [target].into_iter().chain(students).collect(),
-        ..Panel::default()
-    }
+    let series = vec![
+        series("target", Look::PREDICTION, F1, |row| row.target),
+        series("F1", Look::F1, F1, |row| row.student),
+        series("F2", Look::F2, F2, |row| row.student),
+    ];
+    let variances = degrees.iter().map(|row| row.student);
+    let x = Axis::linear("harmonic degree").ticks_at(SHOWN_DEGREES.map(|degree| degree as f64));
+    let y = Axis::log("variance under τ").including(variances.filter(|&v| v > LEAST_VARIANCE));
+    Panel::new(format!("The energy by degree, n = {n}"), x, y, series)
 }

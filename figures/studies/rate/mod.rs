@@ -2,198 +2,169 @@
 //!
 //! The targets are those of [`crate::sec4_guarantees::ridge_targets`].
 
-pub(crate) mod verdict;
+mod verdict;
 
-use self::verdict::{
-    CHAIN, NAME, RING, RUNS, WAVE, WITH_BIASES, along_the_chain, curve, directions,
-    guaranteed_slope, targets,
-};
-use super::common::{RIDGE_KL, look, mean_curve, picture, repetitions, results, solved, together};
-use crate::plot::names::distinct;
+use super::common::{RIDGE_KL, look, mean_curve, repetitions, solved, together};
+use super::{Declaration, Drawn, Study};
 use crate::plot::text::decimal;
 use crate::plot::{Axis, Look, Panel, Series};
-use crate::report::repeated::Repeated;
-use crate::report::slopes::{SlopeRow, slope_rows};
-use crate::runner::sweep::Sweep;
-use crate::runner::{FigureError, Options, Output, Picture, Store, Table, Tables, Task, Variant};
+use crate::report::{Repeated, Runs};
+use crate::runner::{Options, Tables, Variant};
 use crate::sec3_setting::SettingError;
 use crate::sec4_guarantees::ridge_targets::RidgeTarget;
-use crate::sec5_algorithms::Estimator;
-use crate::sec5_algorithms::Space::{self, F1, F2};
-use crate::sec6_experiments::{RunRow, SummaryRow, Teacher};
+use crate::sec5_algorithms::Estimator::Mle;
+use crate::sec5_algorithms::Space::{F1, F2};
+use crate::sec6_experiments::{RunRow, Teacher, XAxis};
 
-const TABLE: &str = "rate.csv";
-const SLOPES: &str = "rate_slopes.csv";
+pub(super) const STUDY: Study = Study {
+    name: "rate",
+    subject: "Corollary 1: the KL against n, on targets that are no networks",
+    title: "The rate of Corollary 1",
+    declare,
+    draw,
+    judge: verdict::judge,
+};
 
+const RUNS: &str = "rate_runs.csv";
+
+/// The label of the variant that Corollary 1 is about.
+pub(super) const WITH_BIASES: &str = "solved, with biases";
 const WITHOUT_BIASES: &str = "solved, no biases";
 const BY_DESCENT: &str = "Algorithm 1";
+
+const WAVE: &str = "wave";
+const RING: &str = "ring";
+/// A chain's name is this, followed by its number J of potentials.
+const CHAIN: &str = "chain of ";
+
 /// The dimension of `examples/ridge_target.rs`.
 const EXAMPLE: usize = 8;
-/// The chains have room for 8 potentials of this strength, each worth a KL of about 0.09.
+/// This dimension has room for a chain of 8 potentials.
 const CHAIN_DIMENSION: usize = 10;
+/// At this strength, each potential adds about 0.09 to the KL from τ.
 const CHAIN_STRENGTH: f64 = 0.7;
-/// The chain that is trained at every n.
-const DRAWN_CHAIN: usize = 4;
+/// The chain of this length is trained at every n, and the others at the middle one only.
+const DRAWN: usize = 4;
 
-const REPETITIONS: usize = 4;
-
-struct Rate(Sweep);
-
-pub(super) fn study(options: &Options) -> Result<Box<dyn Picture>, FigureError> {
-    let (dimensions, sizes, chains): (&[usize], [usize; 3], &[usize]) = match options.quick {
-        true => (&[4, 6, EXAMPLE], [100, 300, 900], &[1, 2, DRAWN_CHAIN]),
-        false => (
-            &[EXAMPLE, 16, 32],
-            [500, 2000, 8000],
-            &[1, 2, DRAWN_CHAIN, 8],
-        ),
+fn declare(picture: Declaration, options: &Options) -> Result<Declaration, SettingError> {
+    let (dimensions, sizes, chains): (_, _, &[usize]) = match options.quick {
+        true => ([4, 6, EXAMPLE], [100, 300, 900], &[1, 2, DRAWN]),
+        false => ([EXAMPLE, 16, 32], [500, 2000, 8000], &[1, 2, DRAWN, 8]),
     };
-    let repetitions = repetitions(options, REPETITIONS);
-    let variant = |name: &str, target: RidgeTarget, sizes: &[usize], biases: bool| {
-        let label = if biases { WITH_BIASES } else { WITHOUT_BIASES };
-        let mut variant = solved(
-            label,
-            Teacher::from_energy(name, target),
-            sizes,
-            repetitions,
-        );
-        variant.training.biases = Some(biases);
-        variant
+    let (repetitions, mut variants) = (repetitions(options, 4), Vec::new());
+    let mut add = |label: &str, name: &str, target: RidgeTarget, sizes: &[usize]| {
+        let teacher = Teacher::from_energy(name, target);
+        let mut variant = solved(label, teacher, sizes, repetitions);
+        variant.training.biases = Some(label == WITH_BIASES);
+        variants.push(variant);
     };
-    let variants = || {
-        let mut variants = Vec::new();
-        for &dimension in dimensions {
-            variants.push(variant(
-                WAVE,
-                RidgeTarget::wave(dimension, RIDGE_KL)?,
-                &sizes,
-                true,
-            ));
-        }
-        for &dimension in dimensions {
-            variants.push(variant(
-                RING,
-                RidgeTarget::ring(dimension, RIDGE_KL)?,
-                &sizes,
-                true,
-            ));
-        }
-        for &potentials in chains {
-            let chain = RidgeTarget::chain(CHAIN_DIMENSION, potentials, CHAIN_STRENGTH)?;
-            let sizes = if potentials == DRAWN_CHAIN {
-                &sizes
-            } else {
-                &sizes[1..2]
-            };
-            variants.push(variant(&format!("{CHAIN}{potentials}"), chain, sizes, true));
-        }
-        // The example's ring without biases: solved, and at the largest n by the example's own recipe.
-        let ring = RidgeTarget::ring(EXAMPLE, RIDGE_KL)?;
-        let teacher = Teacher::from_energy(RING, ring);
-        let mut descent =
-            Variant::new(BY_DESCENT, teacher, sizes[2..].into(), vec![Estimator::Mle])
-                .as_in_the_paper();
-        descent.repetitions = repetitions;
-        variants.extend([variant(RING, ring, &sizes, false), descent]);
-        Ok::<_, SettingError>(variants)
-    };
-    Ok(Box::new(Rate(together(NAME, variants()?, options)?)))
+    for d in dimensions {
+        add(WITH_BIASES, WAVE, RidgeTarget::wave(d, RIDGE_KL)?, &sizes);
+    }
+    for d in dimensions {
+        add(WITH_BIASES, RING, RidgeTarget::ring(d, RIDGE_KL)?, &sizes);
+    }
+    for &j in chains {
+        let chain = RidgeTarget::chain(CHAIN_DIMENSION, j, CHAIN_STRENGTH)?;
+        let sizes = if j == DRAWN { &sizes } else { &sizes[1..2] };
+        add(WITH_BIASES, &format!("{CHAIN}{j}"), chain, sizes);
+    }
+    // The example's ring without biases: solved, and at the largest n by the example's own recipe.
+    let ring = RidgeTarget::ring(EXAMPLE, RIDGE_KL)?;
+    add(WITHOUT_BIASES, RING, ring, &sizes);
+    let teacher = Teacher::from_energy(RING, ring);
+    let mut descent = Variant::new(BY_DESCENT, teacher, sizes[2..].into(), vec![Mle]);
+    descent.repetitions = repetitions;
+    variants.push(descent.as_in_the_paper());
+    Ok(picture.training_curves(together(STUDY.name, variants, options)?))
 }
 
-impl Picture for Rate {
-    fn name(&self) -> String {
-        NAME.into()
-    }
+/// The runs with biases, for each teacher and dimension that was trained at more than one n.
+fn targets<'a>(runs: &Runs<'a>) -> Vec<Runs<'a>> {
+    let with_biases = runs.only(|run| run.variant == WITH_BIASES);
+    let mut targets = with_biases.split(|run| (&run.teacher, run.dimension));
+    targets.retain(|target| target.split(|run| run.n).len() > 1);
+    targets
+}
 
-    fn tables(&self) -> Vec<Table> {
-        vec![
-            Table::of::<SummaryRow>(TABLE),
-            Table::of::<SlopeRow>(SLOPES),
-            Table::of::<RunRow>(RUNS),
-        ]
-    }
+/// The name of a run's target, and the slope −1/(k+3) that Corollary 1 guarantees for it. As in
+/// Assumption 1, k is the number of directions that each of its terms depends on.
+fn guarantee(run: &RunRow) -> (String, f64) {
+    let k = if run.teacher == RING { 2.0 } else { 1.0 };
+    let name = format!("{}, k = {k}, D = {}", run.teacher, run.dimension);
+    (name, -1.0 / (k + 3.0))
+}
 
-    fn tasks(&self) -> Vec<&dyn Task> {
-        self.0.tasks()
-    }
+/// The test KL against n, in F1 and in F2.
+fn learning_curves(target: &Runs) -> [Repeated; 2] {
+    target.spaces().map(|curve| curve.kl_along(XAxis::N))
+}
 
-    fn tabulate(&self, store: Store) -> Result<Vec<Output>, FigureError> {
-        let results = results(&self.0, store)?;
-        let runs = results.run_rows();
-        Ok(vec![
-            Output::table(TABLE, results.summary_rows()),
-            Output::table(SLOPES, slope_rows(&runs)),
-            Output::table(RUNS, runs),
-        ])
-    }
+/// The n at which every chain was trained, and the test KL against J there, in F1 and in F2.
+fn along_the_chain(runs: &Runs) -> (usize, [Repeated; 2]) {
+    let potentials = |run: &RunRow| run.teacher.strip_prefix(CHAIN)?.parse::<f64>().ok();
+    let shortest = runs.iter().find(|run| potentials(run) == Some(1.0));
+    let n = shortest.map_or(0, |run| run.n);
+    let point = |run: &RunRow| Some((run.repetition, potentials(run)?, run.kl));
+    let spaces = runs.only(|run| run.n == n).spaces();
+    (n, spaces.map(|own| own.iter().filter_map(point).collect()))
+}
 
-    fn draw(&self, tables: &Tables) -> Result<Vec<Output>, FigureError> {
-        let runs: Vec<RunRow> = tables.read(RUNS)?;
-        let learning = |variant: &str, target @ (teacher, dimension): (&str, usize)| {
-            let curves = [F1, F2].map(|space| (space, curve(&runs, variant, target, space)));
-            let same_teacher = runs.iter().filter(|run| run.teacher == teacher);
-            Panel {
-                heading: format!("{teacher}, k = {}, D = {dimension}", directions(teacher)),
-                subheading: variant.into(),
-                x: Axis::log("samples n").ticks_at(distinct(runs.iter().map(|run| run.n as f64))),
-                y: Axis::log("test KL").including(same_teacher.map(|run| run.kl)),
-                series: with_slopes(&curves, guaranteed_slope(teacher)),
-            }
-        };
-        let mut panels = Vec::from_iter(
-            targets(&runs)
-                .into_iter()
-                .map(|target| learning(WITH_BIASES, target)),
-        );
-        let chain = [F1, F2].map(|space| (space, along_the_chain(&runs, space).1));
-        panels.push(Panel {
-            heading: format!("chains, n = {}", along_the_chain(&runs, F1).0),
-            subheading: WITH_BIASES.into(),
-            x: Axis::log("local potentials J")
-                .ticks_at(chain[0].1.means().into_iter().map(|point| point.0)),
-            y: Axis::log("test KL"),
-            series: with_slopes(&chain, 1.0),
-        });
-        let mut example = learning(WITHOUT_BIASES, (RING, EXAMPLE));
-        // The corollary is about networks with biases.
+fn draw(tables: &Tables) -> Drawn {
+    let rows = tables.read(RUNS)?;
+    let runs = Runs::new(&rows);
+    let learning = |target: &Runs| {
+        let (run, (heading, guaranteed)) = (target.head(), guarantee(target.head()));
+        let same_teacher = runs.iter().filter(|other| other.teacher == run.teacher);
+        Panel {
+            heading,
+            subheading: run.variant.clone(),
+            x: Axis::log("samples n").ticks_at(runs.iter().map(|run| run.n as f64)),
+            y: Axis::log("test KL").including(same_teacher.map(|run| run.kl)),
+            series: with_slopes(&learning_curves(target), guaranteed),
+        }
+    };
+    let mut panels = Vec::from_iter(targets(&runs).iter().map(learning));
+    let (n, chains) = along_the_chain(&runs);
+    panels.push(Panel {
+        heading: format!("chains, n = {n}"),
+        subheading: WITH_BIASES.into(),
+        x: Axis::log("local potentials J").ticks_at(chains[0].0.iter().map(|point| point.0)),
+        y: Axis::log("test KL"),
+        series: with_slopes(&chains, 1.0),
+    });
+    let without_biases = runs.only(|run| run.variant == WITHOUT_BIASES);
+    if !without_biases.is_empty() {
+        let mut example = learning(&without_biases);
+        // The corollary is about networks with biases, so its line goes.
         example.series.pop();
-        example.series.extend([F1, F2].map(|space| {
-            let means = curve(&runs, BY_DESCENT, (RING, EXAMPLE), space).means();
-            Series::new(
-                format!("{space:?} by {BY_DESCENT}"),
-                look(space).variant(1).markers_only(),
-                means,
-            )
-        }));
+        let by_descent = learning_curves(&runs.only(|run| run.variant == BY_DESCENT));
+        for (space, curve) in [F1, F2].into_iter().zip(by_descent) {
+            let label = format!("{space:?} by {BY_DESCENT}");
+            let look = look(space).variant(1).markers_only();
+            example.series.push(Series::new(label, look, curve.means()));
+        }
         panels.push(example);
-        let footnote = format!(
-            "Maximum likelihood at infinite width, with λ chosen by validation. The wave and the ring lie at a KL of {RIDGE_KL} from τ in every D. \
-             Bands are one standard deviation, and brackets 95% intervals. Corollary 1 gives a slope only: its line starts at F1's first point."
-        );
-        picture(NAME, "The rate of Corollary 1", &footnote, panels, tables)
     }
+    let footnote = format!(
+        "Maximum likelihood at infinite width, with λ chosen by validation. The wave and the ring lie at a KL of {RIDGE_KL} from τ in every D. \
+             Bands are one standard deviation, and brackets 95% intervals. Corollary 1 gives a slope only: its line starts at F1's first point."
+    );
+    Ok((panels, footnote))
 }
 
-/// Each space's curve with its slope, and a line of the guaranteed slope from F1's first point.
-fn with_slopes(curves: &[(Space, Repeated); 2], guaranteed: f64) -> Vec<Series> {
-    let labelled = |(space, measured): &(Space, Repeated)| {
-        let slope = measured.exponent().mean();
+/// The curves of F1 and F2 with their slopes, and a line of the guaranteed slope from F1's first point.
+fn with_slopes(curves: &[Repeated; 2], guaranteed: f64) -> Vec<Series> {
+    let labelled = [F1, F2].into_iter().zip(curves).map(|(space, measured)| {
+        let slope = measured.exponents().mean();
         let ends = |(low, high)| format!(" [{}, {}]", decimal(low, 2), decimal(high, 2));
-        let label = format!(
-            "{space:?}: {}{}",
-            decimal(slope.effect, 2),
-            slope.interval.map(ends).unwrap_or_default()
-        );
-        mean_curve(label, look(*space), measured)
-    };
-    let means = curves[0].1.means();
-    let line = means
-        .iter()
-        .map(|&(x, _)| (x, means[0].1 * (x / means[0].0).powf(guaranteed)));
-    let bound = Series::new(
-        format!("Corollary 1: {}", decimal(guaranteed, 2)),
-        Look::PREDICTION,
-        line,
-    );
-    curves.iter().map(labelled).chain([bound]).collect()
+        let ends = slope.interval.map(ends).unwrap_or_default();
+        let label = format!("{space:?}: {}{ends}", decimal(slope.effect, 2));
+        mean_curve(label, look(space), measured)
+    });
+    let means = curves[0].means();
+    let line = (means.iter()).map(|&(x, _)| (x, means[0].1 * (x / means[0].0).powf(guaranteed)));
+    let label = format!("Corollary 1: {}", decimal(guaranteed, 2));
+    let bound = Series::new(label, Look::PREDICTION, line);
+    labelled.chain([bound]).collect()
 }

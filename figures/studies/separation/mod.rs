@@ -2,102 +2,56 @@
 //!
 //! The argument is in [`crate::sec4_guarantees::separation`].
 
-pub(crate) mod verdict;
+mod verdict;
 
 use serde::{Deserialize, Serialize};
 
-use self::verdict::{LEVELS, NAME, RUNS, Row, TABLE, crossing, learning_curve, radius_needed};
-use super::common::{NEURON_KL, look, picture, repetitions, results, solved};
+use super::common::{NEURON_KL, look, one_neuron, repetitions, solved};
+use super::{Declaration, Drawn, Study};
+use crate::figures::declaration::Found;
 use crate::files::TableRow;
-use crate::plot::names::distinct;
 use crate::plot::{Axis, Look, Panel, Series};
-use crate::report::repeated::exponent;
-use crate::runner::sweep::Sweep;
-use crate::runner::{
-    Computation, Experiment, FigureError, Options, Output, Picture, Store, Table, Tables, Task,
-};
+use crate::report::{Runs, exponent};
+use crate::runner::{Computation, Experiment, FigureError, Options, Tables};
 use crate::sec3_setting::SettingError;
 use crate::sec4_guarantees::predictions::{F2Prediction, f1_kl};
 use crate::sec4_guarantees::separation::OneNeuron;
 use crate::sec5_algorithms::Space::{self, F1, F2};
-use crate::sec6_experiments::{RunRow, Teacher};
+use crate::sec6_experiments::XAxis;
 
+pub(super) const STUDY: Study = Study {
+    name: "separation",
+    subject: "The radius and the samples that F2 needs for one neuron",
+    title: "F1 and F2 are separated in KL",
+    declare,
+    draw,
+    judge: verdict::judge,
+};
+
+const TABLE: &str = "separation.csv";
 const SAMPLES: &str = "separation_samples.csv";
 
 const DIMENSIONS: [usize; 8] = [6, 10, 15, 25, 50, 100, 200, 500];
 /// R/w runs from 1 to 10⁴, with this many steps to a decade.
 const STEPS: u32 = 8;
-/// The KLs for which the samples are counted: all levels but the first, which a few dozen reach.
+/// The least KL falls with the radius like a staircase, a step for each harmonic degree. The radius
+/// is reported at these KLs, one on each of the first three steps.
+const LEVELS: [f64; 3] = [0.15, 0.05, 0.02];
+/// The KLs for which the samples are counted. A few dozen samples reach the first level, so it is left out.
 const SAMPLED_LEVELS: [f64; 2] = [LEVELS[1], LEVELS[2]];
 
-struct Separation {
-    curves: Vec<Curve>,
-    trained: Sweep,
-}
-
-pub(super) fn study(options: &Options) -> Result<Box<dyn Picture>, FigureError> {
-    let (dimensions, sizes): (&[usize], &[usize]) = match options.quick {
-        true => (&[6], &[60, 250, 1000]),
-        false => (&[6, 10, 15], &[60, 250, 1000, 4000]),
-    };
-    let variant = |&dimension: &usize| {
-        let network = OneNeuron::new(dimension, NEURON_KL)?.network();
-        let teacher = Teacher::from_network(format!("one neuron in {dimension}"), network);
-        Ok(solved("solved", teacher, sizes, repetitions(options, 4)))
-    };
-    let variants = dimensions
-        .iter()
-        .map(variant)
-        .collect::<Result<_, SettingError>>()?;
-    Ok(Box::new(Separation {
-        curves: DIMENSIONS
-            .map(|dimension| Curve {
-                dimension,
-                kl_from_uniform: NEURON_KL,
-                steps: STEPS,
-            })
-            .into(),
-        trained: Experiment::new(NAME, variants).sweep(options)?,
-    }))
-}
-
-/// What the theory says of one dimension.
-#[derive(Serialize)]
-struct Curve {
+/// A row of `separation.csv`.
+#[derive(Clone, Serialize, Deserialize)]
+struct Row {
     dimension: usize,
-    kl_from_uniform: f64,
-    steps: u32,
+    /// R/w.
+    ratio: f64,
+    least_kl: f64,
+    lower_bound: f64,
 }
 
-impl Computation for Curve {
-    const FOLDER: &str = NAME;
-    /// The least KL against R/w, and the predicted KL against n in F1 and in F2.
-    type Outcome = (Vec<Row>, [Vec<(f64, f64)>; 2]);
-
-    fn cost(&self) -> f64 {
-        1e8 * f64::from(self.steps)
-    }
-
-    fn compute(&self) -> Result<Self::Outcome, SettingError> {
-        let ratio = |step| 10f64.powf(f64::from(step) / f64::from(self.steps));
-        let ratios = Vec::from_iter((0..=4 * self.steps).map(ratio));
-        let target = OneNeuron::new(self.dimension, self.kl_from_uniform)?;
-        let rows = target
-            .least_kl_in_f2(&ratios)?
-            .into_iter()
-            .map(|found| Row {
-                dimension: self.dimension,
-                ratio: found.ratio,
-                least_kl: found.least_kl,
-                lower_bound: found.lower_bound,
-            });
-        let in_f2 = F2Prediction::new(&target.network()).expect("the target has no bias");
-        let predicted = [
-            predicted_curve(|n| f1_kl(1, self.dimension, n)),
-            predicted_curve(|n| in_f2.kl(n)),
-        ];
-        Ok((rows.collect(), predicted))
-    }
+impl TableRow for Row {
+    const HEADER: &str = "dimension,ratio,least_kl,lower_bound";
 }
 
 /// A row of `separation_samples.csv`: the n at which a space reaches a KL.
@@ -115,6 +69,64 @@ impl TableRow for Samples {
     const HEADER: &str = "space,kl,dimension,predicted,measured";
 }
 
+fn declare(picture: Declaration, options: &Options) -> Result<Declaration, SettingError> {
+    let (dimensions, sizes): (&[usize], &[usize]) = match options.quick {
+        true => (&[6], &[60, 250, 1000]),
+        false => (&[6, 10, 15], &[60, 250, 1000, 4000]),
+    };
+    let (count, mut variants) = (repetitions(options, 4), Vec::new());
+    for &dimension in dimensions {
+        variants.push(solved("solved", one_neuron(dimension)?, sizes, count));
+    }
+    let curves = DIMENSIONS.map(|dimension| Curve {
+        dimension,
+        kl_from_uniform: NEURON_KL,
+        steps: STEPS,
+    });
+    Ok(picture
+        .computing(&curves)
+        .table(TABLE, move |found| least_kls(&curves, found))
+        .table(SAMPLES, move |found| samples(&curves, found))
+        .training(Experiment::new(STUDY.name, variants).sweep(options)?))
+}
+
+/// The computation of what the theory says in one dimension.
+#[derive(Clone, Copy, Serialize)]
+struct Curve {
+    dimension: usize,
+    kl_from_uniform: f64,
+    steps: u32,
+}
+
+impl Computation for Curve {
+    const FOLDER: &str = STUDY.name;
+    /// The least KL against R/w, and the predicted KL against n in F1 and in F2.
+    type Outcome = (Vec<Row>, [Vec<(f64, f64)>; 2]);
+
+    fn cost(&self) -> f64 {
+        1e8 * f64::from(self.steps)
+    }
+
+    fn compute(&self) -> Result<Self::Outcome, SettingError> {
+        let ratio = |step| 10f64.powf(f64::from(step) / f64::from(self.steps));
+        let ratios = Vec::from_iter((0..=4 * self.steps).map(ratio));
+        let target = OneNeuron::new(self.dimension, self.kl_from_uniform)?;
+        let least = target.least_kl_in_f2(&ratios)?;
+        let rows = least.into_iter().map(|found| Row {
+            dimension: self.dimension,
+            ratio: found.ratio,
+            least_kl: found.least_kl,
+            lower_bound: found.lower_bound,
+        });
+        let in_f2 = F2Prediction::new(&target.network()).expect("the target has no bias");
+        let predicted = [
+            predicted_curve(|n| f1_kl(1, self.dimension, n)),
+            predicted_curve(|n| in_f2.kl(n)),
+        ];
+        Ok((rows.collect(), predicted))
+    }
+}
+
 /// A predicted KL against n, from n = 10 until it is below every level, or n is 10⁹.
 fn predicted_curve(kl: impl Fn(usize) -> f64) -> Vec<(f64, f64)> {
     let mut curve = Vec::new();
@@ -127,70 +139,60 @@ fn predicted_curve(kl: impl Fn(usize) -> f64) -> Vec<(f64, f64)> {
     curve
 }
 
-impl Picture for Separation {
-    fn name(&self) -> String {
-        NAME.into()
+fn least_kls(curves: &[Curve], found: &Found) -> Result<Vec<Row>, FigureError> {
+    let mut rows = Vec::new();
+    for curve in curves {
+        rows.extend(curve.stored(found.store)?.0);
     }
+    Ok(rows)
+}
 
-    fn tables(&self) -> Vec<Table> {
-        vec![
-            Table::of::<Row>(TABLE),
-            Table::of::<Samples>(SAMPLES),
-            Table::of::<RunRow>(RUNS),
-        ]
-    }
-
-    fn tasks(&self) -> Vec<&dyn Task> {
-        let curves = self.curves.iter().map(|curve| curve as &dyn Task);
-        curves.chain(self.trained.tasks()).collect()
-    }
-
-    fn tabulate(&self, store: Store) -> Result<Vec<Output>, FigureError> {
-        let results = results(&self.trained, store)?;
-        let (runs, mut rows, mut samples) = (results.run_rows(), Vec::new(), Vec::new());
-        for curve in &self.curves {
-            let (dimension, (brackets, predictions)) = (curve.dimension, curve.stored(store)?);
-            rows.extend(brackets);
-            for (space, predicted) in [F1, F2].into_iter().zip(predictions) {
-                let measured = learning_curve(&runs, dimension, space).means();
-                samples.extend(SAMPLED_LEVELS.map(|kl| Samples {
-                    space,
-                    kl,
-                    dimension,
-                    predicted: crossing(&predicted, kl),
-                    measured: crossing(&measured, kl),
-                }));
-            }
+fn samples(curves: &[Curve], found: &Found) -> Result<Vec<Samples>, FigureError> {
+    let (runs, mut rows) = (Runs::new(&found.runs), Vec::new());
+    for curve @ &Curve { dimension, .. } in curves {
+        for (space, predicted) in [F1, F2].into_iter().zip(curve.stored(found.store)?.1) {
+            let own = runs.only(|run| (run.dimension, run.space) == (dimension, space));
+            let measured = own.kl_along(XAxis::N).means();
+            rows.extend(SAMPLED_LEVELS.map(|kl| Samples {
+                space,
+                kl,
+                dimension,
+                predicted: crossing(&predicted, kl),
+                measured: crossing(&measured, kl),
+            }));
         }
-        Ok(vec![
-            Output::table(TABLE, rows),
-            Output::table(SAMPLES, samples),
-            Output::table(RUNS, runs),
-        ])
     }
+    Ok(rows)
+}
 
-    fn draw(&self, tables: &Tables) -> Result<Vec<Output>, FigureError> {
-        let (rows, samples): (Vec<Row>, Vec<Samples>) =
-            (tables.read(TABLE)?, tables.read(SAMPLES)?);
-        let across = Axis::log("dimension D")
-            .ticks_at(distinct(rows.iter().map(|row| row.dimension as f64)));
-        let panels = vec![
-            staircases(&rows),
-            radii(&rows, across.clone()),
-            sample_sizes(&samples, across),
-        ];
-        let footnote = format!(
-            "The target is one neuron of weight w, at a KL of {NEURON_KL} from τ in every D. The F1 ball of radius w holds it. \
+/// The x at which a falling curve first passes `level`, interpolated in the logarithms.
+fn crossing(curve: &[(f64, f64)], level: f64) -> Option<f64> {
+    let passes = |pair: &&[(f64, f64)]| pair[0].1 >= level && level > pair[1].1;
+    let &[(x, y), (next_x, next_y)] = curve.windows(2).find(passes)? else {
+        return None;
+    };
+    Some(x * (next_x / x).powf((level / y).ln() / (next_y / y).ln()))
+}
+
+/// For each D, the R/w that brings the KL down to `level`. A D whose curve never gets there is left out.
+fn radius_needed(rows: &[Row], level: f64) -> Vec<(f64, f64)> {
+    let needed = |curve: &[Row]| {
+        let points = Vec::from_iter(curve.iter().map(|row| (row.ratio, row.least_kl)));
+        Some((curve[0].dimension as f64, crossing(&points, level)?))
+    };
+    let curves = rows.chunk_by(|a, b| a.dimension == b.dimension);
+    curves.filter_map(needed).collect()
+}
+
+fn draw(tables: &Tables) -> Drawn {
+    let (rows, samples): (Vec<Row>, Vec<Samples>) = (tables.read(TABLE)?, tables.read(SAMPLES)?);
+    let x = Axis::log("dimension D").ticks_at(rows.iter().map(|row| row.dimension as f64));
+    let (radii, sizes) = (radii(&rows, x.clone()), sample_sizes(&samples, x));
+    let footnote = format!(
+        "The target is one neuron of weight w, at a KL of {NEURON_KL} from τ in every D. The F1 ball of radius w holds it. \
              In (a) a band runs from each curve down to its lower bound by duality."
-        );
-        picture(
-            NAME,
-            "F1 and F2 are separated in KL",
-            &footnote,
-            panels,
-            tables,
-        )
-    }
+    );
+    Ok((vec![staircases(&rows), radii, sizes], footnote))
 }
 
 fn staircases(rows: &[Row]) -> Panel {
@@ -201,66 +203,36 @@ fn staircases(rows: &[Row]) -> Panel {
         Series::new(format!("D = {}", curve[0].dimension), look, points)
             .band(curve.iter().map(|row| (row.lower_bound, row.least_kl)))
     });
-    Panel {
-        heading: "The least KL over the F2 ball".into(),
-        x: Axis::log("radius R/w"),
-        y: Axis::log("KL"),
-        series: series.collect(),
-        ..Panel::default()
-    }
+    let (x, y) = (Axis::log("radius R/w"), Axis::log("KL"));
+    Panel::new("The least KL over the F2 ball", x, y, series.collect())
 }
 
 fn radii(rows: &[Row], x: Axis) -> Panel {
-    let series = LEVELS.iter().enumerate().map(|(index, &level)| {
+    let in_f2 = LEVELS.iter().enumerate().map(|(index, &level)| {
         let needed = radius_needed(rows, level);
-        let label = format!(
-            "F2, KL {level}: exponent {:.2}",
-            exponent(needed.iter().copied())
-        );
+        let exponent = exponent(needed.iter().copied());
+        let label = format!("F2, KL {level}: exponent {exponent:.2}");
         Series::new(label, Look::F2.variant(index), needed)
     });
-    Panel {
-        heading: "The radius for a fixed KL".into(),
-        x,
-        y: Axis::log("radius R/w"),
-        series: series
-            .chain([Series::level("F1, KL 0", Look::F1.line_only(), 1.0)])
-            .collect(),
-        ..Panel::default()
-    }
+    let in_f1 = Series::level("F1, KL 0", Look::F1.line_only(), 1.0);
+    let (y, series) = (Axis::log("radius R/w"), in_f2.chain([in_f1]).collect());
+    Panel::new("The radius for a fixed KL", x, y, series)
 }
 
 fn sample_sizes(samples: &[Samples], x: Axis) -> Panel {
-    let mut series = Vec::new();
+    let (y, mut series) = (Axis::log("samples n"), Vec::new());
     for space in [F2, F1] {
         for (index, kl) in SAMPLED_LEVELS.into_iter().enumerate() {
-            let own = || {
-                samples
-                    .iter()
-                    .filter(|row| (row.space, row.kl) == (space, kl))
-            };
-            let points = |n: fn(&Samples) -> Option<f64>| {
-                own().filter_map(move |row| Some((row.dimension as f64, n(row)?)))
-            };
+            let own = (samples.iter()).filter(|row| (row.space, row.kl) == (space, kl));
+            let point = |row: &Samples, n: Option<f64>| Some((row.dimension as f64, n?));
+            let measured = own.clone().filter_map(|row| point(row, row.measured));
+            let predicted = own.filter_map(|row| point(row, row.predicted));
             // The same looks as in the panel of the radii, which has one level more.
             let look = look(space).variant(index + 1);
-            series.push(Series::new(
-                format!("{space:?}, KL {kl}: measured"),
-                look.markers_only(),
-                points(|row| row.measured),
-            ));
-            series.push(Series::new(
-                "predicted",
-                look.line_only(),
-                points(|row| row.predicted),
-            ));
+            let label = format!("{space:?}, KL {kl}: measured");
+            series.push(Series::new(label, look.markers_only(), measured));
+            series.push(Series::new("predicted", look.line_only(), predicted));
         }
     }
-    Panel {
-        heading: "The samples for a fixed KL".into(),
-        x,
-        y: Axis::log("samples n"),
-        series,
-        ..Panel::default()
-    }
+    Panel::new("The samples for a fixed KL", x, y, series)
 }

@@ -2,31 +2,65 @@
 //!
 //! What to expect is worked out in [`crate::sec4_guarantees::stein_dimension`].
 
-pub(crate) mod verdict;
+mod verdict;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use self::verdict::{NAME, Row, TABLE, curve};
-use super::common::{NEURON_KL, look, mean_curve, picture, repetitions};
+use super::common::{NEURON_KL, look, mean_curve, repetitions};
+use super::{Declaration, Drawn, Study};
 use crate::compute::{Stream, dot};
-use crate::plot::names::distinct;
+use crate::files::TableRow;
 use crate::plot::{Axis, Look, Panel, Series};
-use crate::report::repeated::exponent;
-use crate::runner::{
-    Computation, FigureError, Options, Output, Picture, Store, Table, Tables, Task,
-};
+use crate::report::{Repeated, exponent};
+use crate::runner::{Computation, Options, Tables};
 use crate::sec3_setting::{Energy, Points, RejectionSampler, Search, SettingError, f1_sd};
 use crate::sec4_guarantees::separation::OneNeuron;
 use crate::sec4_guarantees::stein_dimension::{printed_bound, sampling_noise};
 use crate::sec5_algorithms::Space::{self, F1, F2};
 use crate::sec5_algorithms::f2_sd::f2_sd;
 
-/// Uniform neurons that stand for all of F2's. They add about 1% of noise, and no bias to SD².
+pub(super) const STUDY: Study = Study {
+    name: "stein-dimension",
+    subject: "Theorem 2: the Stein discrepancy of a sample, against the dimension",
+    title: "The Stein discrepancy of a sample grows with the dimension",
+    declare,
+    draw,
+    judge: verdict::judge,
+};
+
+const TABLE: &str = "stein-dimension.csv";
+
+/// F2's critic has infinitely many neurons, and this many uniform ones stand in for them. They add
+/// about 1% of noise to SD², and no bias.
 const F2_NEURONS: usize = 4000;
 
-struct SteinDimension(Vec<Draw>);
+/// A row of `stein-dimension.csv`: one sample, seen by one critic.
+#[derive(Clone, Serialize, Deserialize)]
+struct Row {
+    dimension: usize,
+    critic: Space,
+    n: usize,
+    repetition: usize,
+    /// √n·SD(νₙ, ν).
+    scaled_sd: f64,
+    /// What the theory gives for its root mean square: the exact value for F2, a lower bound for F1.
+    derived: f64,
+    /// The bound on its mean, from the proof of Theorem 2.
+    bound: f64,
+}
 
-pub(super) fn study(options: &Options) -> Result<Box<dyn Picture>, FigureError> {
+impl TableRow for Row {
+    const HEADER: &str = "dimension,critic,n,repetition,scaled_sd,derived,bound";
+}
+
+/// One column of a critic's rows, against D.
+fn curve(rows: &[Row], critic: Space, value: fn(&Row) -> f64) -> Repeated {
+    let own = rows.iter().filter(|row| row.critic == critic);
+    own.map(|row| (row.repetition, row.dimension as f64, value(row)))
+        .collect()
+}
+
+fn declare(picture: Declaration, options: &Options) -> Result<Declaration, SettingError> {
     let (dimensions, n): (&[usize], usize) = match options.quick {
         true => (&[4, 8, 16], 500),
         false => (&[4, 8, 16, 32, 64], 1500),
@@ -40,11 +74,15 @@ pub(super) fn study(options: &Options) -> Result<Box<dyn Picture>, FigureError> 
             repetition,
         })
     });
-    Ok(Box::new(SteinDimension(draws.collect())))
+    let draws = Vec::from_iter(draws);
+    Ok(picture.computing(&draws).table(TABLE, move |found| {
+        let pairs: Result<Vec<_>, _> = draws.iter().map(|draw| draw.stored(found.store)).collect();
+        Ok(pairs?.concat())
+    }))
 }
 
 /// One sample from the target of one neuron, seen by both critics.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct Draw {
     seed: u64,
     dimension: usize,
@@ -54,7 +92,7 @@ struct Draw {
 }
 
 impl Computation for Draw {
-    const FOLDER: &str = NAME;
+    const FOLDER: &str = STUDY.name;
     type Outcome = [Row; 2];
 
     fn cost(&self) -> f64 {
@@ -63,16 +101,9 @@ impl Computation for Draw {
     }
 
     fn compute(&self) -> Result<[Row; 2], SettingError> {
-        let &Self {
-            dimension,
-            n,
-            repetition,
-            ..
-        } = self;
-        let stream = Stream::new(self.seed)
-            .child(NAME)
-            .child(dimension)
-            .child(repetition);
+        let (dimension, n, repetition) = (self.dimension, self.n, self.repetition);
+        let root = Stream::new(self.seed).child(STUDY.name);
+        let stream = root.child(dimension).child(repetition);
         let neuron = OneNeuron::new(dimension, self.kl_from_uniform)?;
         let target = neuron.network();
         let sample = RejectionSampler::new(&target)?.sample(n, &mut stream.child("data"))?;
@@ -87,12 +118,8 @@ impl Computation for Draw {
             derived,
             bound: printed_bound(dimension, neuron.weight()),
         };
-        let witness = f1_sd(
-            &sample,
-            &target,
-            Search::default(),
-            &mut stream.child("critic"),
-        );
+        let mut search = stream.child("critic");
+        let witness = f1_sd(&sample, &target, Search::default(), &mut search);
         let neurons = Points::uniform(F2_NEURONS, dimension, &mut stream.child("neurons"));
         Ok([
             row(F1, witness.discrepancy(), noise.f1_at_least),
@@ -101,66 +128,33 @@ impl Computation for Draw {
     }
 }
 
-impl Picture for SteinDimension {
-    fn name(&self) -> String {
-        NAME.into()
-    }
-
-    fn tables(&self) -> Vec<Table> {
-        vec![Table::of::<Row>(TABLE)]
-    }
-
-    fn tasks(&self) -> Vec<&dyn Task> {
-        self.0.iter().map(|draw| draw as &dyn Task).collect()
-    }
-
-    fn tabulate(&self, store: Store) -> Result<Vec<Output>, FigureError> {
-        let rows: Result<Vec<_>, _> = self.0.iter().map(|draw| draw.stored(store)).collect();
-        Ok(vec![Output::table(TABLE, rows?.into_iter().flatten())])
-    }
-
-    fn draw(&self, tables: &Tables) -> Result<Vec<Output>, FigureError> {
-        let rows: Vec<Row> = tables.read(TABLE)?;
-        let bound = curve(&rows, F1, |row| row.bound).means();
-        let heights = Vec::from_iter(rows.iter().map(|row| row.scaled_sd));
-        let panel = |critic: Space, derived: &str| {
-            let measured = curve(&rows, critic, |row| row.scaled_sd);
-            let label = format!(
-                "measured: exponent {:.2}",
-                measured.exponent().mean().effect
-            );
-            let of_bound = format!("Theorem 2: exponent {:.2}", exponent(bound.iter().copied()));
-            Panel {
-                heading: format!("The {critic:?} critic"),
-                x: Axis::log("dimension D")
-                    .ticks_at(distinct(rows.iter().map(|row| row.dimension as f64))),
-                y: Axis::log("√n · SD(νₙ, ν)").including(heights.iter().copied()),
-                series: vec![
-                    Series::new(of_bound, Look::PREDICTION, bound.iter().copied()),
-                    Series::new(
-                        derived,
-                        look(critic).predicted(),
-                        curve(&rows, critic, |row| row.derived).means(),
-                    ),
-                    mean_curve(label, look(critic), &measured),
-                ],
-                ..Panel::default()
-            }
-        };
-        let panels = vec![
-            panel(F1, "linear test functions alone"),
-            panel(F2, "exact root mean square"),
+fn draw(tables: &Tables) -> Drawn {
+    let rows: Vec<Row> = tables.read(TABLE)?;
+    let bound = curve(&rows, F1, |row| row.bound).means();
+    let label = format!("Theorem 2: exponent {:.2}", exponent(bound.iter().copied()));
+    let bound = Series::new(label, Look::PREDICTION, bound);
+    let x = Axis::log("dimension D").ticks_at(rows.iter().map(|row| row.dimension as f64));
+    let y = Axis::log("√n · SD(νₙ, ν)").including(rows.iter().map(|row| row.scaled_sd));
+    let panel = |critic: Space, derivation: &str| {
+        let measured = curve(&rows, critic, |row| row.scaled_sd);
+        let derived = curve(&rows, critic, |row| row.derived).means();
+        let exponent = measured.exponents().mean().effect;
+        let label = format!("measured: exponent {exponent:.2}");
+        let series = vec![
+            bound.clone(),
+            Series::new(derivation, look(critic).predicted(), derived),
+            mean_curve(label, look(critic), &measured),
         ];
-        let footnote = format!(
-            "ν has the energy of one neuron, and n = {}. Bands are one standard deviation. The bound has C₂ = 0.",
-            rows[0].n
-        );
-        picture(
-            NAME,
-            "The Stein discrepancy of a sample grows with the dimension",
-            &footnote,
-            panels,
-            tables,
-        )
-    }
+        let heading = format!("The {critic:?} critic");
+        Panel::new(heading, x.clone(), y.clone(), series)
+    };
+    let panels = vec![
+        panel(F1, "linear test functions alone"),
+        panel(F2, "exact root mean square"),
+    ];
+    let footnote = format!(
+        "ν has the energy of one neuron, and n = {}. Bands are one standard deviation. The bound has C₂ = 0.",
+        rows[0].n
+    );
+    Ok((panels, footnote))
 }

@@ -1,90 +1,37 @@
-//! `trade-off`: the two errors of Theorem 1 along the path of the F1 estimator.
+//! Whether the bound of Theorem 1 holds along the path, and whether its two errors trade off.
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use super::{Row, TABLE, least_kl, mean_over, paths};
+use crate::files::{FileError, read_table};
+use crate::report::statistics::greatest;
+use crate::report::{Case, Finding, Repeated, Rule};
 
-use crate::files::{FileError, TableRow};
-use crate::plot::names::distinct;
-use crate::report::finding::{Case, Finding, read};
-use crate::report::repeated::Repeated;
-use crate::report::rules::Rule;
-use crate::report::statistics::{Sample, greatest};
-
-pub(crate) const NAME: &str = "trade-off";
-pub(crate) const TABLE: &str = "trade-off.csv";
-
-/// A row of `trade-off.csv`: the estimator for one sample and one λ.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Row {
-    pub n: usize,
-    pub repetition: usize,
-    pub lambda: f64,
-    /// Its F1 norm.
-    pub beta: f64,
-    /// The least KL in the ball of that radius.
-    pub approximation: f64,
-    /// Its KL less that.
-    pub estimation: f64,
-    pub kl: f64,
-    /// ℛₙ of the unit ball, on the sample.
-    pub rademacher: f64,
-    pub bound: f64,
-    pub converged: bool,
-}
-
-impl TableRow for Row {
-    const HEADER: &str = "n,repetition,lambda,beta,approximation,estimation,kl,rademacher,bound,\
-        converged";
-}
-
-/// The best point of a path, in hindsight.
-pub(crate) fn least_kl(path: &[Row]) -> &Row {
-    let least = path.iter().min_by(|a, b| a.kl.total_cmp(&b.kl));
-    least.expect("a chunk is not empty")
-}
-
-pub(crate) fn judge(out: &Path) -> Result<Vec<Finding>, FileError> {
-    let rows: Vec<Row> = read(out, TABLE)?;
-    let paths = || rows.chunk_by(|a, b| (a.n, a.repetition) == (b.n, b.repetition));
-    let by_size = |what: &str, effect: fn(&[Row]) -> f64, rule: Option<Rule>| {
-        let case = |n: usize| {
-            let own = paths().filter(|path| path[0].n == n);
-            let effects: Sample = own.map(|path| (path[0].repetition, effect(path))).collect();
-            Case(format!("{what}, n = {n}"), effects.mean(), rule)
-        };
-        Vec::from_iter(distinct(rows.iter().map(|row| row.n)).into_iter().map(case))
+pub(super) fn judge(out: &Path) -> Result<Vec<Finding>, FileError> {
+    let rows: Vec<Row> = read_table(&out.join(TABLE))?;
+    let paths = paths(&rows);
+    let by_size = |what: &str, rule: Rule, effect: fn(&[Row]) -> f64| {
+        Vec::from_iter(paths.iter().map(|own| {
+            let name = format!("{what}, n = {}", own[0][0].n);
+            Case::new(name, mean_over(own, effect), rule)
+        }))
     };
-    let largest_share = |path: &[Row]| {
-        greatest(
-            path.iter()
-                .map(|row| row.estimation / (row.bound - row.approximation)),
-        )
-    };
-    let mut bound = by_size(
-        "the largest share used",
-        largest_share,
-        Some(Rule::Below(1.0)),
-    );
-    bound.extend(by_size(
-        "bound over KL at the best β",
-        |path| least_kl(path).bound / least_kl(path).kl,
-        None,
-    ));
+    let mut bound = by_size("the largest share used", Rule::Below(1.0), |path| {
+        let share = |row: &Row| row.estimation / (row.bound - row.approximation);
+        greatest(path.iter().map(share))
+    });
+    bound.extend(by_size("bound over KL at the best β", Rule::None, |path| {
+        least_kl(path).bound / least_kl(path).kl
+    }));
 
-    let rise = |path: &[Row]| {
-        (-greatest([-path[0].kl, -path[path.len() - 1].kl]) / least_kl(path).kl).ln()
-    };
-    let mut balance = by_size("rise at the ends", rise, Some(Rule::Above(0.0)));
-    let best: Repeated = paths()
-        .map(least_kl)
-        .map(|row| (row.repetition, row.n as f64, row.beta))
-        .collect();
-    balance.push(Case(
-        "exponent of the best β in n".into(),
-        best.exponent().mean(),
-        Some(Rule::Above(0.0)),
-    ));
+    let mut balance = by_size("rise at the ends", Rule::Above(0.0), |path| {
+        let better_end = -greatest([-path[0].kl, -path[path.len() - 1].kl]);
+        (better_end / least_kl(path).kl).ln()
+    });
+    let best = paths.iter().flatten().map(|path| least_kl(path));
+    let best = Repeated::from_iter(best.map(|row| (row.repetition, row.n as f64, row.beta)));
+    let name = "exponent of the best β in n";
+    balance.push(Case::new(name, best.exponents().mean(), Rule::Above(0.0)));
     Ok(vec![
         Finding {
             statement: "The bound of Theorem 1 holds along the whole path.",

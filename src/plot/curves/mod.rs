@@ -1,56 +1,78 @@
-//! The picture of a sweep: panels of mean ± sd curves, drawn from the rows of its summary CSV.
+//! The picture of a sweep: panels of mean ± sd curves, drawn from the rows of its tables.
+//!
+//! It knows the horizontal axis only through [`XAxis`], which gives its title and each row's position.
 
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
-
 use super::axis::count_tick;
-use super::names::{self, PAPER, distinct};
+use super::names::{self, PAPER, distinct, groups};
 use super::{Axis, Look, Panel, Panels, Series};
 use crate::sec5_algorithms::{Estimator, Metric};
-use crate::sec6_experiments::{Curve, ONLY_VARIANT, SummaryRow, XAxis};
+use crate::sec6_experiments::{Curve, ONLY_VARIANT, RunRow, SummaryRow, XAxis};
 
-/// What a picture needs to know beyond its rows.
-#[derive(Clone, Debug)]
+/// What the picture must know that its tables do not say. It is stored in `NAME.json`.
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Layout {
-    pub title: String,
-    /// A notice beneath the title, such as the label of a quick preset.
-    pub note: Option<String>,
     pub columns: usize,
     pub x_axis: XAxis,
-    /// Whether validation likelihood chose every checkpoint or λ, which the table does not say.
+    /// Whether validation likelihood chose every checkpoint or λ.
     pub selected_on_likelihood: bool,
-    /// The index of a row and the words of a warning, for each warning of a run behind that row.
-    pub flagged: Vec<(usize, String)>,
 }
 
-/// The SVG of a sweep, which has at least one row. Panels fill the grid in order of first appearance.
-pub(crate) fn render(rows: &[SummaryRow], layout: &Layout) -> String {
+impl Layout {
+    /// The layout for tables that were stored without one. It keeps its axis unless a curve would
+    /// then have two points at one position.
+    pub fn fitted_to(self, rows: &[SummaryRow]) -> Self {
+        let fits = |&axis: &XAxis| {
+            let points =
+                (rows.iter()).map(|row| (&row.panel, &row.variant, row.space, row.place().x(axis)));
+            distinct(points).len() == rows.len()
+        };
+        let mut axes = XAxis::ALL.into_iter().chain([self.x_axis]).rev();
+        let x_axis = axes.find(fits).unwrap_or(self.x_axis);
+        Self { x_axis, ..self }
+    }
+}
+
+/// The panels of a sweep, in order of first appearance, with their footnote. A point gets a ring
+/// if one of its `runs` has a warning.
+pub(crate) fn panels(rows: &[SummaryRow], runs: &[RunRow], layout: Layout) -> Panels {
     let sweep = Sweep { rows, layout };
-    let in_panel = |name| Vec::from_iter(rows.iter().filter(|row| &row.panel == name));
-    let names = distinct(rows.iter().map(|row| &row.panel));
-    let groups: Vec<_> = names.into_iter().map(in_panel).collect();
-    let columns = layout.columns.clamp(1, groups.len());
-    let estimators: Vec<_> = groups.iter().map(|own| own[0].estimator).collect();
+    let (groups, flagged) = (groups(rows, |row| &row.panel), flagged(rows, runs));
+    let columns = layout.columns.min(groups.len()).max(1);
+    let estimators = Vec::from_iter(groups.iter().map(|own| own[0].estimator));
     let mut panels = Vec::new();
     for (own, cell) in groups.iter().zip(cells(&estimators, columns)) {
         panels.resize_with(cell, Panel::default);
-        panels.push(sweep.panel(own));
+        panels.push(sweep.panel(own, &flagged));
     }
-    let picture = Panels {
-        title: layout.title.clone(),
-        note: layout.note.clone(),
+    Panels {
         footnote: sweep.footnote(),
         columns,
         panels,
-        legend_per_panel: false,
-    };
-    picture.svg()
+        ..Panels::default()
+    }
 }
 
-/// The cell of each panel. In order, each goes under its estimator in the top row, unless that
-/// would need an extra row.
+/// Each point with each warning of the runs behind it.
+fn flagged<'a>(rows: &'a [SummaryRow], runs: &[RunRow]) -> Vec<(&'a SummaryRow, String)> {
+    let warned = Vec::from_iter(runs.iter().filter(|run| !run.warnings.is_empty()));
+    let flags = |row: &'a SummaryRow| {
+        let is_behind =
+            |run: &&&RunRow| run.place() == row.place() && row.space == run.space.into();
+        let warnings = warned
+            .iter()
+            .filter(is_behind)
+            .flat_map(|run| &run.warnings);
+        let words = std::collections::BTreeSet::from_iter(warnings.map(ToString::to_string));
+        words.into_iter().map(move |word| (row, word))
+    };
+    rows.iter().flat_map(flags).collect()
+}
+
+/// The cell of the grid for each panel, given the panels' estimators. A column keeps to the
+/// estimator at its top, by skipping cells. If that would need an extra row, no cell is skipped.
 fn cells(estimators: &[Estimator], columns: usize) -> Vec<usize> {
     let mut free = 0..estimators.len().next_multiple_of(columns);
     let under = |&own| free.find(|cell| estimators[cell % columns] == own);
@@ -60,32 +82,34 @@ fn cells(estimators: &[Estimator], columns: usize) -> Vec<usize> {
 
 struct Sweep<'a> {
     rows: &'a [SummaryRow],
-    layout: &'a Layout,
+    layout: Layout,
 }
 
 impl Sweep<'_> {
     /// The panel of some rows, of which there is at least one.
-    fn panel(&self, own: &[&SummaryRow]) -> Panel {
+    fn panel(&self, own: &[&SummaryRow], flagged: &[(&SummaryRow, String)]) -> Panel {
+        let name = &own[0].panel;
         let estimators = distinct(own.iter().map(|row| row.estimator.title())).join(", ");
         let dimension = names::range(own.iter().map(|row| row.dimension));
         let teachers = distinct(own.iter().map(|row| names::teacher(&row.teacher)));
         let plural = if teachers.len() > 1 { "s" } else { "" };
-        let samples = match self.layout.x_axis {
-            XAxis::N => String::new(),
-            _ => format!("n = {}. ", names::range(own.iter().map(|row| row.n))),
+        let samples = match self.layout.x_axis == XAxis::N {
+            true => String::new(),
+            false => format!("n = {}. ", names::range(own.iter().map(|row| row.n))),
         };
-        let curves = distinct(own.iter().map(|row| (&row.variant, row.space)));
-        let curves = curves.into_iter().map(|curve| {
-            let on_curve = own.iter().filter(|row| (&row.variant, row.space) == curve);
-            self.series(on_curve.copied().collect())
-        });
-        let name = &own[0].panel;
+        let warnings = distinct(flagged.iter().map(|flag| flag.1.as_str())).join(", ");
+        let ringed = flagged.iter().filter(|flag| flag.0.panel == *name);
+        let ringed = distinct(ringed.map(|flag| self.point(flag.0)));
+        let label = format!("a run has a warning: {warnings}");
+        let rings = (!ringed.is_empty()).then(|| Series::new(label, Look::FLAG, ringed));
+        let curves = groups(own.iter().copied(), |row| (&row.variant, row.space));
+        let curves = curves.into_iter().map(|curve| self.series(curve));
         Panel {
             heading: format!("({name}) Trained by {estimators}, D = {dimension}"),
             subheading: format!("{samples}Teacher{plural}: {}", teachers.join("; ")),
             x: self.x_axis(own),
             y: self.y_axis(own),
-            series: self.flags(name).into_iter().chain(curves).collect(),
+            series: rings.into_iter().chain(curves).collect(),
         }
     }
 
@@ -107,54 +131,46 @@ impl Sweep<'_> {
             [_] => format!("{space}: {meaning} ({variant})"),
             _ => format!("{space}, {variant}"),
         };
-        let index = variants
-            .iter()
-            .take_while(|&&other| other != variant)
-            .count();
+        let index = variants.iter().position(|&other| other == variant);
         let band = own.iter().map(|row| match row.repetitions {
             1 => (f64::NAN, f64::NAN),
             _ => (row.mean - row.sd, row.mean + row.sd),
         });
-        Series::new(label, look.variant(index), points).band(band)
+        Series::new(label, look.variant(index.unwrap_or(0)), points).band(band)
     }
 
-    /// Rings around the points of a panel that have a warning, if any has.
-    fn flags(&self, panel: &str) -> Option<Series> {
-        let flagged = &self.layout.flagged;
-        let warnings = distinct(flagged.iter().map(|flag| flag.1.as_str())).join(", ");
-        let rows = flagged.iter().filter_map(|flag| self.rows.get(flag.0));
-        let points = distinct(
-            rows.filter(|row| row.panel == panel)
-                .map(|row| self.point(row)),
-        );
-        let label = format!("a run has a warning: {warnings}");
-        (!points.is_empty()).then(|| Series::new(label, Look::FLAG, points))
+    fn x(&self, row: &SummaryRow) -> f64 {
+        row.place().x(self.layout.x_axis)
+    }
+
+    /// The finite positions of all rows, from low to high.
+    fn positions(&self) -> Vec<f64> {
+        let positions = self.rows.iter().map(|row| self.x(row));
+        let mut finite = distinct(positions.filter(|x| x.is_finite()));
+        finite.sort_by(f64::total_cmp);
+        finite
+    }
+
+    /// Where ∞ is drawn: well beyond every finite position.
+    fn infinity(&self) -> f64 {
+        5.0 * self.positions().pop().unwrap_or(1.0)
     }
 
     fn point(&self, row: &SummaryRow) -> (f64, f64) {
-        match (self.layout.x_axis, row.neurons) {
-            (XAxis::Neurons, 0) => (self.infinity(), row.mean),
-            (along, _) => (row.x(along) as f64, row.mean),
-        }
+        let finite = Some(self.x(row)).filter(|x| x.is_finite());
+        (finite.unwrap_or_else(|| self.infinity()), row.mean)
     }
 
-    /// Where infinite width, which is `neurons` 0, stands on an axis: well beyond all the others.
-    fn infinity(&self) -> f64 {
-        let widest = self.rows.iter().map(|row| row.neurons).max();
-        5.0 * widest.unwrap_or(0).max(1) as f64
-    }
-
+    /// The axis is logarithmic unless some position is 0 or negative.
     fn x_axis(&self, own: &[&SummaryRow]) -> Axis {
-        let places = own.iter().map(|row| self.point(row).0);
-        match self.layout.x_axis {
-            XAxis::N => Axis::log("training samples n").ticks_at(places),
-            XAxis::Dimension => Axis::log("dimension D").ticks_at(places),
-            _ if own.iter().all(|row| row.neurons > 0) => Axis::log("neurons m").ticks_at(places),
-            XAxis::Neurons => {
-                let widths = BTreeSet::from_iter(self.rows.iter().map(|row| row.neurons));
-                let finite = widths.range(1..).map(|&width| count_tick(width as f64));
-                Axis::log("neurons m").ticks(finite.chain([(self.infinity(), "∞".to_owned())]))
-            }
+        let (title, positions) = (self.layout.x_axis.title(), self.positions());
+        if positions.iter().any(|&x| x <= 0.0) {
+            Axis::linear(title)
+        } else if own.iter().all(|row| self.x(row).is_finite()) {
+            Axis::log(title).ticks_at(own.iter().map(|row| self.x(row)))
+        } else {
+            let finite = positions.into_iter().map(count_tick);
+            Axis::log(title).ticks(finite.chain([(self.infinity(), "∞".to_owned())]))
         }
     }
 
@@ -174,16 +190,17 @@ impl Sweep<'_> {
     fn footnote(&self) -> String {
         let rows = self.rows;
         let trained = rows.iter().filter(|row| row.space != Curve::Teacher);
-        let finite = trained.clone().map(|row| row.neurons).filter(|&m| m > 0);
-        let infinite = trained.clone().any(|row| row.neurons == 0);
-        let infinity = "m = ∞ is F₂ at infinite width, and F₁ with as many neurons as it needs. ";
+        let widths = trained.clone().map(|row| row.place().x(XAxis::Neurons));
+        let (finite, infinite): (Vec<f64>, Vec<f64>) = widths.partition(|m| m.is_finite());
         let mut words = String::new();
         if self.layout.x_axis != XAxis::Neurons {
-            let widths = finite.clone().next().map(|_| names::range(finite));
-            let widths = Vec::from_iter(widths.into_iter().chain(infinite.then(|| "∞".into())));
-            words += &format!("Models have m = {} neurons. ", widths.join(" or "));
+            let kinds = [&finite, &infinite].into_iter().filter(|m| !m.is_empty());
+            let widths = Vec::from_iter(kinds.map(names::range)).join(" or ");
+            words += &format!("Models have m = {widths} neurons. ");
         }
-        words += if infinite { infinity } else { "" };
+        if !infinite.is_empty() {
+            words += "m = ∞ is F₂ at infinite width, and F₁ with as many neurons as it needs. ";
+        }
         words += &match names::range(trained.map(|row| row.repetitions)).as_str() {
             "1" => "Each point is 1 repetition, so there are no bands.".to_owned(),
             count => format!(
@@ -196,12 +213,10 @@ impl Sweep<'_> {
             words += " All models were selected on validation likelihood, which helps the KL of \
                       those trained on another loss.";
         }
-        let shows = |row: &&SummaryRow| {
-            self.point(row).0 > 0.0
-                && row.mean.is_finite()
-                && (row.metric != Metric::Kl || row.mean > 0.0)
+        let is_hidden = |row: &&SummaryRow| {
+            !row.mean.is_finite() || (row.metric == Metric::Kl && row.mean <= 0.0)
         };
-        let (hidden, all) = (rows.len() - rows.iter().filter(shows).count(), rows.len());
+        let (hidden, all) = (rows.iter().filter(is_hidden).count(), rows.len());
         if hidden > 0 {
             words += &format!(
                 " Not drawn: {hidden} of {all} points (not finite, or not positive on a log axis)."

@@ -50,13 +50,14 @@ fn five_panels() -> Vec<SummaryRow> {
 
 fn layout(columns: usize) -> Layout {
     Layout {
-        title: "A sweep".to_owned(),
-        note: None,
         columns,
         x_axis: XAxis::N,
         selected_on_likelihood: true,
-        flagged: Vec::new(),
     }
+}
+
+fn render(rows: &[SummaryRow], layout: &Layout) -> String {
+    panels(rows, &[], *layout).svg()
 }
 
 /// All the words of a picture, as an XML parser reads them.
@@ -126,12 +127,15 @@ fn no_neurons_is_infinite_width() {
 #[test]
 fn a_flagged_row_gets_one_ring_and_the_legend_names_its_warnings() {
     let rows = five_panels();
-    let flagged = Layout {
-        flagged: vec![(1, "untrained".into()), (1, "grid-edge".into())],
-        ..layout(3)
-    };
-    let [plain, ringed] = [layout(3), flagged].map(|layout| render(&rows, &layout));
-    assert!(words(&ringed).contains("untrained, grid-edge") && !plain.contains("warning"));
+    const HEADER: &str = "variant,teacher,dimension,neurons,estimator,space,n,repetition,\
+        step_size,lambda,stopped_at,diverged,kl,ksd,f1sd,record,kl_uniform,warnings";
+    let run = format!(
+        "{HEADER}\npaper,four_7.5,15,500,mle,f1,300,0,1,0,9,false,0.1,,,,,untrained grid-edge"
+    );
+    let mut reader = csv::Reader::from_reader(run.as_bytes());
+    let runs: Vec<RunRow> = reader.deserialize().map(Result::unwrap).collect();
+    let [plain, ringed] = [&[][..], &runs].map(|runs| panels(&rows, runs, layout(3)).svg());
+    assert!(words(&ringed).contains("grid-edge, untrained") && !plain.contains("warning"));
     // One ring is in the legend.
     let lines = |svg: &str| svg.matches("<polyline").count();
     assert_eq!(lines(&ringed), lines(&plain) + 2);
@@ -163,7 +167,7 @@ fn variants_look_different_and_their_labels_stay_text() {
         "{said}"
     );
 
-    let layout = &layout(1);
+    let layout = layout(1);
     let sweep = Sweep {
         rows: &rows,
         layout,

@@ -9,5 +9,5 @@ mod record;
 mod teacher_table;
 mod teachers;
 
-pub(crate) use panels::{Panel, Results, Sweep};
+pub(crate) use panels::{Panel, Sweep};
 pub use record::Record;
