@@ -151,8 +151,8 @@ fn each_kind_is_written_in_the_first_version_that_can_hold_it() {
 fn a_record_gives_its_trained_model() {
     let path = "tests/fixtures/sweep_v1/record.json";
     let trained = Record::read(path).unwrap().model;
-    assert_eq!(read_model(path).unwrap(), trained);
-    assert_eq!(read_any_model(path).unwrap(), trained.into());
+    assert_eq!(Model::from(read_model(path).unwrap()), trained);
+    assert_eq!(read_any_model(path).unwrap(), trained);
 
     let record = |model| format!(r#"{{"version": 2, "checksum": "", "settings": {{}}{model}}}"#);
     let holding = record(format!(r#", "model": {TILTED_KERNELS}"#));

@@ -67,7 +67,7 @@ fn make(
     }
     let bar = progress_bar("training", 1);
     if arguments.dry_run {
-        let table = results_table::work(&runner::survey(pictures, &options, &show_on(&bar))?);
+        let table = results_table::work(&runner::Work::survey(pictures, &options, &show_on(&bar))?);
         drop(bar);
         return Ok(writeln!(std::io::stdout(), "{table}")?);
     }

@@ -133,12 +133,8 @@ fn is_free(path: &Path, kind: OutputKind) -> io::Result<bool> {
 }
 
 fn is_legal_on_windows(name: &str) -> bool {
-    let stem = name
-        .split('.')
-        .next()
-        .unwrap_or_default()
-        .trim_end()
-        .to_lowercase();
+    let stem = name.split('.').next().unwrap_or_default();
+    let stem = stem.trim_end().to_lowercase();
     let is_port = matches!(
         stem.as_bytes(),
         [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9']

@@ -45,20 +45,19 @@ pub(super) fn parse_versioned_json<T: DeserializeOwned>(
     let invalid = |error| FileError::invalid(path, error);
     // The version comes first, since a later format may change everything else.
     let Header { version } = serde_json::from_str(text).map_err(invalid)?;
-    if version < 1.0 || version.fract() != 0.0 {
-        return Err(FileError::invalid(
-            path,
-            format!("`version` is {version}: write {known}"),
-        ));
-    }
-    if version > known as f64 {
-        return Err(FileError::Newer {
-            path: path.into(),
-            found: version as u64,
-            known,
-        });
-    }
+    check_version(path, version, known)?;
     serde_json::from_str(text).map_err(invalid)
+}
+
+/// Refuses a file whose format `version` is not among those up to `known`.
+pub(crate) fn check_version(path: &Path, version: f64, known: u64) -> Result<(), FileError> {
+    if version < 1.0 || version.fract() != 0.0 {
+        let problem = format!("`version` is {version}: write {known}");
+        return Err(FileError::invalid(path, problem));
+    }
+    let (path, found) = (path.into(), version as u64);
+    let newer = FileError::Newer { path, found, known };
+    (found <= known).then_some(()).ok_or(newer)
 }
 
 /// A value as one line of JSON, to be written to `path`.

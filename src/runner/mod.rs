@@ -8,6 +8,7 @@
 //! [`run_experiment`](crate::figures::run_experiment) runs. A [`Record`] opens one of its runs.
 
 mod error;
+mod making;
 mod options;
 mod outputs;
 mod picture;
@@ -19,12 +20,14 @@ mod work;
 
 pub use crate::sec6_experiments::{Experiment, Variant};
 pub use error::FigureError;
+pub use making::Summary;
+pub(crate) use making::{check, make, redraw};
 pub use options::Options;
+pub(crate) use options::Shard;
 pub(crate) use outputs::{Output, Table, write_outputs};
-pub use picture::Summary;
-pub(crate) use picture::{Picture, Tables, check, make, redraw, survey};
+pub(crate) use picture::{Picture, Tables};
 pub use store::Event;
 pub(crate) use store::Store;
 pub use sweep::Record;
 pub(crate) use task::{Computation, Task};
-pub(crate) use work::{Shard, Work};
+pub(crate) use work::Work;

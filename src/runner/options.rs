@@ -2,7 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::work::Shard;
+/// The `index`-th of `count` shares of the tasks, counted from 1.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shard {
+    pub index: usize,
+    pub count: usize,
+}
 
 /// The options of `figure` and `run`.
 #[derive(Clone, Debug)]

@@ -1,5 +1,7 @@
-//! `NAME.json`: how a picture came to be, and which tables belong to it. It is the only output that
-//! holds a time.
+//! `NAME.json`: how a picture came to be, and which tables belong to it.
+//!
+//! It is the only output that holds a time, so every other file can be compared byte for byte. It
+//! also holds the SHA-256 of each table, by which a table that was changed since is noticed.
 
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -13,153 +15,111 @@ use crate::compute::{kernel, threads};
 use crate::files::read_text;
 use crate::sec6_experiments::NUMERICS;
 
-/// The content of `NAME.json`, which is null if there is none.
-#[derive(Clone, Default, PartialEq)]
-pub(super) struct Provenance(Value);
+const RELEASE: &str = env!("CARGO_PKG_VERSION");
+
+/// A `NAME.json`.
+#[derive(Clone)]
+pub(super) struct Provenance {
+    pub path: PathBuf,
+    /// Null if there is no such file, or if it is not ours.
+    pub json: Value,
+}
 
 fn digest(bytes: &[u8]) -> String {
     format!("{:x}", Sha256::digest(bytes))
 }
 
+/// The account of a command that began at `started`, and trained `trained` of the `runs` it needed.
+pub(super) fn account(options: &Options, started: Instant, trained: usize, runs: usize) -> Value {
+    let mut words = Vec::from_iter(std::env::args_os());
+    // The program's folder says nothing of the result, and something of its owner.
+    if let Some(program) = words.first_mut() {
+        *program = Path::new(program).file_name().unwrap_or_default().into();
+    }
+    let words = words.iter().map(|word| shell_word(&word.to_string_lossy()));
+    json!({
+        "version": 1,
+        "command": Vec::from_iter(words).join(" "),
+        "seed": options.seed,
+        "quick": options.quick,
+        "crate_version": RELEASE,
+        "numerics": NUMERICS,
+        "instruction_set": kernel::instruction_set(),
+        "threads": threads::available(),
+        "seconds": (started.elapsed().as_secs_f64() * 100.0).round() / 100.0,
+        "runs": runs,
+        "runs_trained": trained,
+        "tables": {},
+    })
+}
+
 impl Provenance {
     pub fn stored(name: &str, out: &Path) -> Self {
-        let text = read_text(&out.join(format!("{name}.json"))).unwrap_or_default();
-        let record: Value = serde_json::from_str(&text).unwrap_or_default();
-        let is_ours = record["crate_version"].is_string() && record["runs_trained"].is_u64();
-        Self(if is_ours { record } else { Value::Null })
+        let path = out.join(format!("{name}.json"));
+        let text = read_text(&path).unwrap_or_default();
+        let json: Value = serde_json::from_str(&text).unwrap_or_default();
+        let is_ours = json["crate_version"].is_string() && json["runs_trained"].is_u64();
+        let json = if is_ours { json } else { Value::Null };
+        Self { path, json }
     }
 
     pub fn exists(&self) -> bool {
-        !self.0.is_null()
+        !self.json.is_null()
     }
 
-    /// Whether its set is from a release that wrote no marker into pictures.
-    pub fn predates_markers(&self) -> bool {
-        self.exists() && self.0["marked"] != true
+    /// Whether another release wrote it, whose tables may have fewer columns.
+    pub fn is_of_another_release(&self) -> bool {
+        self.exists() && self.json["crate_version"] != RELEASE
     }
 
-    /// Of a command that began at `started`, and trained `trained` of the `runs` that it needed.
-    pub fn new(
-        options: &Options,
-        is_study: bool,
-        started: Instant,
-        trained: usize,
-        runs: usize,
-    ) -> Self {
-        let mut words = std::env::args_os().map(PathBuf::from);
-        // The program's folder says nothing of the result, and something of its owner.
-        let program = words
-            .next()
-            .and_then(|program| program.file_name().map(PathBuf::from));
-        let words = program.into_iter().chain(words);
-        let words = Vec::from_iter(words.map(|word| shell_word(&word.to_string_lossy())));
-        Self(json!({
-            "version": 1,
-            "command": words.join(" "),
-            "study": is_study,
-            "seed": options.seed,
-            "quick": options.quick,
-            "crate_version": env!("CARGO_PKG_VERSION"),
-            "numerics": NUMERICS,
-            "instruction_set": kernel::instruction_set(),
-            "threads": threads::available(),
-            "seconds": (started.elapsed().as_secs_f64() * 100.0).round() / 100.0,
-            "runs": runs,
-            "runs_trained": trained,
-            "tables": {},
-        }))
-    }
-
-    /// With these tables among its own, this layout, and pictures drawn afresh.
-    pub fn with(mut self, tables: &[Output], layout: Value) -> Self {
-        self.0["marked"] = true.into();
-        if !self.0["tables"].is_object() {
-            self.0["tables"] = json!({});
-        }
+    /// Counts these tables among its own.
+    pub fn record(&mut self, tables: &[Output]) {
         for table in tables {
-            self.0["tables"][&table.name] = digest(&table.bytes).into();
+            self.json["tables"][&table.name] = digest(&table.bytes).into();
         }
-        if !layout.is_null() {
-            self.0["layout"] = layout;
-        }
-        self
     }
 
-    pub fn quick(&self) -> Option<bool> {
-        self.0["quick"].as_bool()
+    /// Whether it records a table of this name with exactly these bytes.
+    pub fn gave(&self, table: &str, bytes: &[u8]) -> bool {
+        self.json["tables"][table] == digest(bytes)
     }
 
-    pub fn is_of_study(&self) -> bool {
-        self.0["study"] == true
-    }
-
-    pub fn layout(&self) -> &Value {
-        &self.0["layout"]
-    }
-
-    /// Whether it records the command that gave this very table.
-    pub fn gave(&self, table: &Output, options: &Options) -> bool {
-        let is_same = match self.0["tables"][&table.name].as_str() {
-            Some(recorded) => recorded == digest(&table.bytes),
-            // Release 0.1.0 recorded no digests.
-            None => {
-                std::fs::read(options.out.join(&table.name)).is_ok_and(|old| old == table.bytes)
-            }
+    /// Its tables that are in the folder and are `intact`, or else those that were changed since.
+    pub fn tables(&self, intact: bool) -> Vec<PathBuf> {
+        let found = |name: &String| {
+            // Whatever the file says, only this folder's own files are meant.
+            let path = self.path.with_file_name(Path::new(name).file_name()?);
+            (self.gave(name, &std::fs::read(&path).ok()?) == intact).then_some(path)
         };
-        is_same && self.0["seed"] == options.seed && self.quick() == Some(options.quick)
+        let names = self.json["tables"].as_object().map(|tables| tables.keys());
+        names.into_iter().flatten().filter_map(found).collect()
     }
 
-    /// Whether a table is still as it was written, if it is one of its own and in the folder.
-    pub fn is_intact(&self, name: &str, out: &Path) -> Option<bool> {
-        let recorded = self.0["tables"].get(name)?;
-        // Whatever the file says, only this folder's own files are meant.
-        let name = Path::new(name).file_name().filter(|bare| *bare == name)?;
-        Some(*recorded == digest(&std::fs::read(out.join(name)).ok()?))
-    }
-
-    /// Its tables that are in the folder, and whether each is intact.
-    pub fn tables(&self, out: &Path) -> Vec<(&str, bool)> {
-        let recorded = self.0["tables"].as_object().into_iter().flatten();
-        recorded
-            .filter_map(|(name, _)| Some((name.as_str(), self.is_intact(name, out)?)))
-            .collect()
-    }
-
-    /// A warning for each table that is not the one recorded in `name`.json.
-    pub fn mismatches(&self, name: &str, out: &Path) -> Vec<String> {
-        let changed = self
-            .tables(out)
-            .into_iter()
-            .filter(|(_, is_intact)| !is_intact);
-        let warning = |(table, _)| {
+    /// A warning for each of its tables that was changed.
+    pub fn mismatches(&self) -> Vec<String> {
+        let name = self.path.file_stem().unwrap_or_default().display();
+        let warning = |table: &PathBuf| {
             format!(
                 "{} does not match {name}.json: it was edited, saved again or written by another \
                  run, so the files called {name} may not belong together",
-                out.join(table).display()
+                table.display()
             )
         };
-        changed.map(warning).collect()
-    }
-
-    pub fn output(&self, name: &str) -> Output {
-        Output::new(format!("{name}.json"), format!("{}\n", self.0))
+        self.tables(false).iter().map(warning).collect()
     }
 }
 
-/// Whether the tables called `name` are known to come from the quick preset.
+/// Whether the tables called `name` come from the quick preset, if that is known.
 pub(crate) fn was_quick(name: &str, options: &Options) -> Option<bool> {
-    Provenance::stored(name, &options.out).quick()
+    Provenance::stored(name, &options.out).json["quick"].as_bool()
 }
 
 /// A warning for each table in a folder that is not the one which its `NAME.json` records.
 pub(crate) fn mismatches(out: &Path) -> Vec<String> {
     let files = std::fs::read_dir(out).into_iter().flatten().flatten();
-    let name = |file: std::fs::DirEntry| {
-        Some(file.file_name().to_str()?.strip_suffix(".json")?.to_owned())
-    };
-    let mut names = Vec::from_iter(files.filter_map(name));
-    names.retain(|name| out.join(format!("{name}.csv")).exists());
-    names.sort();
-    let of = |name: &String| Provenance::stored(name, out).mismatches(name, out);
-    names.iter().flat_map(of).collect()
+    let mut files = Vec::from_iter(files.filter_map(|file| file.file_name().into_string().ok()));
+    files.sort();
+    let names = files.iter().filter_map(|file| file.strip_suffix(".csv"));
+    let of = |name| Provenance::stored(name, out).mismatches();
+    names.flat_map(of).collect()
 }

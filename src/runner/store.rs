@@ -24,7 +24,7 @@ pub enum Event {
 
 pub(crate) type Reporter<'a> = &'a (dyn Fn(Event) + Sync);
 
-/// A file's content with its settings, and a checksum that shows damage even to a single digit.
+/// A record as it is stored: a result, its settings, and a checksum that shows any damage to either.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Sealed<S, T> {
     version: u64,
@@ -51,6 +51,7 @@ pub(crate) struct Store<'a> {
 }
 
 impl Store<'_> {
+    /// Stores a result with the settings that gave it.
     pub fn save(
         &self,
         name: &str,
@@ -59,15 +60,13 @@ impl Store<'_> {
     ) -> Result<(), FileError> {
         let (path, checksum) = (self.out.join(name), fingerprint(&(settings, content)));
         prepare_folder(path.parent().unwrap_or(self.out))?;
-        write_json(
-            &path,
-            &Sealed {
-                version: VERSION,
-                checksum,
-                settings,
-                content,
-            },
-        )
+        let sealed = Sealed {
+            version: VERSION,
+            checksum,
+            settings,
+            content,
+        };
+        write_json(&path, &sealed)
     }
 
     /// What [`save`](Self::save) stored for these very settings.
@@ -86,8 +85,8 @@ impl Store<'_> {
         Ok(sealed.content)
     }
 
-    /// What `load` gives for a record, or `None` if it must be computed. Damage is reported and
-    /// counts as absence. A later release's file is not damaged, and must not be replaced.
+    /// Loads a record, or gives `None` if it must be computed: if it is absent, or damaged. A later
+    /// release's record is not damaged and must not be replaced, so that stays an error.
     pub fn find<T>(
         &self,
         name: &str,

@@ -1,37 +1,27 @@
 //! The work still to do: find what is on disk, share out the rest, and do it.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
 
-use super::FigureError;
-use super::store::{Event, Store};
+use super::picture::Picture;
+use super::store::{Event, Reporter, Store};
 use super::task::{Job, Task};
+use super::{FigureError, Options};
 use crate::compute::threads::run_jobs;
 use crate::files::FileError;
-
-/// The `index`-th of `count` shares of the tasks, counted from 1.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Shard {
-    pub index: usize,
-    pub count: usize,
-}
 
 /// Tasks, each once and the costliest first, with the jobs that they lack.
 pub(crate) struct Work<'a>(Vec<(&'a dyn Task, Vec<Job>)>);
 
 impl<'a> Work<'a> {
+    /// What the output folder lacks of these pictures' tasks, or of the shard's share of them.
     pub fn survey(
-        tasks: Vec<&'a dyn Task>,
-        store: Store,
-        shard: Option<Shard>,
+        pictures: &[&'a dyn Picture],
+        Options { out, shard, .. }: &Options,
+        report: Reporter,
     ) -> Result<Self, FileError> {
-        let mut distinct = BTreeMap::new();
-        for task in tasks {
-            let kept = distinct.entry(task.key()).or_insert(task);
-            if task.runs() > kept.runs() {
-                *kept = task;
-            }
-        }
-        let mut tasks: Vec<_> = distinct.into_values().collect();
+        let mut tasks = Vec::from_iter(pictures.iter().flat_map(|picture| picture.tasks()));
+        tasks.sort_by_cached_key(|task| (task.key(), Reverse(task.runs())));
+        tasks.dedup_by_key(|task| task.key());
         let cost = |task: &dyn Task| task.cost() * task.runs() as f64;
         tasks.sort_by(|a, b| cost(*b).total_cmp(&cost(*a)));
         if let Some(shard) = shard {
@@ -43,7 +33,14 @@ impl<'a> Work<'a> {
                 lightest == Some(shard.index - 1)
             });
         }
-        run_jobs(&tasks, |&task| Ok((task, task.missing(store)?))).map(Self)
+        let missing = |&task: &&'a dyn Task| Ok((task, task.missing(Store { out, report })?));
+        run_jobs(&tasks, missing).map(Self)
+    }
+
+    /// Whether any of its jobs is one of this picture's.
+    pub fn trains_for(&self, picture: &dyn Picture) -> bool {
+        let keys = Vec::from_iter(picture.tasks().iter().map(|task| task.key()));
+        (self.0.iter()).any(|(task, jobs)| !jobs.is_empty() && keys.contains(&task.key()))
     }
 
     /// Each task, with the number of its runs that are still to do.
@@ -52,29 +49,21 @@ impl<'a> Work<'a> {
             Job::Tuning { trials } => *trials,
             Job::Run(_) => 1,
         };
-        self.0
-            .iter()
-            .map(move |(task, jobs)| (*task, jobs.iter().map(runs).sum()))
+        (self.0.iter()).map(move |(task, jobs)| (*task, jobs.iter().map(runs).sum()))
     }
 
-    /// The runs that are still to do, and all runs.
+    /// The number of runs that are still to do, and of all runs.
     pub fn missing_and_total(&self) -> (usize, usize) {
-        self.tasks().fold((0, 0), |(to_do, all), (task, missing)| {
-            (to_do + missing, all + task.runs())
-        })
+        let missing = self.tasks().map(|(_, missing)| missing).sum();
+        (missing, self.tasks().map(|(task, _)| task.runs()).sum())
     }
 
     /// Does every missing run.
     pub fn complete(&self, store: Store) -> Result<(), FigureError> {
         let units = |task: &dyn Task| (task.cost() / 1e6).ceil() as u64;
-        let planned = self
-            .tasks()
-            .map(|(task, missing)| missing as u64 * units(task));
+        let planned = self.tasks().map(|(task, runs)| runs as u64 * units(task));
         (store.report)(Event::Planned(planned.sum()));
-        let jobs = self
-            .0
-            .iter()
-            .flat_map(|(task, jobs)| jobs.iter().map(|&job| (*task, job)));
+        let jobs = (self.0.iter()).flat_map(|(task, jobs)| jobs.iter().map(|&job| (*task, job)));
         let (tunings, runs): (Vec<_>, _) =
             jobs.partition(|(_, job)| matches!(job, Job::Tuning { .. }));
         for stage in [tunings, runs] {

@@ -1,6 +1,5 @@
 //! An experiment of your own: which teachers, sizes and settings to compare.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::limits::check_recipe;
@@ -23,7 +22,6 @@ pub struct Experiment {
     pub x_axis: XAxis,
     /// The settings compared. Variants with one label form one curve for each space.
     pub variants: Vec<Variant>,
-    pub(crate) teacher_files: Vec<PathBuf>,
 }
 
 /// One set of cells: every estimator in every space at every size.
@@ -179,7 +177,6 @@ impl Experiment {
             name: name.into(),
             x_axis: XAxis::N,
             variants,
-            teacher_files: Vec::new(),
         }
     }
 }

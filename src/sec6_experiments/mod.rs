@@ -65,7 +65,7 @@ mod protocol;
 mod settings;
 mod tables;
 mod target;
-mod teacher;
+pub(crate) mod teacher;
 pub mod trade_off;
 mod trainer;
 mod tuning;

@@ -4,16 +4,21 @@
 //! the routine in their code (github.com/CDEnrich/ebms_shallow_nn) gives for that seed, rounded
 //! to nine decimals.
 
+use crate::sec3_setting::SettingError;
+
 /// The directions of the teacher with this many neurons in this dimension, row after row.
-pub(super) fn directions(neurons: usize, dimension: usize) -> Option<&'static [f64]> {
-    Some(match (neurons, dimension) {
+pub(super) fn directions(neurons: usize, dimension: usize) -> Result<&'static [f64], SettingError> {
+    let problem = format!(
+        "is {dimension}, but the paper's teachers exist for 10 and 15 only: give `weights` in place of `paper`"
+    );
+    Ok(match (neurons, dimension) {
         (1, 15) => &ONE_IN_15,
         (2, 15) => &TWO_IN_15,
         (4, 15) => &FOUR_IN_15,
         (1, 10) => &ONE_IN_10,
         (2, 10) => &TWO_IN_10,
         (4, 10) => &FOUR_IN_10,
-        _ => return None,
+        _ => return Err(SettingError::setting("dimension", problem)),
     })
 }
 

@@ -1,10 +1,18 @@
-//! Teachers (§6): f*(x) = (1/J) Σⱼ wⱼ σ(θⱼ·x), or any other energy, from which the data are drawn.
+//! Teachers (§6): the energies that an experiment's data are drawn from.
+//!
+//! In the paper a teacher is a small network,
+//!
+//! > f*(x) = (1/J) Σⱼ wⱼ σ(θⱼ·x),
+//!
+//! but any energy will do. A [`Teacher`] only describes one. It is checked, and becomes a
+//! [`Target`] to draw from, when an experiment needs it.
 
-use std::collections::btree_map::{BTreeMap, Entry};
+use std::collections::BTreeMap;
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use super::formula::Formula;
+use super::formula::{Formula, is_free_name};
 use super::target::Target;
 use super::{fingerprint, paper_directions};
 use crate::compute::{Matrix, Stream};
@@ -25,37 +33,37 @@ const PAPER: [(&str, &[f64]); 5] = [
 /// The energy that an experiment's data come from, and its name in tables and pictures.
 #[derive(Clone)]
 pub struct Teacher {
-    name: String,
+    pub(crate) name: String,
+    /// Only the paper's teachers may leave it open.
+    pub(crate) dimension: Option<usize>,
+    pub(crate) scale: f64,
+    pub(crate) parameters: BTreeMap<String, f64>,
+    /// The file that it was read from, which no result may replace.
+    pub(crate) file: Option<PathBuf>,
     kind: Arc<Kind>,
-    /// What it has become so far. Its copies share them, as a large one takes long to prepare.
-    targets: Arc<Mutex<Targets>>,
+    /// The targets made so far. Its copies share them, as a large one takes long to prepare.
+    targets: Arc<Mutex<BTreeMap<String, Arc<Target>>>>,
 }
 
-/// By seed, and for one of the paper's teachers by its usual dimension.
-type Targets = BTreeMap<(u64, Option<usize>), Arc<Target>>;
-
-enum Kind {
-    Paper {
-        weights: &'static [f64],
-        dimension: Option<usize>,
-    },
-    Drawn {
-        weights: Vec<f64>,
-        dimension: usize,
-    },
+pub(crate) enum Kind {
+    /// These weights, with the authors' directions.
+    Paper(&'static [f64]),
+    /// These weights, with directions drawn from the seed.
+    Drawn(Vec<f64>),
     Network(Network),
-    Formula {
-        text: String,
-        dimension: usize,
-    },
+    Formula(String),
     /// With its fingerprint, if it has a better one than its values.
     Other(Arc<dyn Energy + Send>, Option<String>),
 }
 
 impl Teacher {
-    fn new(name: impl Into<String>, kind: Kind) -> Self {
+    pub(crate) fn new(name: impl Into<String>, dimension: Option<usize>, kind: Kind) -> Self {
         Self {
             name: name.into(),
+            dimension,
+            scale: 1.0,
+            parameters: BTreeMap::new(),
+            file: None,
             kind: Arc::new(kind),
             targets: Arc::default(),
         }
@@ -64,21 +72,11 @@ impl Teacher {
     /// One of the paper's: `one_2`, `one_10`, `two_-2.5`, `two_-5` or `four_7.5`, with the authors'
     /// directions. As there, D is 10 under the F1-SD and 15 otherwise.
     pub fn paper(name: &str) -> Result<Self, SettingError> {
-        Self::paper_in(name, None)
-    }
-
-    pub(crate) fn paper_in(name: &str, dimension: Option<usize>) -> Result<Self, SettingError> {
-        let Some(&(name, weights)) = PAPER
-            .iter()
-            .find(|(known, _)| known.eq_ignore_ascii_case(name))
-        else {
-            let known = PAPER.map(|(name, _)| name).join(", ");
-            return Err(SettingError::setting(
-                "teacher.paper",
-                format!("is {name:?}, but must be one of {known}"),
-            ));
-        };
-        Ok(Self::new(name, Kind::Paper { weights, dimension }))
+        let known = PAPER.map(|(name, _)| name).join(", ");
+        let problem = format!("is {name:?}, but must be one of {known}");
+        let found = PAPER.iter().find(|one| one.0.eq_ignore_ascii_case(name));
+        let &(name, weights) = found.ok_or(SettingError::setting("teacher.paper", problem))?;
+        Ok(Self::new(name, None, Kind::Paper(weights)))
     }
 
     /// A network with these weights, and uniform unit directions drawn from the experiment's seed.
@@ -87,44 +85,54 @@ impl Teacher {
         weights: Vec<f64>,
         dimension: usize,
     ) -> Self {
-        Self::new(name, Kind::Drawn { weights, dimension })
+        Self::new(name, Some(dimension), Kind::Drawn(weights))
     }
 
     /// This very network.
     pub fn from_network(name: impl Into<String>, network: Network) -> Self {
-        Self::new(name, Kind::Network(network))
+        Self::new(name, Some(network.dimension()), Kind::Network(network))
     }
 
-    /// An energy that need not be a network. Its records hold no teacher model, and know it by its
+    /// An energy that need not be a network. Its records cannot hold it, so they know it by its
     /// values at a thousand fixed points.
     pub fn from_energy(name: impl Into<String>, energy: impl Energy + Send + 'static) -> Self {
-        Self::new(name, Kind::Other(Arc::new(energy), None))
+        let dimension = Some(energy.dimension());
+        Self::new(name, dimension, Kind::Other(Arc::new(energy), None))
     }
 
-    /// The energy that `formula` gives in `x1` … `xD` and `D`, such as `sin(2*sqrt(D)*x1)`. It is
-    /// read when the experiment is checked.
+    /// The energy that `text` gives in `x1` … `xD` and `D`, such as `sin(2*sqrt(D)*x1)`. A fault in
+    /// it is reported when the experiment is run.
     pub fn from_formula(
         name: impl Into<String>,
-        formula: impl Into<String>,
+        text: impl Into<String>,
         dimension: usize,
     ) -> Self {
-        Self::new(
-            name,
-            Kind::Formula {
-                text: formula.into(),
-                dimension,
-            },
-        )
+        Self::new(name, Some(dimension), Kind::Formula(text.into()))
     }
 
     pub(crate) fn from_model(name: &str, model: Model) -> Self {
-        match model {
-            Model::Network(network) => Self::from_network(name, network),
-            other => {
-                let identity = fingerprint(&ModelFile::from(&other));
-                Self::new(name, Kind::Other(Arc::new(other), Some(identity)))
-            }
+        if let Model::Network(network) = model {
+            return Self::from_network(name, network);
         }
+        let (dimension, identity) = (model.dimension(), fingerprint(&ModelFile::from(&model)));
+        Self::new(
+            name,
+            Some(dimension),
+            Kind::Other(Arc::new(model), Some(identity)),
+        )
+    }
+
+    /// The energy times `scale`, which is an inverse temperature: above 1, the mass gathers in the wells.
+    #[must_use]
+    pub fn with_scale(self, scale: f64) -> Self {
+        Self { scale, ..self }
+    }
+
+    /// Gives a value to a name in its formula.
+    #[must_use]
+    pub fn with_parameter(mut self, name: impl Into<String>, value: f64) -> Self {
+        self.parameters.insert(name.into(), value);
+        self
     }
 
     /// Its name.
@@ -132,81 +140,114 @@ impl Teacher {
         &self.name
     }
 
-    pub(crate) fn renamed(self, name: String) -> Self {
-        Self { name, ..self }
-    }
-
+    /// The energy with everything decided, for the cells of this estimator.
     pub(crate) fn target(
         &self,
         estimator: Estimator,
         seed: u64,
     ) -> Result<Arc<Target>, SettingError> {
         let usual = if estimator == Estimator::F1Sd { 10 } else { 15 };
-        let key = (
-            seed,
-            matches!(*self.kind, Kind::Paper { .. }).then_some(usual),
-        );
+        let dimension = self.dimension.unwrap_or(usual);
+        let key = format!("{:?}", (seed, dimension, self.scale, &self.parameters));
         let mut targets = self.targets.lock().expect("nothing here panics");
-        if let Entry::Vacant(entry) = targets.entry(key) {
-            entry.insert(Arc::new(self.kind.target(usual, seed)?));
+        if !targets.contains_key(&key) {
+            self.check(dimension)?;
+            targets.insert(key.clone(), Arc::new(self.build(dimension, seed)?));
         }
         Ok(targets[&key].clone())
     }
-}
 
-impl Kind {
-    fn target(&self, usual_dimension: usize, seed: u64) -> Result<Target, SettingError> {
-        match self {
-            Self::Paper { weights, dimension } => {
-                let dimension = dimension.unwrap_or(usual_dimension);
-                let directions = paper_directions::directions(weights.len(), dimension).ok_or_else(|| {
-                    let problem = format!(
-                        "is {dimension}, but the paper's teachers exist for 10 and 15 only: give `weights` in place of `paper`"
-                    );
-                    SettingError::setting("dimension", problem)
-                })?;
-                let directions = Matrix::new(dimension, directions.to_vec());
-                Target::of_network(Network::new(weights.to_vec(), directions)?)
-            }
-            Self::Drawn { weights, dimension } => {
-                check_size(*dimension, weights.len())?;
-                let stream = &mut Stream::new(seed).child("teacher");
-                let directions = Points::uniform(weights.len(), *dimension, stream);
-                Target::of_network(Network::new(weights.clone(), directions.into_matrix())?)
-            }
-            Self::Network(network) => {
-                check_size(network.dimension(), network.neuron_count())?;
-                Target::of_network(network.clone())
-            }
-            Self::Formula { text, dimension } => {
-                check_size(*dimension, 1)?;
-                let formula = Formula::parse(text, *dimension)
-                    .map_err(|problem| SettingError::setting("teacher.formula", problem))?;
-                let identity = fingerprint(&(dimension, formula.spelling()));
-                Target::of_energy(Arc::new(formula), Some(identity))
-            }
-            Self::Other(energy, identity) => {
-                check_size(energy.dimension(), 1)?;
-                Target::of_energy(energy.clone(), identity.clone())
+    fn check(&self, dimension: usize) -> Result<(), SettingError> {
+        let refuse = |key, problem| Err(SettingError::setting(key, problem));
+        SettingError::within("dimension", dimension, 2..=1000)?;
+        SettingError::within("teacher.scale", self.scale, -1e9..=1e9)?;
+        for (name, &value) in &self.parameters {
+            SettingError::require_finite("teacher.parameters", &[value])?;
+            let is_axis = ["n", "dimension", "neurons", "scale"].contains(&&*name.to_lowercase());
+            if is_axis || !is_free_name(name) {
+                let problem = format!(
+                    "has one called {name:?}: use a letter, then any letters, digits and _, and no name that a formula or `x_axis` has already"
+                );
+                return refuse("teacher.parameters", problem);
             }
         }
+        let (neurons, own) = match &*self.kind {
+            Kind::Drawn(weights) => (weights.len(), dimension),
+            Kind::Network(network) => (network.neuron_count(), network.dimension()),
+            Kind::Other(energy, _) => (0, energy.dimension()),
+            _ => (0, dimension),
+        };
+        let most = (1_000_000 / dimension).min(100_000);
+        if own != dimension {
+            let problem =
+                format!("is {dimension}, but the teacher's model has {own}: leave it out");
+            return refuse("dimension", problem);
+        } else if neurons > most {
+            let problem =
+                format!("has {neurons} entries, but {most} is the limit in this `dimension`");
+            return refuse("teacher.weights", problem);
+        }
+        Ok(())
     }
-}
 
-fn check_size(dimension: usize, neurons: usize) -> Result<(), SettingError> {
-    SettingError::within("dimension", dimension, 2..=1000)?;
-    let most = (1_000_000 / dimension).min(100_000);
-    if neurons > most {
-        let problem = format!("has {neurons} entries, but {most} is the limit in this `dimension`");
-        return Err(SettingError::setting("teacher.weights", problem));
+    fn build(&self, dimension: usize, seed: u64) -> Result<Target, SettingError> {
+        // At scale 1 an energy keeps its fingerprint, and so its records and its random streams.
+        let scaled = |identity: &String| match self.scale == 1.0 {
+            true => identity.clone(),
+            false => fingerprint(&(identity, self.scale)),
+        };
+        let mut network = match &*self.kind {
+            Kind::Paper(weights) => {
+                let directions = paper_directions::directions(weights.len(), dimension)?;
+                Network::new(weights.to_vec(), Matrix::new(dimension, directions.into()))?
+            }
+            Kind::Drawn(weights) => {
+                let stream = &mut Stream::new(seed).child("teacher");
+                let directions = Points::uniform(weights.len(), dimension, stream);
+                Network::new(weights.clone(), directions.into_matrix())?
+            }
+            Kind::Network(network) => network.clone(),
+            Kind::Formula(text) => {
+                let formula = Formula::parse(text, dimension, &self.parameters)
+                    .map_err(|problem| SettingError::setting("teacher.formula", problem))?;
+                let identity = scaled(&fingerprint(&(dimension, &formula.spelling)));
+                return Target::of_energy(Arc::new(formula.scaled(self.scale)), Some(identity));
+            }
+            Kind::Other(energy, identity) => {
+                let energy = Arc::new(Scaled(energy.clone(), self.scale));
+                return Target::of_energy(energy, identity.as_ref().map(scaled));
+            }
+        };
+        (network.parameters_mut().0.iter_mut()).for_each(|weight| *weight *= self.scale);
+        Target::of_network(network)
     }
-    Ok(())
 }
 
 impl fmt::Debug for Teacher {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Teacher")
-            .field("name", &self.name)
-            .finish_non_exhaustive()
+        f.debug_tuple("Teacher").field(&self.name).finish()
+    }
+}
+
+/// An energy times a number.
+struct Scaled(Arc<dyn Energy + Send>, f64);
+
+impl Energy for Scaled {
+    fn dimension(&self) -> usize {
+        self.0.dimension()
+    }
+
+    fn energies(&self, points: &Matrix) -> Vec<f64> {
+        self.0.energies(points).iter().map(|f| self.1 * f).collect()
+    }
+
+    fn gradients(&self, points: &Matrix) -> Matrix {
+        let mut gradients = self.0.gradients(points);
+        gradients.scale_rows(std::iter::repeat(self.1));
+        gradients
+    }
+
+    fn suspected_wells(&self) -> Option<Points> {
+        self.0.suspected_wells()
     }
 }

@@ -1,6 +1,6 @@
 //! A sweep does what §6 says: each test here fails under one way of getting the protocol wrong.
 
-use shallow_ebm::runner::Record;
+use shallow_ebm::files::read_model;
 
 use super::support::{Folder, Row, number, tiny_with};
 
@@ -35,8 +35,8 @@ fn the_penalty_holds_every_estimator_back_in_both_spaces() {
          [[variant]]\nlabel = 'free'\nlambdas = [0]\n[[variant]]\nlabel = 'held'\nlambdas = [0.5]",
     );
     let size = |run: &Row| {
-        let record = Record::read(folder.path("results").join(&run["record"])).unwrap();
-        record.model.weights().iter().map(|w| w * w).sum::<f64>()
+        let network = read_model(folder.path("results").join(&run["record"])).unwrap();
+        network.weights().iter().map(|w| w * w).sum::<f64>()
     };
     let (free, held): (Vec<_>, Vec<_>) = runs.iter().partition(|run| run["variant"] == "free");
     assert_eq!((free.len(), held.len()), (6, 6));

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use shallow_ebm::files::read_model;
 use shallow_ebm::runner::Record;
 
 use super::support::{Folder, Row, number};
@@ -50,7 +51,7 @@ fn solved_f2_learns_a_bingham_law_at_either_width_under_either_loss() {
         assert!(falls || run["estimator"] == "ksd", "{:?}", outcome.curve);
         // The reader of networks names what it cannot read.
         assert_eq!(
-            Record::read(&path).is_err_and(|error| error.to_string().contains("harmonics")),
+            read_model(&path).is_err_and(|error| error.to_string().contains("harmonics")),
             run["neurons"] == "0"
         );
     }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use shallow_ebm::Points;
-use shallow_ebm::files::FileError;
+use shallow_ebm::files::{FileError, read_model};
 use shallow_ebm::runner::Record;
 use shallow_ebm::sec3_setting::Quadrature;
 use shallow_ebm::sec6_experiments::Estimator;
@@ -24,7 +24,9 @@ fn a_version_1_record_opens_whole() {
         (
             record.settings.estimator,
             record.settings.n,
-            record.model.neuron_count()
+            read_model(folder.path("record.json"))
+                .unwrap()
+                .neuron_count()
         ),
         (Estimator::Ksd, 200, 6)
     );
@@ -156,7 +158,7 @@ fn version_2_models_of_each_kind_give_the_densities_that_they_gave() {
 fn a_record_that_holds_a_version_2_model_opens_whole() {
     let folder = Folder::with_fixture("output_v2");
     let run = folder.rows("wide_runs.csv").pop().unwrap();
-    let record = Record::read_any(folder.path(&run["record"])).unwrap();
+    let record = Record::read(folder.path(&run["record"])).unwrap();
     assert!(matches!(record.model, shallow_ebm::Model::Harmonics(_)));
     assert!((record.recompute_kl().unwrap() / number(&run, "kl") - 1.0).abs() < 1e-9);
 }

@@ -207,7 +207,12 @@ impl Experiment {
         let record = options.out.join(format!("{}.json", self.name));
         let real = record.canonicalize().ok();
         let is_record = |file: &PathBuf| real.is_some() && file.canonicalize().ok() == real;
-        if self.teacher_files.iter().any(is_record) {
+        if (self
+            .variants
+            .iter()
+            .flat_map(|variant| &variant.teacher.file))
+        .any(is_record)
+        {
             let problem = format!(
                 "is {}, which the results would replace: change `name`, or choose another --out",
                 record.display()

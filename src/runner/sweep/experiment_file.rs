@@ -1,7 +1,7 @@
 //! Experiment files: TOML, in which each `[[variant]]` overrides the keys above it.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::{Deserialize, Deserializer, de::Error};
 use toml::{Table, Value};
@@ -70,7 +70,6 @@ struct Base<'a> {
     teacher: Option<Table>,
     /// That teacher in each dimension asked for. It may be large, so it is built once.
     built: BTreeMap<Option<usize>, Teacher>,
-    teacher_files: Vec<PathBuf>,
 }
 
 #[derive(Deserialize)]
@@ -99,7 +98,6 @@ fn from_table(mut keys: Table, folder: &Path) -> Result<Experiment, String> {
         keys,
         teacher,
         built: BTreeMap::new(),
-        teacher_files: Vec::new(),
     };
 
     let mut variants = Vec::new();
@@ -118,7 +116,6 @@ fn from_table(mut keys: Table, folder: &Path) -> Result<Experiment, String> {
         name: base.name,
         x_axis,
         variants,
-        teacher_files: base.teacher_files,
     })
 }
 
@@ -132,9 +129,6 @@ impl Base<'_> {
             .as_ref()
             .or(self.teacher.as_ref())
             .ok_or("missing key `teacher`")?;
-        let file = table.get("file").and_then(Value::as_str);
-        self.teacher_files
-            .extend(file.map(|file| self.folder.join(file)));
         if variants.len() + given.dimensions.len() * given.widths.len() > MOST_VARIANTS {
             return Err(format!(
                 "there are over {MOST_VARIANTS} variants, counting one for each `dimension` and `neurons` listed: split the experiment"

@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 use crate::files::{FileError, ModelFile};
 use crate::model::Model;
 use crate::runner::store::Sealed;
-use crate::sec3_setting::{Energy, Network};
+use crate::sec3_setting::Network;
 use crate::sec6_experiments::{Outcome, Settings, measure_kl_again};
 
 /// One repetition, as read from the file that the `record` column names.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Record<M = Network> {
+pub struct Record {
     /// What was run.
     pub settings: Settings,
     /// What came of it.
@@ -21,60 +21,35 @@ pub struct Record<M = Network> {
     /// The teacher, if it is a network.
     pub teacher: Option<Network>,
     /// The trained model.
-    pub model: M,
+    pub model: Model,
 }
 
 impl Record {
-    /// Reads a record of this or any earlier release, whose model is a network. For F2 at infinite
-    /// width, use [`read_any`](Record::read_any).
+    /// Reads a record of this or any earlier release.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        Self::read_with(path.as_ref(), ModelFile::to_network)
-    }
-}
-
-impl Record<Model> {
-    /// Reads a record whose model is of any kind.
-    pub fn read_any(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        Self::read_with(path.as_ref(), ModelFile::to_model)
-    }
-}
-
-impl<M: Energy + Clone + Into<Model>> Record<M> {
-    fn read_with(
-        path: &Path,
-        convert: fn(&ModelFile) -> Result<M, String>,
-    ) -> Result<Self, FileError> {
-        let Sealed {
-            settings, content, ..
-        } = Sealed::read(path)?;
-        let Repetition {
-            outcome,
-            teacher,
-            model,
-        } = content;
-        let invalid = |problem| FileError::invalid(path, problem);
+        let sealed: Sealed<Settings, Repetition> = Sealed::read(path.as_ref())?;
+        let (run, invalid) = (sealed.content, |why| FileError::invalid(path.as_ref(), why));
+        let teacher = run.teacher.map(|file| file.to_network()).transpose();
         Ok(Self {
-            settings,
-            outcome,
-            teacher: teacher
-                .map(|file| file.to_network())
-                .transpose()
-                .map_err(invalid)?,
-            model: convert(&model).map_err(invalid)?,
+            settings: sealed.settings,
+            outcome: run.outcome,
+            teacher: teacher.map_err(invalid)?,
+            model: run.model.to_model().map_err(invalid)?,
         })
     }
 
-    /// The test KL, measured again from the stored teacher and model on the same test points.
+    /// The same as [`read`](Self::read).
+    pub fn read_any(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        Self::read(path)
+    }
+
+    /// The test KL, measured again from the stored teacher and model on the same test points. There
+    /// is none if the teacher is not a network, since the record then does not hold it.
     pub fn recompute_kl(&self) -> Option<f64> {
-        let teacher = self.teacher.as_ref().filter(|teacher| {
-            [teacher.dimension(), self.model.dimension()] == [self.settings.dimension; 2]
-        })?;
-        let run = (
-            &self.settings,
-            self.outcome.repetition,
-            &self.outcome.metrics,
-        );
-        measure_kl_again(run, teacher, &self.model.clone().into())
+        let (teacher, outcome) = (self.teacher.as_ref()?, &self.outcome);
+        let run = (&self.settings, outcome.repetition, &outcome.metrics);
+        let fits = [teacher.dimension(), self.model.dimension()] == [self.settings.dimension; 2];
+        fits.then(|| measure_kl_again(run, teacher, &self.model))?
     }
 }
 

@@ -84,8 +84,10 @@ pub(super) fn read(
         ));
     }
     let required = dimension.ok_or("missing key `dimension`");
-    let teacher = if let Some(paper) = given.paper {
-        Teacher::paper_in(&paper, dimension).map_err(|error| error.to_string())?
+    let mut teacher = if let Some(paper) = given.paper {
+        let mut teacher = Teacher::paper(&paper).map_err(|error| error.to_string())?;
+        teacher.dimension = dimension;
+        teacher
     } else if let Some(formula) = given.formula {
         Teacher::from_formula(experiment, formula, required?)
     } else if let Some(file) = given.file {
@@ -97,7 +99,9 @@ pub(super) fn read(
                 Energy::dimension(&model)
             ));
         }
-        Teacher::from_model(experiment, model)
+        let mut teacher = Teacher::from_model(experiment, model);
+        teacher.file = Some(folder.join(file));
+        teacher
     } else {
         let weights = given.weights.ok_or(
             "missing key `teacher.weights`; or give the teacher's `formula`, `file` or `paper`",
@@ -119,8 +123,6 @@ pub(super) fn read(
             }
         }
     };
-    Ok(match given.name {
-        Some(name) => teacher.renamed(name),
-        None => teacher,
-    })
+    teacher.name = given.name.unwrap_or(teacher.name);
+    Ok(teacher)
 }
