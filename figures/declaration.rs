@@ -82,9 +82,10 @@ impl Declaration {
     /// `NAME_slopes.csv`.
     pub(super) fn training_curves(self, sweep: Sweep) -> Self {
         let [points, slopes] = ["", "_slopes"].map(|suffix| format!("{}{suffix}.csv", self.name));
+        let axis = sweep.x_axis;
         self.table(&points, |found| Ok(found.points.clone()))
             .training(sweep)
-            .table(&slopes, |found| Ok(slope_rows(&found.runs)))
+            .table(&slopes, move |found| Ok(slope_rows(&found.runs, axis)))
     }
 }
 

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use super::results::Results;
 use crate::report::Runs;
 use crate::report::markdown::{escape, number, table};
-use crate::report::slopes::{ALONG, slope};
+use crate::report::slopes::slope;
 use crate::sec5_algorithms::{Estimator, Space};
+use crate::sec6_experiments::XAxis;
 
 /// The exponent −1/(k + 3) of Corollaries 1 and 2. Each of a teacher's neurons sees k = 1 direction.
 const BOUND_RATE: f64 = -1.0 / (1.0 + 3.0);
@@ -15,7 +16,7 @@ const BOUND_RATE: f64 = -1.0 / (1.0 + 3.0);
 const LABEL: &str = "Teacher | Estimator | Space | n";
 
 fn label(runs: &Runs) -> String {
-    let (run, sizes) = (runs.head(), runs.extent(ALONG));
+    let (run, sizes) = (runs.head(), runs.extent(XAxis::N));
     let teacher = escape(&run.teacher);
     format!("{teacher} | {} | {} | {sizes}", run.estimator, run.space)
 }
@@ -28,7 +29,7 @@ pub(super) fn slopes(runs: &Runs) -> String {
             (Estimator::Mle, Space::F1) => format!("{BOUND_RATE} (Corollary 1)"),
             (_, Space::F1) => format!("{BOUND_RATE} (Corollary 2)"),
         };
-        format!("{} | {} | {bound}", label(curve), slope(curve))
+        format!("{} | {} | {bound}", label(curve), slope(curve, XAxis::N))
     };
     let header = format!("{LABEL} | Slope | Rate of the bound");
     format!(
@@ -37,7 +38,7 @@ pub(super) fn slopes(runs: &Runs) -> String {
          over a ball of F1, so a curve may fall faster, or more slowly at first. A teacher lies in \
          such a ball, for which Theorem 1 alone gives −0.5 under MLE. Corollary 2 bounds the Stein \
          discrepancy and not the KL, and asks for more smoothness than a ReLU has: it is a guide only.{}",
-        table(&header, runs.curves(ALONG).iter().map(row))
+        table(&header, runs.curves(XAxis::N).iter().map(row))
     )
 }
 
@@ -49,7 +50,7 @@ pub(super) fn ksd_against_mle(results: &Results) -> Option<String> {
         let [ksd, mle] = [ksd, &mle].map(|curve| curve.only(|run| run.n == n));
         ksd.kl_against(&mle).exp()
     };
-    let curves = by_ksd.curves(ALONG);
+    let curves = by_ksd.curves(XAxis::N);
     let mut sizes = BTreeSet::from_iter(by_ksd.iter().map(|run| run.n));
     sizes.retain(|&n| curves.iter().any(|ksd| !ratio(ksd, n).effect.is_nan()));
     let row = |ksd: &Runs| {

@@ -1,7 +1,6 @@
 //! The arguments that several commands share.
 
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Args, value_parser};
@@ -9,7 +8,7 @@ use clap::{Args, value_parser};
 use crate::figures::Options;
 use crate::figures::studies::{ALL, STUDIES};
 use crate::runner::Shard;
-use crate::terminal::{Computing, Replacing};
+use crate::terminal::{Computing, Failure, Replacing};
 
 /// For `figure`, `study` and `run`.
 #[derive(Args)]
@@ -39,6 +38,11 @@ pub(super) struct SweepArguments {
 }
 
 impl SweepArguments {
+    /// Starts the threads, and gives the options. Call it once, before any work.
+    pub fn start(&self) -> Result<Options, Failure> {
+        self.computing.start_threads().map(|()| self.options())
+    }
+
     pub fn options(&self) -> Options {
         Options {
             out: output_folder(self.out.as_deref(), self.quick),
@@ -79,17 +83,10 @@ pub(super) fn study_names() -> PossibleValuesParser {
 }
 
 /// The numbers of the figures asked for.
-#[derive(Clone)]
-pub(super) struct Figures(pub Vec<u8>);
-
-impl FromStr for Figures {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text.parse() {
-            Ok(number @ 1..=7) => Ok(Self(vec![number])),
-            _ if text.eq_ignore_ascii_case("all") => Ok(Self((1..=7).collect())),
-            _ => Err("the paper has figures 1 to 7; `all` makes every one"),
-        }
+pub(super) fn figures(text: &str) -> Result<Box<[u8]>, &'static str> {
+    match text.parse() {
+        Ok(number @ 1..=7) => Ok([number].into()),
+        _ if text.eq_ignore_ascii_case("all") => Ok((1..=7).collect()),
+        _ => Err("the paper has figures 1 to 7; `all` makes every one"),
     }
 }

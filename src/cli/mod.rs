@@ -15,8 +15,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::own_data::commands;
-use crate::terminal::{self, Failure, printable, say};
-use arguments::{Figures, SweepArguments, study_names};
+use crate::terminal::{printable, say};
+use arguments::{SweepArguments, figures, study_names};
 
 /// Reproduces "On Energy-Based Models with Overparametrized Shallow Neural Networks" (ICML 2021),
 /// and applies its methods to your own teachers and points.
@@ -32,8 +32,8 @@ enum Command {
     /// Compute what is missing of a figure, then write it as CSV, PNG and SVG
     Figure {
         /// 1 to 7, or `all`
-        #[arg(value_name = "N")]
-        figures: Figures,
+        #[arg(value_name = "N", value_parser = figures)]
+        figures: Box<[u8]>,
         #[command(flatten)]
         arguments: SweepArguments,
     },
@@ -90,19 +90,13 @@ pub fn main(prefix: &[&str]) -> ExitCode {
         Command::Plot(arguments) => commands::plot::run(&arguments),
         Command::Test(arguments) => commands::test::run(&arguments),
     };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        // Whoever was reading has seen enough.
-        Err(failure)
-            if failure
-                .downcast_ref::<io::Error>()
-                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
-        Err(failure) => {
-            say(format!("error: {failure}"));
-            ExitCode::FAILURE
-        }
+    let Err(failure) = outcome else {
+        return ExitCode::SUCCESS;
+    };
+    // Whoever closed the pipe has read enough.
+    if failure.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
     }
+    say(format!("error: {failure}"));
+    ExitCode::FAILURE
 }

@@ -4,11 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::Failure;
 use super::arguments::output_folder;
 use super::sweep::announce;
-use super::terminal::{Replacing, say};
 use crate::runner::{Options, provenance};
+use crate::terminal::{Failure, Replacing, say};
 
 #[derive(Args)]
 pub(super) struct Arguments {

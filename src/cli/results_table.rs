@@ -1,62 +1,51 @@
 //! Aligned text tables: the results of a sweep, and a list of work.
 
-use super::terminal::printable;
-use crate::plot::names::width;
+use crate::plot::names::{groups, range};
 use crate::runner::Work;
 use crate::sec5_algorithms::Metric;
 use crate::sec6_experiments::{Curve, SummaryRow, XAxis};
+use crate::terminal::printable;
 
 /// A line of a table, as headings with their values.
 type Line = Vec<(&'static str, String)>;
 
-/// The test KL at the far end of each curve.
-pub(super) fn results(rows: &[SummaryRow], x_axis: XAxis) -> Vec<String> {
-    let rows: Vec<&SummaryRow> = rows.iter().filter(|row| row.metric == Metric::Kl).collect();
-    let x = |row: &SummaryRow| row.place().x(x_axis);
-    let mut lines = Vec::new();
-    let curve = |row: &SummaryRow| {
-        (
-            row.panel.clone(),
-            row.variant.clone(),
-            row.teacher.clone(),
-            row.estimator,
-        )
-    };
-    for row in &rows {
-        let curves = || rows.iter().filter(|other| curve(other) == curve(row));
+/// The test KL at the far end of each curve, with the two spaces side by side.
+pub(super) fn results(rows: &[SummaryRow], axis: XAxis) -> Vec<String> {
+    let line = |curve: &Vec<&SummaryRow>| {
+        let x = |row: &SummaryRow| row.place().x(axis);
+        let end = curve.iter().min_by(|a, b| x(b).total_cmp(&x(a)))?;
         let kl = |space| {
-            let point = curves().find(|other| (other.space, x(other)) == (space, x(row)));
+            let point = curve
+                .iter()
+                .find(|row| (row.space, x(row)) == (space, x(end)));
             point.map_or("-".into(), |at| match at.repetitions {
                 1 => format!("{:.4}", at.mean),
                 _ => format!("{:.4} ± {:.4}", at.mean, at.sd),
             })
         };
-        let line = vec![
-            ("variant", row.variant.clone()),
-            ("teacher", row.teacher.clone()),
-            ("estimator", row.estimator.to_string()),
-            ("D", row.dimension.to_string()),
-            ("m", width(row.neurons)),
-            ("n", row.n.to_string()),
-            ("KL of F1", kl(Curve::F1)),
-            ("KL of F2", kl(Curve::F2)),
+        let mut line = vec![
+            ("variant", end.variant.clone()),
+            ("teacher", end.teacher.clone()),
+            ("estimator", end.estimator.to_string()),
         ];
-        if curves().all(|other| x(other) <= x(row)) && !lines.contains(&line) {
-            lines.push(line);
-        }
-    }
-    aligned(&lines)
+        let position = |axis: XAxis| (axis.symbol(), range([end.place().x(axis)]));
+        line.extend(axis.with_counts().into_iter().map(position));
+        line.extend([("KL of F1", kl(Curve::F1)), ("KL of F2", kl(Curve::F2))]);
+        Some(line)
+    };
+    let kls = rows.iter().filter(|row| row.metric == Metric::Kl);
+    let curves = groups(kls, |&row| {
+        (&row.panel, &row.variant, &row.teacher, row.estimator)
+    });
+    aligned(&Vec::from_iter(curves.iter().filter_map(line)))
 }
 
 /// Every task, costliest first, with its runs done and to do.
 pub(super) fn work(work: &Work) -> String {
     let mut lines = Vec::from_iter(work.tasks().map(|(task, missing)| {
         let done = (task.runs() - missing).to_string();
-        [
-            task.describe(),
-            vec![("runs done", done), ("to do", missing.to_string())],
-        ]
-        .concat()
+        let counts = vec![("runs done", done), ("to do", missing.to_string())];
+        [task.describe(), counts].concat()
     }));
     lines.sort_by_key(|line| line[0].0);
     let tables = lines

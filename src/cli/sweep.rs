@@ -4,41 +4,33 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use super::arguments::{Figures, SweepArguments};
-use super::terminal::{progress_bar, say, show_on};
-use super::{Failure, results_table};
-use crate::figures::{Declaration, paper, studies, sweeps};
-use crate::runner::{self, Experiment, Picture};
-use crate::sec6_experiments::XAxis;
+use indicatif::ProgressBar;
 
-pub(super) fn figure(
-    Figures(numbers): &Figures,
-    arguments: &SweepArguments,
-) -> Result<(), Failure> {
-    arguments.computing.start_threads()?;
-    let options = arguments.options();
+use super::arguments::SweepArguments;
+use super::results_table;
+use crate::figures::{Declaration, paper, studies, sweeps};
+use crate::runner::{self, Experiment, Picture, Work};
+use crate::sec6_experiments::XAxis;
+use crate::terminal::{Failure, progress_bar, say, show_on};
+
+pub(super) fn figure(numbers: &[u8], arguments: &SweepArguments) -> Result<(), Failure> {
+    let options = arguments.start()?;
     let planted = paper::planted(numbers, &options);
     if !arguments.plot_only && !arguments.dry_run {
         runner::check(&as_pictures(&planted), &options)?;
     }
-    make(
-        &paper::sweeps(numbers, &options)?,
-        Some(XAxis::N),
-        arguments,
-    )?;
+    let sweeps = paper::sweeps(numbers, &options)?;
+    make(&sweeps, Some(XAxis::N), arguments)?;
     make(&planted, None, arguments)
 }
 
 pub(super) fn study(name: &str, arguments: &SweepArguments) -> Result<(), Failure> {
-    arguments.computing.start_threads()?;
-    let studies = studies::named(name, &arguments.options())?;
-    make(&studies, None, arguments)
+    make(&studies::named(name, &arguments.start()?)?, None, arguments)
 }
 
 pub(super) fn run(file: &Path, arguments: &SweepArguments) -> Result<(), Failure> {
-    arguments.computing.start_threads()?;
-    let experiment = Experiment::read(file)?;
-    let picture = sweeps::of_experiment(&experiment, &arguments.options());
+    let (options, experiment) = (arguments.start()?, Experiment::read(file)?);
+    let picture = sweeps::of_experiment(&experiment, &options);
     let picture = picture.map_err(|error| format!("{}: {error}", file.display()))?;
     make(&[picture], Some(experiment.x_axis), arguments)
 }
@@ -53,37 +45,27 @@ fn make(
     x_axis: Option<XAxis>,
     arguments: &SweepArguments,
 ) -> Result<(), Failure> {
-    let pictures = &as_pictures(pictures);
-    let (options, started) = (arguments.options(), Instant::now());
+    let (pictures, options) = (&as_pictures(pictures), &arguments.options());
     if arguments.plot_only || pictures.is_empty() {
         for &picture in pictures {
-            announce(&runner::redraw(
-                picture,
-                &options,
-                &show_on(&indicatif::ProgressBar::hidden()),
-            )?);
+            let no_bar = ProgressBar::hidden();
+            announce(&runner::redraw(picture, options, &show_on(&no_bar))?);
         }
         return Ok(());
     }
-    let bar = progress_bar("training", 1);
+    let (bar, started) = (progress_bar("training", 1), Instant::now());
     if arguments.dry_run {
-        let table = results_table::work(&runner::Work::survey(pictures, &options, &show_on(&bar))?);
+        let table = results_table::work(&Work::survey(pictures, options, &show_on(&bar))?);
         drop(bar);
         return Ok(writeln!(std::io::stdout(), "{table}")?);
     }
-    let summary = runner::make(pictures, &options, &show_on(&bar))?;
+    let made = runner::make(pictures, options, &show_on(&bar))?;
     drop(bar);
-    let (trained, runs, seconds) = (
-        summary.trained,
-        summary.runs,
-        started.elapsed().as_secs_f64(),
-    );
-    say(format!(
-        "trained {trained} of {runs} runs in {seconds:.1} s"
-    ));
-    announce(&summary.written);
-    if let Some(x_axis) = x_axis.filter(|_| options.shard.is_none()) {
-        results_table::results(&summary.rows, x_axis)
+    let (trained, runs, time) = (made.trained, made.runs, started.elapsed().as_secs_f64());
+    say(format!("trained {trained} of {runs} runs in {time:.1} s"));
+    announce(&made.written);
+    if let Some(axis) = x_axis.filter(|_| options.shard.is_none()) {
+        results_table::results(&made.rows, axis)
             .iter()
             .for_each(say);
     }
@@ -91,7 +73,7 @@ fn make(
 }
 
 pub(super) fn announce(written: &[PathBuf]) {
-    written
-        .iter()
-        .for_each(|path| say(format!("wrote {}", path.display())));
+    for path in written {
+        say(format!("wrote {}", path.display()));
+    }
 }

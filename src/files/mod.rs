@@ -17,4 +17,4 @@ pub use model::{read_any_model, read_model, write_any_model, write_model};
 pub use points::{AngleUnit, Coordinates, PointFile, PointOptions, read_points, write_points};
 pub(crate) use points::{MAX_DIMENSION, degrees, read_points_from, unit_vector, write_rows};
 pub(crate) use table::{TableRow, as_text_cell, read_table, table_bytes};
-pub(crate) use text::{json_line, read_text, read_versioned_json, write_json};
+pub(crate) use text::{check_version, json_line, read_text, read_versioned_json, write_json};

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::markdown::{NONE, Section, escape, number, table};
 use super::runs::Runs;
-use super::slopes::{ALONG, slope};
+use super::slopes::{along, slope};
 use crate::files::{FileError, read_table};
-use crate::runner::Options;
+use crate::runner::{Options, provenance};
 use crate::sec6_experiments::{RunRow, XAxis};
 
 const SUFFIX: &str = "_runs.csv";
@@ -28,23 +28,37 @@ pub(crate) fn names(out: &Path) -> Result<Vec<String>, FileError> {
 
 pub(crate) fn section(name: &str, options: &Options) -> Section {
     Section::on("## Experiment", name, options, |title| {
-        let rows = read_table(&options.out.join(format!("{name}{SUFFIX}")))?;
+        let rows: Vec<RunRow> = read_table(&options.out.join(format!("{name}{SUFFIX}")))?;
         let runs = Runs::new(&rows);
-        let curves = runs.curves(ALONG);
-        let lines = curves.iter().map(line);
+        let along = along(axis(name, &rows, options), &runs);
+        let curves = runs.curves(along);
+        let lines = curves.iter().map(|curve| line(curve, along));
         Ok(Section {
-            markdown: format!("{}\n\n{}", rates(&curves), comparison(&runs)),
+            markdown: format!("{}\n\n{}", rates(&curves, along), comparison(&runs, along)),
             summary: [format!("{title}:")].into_iter().chain(lines).collect(),
         })
     })
 }
 
+/// The axis of a stored experiment. If its `NAME.json` is lost, the rows show whether `x` is a count.
+fn axis(name: &str, rows: &[RunRow], options: &Options) -> XAxis {
+    let is_x =
+        |&axis: &XAxis| (rows.iter()).all(|row| row.x.is_none_or(|x| x == row.place().x(axis)));
+    let shown = || XAxis::COUNTS.into_iter().rev().find(is_x);
+    (provenance::x_axis(name, options).or_else(shown)).unwrap_or(XAxis::Parameter("x"))
+}
+
+/// The headings of the columns that place a row on each axis.
+fn symbols(along: XAxis) -> String {
+    Vec::from_iter(along.with_counts().iter().map(|axis| escape(axis.symbol()))).join(" | ")
+}
+
 /// A curve on the terminal.
-fn line(curve: &Runs) -> String {
-    let (run, slope, [kl, uniform]) = (curve.head(), slope(curve), kls(&curve.last(ALONG)));
-    let end = |axis: XAxis| format!("{} = {}", axis.symbol(), curve.last(ALONG).extent(axis));
-    let fixed = XAxis::ALL.into_iter().filter(|&axis| axis != ALONG);
-    let (fixed, end) = (Vec::from_iter(fixed.map(end)).join(", "), end(ALONG));
+fn line(curve: &Runs, along: XAxis) -> String {
+    let (run, slope, [kl, uniform]) = (curve.head(), slope(curve, along), kls(&curve.last(along)));
+    let end = |axis: XAxis| format!("{} = {}", axis.symbol(), curve.last(along).extent(axis));
+    let fixed = XAxis::COUNTS.into_iter().filter(|&axis| axis != along);
+    let (fixed, end) = (Vec::from_iter(fixed.map(end)).join(", "), end(along));
     format!(
         "   {}, {}, {fixed}, {} in {}: slope {slope}; KL {kl} at {end}, against {uniform} for the uniform law",
         run.variant, run.teacher, run.estimator, run.space
@@ -58,21 +72,25 @@ fn kls(cell: &Runs) -> [String; 2] {
 }
 
 /// The columns of some runs that name them, and those that place them on each axis.
-fn columns(runs: &Runs) -> [String; 2] {
+fn columns(runs: &Runs, along: XAxis) -> [String; 2] {
     let run = runs.head();
     let (variant, teacher) = (escape(&run.variant), escape(&run.teacher));
     let names = format!("{variant} | {teacher} | {}", run.estimator);
-    [names, XAxis::ALL.map(|axis| runs.extent(axis)).join(" | ")]
+    let extents = along
+        .with_counts()
+        .into_iter()
+        .map(|axis| runs.extent(axis));
+    [names, Vec::from_iter(extents).join(" | ")]
 }
 
 /// A row for each curve: its slope, and how far it has come from the uniform law.
-fn rates(curves: &[Runs]) -> String {
+fn rates(curves: &[Runs], along: XAxis) -> String {
     let row = |curve: &Runs| {
-        let ([names, place], [kl, uniform]) = (columns(curve), kls(&curve.last(ALONG)));
-        let (space, slope) = (curve.head().space, slope(curve));
+        let ([names, place], [kl, uniform]) = (columns(curve, along), kls(&curve.last(along)));
+        let (space, slope) = (curve.head().space, slope(curve, along));
         format!("{names} | {space} | {place} | {slope} | {kl} | {uniform}")
     };
-    let (axes, n) = (XAxis::ALL.map(XAxis::symbol).join(" | "), ALONG.symbol());
+    let (axes, n) = (symbols(along), escape(along.symbol()));
     let header = format!(
         "Variant | Teacher | Estimator | Space | {axes} | Slope | KL at the largest {n} | KL of the uniform law"
     );
@@ -85,10 +103,10 @@ fn rates(curves: &[Runs]) -> String {
 
 /// A row for each setting, with its two spaces side by side. If there are several variants, each
 /// is also compared with the first.
-fn comparison(runs: &Runs) -> String {
+fn comparison(runs: &Runs, along: XAxis) -> String {
     let first = &runs.head().variant;
     let several = runs.iter().any(|run| run.variant != *first);
-    let axes = XAxis::ALL.map(XAxis::symbol).join(" | ");
+    let axes = symbols(along);
     let mut header = format!(
         "Variant | Teacher | Estimator | {axes} | Repetitions | KL of F1 | KL of F2 | F2 / F1"
     );
@@ -102,13 +120,13 @@ fn comparison(runs: &Runs) -> String {
             escape(first)
         );
     }
-    let against_first = |cell: &Runs| match counterpart(cell, first, runs) {
+    let against_first = |cell: &Runs| match counterpart(cell, first, runs, along) {
         Some(other) if cell.is_paired_with(&other) => cell.kl_against(&other).exp().to_string(),
         Some(other) => format!("{}, unpaired", cell.kl_against(&other).exp()),
         None => NONE.into(),
     };
     let row = |setting: &Runs| {
-        let (cells, mut row) = (setting.spaces(), Vec::from(columns(setting)));
+        let (cells, mut row) = (setting.spaces(), Vec::from(columns(setting, along)));
         row.push(cells[0].iter().len().max(cells[1].iter().len()).to_string());
         row.extend(cells.iter().map(|cell| kls(cell)[0].clone()));
         row.push(setting.gap().exp().to_string());
@@ -127,12 +145,12 @@ fn comparison(runs: &Runs) -> String {
 ///
 /// The two must agree on every axis that either variant sweeps along. They need not agree on what
 /// each holds fixed, since that may be the very thing in which the variants differ.
-fn counterpart<'a>(cell: &Runs, first: &str, all: &Runs<'a>) -> Option<Runs<'a>> {
+fn counterpart<'a>(cell: &Runs, first: &str, all: &Runs<'a>, along: XAxis) -> Option<Runs<'a>> {
     let own = cell.iter().next().filter(|own| own.variant != first)?;
     let alike = all.only(|run| (run.estimator, run.space) == (own.estimator, own.space));
     let curves = [&own.variant, first].map(|variant| alike.only(|run| run.variant == variant));
     let mut theirs = curves[1].clone();
-    for axis in XAxis::ALL {
+    for axis in along.with_counts() {
         let x = |run: &RunRow| run.place().x(axis);
         if curves.iter().any(|curve| curve.split(x).len() > 1) {
             theirs = theirs.only(|run| x(run) == x(own));

@@ -1,4 +1,4 @@
-//! How fast a curve falls: the slope of log KL against log n, with its 95% interval.
+//! How fast a curve falls: the slope of log KL against log x, with its 95% interval.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,10 +8,19 @@ use crate::files::TableRow;
 use crate::sec5_algorithms::{Estimator, Space};
 use crate::sec6_experiments::{RunRow, XAxis, as_text};
 
-/// The theory gives rates in n, so slopes are taken along it whatever axis the picture has.
-pub(crate) const ALONG: XAxis = XAxis::N;
+/// The axis that the slopes of a sweep are taken along, which is its own. The theory's rates are in
+/// n, so a sweep along D or m whose curves have several sizes takes them along n.
+pub(crate) fn along(axis: XAxis, runs: &Runs) -> XAxis {
+    let has_sizes = |curve: &Runs| curve.iter().any(|run| run.n != curve.head().n);
+    let by_size = runs.split(|run| (&run.variant, run.dimension, run.neurons));
+    match !axis.is_of_teacher() && by_size.iter().any(has_sizes) {
+        true => XAxis::N,
+        false => axis,
+    }
+}
 
-/// A row of `NAME_slopes.csv`. A curve of one size has no slope, and one repetition no interval.
+/// A row of `NAME_slopes.csv`. A curve has no slope unless it has several positions, all positive
+/// and finite. One repetition gives no interval.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct SlopeRow {
     #[serde(with = "as_text")]
@@ -25,21 +34,26 @@ pub(crate) struct SlopeRow {
     slope: Option<f64>,
     low: Option<f64>,
     high: Option<f64>,
+    /// The size, unless the curve runs along it.
+    #[serde(default)]
+    n: Option<usize>,
 }
 
 impl TableRow for SlopeRow {
-    const HEADER: &str = "variant,teacher,dimension,neurons,estimator,space,slope,low,high";
+    const HEADER: &str = "variant,teacher,dimension,neurons,estimator,space,slope,low,high,n";
 }
 
 /// The slope of one curve: the mean of those of its repetitions.
-pub(crate) fn slope(curve: &Runs) -> Estimate {
-    curve.kl_along(ALONG).exponents().mean()
+pub(crate) fn slope(curve: &Runs, along: XAxis) -> Estimate {
+    curve.kl_along(along).exponents().mean()
 }
 
 /// A row for each curve.
-pub(crate) fn slope_rows(runs: &[RunRow]) -> Vec<SlopeRow> {
+pub(crate) fn slope_rows(runs: &[RunRow], axis: XAxis) -> Vec<SlopeRow> {
+    let runs = Runs::new(runs);
+    let along = along(axis, &runs);
     let row = |curve: &Runs| {
-        let (head, [slope, low, high]) = (curve.head(), slope(curve).cells());
+        let (head, [slope, low, high]) = (curve.head(), slope(curve, along).cells());
         SlopeRow {
             variant: head.variant.clone(),
             teacher: head.teacher.clone(),
@@ -50,7 +64,8 @@ pub(crate) fn slope_rows(runs: &[RunRow]) -> Vec<SlopeRow> {
             slope,
             low,
             high,
+            n: (along != XAxis::N).then_some(head.n),
         }
     };
-    Runs::new(runs).curves(ALONG).iter().map(row).collect()
+    runs.curves(along).iter().map(row).collect()
 }

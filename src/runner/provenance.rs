@@ -13,7 +13,7 @@ use super::options::{Options, shell_word};
 use super::outputs::Output;
 use crate::compute::{kernel, threads};
 use crate::files::read_text;
-use crate::sec6_experiments::NUMERICS;
+use crate::sec6_experiments::{NUMERICS, XAxis};
 
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
@@ -112,6 +112,12 @@ impl Provenance {
 /// Whether the tables called `name` come from the quick preset, if that is known.
 pub(crate) fn was_quick(name: &str, options: &Options) -> Option<bool> {
     Provenance::stored(name, &options.out).json["quick"].as_bool()
+}
+
+/// The axis of the sweep called `name`, if that is known.
+pub(crate) fn x_axis(name: &str, options: &Options) -> Option<XAxis> {
+    let stored = Provenance::stored(name, &options.out).json;
+    Some(stored["layout"]["x_axis"].as_str()?.to_owned().into())
 }
 
 /// A warning for each table in a folder that is not the one which its `NAME.json` records.

@@ -51,6 +51,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod axis;
 mod experiment;
 mod fingerprint;
 mod formula;
@@ -73,6 +74,7 @@ mod validation;
 mod warnings;
 
 pub use crate::sec5_algorithms::Estimator;
+pub use axis::XAxis;
 pub use experiment::{Experiment, Variant};
 pub(crate) use fingerprint::{NUMERICS, fingerprint, numerics_of};
 pub use metrics::Metrics;
@@ -81,7 +83,7 @@ pub use protocol::Outcome;
 pub(crate) use protocol::Protocol;
 pub use settings::Settings;
 pub(crate) use settings::{PAPER_NEURONS, paper_sizes};
-pub use tables::{Curve, RunRow, SummaryRow, XAxis};
+pub use tables::{Curve, RunRow, SummaryRow};
 pub(crate) use tables::{ONLY_VARIANT, as_text};
 pub use teacher::Teacher;
 pub use trainer::CurvePoint;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Settings, Warning};
+use super::{Warning, XAxis};
 use crate::files::TableRow;
 use crate::sec5_algorithms::{Estimator, Metric, Space};
 
@@ -21,18 +21,6 @@ spelled! {
     }
 }
 
-spelled! {
-    /// What a sweep's curves run along.
-    XAxis {
-        /// The number of training samples.
-        N = "n",
-        /// The dimension D.
-        Dimension = "dimension",
-        /// The width m.
-        Neurons = "neurons",
-    }
-}
-
 impl From<Space> for Curve {
     fn from(space: Space) -> Self {
         match space {
@@ -42,56 +30,40 @@ impl From<Space> for Curve {
     }
 }
 
-impl XAxis {
-    pub(crate) fn of(self, settings: &Settings) -> usize {
-        [settings.n, settings.dimension, settings.neurons.into()][self as usize]
-    }
-
-    /// Every axis, in the order of the report's columns.
-    pub(crate) const ALL: [Self; 3] = [Self::Dimension, Self::Neurons, Self::N];
-
-    /// Its letter, as in "D = 15".
-    pub(crate) fn symbol(self) -> &'static str {
-        ["n", "D", "m"][self as usize]
-    }
-
-    /// Its name on a picture.
-    pub(crate) fn title(self) -> &'static str {
-        ["training samples n", "dimension D", "neurons m"][self as usize]
-    }
-}
-
 /// Where a row lies in its sweep: everything that tells two cells apart, except their space.
 /// Pictures and the report group, pair and position rows by this alone.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Place<'a> {
     /// The variant, the teacher and the estimator.
     names: (&'a str, &'a str, Estimator),
-    /// The position on each [`XAxis`].
-    positions: [f64; 3],
+    /// Its n, D and m, and its column `x`.
+    positions: [f64; 4],
 }
 
 impl<'a> Place<'a> {
-    fn new(names: (&'a str, &'a str, Estimator), counts: [usize; 3]) -> Self {
-        // The only count that can be 0 is m, where that stands for infinite width.
-        let positions = counts.map(|count| {
-            if count == 0 {
-                f64::INFINITY
-            } else {
-                count as f64
-            }
-        });
+    fn new(names: (&'a str, &'a str, Estimator), [n, d, m]: [usize; 3], x: Option<f64>) -> Self {
+        let m = if m == 0 { f64::INFINITY } else { m as f64 };
+        let positions = [n as f64, d as f64, m, x.unwrap_or(0.0)];
         Self { names, positions }
+    }
+
+    fn column(axis: XAxis) -> usize {
+        let counts = [XAxis::N, XAxis::Dimension, XAxis::Neurons];
+        counts.iter().take_while(|&&count| count != axis).count()
     }
 
     /// Its position along an axis. Infinite width lies at ∞.
     pub fn x(self, axis: XAxis) -> f64 {
-        self.positions[axis as usize]
+        self.positions[Self::column(axis)]
     }
 
     /// The place without its position on one axis: what the points of a curve along it share.
     pub fn ignoring(mut self, axis: XAxis) -> Self {
-        self.positions[axis as usize] = 0.0;
+        // In a sweep along n, D or m, the column `x` only repeats that count.
+        if self.positions[3] == self.x(axis) {
+            self.positions[3] = 0.0;
+        }
+        self.positions[Self::column(axis)] = 0.0;
         self
     }
 
@@ -155,18 +127,21 @@ pub struct RunRow {
     /// The Fisher divergence from the teacher.
     #[serde(default)]
     pub fisher: Option<f64>,
+    /// Its position on the experiment's axis. The tables of earlier releases have none.
+    #[serde(default)]
+    pub x: Option<f64>,
 }
 
 impl TableRow for RunRow {
     const HEADER: &str = "variant,teacher,dimension,neurons,estimator,space,n,repetition,\
         step_size,lambda,stopped_at,diverged,kl,ksd,f1sd,record,kl_uniform,warnings,\
-        norm,neurons_used,fisher";
+        norm,neurons_used,fisher,x";
 }
 
 impl RunRow {
     pub(crate) fn place(&self) -> Place<'_> {
         let names = (&*self.variant, &*self.teacher, self.estimator);
-        Place::new(names, [self.n, self.dimension, self.neurons])
+        Place::new(names, [self.n, self.dimension, self.neurons], self.x)
     }
 }
 
@@ -201,32 +176,31 @@ pub struct SummaryRow {
     pub sd: f64,
     /// The number of repetitions, diverged ones included.
     pub repetitions: usize,
+    /// Its position on the experiment's axis. The tables of earlier releases have none.
+    #[serde(default)]
+    pub x: Option<f64>,
 }
 
 impl TableRow for SummaryRow {
     const HEADER: &str = "panel,variant,teacher,dimension,neurons,estimator,space,metric,n,mean,\
-        sd,repetitions";
+        sd,repetitions,x";
 }
 
 impl SummaryRow {
     pub(crate) fn place(&self) -> Place<'_> {
         let names = (&*self.variant, &*self.teacher, self.estimator);
-        Place::new(names, [self.n, self.dimension, self.neurons])
+        Place::new(names, [self.n, self.dimension, self.neurons], self.x)
     }
 }
 
-/// Users' words in a cell. A spreadsheet would run `=…` as a formula, so such a word is written
-/// behind an apostrophe, which reading takes off again.
+/// Users' words in a cell. They are [guarded](crate::files::as_text_cell) by an apostrophe, which
+/// reading takes off again. So words that begin with one of their own need another.
 pub(crate) mod as_text {
     use serde::{Deserialize, Deserializer, Serializer};
 
     pub fn serialize<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
-        let guard = if text.starts_with(['=', '+', '-', '@', '\'']) {
-            "'"
-        } else {
-            ""
-        };
-        serializer.serialize_str(&format!("{guard}{text}"))
+        let guard = if text.starts_with('\'') { "'" } else { "" };
+        serializer.serialize_str(&format!("{guard}{}", crate::files::as_text_cell(text)))
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {

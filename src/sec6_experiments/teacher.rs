@@ -159,6 +159,12 @@ impl Teacher {
 
     fn check(&self, dimension: usize) -> Result<(), SettingError> {
         let refuse = |key, problem| Err(SettingError::setting(key, problem));
+        if self.dimension.is_none() && !matches!(*self.kind, Kind::Paper(_)) {
+            return refuse(
+                "dimension",
+                "is missing: give the number of coordinates".into(),
+            );
+        }
         SettingError::within("dimension", dimension, 2..=1000)?;
         SettingError::within("teacher.scale", self.scale, -1e9..=1e9)?;
         for (name, &value) in &self.parameters {

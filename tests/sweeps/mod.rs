@@ -1,5 +1,6 @@
 //! `figure` and `run`, used as a user would: through the built programs, in empty folders.
 
+mod axes;
 mod bad_input;
 mod cold;
 mod experiments;

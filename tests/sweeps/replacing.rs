@@ -19,7 +19,7 @@ fn provenance(folder: &Folder) -> serde_json::Value {
 #[test]
 fn a_file_that_is_not_ours_is_refused_before_any_work() {
     let model = r#"{"version": 1, "dimension": 2, "weights": [1], "directions": [[1, 0]]}"#;
-    let with_notes = "panel,variant,teacher,dimension,neurons,estimator,space,metric,n,mean,sd,repetitions,notes\n";
+    let with_notes = "panel,variant,teacher,dimension,neurons,estimator,space,metric,n,mean,sd,repetitions,x,notes\n";
     for (command, name, text) in [
         ("run e.toml", "tiny.csv", "lat,lon\n1,2\n"),
         ("run e.toml", "tiny.csv", "n,mean\n1,2\n"),

@@ -68,7 +68,7 @@ fn one_repetition_shows_no_spread() {
     assert!(!has_band(&picture));
 
     // Earlier releases wrote 0.
-    let older = folder.text("tiny.csv").replace(",,1\n", ",0.0,1\n");
+    let older = folder.text("tiny.csv").replace(",,1,", ",0.0,1,");
     fs::write(folder.path("tiny.csv"), older).unwrap();
     folder.run("run e.toml --out . --plot-only");
     assert!(folder.text("tiny.svg") == picture);

@@ -29,7 +29,7 @@ impl Layout {
                 (rows.iter()).map(|row| (&row.panel, &row.variant, row.space, row.place().x(axis)));
             distinct(points).len() == rows.len()
         };
-        let mut axes = XAxis::ALL.into_iter().chain([self.x_axis]).rev();
+        let mut axes = XAxis::COUNTS.into_iter().chain([self.x_axis]).rev();
         let x_axis = axes.find(fits).unwrap_or(self.x_axis);
         Self { x_axis, ..self }
     }

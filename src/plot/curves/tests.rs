@@ -24,6 +24,7 @@ fn row(panel: &str, estimator: Estimator, metric: Metric, space: Curve, n: usize
         mean,
         sd: 0.2 * mean,
         repetitions: 10,
+        x: None,
     }
 }
 

@@ -6,7 +6,7 @@ use crate::runner::FigureError;
 use crate::runner::store::Store;
 use crate::runner::task::{Job, Task};
 use crate::sec3_setting::SettingError;
-use crate::sec6_experiments::{Outcome, Protocol, Tuning, fingerprint};
+use crate::sec6_experiments::{Outcome, Protocol, Tuning, XAxis, fingerprint};
 
 /// One teacher, estimator, space and sample size, as a sweep asks for it.
 #[derive(Clone)]
@@ -14,17 +14,23 @@ pub(crate) struct Cell {
     pub label: String,
     /// The name of its teacher.
     pub teacher: String,
+    /// A fingerprint that its teacher keeps all along the axis.
+    pub family: String,
+    /// The axis of its sweep, and its position on that.
+    pub position: (XAxis, f64),
     pub protocol: Protocol,
     pub repetitions: usize,
 }
 
-/// A fault of a teacher, with the label of the variant that has it.
-pub(super) fn in_variant(error: SettingError, label: &str) -> SettingError {
-    let (key, problem) = match error {
-        SettingError::Setting { key, problem } => (key, problem),
-        cause => ("teacher", format!("cannot be used: {cause}")),
-    };
-    SettingError::setting(key, format!("{problem} (in variant {label:?})"))
+/// Adds to the fault of a teacher the label of the variant that has it.
+pub(super) fn in_variant(label: &str) -> impl Fn(SettingError) -> SettingError {
+    move |error| {
+        let (key, problem) = match error {
+            SettingError::Setting { key, problem } => (key, problem),
+            cause => ("teacher", format!("cannot be used: {cause}")),
+        };
+        SettingError::setting(key, format!("{problem} (in variant {label:?})"))
+    }
 }
 
 impl Cell {
@@ -41,42 +47,25 @@ impl Cell {
         store.load(&self.tuning_record(), &self.protocol.settings)
     }
 
-    fn outcome(&self, repetition: usize, store: Store) -> Result<Outcome, FileError> {
+    /// What came of a repetition.
+    pub fn outcome(&self, repetition: usize, store: Store) -> Result<Outcome, FileError> {
         let record = self.record(repetition);
         let Repetition { outcome, .. } = store.load(&record, &self.protocol.settings)?;
-        match outcome.repetition == repetition {
-            true => Ok(outcome),
-            false => Err(FileError::invalid(
-                &store.out.join(record),
-                "it holds another repetition",
-            )),
-        }
-    }
-
-    /// What came of each repetition.
-    pub fn outcomes(&self, store: Store) -> Result<Vec<Outcome>, FileError> {
-        (0..self.repetitions)
-            .map(|index| self.outcome(index, store))
-            .collect()
+        let misplaced = FileError::invalid(&store.out.join(record), "it holds another repetition");
+        (Some(outcome).filter(|run| run.repetition == repetition)).ok_or(misplaced)
     }
 }
 
 impl Task for Cell {
     fn key(&self) -> String {
         let of = &self.protocol.settings;
-        format!(
-            "records/{}-{}-d{}-n{}-{}",
-            of.estimator,
-            of.space,
-            of.dimension,
-            of.n,
-            fingerprint(of)
-        )
+        let (estimator, space, d, n) = (of.estimator, of.space, of.dimension, of.n);
+        format!("records/{estimator}-{space}-d{d}-n{n}-{}", fingerprint(of))
     }
 
     fn describe(&self) -> Vec<(&'static str, String)> {
-        let settings = &self.protocol.settings;
-        vec![
+        let (settings, (axis, x)) = (&self.protocol.settings, self.position);
+        let mut line = vec![
             ("variant", self.label.clone()),
             ("teacher", self.teacher.clone()),
             ("estimator", settings.estimator.to_string()),
@@ -84,7 +73,9 @@ impl Task for Cell {
             ("D", settings.dimension.to_string()),
             ("m", settings.neurons.to_string()),
             ("n", settings.n.to_string()),
-        ]
+        ];
+        line.extend(axis.is_of_teacher().then(|| (axis.symbol(), x.to_string())));
+        line
     }
 
     fn runs(&self) -> usize {
@@ -102,48 +93,35 @@ impl Task for Cell {
         let next = tuning.next(&self.protocol.settings.recipe);
         let mut jobs = Vec::from_iter(next.map(|_| Job::Tuning { trials }));
         for index in 0..self.repetitions {
-            if store
-                .find(&self.record(index), || self.outcome(index, store))?
-                .is_none()
-            {
-                jobs.push(Job::Run(index));
-            }
+            let found = store.find(&self.record(index), || self.outcome(index, store))?;
+            jobs.extend(found.is_none().then_some(Job::Run(index)));
         }
         Ok(jobs)
     }
 
     fn run(&self, job: Job, store: Store, advance: &dyn Fn()) -> Result<(), FigureError> {
-        let Protocol {
-            settings, target, ..
-        } = &self.protocol;
+        let (protocol, tuning) = (&self.protocol, self.tuning(store));
         let Job::Run(index) = job else {
-            return self
-                .protocol
-                .tune(self.tuning(store).unwrap_or_default(), &|tuning| {
-                    // Trials beyond the grid were not counted.
-                    if tuning.trials.len() <= self.protocol.trials() {
-                        advance();
-                    }
-                    Ok(store.save(&self.tuning_record(), settings, tuning)?)
-                });
+            return protocol.tune(tuning.unwrap_or_default(), &|tuning| {
+                // Trials beyond the grid were not counted.
+                if tuning.trials.len() <= protocol.trials() {
+                    advance();
+                }
+                Ok(store.save(&self.tuning_record(), &protocol.settings, tuning)?)
+            });
         };
-        let tuning = match self.protocol.trials() {
+        let tuning = match protocol.trials() {
             0 => Tuning::default(),
-            _ => self.tuning(store)?,
+            _ => tuning?,
         };
-        let (outcome, model) = (self.protocol.repeat(index, &tuning))
-            .map_err(|error| in_variant(error, &self.label))?;
-        let teacher = target.network.as_deref().map(ModelFile::from);
-        let model = ModelFile::from(&model);
+        let (outcome, model) =
+            (protocol.repeat(index, &tuning)).map_err(in_variant(&self.label))?;
+        let repetition = Repetition {
+            outcome,
+            teacher: protocol.target.network.as_deref().map(ModelFile::from),
+            model: ModelFile::from(&model),
+        };
         advance();
-        Ok(store.save(
-            &self.record(index),
-            settings,
-            &Repetition {
-                outcome,
-                teacher,
-                model,
-            },
-        )?)
+        Ok(store.save(&self.record(index), &protocol.settings, &repetition)?)
     }
 }

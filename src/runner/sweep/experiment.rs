@@ -1,21 +1,53 @@
-//! Your own sweep: which teachers, sizes and settings to compare, and how that becomes panels of cells.
-
-use std::path::PathBuf;
+//! From an experiment to a sweep: check its settings, list its cells, and arrange them in panels.
 
 use super::cell::{Cell, in_variant};
+use super::experiment_file::MOST_VARIANTS;
 use super::panels::{Panel, Sweep};
-use super::teachers::{TeacherNames, check_teachers};
+use super::teachers::{check_teacher, tell_apart};
+use crate::plot::names::groups;
 use crate::runner::Options;
 use crate::sec3_setting::SettingError;
-use crate::sec5_algorithms::Metric;
-use crate::sec6_experiments::limits::{self, check_list, check_text};
+use crate::sec5_algorithms::{Metric, Width};
+use crate::sec6_experiments::limits::{check_cell, check_list, check_text};
 use crate::sec6_experiments::{Experiment, Protocol, Settings, Variant, XAxis, numerics_of};
 
-pub(super) const MOST_VARIANTS: usize = 200;
 const MOST_PANELS: usize = 24;
 const MOST_CELLS: usize = 5000;
 
+fn refuse<T>(key: &'static str, problem: String) -> Result<T, SettingError> {
+    Err(SettingError::setting(key, problem))
+}
+
 impl Variant {
+    /// The same variant at another position on an axis.
+    pub(super) fn at(mut self, axis: XAxis, x: f64) -> Self {
+        match axis {
+            XAxis::N => self.sizes = vec![x as usize],
+            XAxis::Dimension => self.teacher.dimension = Some(x as usize),
+            XAxis::Neurons if x.is_infinite() => self.neurons = Self::INFINITE,
+            XAxis::Neurons => self.neurons = x as usize,
+            XAxis::Scale => self.teacher.scale = x,
+            XAxis::Parameter(name) => self.teacher = self.teacher.with_parameter(name, x),
+        }
+        self
+    }
+
+    /// The position of one of its cells on an axis.
+    fn position(&self, axis: XAxis, cell: &Settings) -> Result<f64, SettingError> {
+        Ok(match (axis, cell.neurons) {
+            (XAxis::N, _) => cell.n as f64,
+            (XAxis::Dimension, _) => cell.dimension as f64,
+            (XAxis::Neurons, Width::Finite(neurons)) => neurons as f64,
+            (XAxis::Neurons, Width::Infinite) => f64::INFINITY,
+            (XAxis::Scale, _) => self.teacher.scale,
+            (XAxis::Parameter(name), _) => *self.teacher.parameters.get(name).ok_or_else(|| {
+                let known =
+                    r#""n", "dimension", "neurons", "scale" or one of `teacher.parameters`"#;
+                SettingError::setting("x_axis", format!("is {name:?}, but must be {known}"))
+            })?,
+        })
+    }
+
     /// Checks every setting but the teacher's sampler, and lists the cells. The quick preset narrows
     /// the network, unless its width is what is being compared.
     pub(crate) fn cells(
@@ -26,42 +58,32 @@ impl Variant {
         // Tables and legends show no space at the ends of a label, and any within it.
         let (label, spaced) = (self.label.trim(), ['\n', '\r', '\t']);
         check_text("label", &label.replace(spaced, " "))?;
-        check_text("teacher.name", &self.teacher.name().replace(spaced, " "))?;
+        check_text("teacher.name", &self.teacher.name.replace(spaced, " "))?;
         check_list("sizes", &self.sizes)?;
-        self.sizes
-            .iter()
-            .try_for_each(|&n| SettingError::within("sizes", n, 2..=10_000_000))?;
+        (self.sizes.iter()).try_for_each(|&n| SettingError::within("sizes", n, 2..=10_000_000))?;
         let methods = self.named_methods()?;
-        check_list(
-            "estimators",
-            &Vec::from_iter(methods.iter().map(|named| named.0)),
-        )?;
+        check_list("estimators", &Vec::from_iter(methods.iter().map(|m| m.0)))?;
         check_list("spaces", &self.spaces)?;
         SettingError::within("repetitions", self.repetitions, 1..=10_000)?;
 
         let (mut sizes, mut repetitions) = (self.sizes.clone(), self.repetitions);
         sizes.sort_unstable();
         if options.quick {
-            sizes = [0, (sizes.len() - 1) / 2, sizes.len() - 1]
-                .map(|index| sizes[index])
-                .into();
+            let last = sizes.len() - 1;
+            sizes = vec![sizes[0], sizes[last / 2], sizes[last]];
             sizes.dedup();
             repetitions = repetitions.min(3);
         }
         let repetitions = options.repetitions.unwrap_or(repetitions);
         SettingError::within("repetitions", repetitions, 1..=10_000)?;
 
-        let mut cells = Vec::new();
-        let preset = (options.quick, options.quick && !compares_widths);
+        let (mut cells, preset) = (vec![], (options.quick, options.quick && !compares_widths));
         for named @ &(estimator, ref method) in &methods {
             let target = self.teacher.target(estimator, options.seed);
-            let target = target.map_err(|error| in_variant(error, &self.label))?;
+            let target = target.map_err(in_variant(label))?;
             let dimension = target.measure.energy().dimension();
-            for (&space, &n) in self
-                .spaces
-                .iter()
-                .flat_map(|space| sizes.iter().map(move |n| (space, n)))
-            {
+            let at_every_size = |&space| sizes.iter().map(move |&n| (space, n));
+            for (space, n) in self.spaces.iter().flat_map(at_every_size) {
                 let (recipe, neurons) = self.recipe(named, n, dimension, preset)?;
                 let settings = Settings {
                     numerics: numerics_of(estimator, &**method, &recipe, dimension),
@@ -79,10 +101,12 @@ impl Variant {
                     target: target.clone(),
                     method: method.clone(),
                 };
-                limits::check_cell(&protocol)?;
+                check_cell(&protocol)?;
                 cells.push(Cell {
                     label: label.into(),
-                    teacher: self.teacher.name().into(),
+                    teacher: self.teacher.name.clone(),
+                    family: target.fingerprint.clone(),
+                    position: (XAxis::N, n as f64),
                     protocol,
                     repetitions,
                 });
@@ -96,145 +120,124 @@ impl Experiment {
     /// Checks every setting, and arranges the cells: a KL panel for each teacher and estimator,
     /// and then one of each Stein estimator's own metric.
     pub(crate) fn sweep(&self, options: &Options) -> Result<Sweep, SettingError> {
-        self.check_name()?;
-        self.check_teacher_files(options)?;
-        if !(1..=MOST_VARIANTS).contains(&self.variants.len()) {
-            return Err(SettingError::setting(
-                "variant",
-                format!("must be given from 1 to {MOST_VARIANTS} times"),
-            ));
-        }
+        self.check_name(options)?;
+        let (name, x_axis) = (self.name.clone(), self.x_axis);
         // Along another axis, several sizes need a panel each.
-        let by_size =
-            self.x_axis != XAxis::N && self.variants.iter().any(|variant| variant.sizes.len() > 1);
-        let compares_widths = self.x_axis == XAxis::Neurons
-            || self
-                .variants
-                .iter()
-                .any(|variant| variant.neurons != self.variants[0].neurons);
-        let mut cells = Vec::new();
-        for variant in &self.variants {
-            cells.append(&mut variant.cells(options, compares_widths)?);
-            if cells.len() > MOST_CELLS {
-                return Err(SettingError::setting(
-                    "sizes",
-                    format!("and the variants make over {MOST_CELLS} cells: split the experiment"),
-                ));
-            }
-        }
-        let teachers: Vec<&str> = self
-            .variants
-            .iter()
-            .map(|variant| variant.teacher.name())
-            .collect();
-        let place = |cell: &Cell| {
-            let teacher = teachers.iter().position(|name| *name == cell.teacher);
-            (
-                teacher,
-                by_size.then_some(cell.protocol.settings.n),
-                cell.protocol.settings.estimator,
-            )
+        let by_size = x_axis != XAxis::N && self.variants.iter().any(|one| one.sizes.len() > 1);
+        let panel_of = |cell: &Cell| {
+            let teacher = (self.variants.iter()).position(|one| one.teacher.name == cell.teacher);
+            let Settings { n, estimator, .. } = cell.protocol.settings;
+            (teacher, by_size.then_some(n), estimator)
         };
-        let names = TeacherNames::new(&cells);
-        cells.sort_by_key(place);
+        let cells = self.cells(options)?.into_iter();
+        let mut cells = Vec::from_iter(cells.map(|cell| (panel_of(&cell), cell)));
+        tell_apart(cells.iter_mut().map(|(_, cell)| cell));
+        cells.sort_by_key(|(panel, _)| *panel);
 
-        let (mut panels, mut stein_panels) = (Vec::new(), Vec::new());
-        for group in cells.chunk_by(|a, b| place(a) == place(b)) {
-            self.check_curves(group)?;
-            let group = Vec::from_iter(group.iter().map(|cell| Cell {
-                teacher: names.of(cell),
-                ..cell.clone()
-            }));
-            panels.push(Panel {
-                metric: Metric::Kl,
-                cells: group.to_vec(),
-            });
-            let Protocol {
-                settings, method, ..
-            } = &group[0].protocol;
-            if method.discrepancy().is_some() {
-                stein_panels.push(Panel {
-                    metric: settings.estimator.own_metric(),
-                    cells: group.to_vec(),
-                });
+        let (mut panels, mut own_panels) = (Vec::new(), Vec::new());
+        for group in cells.chunk_by(|a, b| a.0 == b.0) {
+            let cells = Vec::from_iter(group.iter().map(|(_, cell)| cell.clone()));
+            check_curves(&cells)?;
+            let first = &cells[0].protocol;
+            if first.method.discrepancy().is_some() {
+                let (metric, cells) = (first.settings.estimator.own_metric(), cells.clone());
+                own_panels.push(Panel { metric, cells });
             }
+            let metric = Metric::Kl;
+            panels.push(Panel { metric, cells });
         }
-        panels.append(&mut stein_panels);
-        if panels.len() > MOST_PANELS {
-            let problem = format!(
-                "and the teachers make {} panels, past the limit of {MOST_PANELS}: split the experiment",
-                panels.len()
+        panels.append(&mut own_panels);
+        let count = panels.len();
+        if count > MOST_PANELS {
+            let limit = format!("past the limit of {MOST_PANELS}: split the experiment");
+            return refuse(
+                "sizes",
+                format!("and the teachers make {count} panels, {limit}"),
             );
-            return Err(SettingError::setting("sizes", problem));
         }
         // Last, since it alone takes time.
-        if !options.plot_only {
-            check_teachers(&cells)?;
+        for (_, cell) in cells.iter().filter(|_| !options.plot_only) {
+            check_teacher(&cell.protocol).map_err(in_variant(&cell.label))?;
         }
         Ok(Sweep {
-            name: self.name.clone(),
-            x_axis: self.x_axis,
+            name,
+            x_axis,
             panels,
         })
     }
 
-    fn check_name(&self) -> Result<(), SettingError> {
+    /// The cells of all variants, each at its position on the axis.
+    fn cells(&self, options: &Options) -> Result<Vec<Cell>, SettingError> {
+        SettingError::within("variants", self.variants.len(), 1..=MOST_VARIANTS)?;
+        let (axis, mut cells) = (self.x_axis, Vec::new());
+        let widths = groups(&self.variants, |variant| variant.neurons).len();
+        for variant in &self.variants {
+            // What stays the same along a teacher's axis is the teacher at any one position.
+            let reference = variant.clone().at(axis, 1.0).teacher;
+            for mut cell in variant.cells(options, axis == XAxis::Neurons || widths > 1)? {
+                let x = variant.position(axis, &cell.protocol.settings);
+                cell.position = (axis, x.map_err(in_variant(&cell.label))?);
+                if axis.is_of_teacher() {
+                    let target = reference.target(cell.protocol.settings.estimator, options.seed);
+                    cell.family = target.map_or(String::new(), |at| at.fingerprint.clone());
+                }
+                cells.push(cell);
+            }
+            if cells.len() > MOST_CELLS {
+                let problem = format!("and the variants make over {MOST_CELLS} cells");
+                return refuse("sizes", problem + ": split the experiment");
+            }
+        }
+        let is_unmoved = |cell: &Cell| cell.family == cell.protocol.settings.teacher;
+        let moved = cells.iter().any(|cell| cell.position.1 != 1.0);
+        if axis.is_of_teacher() && moved && cells.iter().all(is_unmoved) {
+            return refuse(
+                "x_axis",
+                format!("is \"{axis}\", which changes no teacher: use it in a `teacher.formula`"),
+            );
+        }
+        Ok(cells)
+    }
+
+    /// The name is the stem of the outputs, so it must not lead to any other file.
+    fn check_name(&self, options: &Options) -> Result<(), SettingError> {
         check_text("name", &self.name)?;
-        let name = self.name.to_lowercase();
-        let drive = name.as_bytes().get(1) == Some(&b':');
-        let numbered = |rest: &str| {
-            rest.starts_with(['1', '2', '3', '4', '5', '6', '7'])
-                && (rest.len() == 1 || rest[1..].starts_with('_'))
-        };
-        let problem = if name.contains(['/', '\\']) || name.starts_with('.') || drive {
-            "a path: give a plain name, and choose the folder with --out"
-        } else if name == "report"
-            || name.ends_with("_runs")
-            || name.strip_prefix("figure").is_some_and(numbered)
+        // Not even `--force` replaces what the experiment is made from.
+        let record = options.out.join(format!("{}.json", self.name));
+        let mut teachers = self.variants.iter().flat_map(|one| &one.teacher.file);
+        if let Ok(real) = record.canonicalize()
+            && teachers.any(|file| file.canonicalize().is_ok_and(|file| file == real))
         {
+            let remedy = "change `name`, or choose another --out";
+            let problem = format!("is {}, which the results would replace", record.display());
+            return refuse("teacher.file", format!("{problem}: {remedy}"));
+        }
+        let name = self.name.to_lowercase();
+        let has_drive = name.get(1..2) == Some(":");
+        let is_figure = (1..=7).any(|n| format!("{name}_").starts_with(&format!("figure{n}_")));
+        let problem = if name.contains(['/', '\\']) || name.starts_with('.') || has_drive {
+            "a path: give a plain name, and choose the folder with --out"
+        } else if name == "report" || name.ends_with("_runs") || is_figure {
             "taken by other results in the same folder: choose another"
         } else {
             return Ok(());
         };
-        Err(SettingError::setting(
-            "name",
-            format!("is {:?}, which is {problem}", self.name),
-        ))
+        refuse("name", format!("is {:?}, which is {problem}", self.name))
     }
+}
 
-    /// Not even `--force` replaces what the experiment is made from.
-    fn check_teacher_files(&self, options: &Options) -> Result<(), SettingError> {
-        let record = options.out.join(format!("{}.json", self.name));
-        let real = record.canonicalize().ok();
-        let is_record = |file: &PathBuf| real.is_some() && file.canonicalize().ok() == real;
-        if (self
-            .variants
-            .iter()
-            .flat_map(|variant| &variant.teacher.file))
-        .any(is_record)
-        {
-            let problem = format!(
-                "is {}, which the results would replace: change `name`, or choose another --out",
-                record.display()
-            );
-            return Err(SettingError::setting("teacher.file", problem));
-        }
-        Ok(())
-    }
-
-    /// A curve has one point at each x.
-    fn check_curves(&self, panel: &[Cell]) -> Result<(), SettingError> {
-        let mut seen = std::collections::HashSet::new();
-        for cell in panel {
-            let (label, settings) = (&cell.label, &cell.protocol.settings);
-            let (axis, x) = (self.x_axis, self.x_axis.of(settings));
-            if !seen.insert((label, settings.space, x)) {
-                let problem = format!(
-                    "{label:?} has two points at {axis} = {x}: give its variants different labels, or set `x_axis` to what they differ in"
-                );
-                return Err(SettingError::setting("label", problem));
-            }
-        }
-        Ok(())
-    }
+/// A curve has one point at each position.
+fn check_curves(panel: &[Cell]) -> Result<(), SettingError> {
+    let points = groups(panel, |cell| {
+        (&cell.label, cell.protocol.settings.space, cell.position)
+    });
+    let Some(cell) = points.iter().find_map(|same| same.get(1)) else {
+        return Ok(());
+    };
+    let (label, (axis, x)) = (&cell.label, cell.position);
+    let remedy = "give its variants different labels, or set `x_axis` to what they differ in";
+    refuse(
+        "label",
+        format!("{label:?} has two points at {axis} = {x}: {remedy}"),
+    )
 }

@@ -1,59 +1,98 @@
 //! Experiment files: TOML, in which each `[[variant]]` overrides the keys above it.
+//!
+//! A key such as `dimension` or `teacher.scale` may hold a list, and then makes a variant for each
+//! entry. If that key is the axis, they form one curve. If not, each is a curve of its own.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde::{Deserialize, Deserializer, de::Error};
+use serde::Deserialize;
 use toml::{Table, Value};
 
-use super::experiment::MOST_VARIANTS;
-use super::keys;
-use super::teacher_table;
-use crate::files::{FileError, read_text};
+use super::keys::{self, Listed};
+use super::teacher_table::{self, List};
+use crate::files::{FileError, check_version, read_text};
+use crate::plot::names::TEACHERS;
 use crate::sec5_algorithms::{Estimator, Space, Training};
 use crate::sec6_experiments::limits::check_list;
 use crate::sec6_experiments::{Experiment, ONLY_VARIANT, Teacher, Variant, XAxis};
 
 const VERSION: u64 = 1;
+pub(super) const MOST_VARIANTS: usize = 200;
+
 /// The keys of the whole file.
-const HEAD: [&str; 4] = ["version", "name", "x_axis", "variant"];
+#[derive(Deserialize)]
+struct Head {
+    name: Option<String>,
+    x_axis: Option<XAxis>,
+    #[serde(default)]
+    variant: Vec<Table>,
+}
+
 /// The keys that a variant may override, beside those of [`Training`].
-const KEYS: [&str; 8] = [
-    "label",
-    "dimension",
-    "sizes",
-    "estimators",
-    "spaces",
-    "neurons",
-    "repetitions",
-    "teacher",
-];
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Given {
+    label: Option<String>,
+    dimension: Option<Listed<usize>>,
+    sizes: Option<Vec<usize>>,
+    estimators: Option<Vec<BuiltIn>>,
+    spaces: Option<Vec<Space>>,
+    neurons: Option<Listed<Neurons>>,
+    repetitions: Option<usize>,
+    teacher: Option<Table>,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+struct BuiltIn(Estimator);
+
+impl TryFrom<Value> for BuiltIn {
+    type Error = String;
+
+    fn try_from(word: Value) -> Result<Self, String> {
+        let all = Vec::from_iter(Estimator::built_in());
+        let place = keys::choose(&word, &Vec::from_iter(all.iter().map(ToString::to_string)));
+        Ok(Self(
+            all[place.map_err(|all| format!("a list from {all}"))?],
+        ))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+struct Neurons(f64);
+
+impl TryFrom<Value> for Neurons {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        match value {
+            Value::Integer(count @ 1..) => Ok(Self(count as f64)),
+            word if keys::choose(&word, &["infinite"]).is_ok() => Ok(Self(f64::INFINITY)),
+            _ => Err("a whole number from 1, \"infinite\""),
+        }
+    }
+}
 
 impl Experiment {
     /// Reads an experiment file. The ranges of its settings are checked when it is run.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        let path = path.as_ref();
-        let invalid = |problem: String| FileError::invalid(path, problem);
-        let text = read_text(path)?;
-        let table = text.parse().map_err(|error| invalid(syntax(&text, &error)));
-        let table = table?;
-        // The version comes first, since a later format may change everything else.
-        match keys::parse(&table, &["version"], "").map(|head: Head| head.version) {
-            Ok(None | Some(VERSION)) => {}
-            Ok(Some(found @ VERSION..)) => {
-                return Err(FileError::Newer {
-                    path: path.into(),
-                    found,
-                    known: VERSION,
-                });
-            }
-            _ => return Err(invalid(format!("`version` must be {VERSION}, or left out"))),
+        #[derive(Deserialize)]
+        struct Format {
+            version: Option<f64>,
         }
+        let (path, text) = (path.as_ref(), read_text(path.as_ref())?);
+        let invalid = |problem: String| FileError::invalid(path, problem);
+        let table = text.parse().map_err(|error| syntax(&text, &error));
+        let table = table.map_err(invalid)?;
+        // The version comes first, since a later format may change everything else.
+        let Format { version } = keys::read(&table, "", &[]).map_err(invalid)?;
+        check_version(path, version.unwrap_or(1.0), VERSION)?;
         from_table(table, path.parent().unwrap_or(path)).map_err(invalid)
     }
 }
 
-/// A fault of syntax in one line, with the line of the file that has it.
+/// A fault of syntax, with the line of the file that has it.
 fn syntax(text: &str, error: &toml::de::Error) -> String {
     let start = error.span().map_or(0, |span| span.start);
     let index = text.bytes().take(start).filter(|&b| b == b'\n').count();
@@ -61,219 +100,145 @@ fn syntax(text: &str, error: &toml::de::Error) -> String {
     format!("line {}, `{line:.60}`: {}", index + 1, error.message())
 }
 
-/// What the variants of a file share.
-struct Base<'a> {
-    name: String,
-    x_axis: XAxis,
-    folder: &'a Path,
-    keys: Table,
-    teacher: Option<Table>,
-    /// That teacher in each dimension asked for. It may be large, so it is built once.
-    built: BTreeMap<Option<usize>, Teacher>,
-}
-
-#[derive(Deserialize)]
-struct Head {
-    version: Option<u64>,
-    name: Option<String>,
-    x_axis: Option<XAxis>,
-    variant: Option<Vec<Table>>,
-}
-
-fn from_table(mut keys: Table, folder: &Path) -> Result<Experiment, String> {
-    let head: Head = keys::parse(&keys, &HEAD, "")?;
-    keys.retain(|key, _| !HEAD.contains(&key));
-    // Checked on their own first, since a variant could otherwise hide a mistake in them.
-    let (mut shared, _) = Given::of(&keys)?;
-    let teacher = shared.teacher.take();
-    keys.remove("teacher");
-    teacher.as_ref().map(teacher_table::check).transpose()?;
+fn from_table(mut shared: Table, folder: &Path) -> Result<Experiment, String> {
+    let head: Head = keys::read(&shared, "", &[])?;
+    shared.retain(|key, _| !["version", "name", "x_axis", "variant"].contains(&key));
+    // The shared keys are checked alone first, since a variant could hide a mistake in them.
+    let (given, _) = Given::of(shared.clone())?;
+    let teacher = given.teacher.clone().unwrap_or_default();
+    let lists = [given.lists(), teacher_table::lists(&teacher)?].concat();
     let name = head.name.ok_or("missing key `name`")?;
-    let x_axis = head.x_axis.unwrap_or(shared.natural_axis());
-    let overrides = head.variant.unwrap_or_default();
-    let mut base = Base {
-        name,
-        x_axis,
-        folder,
-        keys,
-        teacher,
-        built: BTreeMap::new(),
-    };
+    shared.remove("teacher");
 
-    let mut variants = Vec::new();
-    if overrides.is_empty() {
-        base.add(Table::new(), &mut variants)?;
+    // The shared teacher may be large, so it is built only once.
+    let (mut sections, mut built, mut count) = (Vec::new(), None, 0);
+    let mut add = |own: Table| {
+        let (mut given, training) = Given::of(shared.clone().into_iter().chain(own).collect())?;
+        let dimension = given.dimension.as_ref().map(|listed| listed.0[0]);
+        let build = |table: &Table| teacher_table::read(table, dimension, &name, folder);
+        let teacher = match given.teacher.take() {
+            Some(own) => build(&teacher_table::merged(&teacher, own))?,
+            None => built.get_or_insert_with(|| build(&teacher)).clone()?,
+        };
+        let section = Section::new(given, training, teacher)?;
+        let lengths = section.lists.iter().map(|(_, entries)| entries.len());
+        count += lengths.product::<usize>();
+        sections.push(section);
+        (count <= MOST_VARIANTS).then_some(()).ok_or(format!(
+            "there are over {MOST_VARIANTS} variants, counting one for each entry of a list: split the experiment"
+        ))
+    };
+    if head.variant.is_empty() {
+        add(Table::new())?;
     }
-    for (number, own) in (1..).zip(overrides) {
+    for (number, own) in (1..).zip(head.variant) {
         let labelled = own
-            .contains_key("label")
-            .then_some(())
-            .ok_or("missing key `label`".to_owned());
-        let added = base.add(own, &mut variants).and(labelled);
+            .get("label")
+            .map(drop)
+            .ok_or("missing key `label`".into());
+        let added = add(own).and(labelled);
         added.map_err(|problem| format!("in [[variant]] number {number}: {problem}"))?;
     }
+
+    let of = |section: &Section| natural_axis(&section.variant.sizes, &section.lists);
+    let agreed =
+        of(&sections[0]).filter(|_| sections.iter().all(|all| of(all) == of(&sections[0])));
+    let natural = natural_axis(&given.sizes.unwrap_or_default(), &lists).or(agreed);
+    let x_axis = head
+        .x_axis
+        .or(natural.map(|found| found.0))
+        .unwrap_or(XAxis::N);
+    let variants = sections.into_iter().flat_map(|one| one.variants(x_axis));
+    let experiment = Experiment::new(name, variants.collect());
     Ok(Experiment {
-        name: base.name,
         x_axis,
-        variants,
+        ..experiment
     })
 }
 
-impl Base<'_> {
-    /// Adds a variant for each dimension and width that `own` and the keys above it list.
-    fn add(&mut self, own: Table, variants: &mut Vec<Variant>) -> Result<(), String> {
-        let (mut given, training) = Given::of(&self.keys.clone().into_iter().chain(own).collect())?;
-        let merged = |own| teacher_table::merged(self.teacher.as_ref(), own);
-        let own_teacher = given.teacher.take().map(merged);
-        let table = own_teacher
-            .as_ref()
-            .or(self.teacher.as_ref())
-            .ok_or("missing key `teacher`")?;
-        if variants.len() + given.dimensions.len() * given.widths.len() > MOST_VARIANTS {
-            return Err(format!(
-                "there are over {MOST_VARIANTS} variants, counting one for each `dimension` and `neurons` listed: split the experiment"
-            ));
-        }
-        for &dimension in &given.dimensions {
-            let known = self.built.get(&dimension).filter(|_| own_teacher.is_none());
-            let teacher = match known {
-                Some(teacher) => teacher.clone(),
-                None => teacher_table::read(table, dimension, &self.name, self.folder)?,
-            };
-            if own_teacher.is_none() {
-                self.built.insert(dimension, teacher.clone());
-            }
-            for &neurons in &given.widths {
-                let sizes = given.sizes.clone().ok_or("missing key `sizes`")?;
-                let estimators = given.estimators.clone().ok_or("missing key `estimators`")?;
-                let label = given.label(self.x_axis, dimension, neurons);
-                let usual = Variant::new(label, teacher.clone(), sizes, estimators);
-                variants.push(Variant {
-                    spaces: given.spaces.clone().unwrap_or(usual.spaces),
-                    neurons: neurons.unwrap_or(usual.neurons),
-                    repetitions: given.repetitions.unwrap_or(usual.repetitions),
-                    training: training.clone(),
-                    ..usual
-                });
-            }
-        }
-        Ok(())
-    }
-}
-
-/// The keys of one variant, but for those of its training.
-#[derive(Deserialize)]
-struct Given {
-    label: Option<String>,
-    #[serde(
-        rename = "dimension",
-        default = "left_out",
-        deserialize_with = "dimensions"
-    )]
-    dimensions: Listed,
-    #[serde(rename = "neurons", default = "left_out", deserialize_with = "widths")]
-    widths: Listed,
-    sizes: Option<Vec<usize>>,
-    #[serde(default, deserialize_with = "built_in")]
-    estimators: Option<Vec<Estimator>>,
-    spaces: Option<Vec<Space>>,
-    repetitions: Option<usize>,
-    teacher: Option<Table>,
+/// With a single size, curves run along the first key that holds several values. Gives that key
+/// and that size.
+fn natural_axis(sizes: &[usize], lists: &[List]) -> Option<(XAxis, usize)> {
+    let (axis, _) = lists.iter().find(|(_, entries)| entries.len() > 1)?;
+    (sizes.len() == 1).then(|| (*axis, sizes[0]))
 }
 
 impl Given {
-    fn of(table: &Table) -> Result<(Self, Training), String> {
-        let known = [&KEYS, Training::KEYS].concat();
-        keys::allow_only(table, &known, "")?;
+    fn of(table: Table) -> Result<(Self, Training), String> {
         // A list past its limit is refused here, before each variant takes a copy.
-        for key in known {
+        let listed = ["dimension", "sizes", "estimators", "spaces", "neurons"];
+        for &key in listed.iter().chain(Training::KEYS) {
             let list = table.get(key).and_then(Value::as_array);
-            let list = list.filter(|list| key != "lambdas" || !list.is_empty());
-            list.map_or(Ok(()), |list| check_list(key, list))
-                .map_err(|error| error.to_string())?;
-        }
-        let given: Self = keys::parse(table, &KEYS, "")?;
-        Ok((given, keys::parse(table, Training::KEYS, "")?))
-    }
-
-    /// With a single size, curves run along whatever is listed.
-    fn natural_axis(&self) -> XAxis {
-        match (
-            self.sizes.as_deref(),
-            &self.dimensions[..],
-            &self.widths[..],
-        ) {
-            (Some([_]), [_, _, ..], _) => XAxis::Dimension,
-            (Some([_]), _, [_, _, ..]) => XAxis::Neurons,
-            _ => XAxis::N,
-        }
-    }
-
-    /// What is listed, and is not the axis, makes a curve for each of its values.
-    fn label(&self, x_axis: XAxis, dimension: Option<usize>, neurons: Option<usize>) -> String {
-        let dimension =
-            dimension.filter(|_| self.dimensions.len() > 1 && x_axis != XAxis::Dimension);
-        let neurons = neurons.filter(|_| self.widths.len() > 1 && x_axis != XAxis::Neurons);
-        let neurons = neurons.map(|m| {
-            if m == Variant::INFINITE {
-                "m = ∞".into()
-            } else {
-                format!("m = {m}")
+            if let Some(list) = list.filter(|list| key != "lambdas" || !list.is_empty()) {
+                check_list(key, list).map_err(|error| error.to_string())?;
             }
-        });
-        let parts = [
-            self.label.clone(),
-            dimension.map(|d| format!("D = {d}")),
-            neurons,
-        ];
-        let parts = parts
-            .into_iter()
-            .flatten()
-            .reduce(|label, part| format!("{label}, {part}"));
-        parts.unwrap_or(ONLY_VARIANT.into())
+        }
+        let is_training = |(key, _): &(String, Value)| Training::KEYS.contains(&&**key);
+        let (training, own) = table.into_iter().partition(is_training);
+        let given = keys::read(&own, "", Training::KEYS)?;
+        Ok((given, keys::read(&training, "", &[])?))
+    }
+
+    fn lists(&self) -> Vec<List> {
+        let (dimensions, widths) = (self.dimension.iter(), self.neurons.iter());
+        let dimensions = dimensions.map(|all| all.0.iter().map(|&d| d as f64).collect());
+        let widths = widths.map(|all| (XAxis::Neurons, all.0.iter().map(|m| m.0).collect()));
+        Vec::from_iter(dimensions.map(|all| (XAxis::Dimension, all)).chain(widths))
     }
 }
 
-fn built_in<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Vec<Estimator>>, D::Error> {
-    let named = |name: String| {
-        let known = Estimator::built_in().find(|known| known.to_string() == name);
-        known.ok_or_else(|| {
-            let names = Vec::from_iter(Estimator::built_in().map(|name| format!("\"{name}\"")));
-            Error::custom(format!("a list from {}", names.join(", ")))
+/// A `[[variant]]`, or the whole file if it has none, before its lists are spread out.
+struct Section {
+    label: Option<String>,
+    variant: Variant,
+    lists: Vec<List>,
+}
+
+impl Section {
+    fn new(
+        given: Given,
+        training: Training,
+        teacher: (Teacher, Vec<List>),
+    ) -> Result<Self, String> {
+        let lists = [given.lists(), teacher.1].concat();
+        let sizes = given.sizes.ok_or("missing key `sizes`")?;
+        let estimators = given.estimators.ok_or("missing key `estimators`")?;
+        let estimators = estimators.into_iter().map(|name| name.0).collect();
+        let mut variant = Variant::new("", teacher.0, sizes, estimators);
+        variant.spaces = given.spaces.unwrap_or(variant.spaces);
+        variant.repetitions = given.repetitions.unwrap_or(variant.repetitions);
+        variant.training = training;
+        Ok(Self {
+            label: given.label,
+            variant,
+            lists,
         })
-    };
-    let names = Vec::deserialize(source)?.into_iter();
-    names.map(named).collect::<Result<_, _>>().map(Some)
-}
+    }
 
-/// A key that holds one count or a list of them, and one `None` if it is left out.
-type Listed = Vec<Option<usize>>;
-
-fn left_out() -> Listed {
-    vec![None]
-}
-
-fn dimensions<'de, D: Deserializer<'de>>(source: D) -> Result<Listed, D::Error> {
-    let list = listed(&Value::deserialize(source)?, count);
-    list.ok_or(Error::custom("a whole number, or a list of them"))
-}
-
-fn widths<'de, D: Deserializer<'de>>(source: D) -> Result<Listed, D::Error> {
-    let width = |value: &Value| match value {
-        Value::String(word) if word.eq_ignore_ascii_case("infinite") => Some(Variant::INFINITE),
-        _ => count(value).filter(|&neurons| neurons > 0),
-    };
-    let needed = "a whole number from 1, \"infinite\", or a list of those";
-    listed(&Value::deserialize(source)?, width).ok_or(Error::custom(needed))
-}
-
-fn count(value: &Value) -> Option<usize> {
-    value.as_integer()?.try_into().ok()
-}
-
-fn listed(value: &Value, entry: impl Fn(&Value) -> Option<usize>) -> Option<Listed> {
-    let values = value
-        .as_array()
-        .map_or(std::slice::from_ref(value), Vec::as_slice);
-    values.iter().map(|value| entry(value).map(Some)).collect()
+    /// A variant for each choice from its lists. Their labels name the choices that are not along the axis.
+    fn variants(self, x_axis: XAxis) -> Vec<Variant> {
+        let mut all = vec![(self.variant, Vec::from_iter(self.label))];
+        for (axis, entries) in self.lists {
+            let choose = |(variant, label): &(Variant, Vec<String>), &x: &f64| {
+                let part = (entries.len() > 1 && axis != x_axis).then(|| axis.equation(x));
+                (
+                    variant.clone().at(axis, x),
+                    Vec::from_iter(label.iter().cloned().chain(part)),
+                )
+            };
+            let choices = |one| entries.iter().map(move |x| choose(one, x));
+            all = all.iter().flat_map(choices).collect();
+        }
+        let labelled = |(mut variant, parts): (Variant, Vec<String>)| {
+            let label = parts.into_iter().reduce(|a, b| format!("{a}, {b}"));
+            variant.label = label.unwrap_or(ONLY_VARIANT.into());
+            // Pictures describe one of the paper's teachers by its weights, which a scale changes.
+            let Teacher { name, scale, .. } = &mut variant.teacher;
+            if *scale != 1.0 && x_axis != XAxis::Scale && TEACHERS.contains(&&**name) {
+                *name = format!("{scale} × {name}");
+            }
+            variant
+        };
+        all.into_iter().map(labelled).collect()
+    }
 }

@@ -7,11 +7,11 @@ use statrs::statistics::Statistics;
 use super::cell::Cell;
 use crate::compute::threads::run_jobs;
 use crate::files::FileError;
-use crate::plot::names::distinct;
+use crate::plot::names::groups;
 use crate::runner::store::Store;
 use crate::runner::task::Task;
 use crate::sec5_algorithms::Metric;
-use crate::sec6_experiments::{Curve, Metrics, Outcome, RunRow, SummaryRow, XAxis};
+use crate::sec6_experiments::{Curve, Outcome, RunRow, SummaryRow, XAxis};
 
 /// One plot: a metric of some cells.
 pub(crate) struct Panel {
@@ -30,62 +30,42 @@ pub(crate) struct Sweep {
 /// A sweep with the outcomes of its cells.
 pub(crate) struct Results<'a> {
     sweep: &'a Sweep,
-    cells: Vec<(&'a Cell, Vec<Outcome>)>,
+    runs: Vec<(&'a Cell, Outcome)>,
 }
 
-fn same(a: &Cell, b: &Cell) -> bool {
-    (&a.label, &a.teacher, &a.protocol.settings) == (&b.label, &b.teacher, &b.protocol.settings)
+/// What tells the cells of a sweep apart.
+fn identity(cell: &Cell) -> impl PartialEq {
+    let settings = &cell.protocol.settings;
+    (cell.position, &cell.label, &cell.teacher, settings)
 }
 
 impl Sweep {
-    /// Its cells in order of appearance, each once, though a cell may be in several panels.
+    /// Its cells in order of appearance. A cell that is in several panels is listed once.
     pub fn cells(&self) -> Vec<&Cell> {
-        let mut cells: Vec<&Cell> = Vec::new();
-        for cell in self.panels.iter().flat_map(|panel| &panel.cells) {
-            if !cells.iter().any(|seen| same(seen, cell)) {
-                cells.push(cell);
-            }
-        }
-        cells
-    }
-
-    /// The labels of variants that repeat an earlier one in every cell, each after that one's.
-    fn twins(&self) -> Vec<(&str, &str)> {
-        let cells = self.cells();
-        let runs_of = |label: &str| {
-            let own = cells.iter().filter(|cell| cell.label == label);
-            BTreeSet::from_iter(own.map(|cell| (cell.key(), cell.repetitions)))
-        };
-        let labels = distinct(cells.iter().map(|cell| cell.label.as_str()));
-        let variants = Vec::from_iter(labels.into_iter().map(|label| (label, runs_of(label))));
-        let twin = |(label, runs): &(_, _)| {
-            let first = variants.iter().find(|other| other.1 == *runs)?.0;
-            (first != *label).then_some((first, *label))
-        };
-        variants.iter().filter_map(twin).collect()
+        let all = self.panels.iter().flat_map(|panel| &panel.cells);
+        let copies = groups(all, |&cell| identity(cell));
+        copies.into_iter().map(|copies| copies[0]).collect()
     }
 
     pub fn tasks(&self) -> Vec<&dyn Task> {
         self.cells().into_iter().map(|cell| cell as _).collect()
     }
 
+    /// Reads the outcome of every run.
     pub fn results(&self, store: Store) -> Result<Results<'_>, FileError> {
-        let cells = run_jobs(&self.cells(), |&cell| {
-            cell.outcomes(store).map(|all| (cell, all))
+        let cells = self.cells().into_iter();
+        let runs = cells.flat_map(|cell| (0..cell.repetitions).map(move |index| (cell, index)));
+        let runs = run_jobs(&Vec::from_iter(runs), |&(cell, index)| {
+            cell.outcome(index, store).map(|outcome| (cell, outcome))
         })?;
-        Ok(Results { sweep: self, cells })
+        Ok(Results { sweep: self, runs })
     }
 }
 
 impl Results<'_> {
-    fn runs(&self) -> impl Iterator<Item = (&Cell, &Outcome)> {
-        self.cells
-            .iter()
-            .flat_map(|(cell, outcomes)| outcomes.iter().map(|outcome| (*cell, outcome)))
-    }
-
+    /// The rows of `NAME_runs.csv`.
     pub fn run_rows(&self) -> Vec<RunRow> {
-        let row = |(cell, outcome): (&Cell, &Outcome)| {
+        let row = |(cell, outcome): &(&Cell, Outcome)| {
             let settings = &cell.protocol.settings;
             RunRow {
                 variant: cell.label.clone(),
@@ -109,20 +89,28 @@ impl Results<'_> {
                 norm: outcome.norm,
                 neurons_used: outcome.neurons_used,
                 fisher: outcome.metrics.fisher,
+                x: Some(cell.position.1),
             }
         };
-        self.runs().map(row).collect()
+        self.runs.iter().map(row).collect()
     }
 
+    /// The rows of `NAME.csv`. A panel of a method's own metric also has the teacher's own value
+    /// of it, which the spaces share.
     pub fn summary_rows(&self) -> Vec<SummaryRow> {
         let mut rows = Vec::new();
-        for (letter, panel) in ('a'..).zip(&self.sweep.panels) {
-            let point = |cell: &Cell, space: Curve, value: &dyn Fn(&Metrics) -> Option<f64>| {
-                let own = self.cells.iter().filter(|(known, _)| same(known, cell));
-                let outcomes = own.flat_map(|(_, outcomes)| outcomes);
-                let values: Vec<f64> = outcomes.filter_map(|run| value(&run.metrics)).collect();
+        for (letter, Panel { metric, cells }) in ('a'..).zip(&self.sweep.panels) {
+            let trained = (cells.iter()).map(|cell| (cell, cell.protocol.settings.space.into()));
+            let shared = groups(cells, |&cell| (&cell.label, cell.position)).into_iter();
+            let teachers = shared.map(|spaces| (spaces[0], Curve::Teacher));
+            for (cell, space) in trained.chain(teachers.filter(|_| *metric != Metric::Kl)) {
+                let own = (self.runs.iter()).filter(|run| identity(run.0) == identity(cell));
+                let values = Vec::from_iter(own.filter_map(|(_, run)| match space {
+                    Curve::Teacher => run.metrics.teacher_reference,
+                    _ => run.metrics.get(*metric),
+                }));
                 let settings = &cell.protocol.settings;
-                SummaryRow {
+                rows.push(SummaryRow {
                     panel: letter.into(),
                     variant: cell.label.clone(),
                     teacher: cell.teacher.clone(),
@@ -130,61 +118,56 @@ impl Results<'_> {
                     neurons: settings.neurons.into(),
                     estimator: settings.estimator,
                     space,
-                    metric: panel.metric,
+                    metric: *metric,
                     n: settings.n,
                     mean: values.iter().mean(),
                     sd: values.iter().std_dev(),
                     repetitions: values.len(),
-                }
-            };
-            let (mut references, mut places) = (Vec::new(), Vec::new());
-            for cell in &panel.cells {
-                let settings = &cell.protocol.settings;
-                rows.push(point(cell, settings.space.into(), &|all| {
-                    all.get(panel.metric)
-                }));
-                let place = (&cell.label, self.sweep.x_axis.of(settings));
-                if panel.metric != Metric::Kl && !places.contains(&place) {
-                    places.push(place);
-                    references.push(point(cell, Curve::Teacher, &|all| all.teacher_reference));
-                }
+                    x: Some(cell.position.1),
+                });
             }
-            rows.append(&mut references);
         }
         rows
     }
 
-    /// What a reader should know of the runs: a line for divergence, and one for each warning,
-    /// with its remedy. Where the settings are the paper's, one line names the warnings.
+    /// What a reader should know of the runs. `with_remedies`, each warning has a line that says
+    /// what to change. Without, one line counts them all.
     pub fn warnings(&self, with_remedies: bool) -> Vec<String> {
-        let (name, all) = (&self.sweep.name, self.runs().count());
-        let count = |flagged: &dyn Fn(&Outcome) -> bool| {
-            let mut runs = self.runs().filter(|(_, outcome)| flagged(outcome));
-            let (cell, first) = runs.next()?;
-            Some((1 + runs.count(), cell.record(first.repetition)))
-        };
-        let mut lines = Vec::from_iter(count(&|run| run.diverged_at.is_some()).map(|(runs, first)| {
-            format!("{name}: {runs} run(s) diverged, and count with their best earlier checkpoint (the first is {first})")
-        }));
-        let kinds = BTreeSet::from_iter(self.runs().flat_map(|(_, run)| &run.warnings));
-        let counted = kinds
-            .into_iter()
-            .filter_map(|kind| Some((kind, count(&|run| run.warnings.contains(kind))?.0)));
+        let (name, all, mut lines) = (&self.sweep.name, self.runs.len(), Vec::new());
+        let mut diverged = (self.runs.iter()).filter(|(_, run)| run.diverged_at.is_some());
+        if let Some((cell, run)) = diverged.next() {
+            let (runs, first) = (1 + diverged.count(), cell.record(run.repetition));
+            lines.push(format!("{name}: {runs} run(s) diverged, and count with their best earlier checkpoint (the first is {first})"));
+        }
+        let mut kinds = groups(self.runs.iter().flat_map(|(_, run)| &run.warnings), |&w| w);
+        kinds.sort();
+        let counted = kinds.iter().map(|same| (same[0], same.len()));
         if with_remedies {
             lines.extend(counted.map(|(kind, runs)| {
                 format!("{name}: {kind} in {runs} of {all} runs: {}", kind.advice())
             }));
-            lines.extend(self.sweep.twins().into_iter().map(|(first, second)| {
+            lines.extend(self.twins().into_iter().map(|(first, second)| {
                 format!("{name}: variants {first:?} and {second:?} are the very same runs: what they differ in has no effect on these estimators, or --quick has capped it")
             }));
-        } else if let Some(list) = counted
-            .map(|(kind, runs)| format!("{runs} {kind}"))
-            .reduce(|a, b| format!("{a}, {b}"))
-        {
+        } else if !kinds.is_empty() {
+            let list = Vec::from_iter(counted.map(|(kind, runs)| format!("{runs} {kind}")));
+            let list = list.join(", ");
             lines.push(format!(
                 "{name}: of {all} runs, {list}: see {name}_runs.csv"
             ));
         }
         lines
+    }
+
+    /// The labels of each two variants that have the same runs in every cell.
+    fn twins(&self) -> Vec<(&str, &str)> {
+        let variants = groups(self.sweep.cells(), |&cell| &cell.label).into_iter();
+        let variants = variants.map(|cells| {
+            let runs = cells.iter().map(|cell| (cell.key(), cell.repetitions));
+            (cells[0].label.as_str(), BTreeSet::from_iter(runs))
+        });
+        let alike = groups(variants, |(_, runs)| runs.clone());
+        let pairs = (alike.iter()).flat_map(|all| all[1..].iter().map(|twin| (all[0].0, twin.0)));
+        pairs.collect()
     }
 }
