@@ -64,11 +64,3 @@ pub(crate) fn range<T: PartialOrd + ToString>(values: impl IntoIterator<Item = T
     let ends = values.first().into_iter().chain(values.last());
     distinct(ends.map(|end| end.to_string().replace("inf", "∞"))).join(" to ")
 }
-
-/// A number of neurons, where tables store infinite width as 0.
-pub(crate) fn width(neurons: usize) -> String {
-    match neurons {
-        0 => "∞".into(),
-        _ => neurons.to_string(),
-    }
-}
