@@ -13,7 +13,7 @@
 use std::f64::consts::PI;
 
 use shallow_ebm::sec3_setting::Rbf;
-use shallow_ebm::sec4_guarantees::KernelBounds;
+use shallow_ebm::sec4_guarantees::bounds::KernelBounds;
 
 use crate::support::*;
 

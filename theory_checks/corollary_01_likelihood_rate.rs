@@ -16,7 +16,8 @@
 //! **Control.** The printed factor predicts an error 32 times smaller at R = 1024 than at R = 1.
 
 use shallow_ebm::sec3_setting::{Lifted, Quadrature};
-use shallow_ebm::sec4_guarantees::{RidgeSum, Sampling, TradeOff, corollary_1, lemma_1, theorem_1};
+use shallow_ebm::sec4_guarantees::bounds::lemma_1;
+use shallow_ebm::sec4_guarantees::{RidgeSum, Sampling, TradeOff, corollary_1, theorem_1};
 use shallow_ebm::sec5_algorithms::{GradientDescent, Likelihood, Space};
 use shallow_ebm::{Energy, Matrix};
 

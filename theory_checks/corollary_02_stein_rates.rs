@@ -17,9 +17,9 @@
 //!
 //! **Control.** The exponent with d in place of k, the printed gradient, and an even target.
 
-use shallow_ebm::sec4_guarantees::{
-    KernelBounds, RidgeSum, Sampling, corollary_2_f1sd, corollary_2_ksd, theorem_2, theorem_3,
-};
+use shallow_ebm::sec4_guarantees::bounds::{KernelBounds, theorem_2, theorem_3};
+use shallow_ebm::sec4_guarantees::rates::{corollary_2_f1sd, corollary_2_ksd};
+use shallow_ebm::sec4_guarantees::{RidgeSum, Sampling};
 
 use crate::problems::*;
 use crate::support::*;

@@ -12,7 +12,8 @@
 
 use std::f64::consts::PI;
 
-use shallow_ebm::sec3_setting::{Critic, Search, Witness, f1_sd};
+use shallow_ebm::sec3_setting::stein::{Critic, Witness};
+use shallow_ebm::sec3_setting::{Search, f1_sd};
 use shallow_ebm::{Points, Precision};
 
 use crate::support::*;
@@ -113,7 +114,12 @@ fn in_ten_dimensions_a_longer_search_finds_little_more() {
     let with_moves = |moves: &[f64]| {
         let mut critic = Critic::new(10, 100, &mut library_stream("other starts"));
         critic
-            .ascend(&sample, &energy, moves, Precision::Double)
+            .ascend_against(
+                &sample,
+                &shallow_ebm::sec3_setting::stein::stein_drift(&energy, &sample),
+                moves,
+                Precision::Double,
+            )
             .discrepancy()
     };
     let long = with_moves(

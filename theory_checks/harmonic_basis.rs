@@ -12,7 +12,7 @@
 
 use shallow_ebm::sec4_guarantees::HarmonicSeries;
 use shallow_ebm::sec4_guarantees::harmonics::multiplicity;
-use shallow_ebm::sec4_guarantees::spectrum::{estimate_variance_by_degree, variance_by_degree};
+use shallow_ebm::sec4_guarantees::spectrum::variance_by_degree;
 use shallow_ebm::{Energy, Network, Precision};
 
 use crate::support::*;
@@ -189,38 +189,6 @@ fn the_variances_by_degree_are_the_squared_projections() {
         &variance_by_degree(&biased, 4)[1..],
         &projected(0.0),
         kink,
-    )
-    .is_rejected();
-}
-
-#[test]
-fn great_circles_estimate_the_variances_of_any_energy() {
-    let directions: Vec<_> = [1, 2]
-        .map(|seed| Random::from_seed(seed).unit_vector(6))
-        .into();
-    let network = Network::new(vec![12.0, -8.0], matrix_of(&directions))
-        .unwrap()
-        .with_biases(&[0.2, -0.1])
-        .unwrap();
-    let series = random_series(6, &[1, 3, 4], &mut Random::new("series"));
-    // About six standard errors of 4000 circles.
-    let noise = Tolerance::new("Monte Carlo", 0.15);
-    let estimate = |energy: &dyn Energy| {
-        estimate_variance_by_degree(energy, 4, &mut library_stream("circles"))
-    };
-    all_close(
-        "a network",
-        &estimate(&network),
-        &variance_by_degree(&network, 4),
-        noise,
-    )
-    .holds();
-    all_close("a series", &estimate(&series), &series.spectrum(), noise).holds();
-    all_close(
-        "the other's",
-        &estimate(&series),
-        &variance_by_degree(&network, 4),
-        noise,
     )
     .is_rejected();
 }

@@ -16,7 +16,7 @@
 use std::f64::consts::PI;
 
 use shallow_ebm::sec3_setting::Quadrature;
-use shallow_ebm::sec4_guarantees::lemma_1;
+use shallow_ebm::sec4_guarantees::bounds::lemma_1;
 
 use crate::support::*;
 

@@ -15,7 +15,8 @@
 use std::f64::consts::{FRAC_PI_3, SQRT_2};
 
 use shallow_ebm::Points;
-use shallow_ebm::sec4_guarantees::{largest_correlation, lemma_4, rademacher_draw};
+use shallow_ebm::sec4_guarantees::rademacher::largest_correlation;
+use shallow_ebm::sec4_guarantees::{lemma_4, rademacher_draw};
 
 use crate::support::*;
 

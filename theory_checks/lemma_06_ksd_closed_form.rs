@@ -16,7 +16,8 @@
 
 use std::f64::consts::{E, TAU};
 
-use shallow_ebm::sec3_setting::{KsdEstimator, Rbf, RejectionSampler, stein_drift, stein_operator};
+use shallow_ebm::sec3_setting::stein::stein_drift;
+use shallow_ebm::sec3_setting::{KsdEstimator, Rbf, RejectionSampler, stein_operator};
 use shallow_ebm::{Energy, Points};
 
 use crate::lemma_05_stein_identity::{staircase, ternary_grid};

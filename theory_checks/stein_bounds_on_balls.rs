@@ -19,8 +19,10 @@ use std::f64::consts::{E, FRAC_PI_2, SQRT_2, TAU};
 
 use shallow_ebm::Points;
 use shallow_ebm::sec3_setting::{KsdEstimator, Rbf, f1_norm, stein_operator};
+use shallow_ebm::sec4_guarantees::Sampling;
+use shallow_ebm::sec4_guarantees::bounds::Bound;
 use shallow_ebm::sec4_guarantees::on_balls::{root_ksd_bound, sd_bound};
-use shallow_ebm::sec4_guarantees::{Bound, Sampling, largest_correlation};
+use shallow_ebm::sec4_guarantees::rademacher::largest_correlation;
 
 use crate::counter_example_unbounded_class::{least_f1_sd, least_ksd};
 use crate::support::*;

@@ -16,7 +16,8 @@
 //! **Control.** (22) with its square is rejected, and so are the constant ½ in (24) and an
 //! untrained estimate.
 
-use shallow_ebm::sec4_guarantees::{Sampling, theorem_2};
+use shallow_ebm::sec4_guarantees::Sampling;
+use shallow_ebm::sec4_guarantees::bounds::theorem_2;
 
 use crate::counter_example_unbounded_class::{GRADIENT_BOUND, least_f1_sd};
 use crate::support::*;

@@ -17,8 +17,10 @@
 
 use std::f64::consts::PI;
 
-use shallow_ebm::sec3_setting::{Rbf, stein_drift};
-use shallow_ebm::sec4_guarantees::{KernelBounds, Sampling, theorem_3};
+use shallow_ebm::sec3_setting::Rbf;
+use shallow_ebm::sec3_setting::stein::stein_drift;
+use shallow_ebm::sec4_guarantees::Sampling;
+use shallow_ebm::sec4_guarantees::bounds::{KernelBounds, theorem_3};
 
 use crate::counter_example_unbounded_class::{GRADIENT_BOUND, least_ksd};
 use crate::support::*;

@@ -15,7 +15,8 @@
 
 use std::sync::LazyLock;
 
-use shallow_ebm::sec4_guarantees::{Bound, CriticBounds, Sampling, theorem_4};
+use shallow_ebm::sec4_guarantees::Sampling;
+use shallow_ebm::sec4_guarantees::bounds::{Bound, CriticBounds, theorem_4};
 use shallow_ebm::sec5_algorithms::f1_sd::F1SdLoss;
 use shallow_ebm::sec5_algorithms::scores::SteinOptions;
 use statrs::distribution::{Binomial, DiscreteCDF};

@@ -16,8 +16,10 @@
 //! **Control.** The variance ζ₁/n is rejected, and so is an untrained estimate.
 
 use shallow_ebm::Points;
-use shallow_ebm::sec3_setting::{KsdEstimator, Rbf, stein_drift};
-use shallow_ebm::sec4_guarantees::{KernelBounds, Sampling, theorem_5, u_statistic_variance};
+use shallow_ebm::sec3_setting::stein::stein_drift;
+use shallow_ebm::sec3_setting::{KsdEstimator, Rbf};
+use shallow_ebm::sec4_guarantees::Sampling;
+use shallow_ebm::sec4_guarantees::bounds::{KernelBounds, theorem_5, u_statistic_variance};
 use shallow_ebm::sec5_algorithms::ksd::KsdLoss;
 use shallow_ebm::sec5_algorithms::scores::SteinOptions;
 

@@ -9,7 +9,7 @@ use criterion::{Criterion, Throughput};
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, Par};
 use pulp::{Simd, WithSimd};
-use shallow_ebm::compute::kernel::{self, Activation, Operand};
+use shallow_ebm::compute::kernel::{self, Activation};
 use shallow_ebm::{Matrix, Points, Precision, Stream};
 
 /// Multiply-adds on registers alone, in enough independent chains to hide their latency.
@@ -61,7 +61,7 @@ pub fn uses(criterion: &mut Criterion) {
         let v = (0..terms * inner * width).map(|_| stream.normal());
         let v = Matrix::new(width, v.collect());
 
-        let operands = [&*b, &v].map(|matrix| Operand::new(Precision::Single, matrix));
+        let operands = [&*b, &v].map(|matrix| Precision::Single.operand(matrix));
         let fused = || kernel::sum(g, &a, &operands[0], &operands[1]);
         let mut unfused = Unfused::new(g, &a, &b, &v);
         unfused.run();

@@ -28,10 +28,12 @@ impl MomentProblem {
     }
 }
 
-/// The unknowns are μ itself, except in the F1 ball.
+/// Minus the likelihood, plus ε times a *restraint* that depends on the class.
 ///
-/// That ball is the image of a simplex: μ = μ₊ − μ₋, with positive parts of total mass 1. The F2
-/// ball has the barrier −ε log(1 − ‖h‖²). Without a ball, ε‖h‖²/2 picks the least of the solutions.
+/// - In the F1 ball, write μ = μ₊ − μ₋ with positive parts of total mass 1. Those parts are the
+///   unknowns, and the restraint is the barrier that keeps them positive.
+/// - In the F2 ball the unknown is μ, and the restraint is the barrier −log(1 − ‖h‖²).
+/// - Without a ball it is ‖h‖²/2, which picks the least of the solutions if there are many.
 struct Dual<'a>(&'a MomentProblem, EnergyClass);
 
 impl Dual<'_> {

@@ -54,9 +54,9 @@
 mod barrier;
 mod dual;
 mod primal;
-mod problem;
+pub mod problem;
 
-pub use problem::{EnergyClass, MomentProblem, Solution};
+pub use problem::{EnergyClass, MomentProblem};
 
 #[cfg(test)]
 mod tests {

@@ -26,8 +26,9 @@ impl MomentProblem {
 
 /// The unknowns are ν and then a ceiling t on the norm of the moment errors e.
 ///
-/// Minimising t, behind a barrier that holds it above the norm, replaces the norm's corners. The
-/// equalities of (31) get the penalty ‖e‖²/(2ε), and their t is idle.
+/// A norm has corners, which Newton's method cannot handle. So it minimises t instead, behind a smooth
+/// barrier that holds t above the norm. The equalities of (31) need no t: they get the penalty
+/// ‖e‖²/(2ε), and t just falls to 0.
 struct Primal<'a>(&'a MomentProblem, EnergyClass);
 
 impl Primal<'_> {

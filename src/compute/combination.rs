@@ -1,4 +1,5 @@
-//! A linear combination of a matrix's rows, for callers that take one vector at a time.
+//! A linear combination of a matrix's rows, in vector instructions, for callers that have only one
+//! vector at a time and so cannot fill a tile of the kernel.
 
 use pulp::{Simd, WithSimd};
 

@@ -87,7 +87,7 @@ impl Cholesky {
 
 /// faer leaves the upper halves of the vector registers in use, which slows the scalar `f64::exp`
 /// thirtyfold. A return from the vector kernel clears them.
-pub(crate) fn reset_vector_registers() {
+fn reset_vector_registers() {
     let one = Matrix::zeros(1, 1);
     let operand = Precision::Double.operand(&one);
     std::hint::black_box(sum(Activation::Ramp, &one, &operand, &operand));

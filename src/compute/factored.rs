@@ -1,6 +1,7 @@
-//! The kernel for steps whose rows of V are the rows of B, each times a factor that depends on A's row.
+//! The inner loop of [`sum_with_factors`](super::kernel::sum_with_factors).
 //!
-//! Many small sums over the same points, one for each group of rows, then fill whole tiles together.
+//! It serves several sums over the same points B, each for its own few rows of A and with its own
+//! factors. Done one by one, each sum would leave most of a tile empty. Together they fill it.
 
 // As in `tile`: counted loops unroll into registers, and closures would lose the instruction set.
 #![allow(clippy::needless_range_loop)]
@@ -11,7 +12,7 @@ use pulp::{Simd, WithSimd};
 use super::Matrix;
 use super::activation::Step;
 use super::lanes::{Aligned, Real};
-use super::tile::{BLOCK, Rows, Strip, VECTORS, WIDEST_TILE, activate, combine, load_tile};
+use super::tile::{BLOCK, Rows, Strip, Tile, VECTORS, WIDEST_TILE, combine, load_tile, store_tile};
 
 /// A, B, and the repeated factors.
 pub(super) struct Factored<'a, T>(pub &'a Matrix, pub &'a [T], pub Rows<'a, T>);
@@ -29,16 +30,15 @@ impl<T: Real> WithSimd for Factored<'_, T> {
         let (mut out, mut counts) = (Matrix::zeros(a.len(), width), vec![0.0; a.len()]);
 
         for first in (0..a.len()).step_by(height) {
-            let (rows, group) = (
-                height.min(a.len() - first),
-                first % (factors.width - WIDEST_TILE),
-            );
+            let rows = height.min(a.len() - first);
+            let group = first % (factors.width - WIDEST_TILE);
             load_tile::<T, _>(&a.values()[first * width..][..rows * width], tile);
             sums.fill(Strip::<T, S>::zeroed());
             let mut own_factors = factors.values.chunks_exact(factors.width);
             for b in b.chunks(BLOCK * width) {
                 let steps = &mut steps[..b.len() / width];
-                activate::<T, S, Step, 1>(simd, Step, tile, b, steps.len(), steps);
+                let (g, tile) = (Step, &*tile);
+                Tile::<T, S, _, 1> { simd, g, tile }.activate(b, steps);
                 let mut active = Strip::<T, S>::zeroed();
                 for step in &mut *steps {
                     let Some(row) = own_factors.next() else { break };
@@ -50,20 +50,13 @@ impl<T: Real> WithSimd for Factored<'_, T> {
                     }
                 }
                 combine::<T, S>(simd, steps, b, sums);
-                let (counts, active) = (
-                    &mut counts[first..first + rows],
-                    &cast_slice::<_, T>(&active)[..rows],
-                );
+                let counts = &mut counts[first..first + rows];
+                let active = &cast_slice::<_, T>(&active)[..rows];
                 for lane in 0..rows {
                     counts[lane] += active[lane].into();
                 }
             }
-            for lane in 0..rows {
-                let row = out.row_mut(first + lane);
-                for k in 0..width {
-                    row[k] = cast_slice::<_, T>(&sums[k])[lane].into();
-                }
-            }
+            store_tile::<T, _>(sums, &mut out.values_mut()[first * width..][..rows * width]);
         }
         (out, counts)
     }

@@ -23,12 +23,9 @@ pub(crate) fn requested() -> Result<Arch, String> {
     let Some(word) = std::env::var_os(LIMIT).filter(|word| !word.is_empty()) else {
         return Ok(sets[0]);
     };
-    let found = sets
-        .iter()
-        .find(|&&set| word.eq_ignore_ascii_case(name(set)));
-    found
-        .copied()
-        .ok_or_else(|| Vec::from_iter(sets.into_iter().map(name)).join(", "))
+    let names = Vec::from_iter(sets.iter().copied().map(name));
+    let found = names.iter().position(|&n| word.eq_ignore_ascii_case(n));
+    found.map(|i| sets[i]).ok_or_else(|| names.join(", "))
 }
 
 /// The set in use.

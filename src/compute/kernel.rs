@@ -1,12 +1,15 @@
 //! The one kernel: out\[a\] = Σ_b g(A\[a\]·B\[b\]) · V\[b\].
 //!
-//! Energies, scores, gradients, critics and kernel sums all have this shape. It is computed tile
-//! by tile (see `tile`), so the matrix of inner products is never stored; a large sum of steps goes
-//! through a `mask`. Each row of the output
-//! is summed by one thread in one order, which makes it the same at any thread count.
+//! Energies, scores, gradients, critics and kernel sums all have this shape. For the energies of a
+//! network, A holds the points, B the neurons and V their weights, and g is the ReLU.
+//!
+//! The sum is computed a few rows of A at a time (see `tile`), so the matrix of inner products is
+//! never stored. When g is a step and the sum is large, a `mask` of bits is faster. Each row of the
+//! output is summed by one thread in one order, which makes it the same at any thread count.
 
 use std::borrow::Cow;
 
+use bytemuck::cast_slice;
 use pulp::Arch;
 use rayon::prelude::*;
 
@@ -14,7 +17,7 @@ use super::activation::{ExpCubic, ExpPair, Lanewise, Ramp, Step};
 use super::factored::Factored;
 use super::instructions::{self, chosen};
 use super::lanes::Real;
-use super::mask::Mask;
+use super::mask::{Compare, Mask};
 use super::tile::{Rows, Tiles, WIDEST_TILE};
 use super::{Matrix, threads};
 
@@ -44,6 +47,8 @@ pub enum Activation {
 
 /// B or V, rounded once to the precision of the sums that it will enter.
 pub struct Operand<'a> {
+    /// The instructions that sums over this B will use.
+    pub(super) arch: Arch,
     width: usize,
     values: Values<'a>,
 }
@@ -55,21 +60,34 @@ enum Values<'a> {
 
 impl Precision {
     /// Prepares a matrix for use as B or V.
-    pub(crate) fn operand(self, matrix: &Matrix) -> Operand<'_> {
-        Operand::new(self, matrix)
+    #[doc(hidden)]
+    pub fn operand(self, matrix: &Matrix) -> Operand<'_> {
+        let values = match self {
+            Self::Single => Values::Single(matrix.values().iter().map(|&x| x as f32).collect()),
+            Self::Double => Values::Double(matrix.values().into()),
+        };
+        Operand::new(matrix.width(), values)
     }
 }
 
 impl<'a> Operand<'a> {
-    pub fn new(precision: Precision, matrix: &'a Matrix) -> Self {
-        let values = match precision {
-            Precision::Single => {
-                Values::Single(matrix.values().iter().map(|&x| x as f32).collect())
-            }
-            Precision::Double => Values::Double(matrix.values().into()),
+    fn new(width: usize, values: Values<'a>) -> Self {
+        let arch = chosen();
+        Self {
+            arch,
+            width,
+            values,
+        }
+    }
+
+    fn rows<T: Real>(&self) -> Rows<'_, T> {
+        let (width, is_single) = (self.width, size_of::<T>() == size_of::<f32>());
+        let values = match &self.values {
+            Values::Single(values) if is_single => cast_slice(values),
+            Values::Double(values) if !is_single => cast_slice(values),
+            _ => panic!("the operands differ in precision"),
         };
-        let width = matrix.width();
-        Self { width, values }
+        Rows { values, width }
     }
 }
 
@@ -78,14 +96,19 @@ impl<'a> Operand<'a> {
 /// # Panics
 /// If the shapes disagree, or B and V differ in precision.
 pub fn sum(g: Activation, a: &Matrix, b: &Operand, v: &Operand) -> Matrix {
-    sum_with(chosen(), g, a, b, v)
+    assert_eq!(a.width(), b.width, "A and B differ in dimension");
+    match b.values {
+        Values::Single(_) => sum_in::<f32>(b.arch, g, a, b.rows(), v.rows()),
+        Values::Double(_) => sum_in::<f64>(b.arch, g, a, b.rows(), v.rows()),
+    }
 }
 
-/// A factor F\[b\]\[i\] for each row of B and each of several groups of rows of A. Row a is in group a mod their number.
+/// The factors of [`sum_with_factors`]. The rows of A are dealt in turn into groups, and F\[b\]\[i\]
+/// is the factor of B's row b for group i.
 pub(crate) struct Factors(Operand<'static>);
 
 impl Factors {
-    /// Each row is repeated, so that the factors of any tile lie side by side.
+    /// Each row of F is repeated end to end, so that the factors of any tile lie side by side.
     pub fn new(precision: Precision, factors: &Matrix) -> Self {
         fn repeated<T: Real>(factors: &Matrix, width: usize) -> Vec<T> {
             let mut values = Vec::with_capacity(factors.len() * width);
@@ -104,30 +127,17 @@ impl Factors {
             Precision::Single => Values::Single(repeated(factors, width)),
             Precision::Double => Values::Double(repeated::<f64>(factors, width).into()),
         };
-        Self(Operand { width, values })
+        Self(Operand::new(width, values))
     }
 }
 
-/// Σ_b 1\[A\[a\]·B\[b\] > 0\] F\[b\]\[a\] B\[b\] for each row a, and the number of its terms. It keeps to one thread.
-pub(crate) fn sum_with_factors(a: &Matrix, b: &Operand, factors: &Factors) -> (Matrix, Vec<f64>) {
-    factored_with(chosen(), a, b, factors)
-}
-
-pub(super) fn factored_with(
-    arch: Arch,
-    a: &Matrix,
-    b: &Operand,
-    Factors(f): &Factors,
-) -> (Matrix, Vec<f64>) {
+/// Σ_b 1\[A\[a\]·B\[b\] > 0\] F\[b\]\[i\] B\[b\] for each row a, where i is the group of a. Also
+/// returns how many terms of each sum are active. It keeps to one thread.
+pub(crate) fn sum_with_factors(a: &Matrix, b: &Operand, f: &Factors) -> (Matrix, Vec<f64>) {
     assert_eq!(a.width(), b.width, "A and B differ in dimension");
-    match (&b.values, &f.values) {
-        (Values::Single(rows), Values::Single(factors)) => {
-            arch.dispatch(Factored(a, rows, Rows::new(factors, f.width)))
-        }
-        (Values::Double(rows), Values::Double(factors)) => {
-            arch.dispatch(Factored(a, rows, Rows::new(factors, f.width)))
-        }
-        _ => panic!("B and F differ in precision"),
+    match &b.values {
+        Values::Single(rows) => b.arch.dispatch(Factored(a, rows, f.0.rows())),
+        Values::Double(rows) => b.arch.dispatch(Factored(a, rows, f.0.rows())),
     }
 }
 
@@ -136,35 +146,14 @@ pub fn instruction_set() -> &'static str {
     instructions::name(chosen())
 }
 
-pub(super) fn sum_with(arch: Arch, g: Activation, a: &Matrix, b: &Operand, v: &Operand) -> Matrix {
-    assert_eq!(a.width(), b.width, "A and B differ in dimension");
-    match (&b.values, &v.values) {
-        (Values::Single(b_values), Values::Single(v_values)) => sum_in(
-            arch,
-            g,
-            a,
-            Rows::new(b_values, b.width),
-            Rows::new(v_values, v.width),
-        ),
-        (Values::Double(b_values), Values::Double(v_values)) => sum_in(
-            arch,
-            g,
-            a,
-            Rows::new(b_values, b.width),
-            Rows::new(v_values, v.width),
-        ),
-        _ => panic!("B and V differ in precision"),
-    }
-}
-
 fn sum_in<T: Real>(arch: Arch, g: Activation, a: &Matrix, b: Rows<T>, v: Rows<T>) -> Matrix {
+    // A mask's tables of V's rows pay for themselves only if many rows of A look up many columns.
+    let is_worth_a_mask = a.len() >= 64 && v.width >= 5;
     match g {
-        Activation::Step if is_worth_a_mask(a.len(), v.width) => spread(a, b, v, |a, out| {
-            for (a, out) in a
-                .chunks(MASK_ROWS * b.width)
-                .zip(out.chunks_mut(MASK_ROWS * v.width))
-            {
-                Mask::compute(arch, a, b).multiply(arch, v, out);
+        Activation::Step if is_worth_a_mask => spread(a, b, v, |a, out| {
+            let parts = a.chunks(MASK_ROWS * b.width);
+            for (a, out) in parts.zip(out.chunks_mut(MASK_ROWS * v.width)) {
+                arch.dispatch(Compare(a, b)).multiply(arch, v, out);
             }
         }),
         Activation::Step => by_tiles(arch, Step, a, b, v),
@@ -180,35 +169,22 @@ const WORTH_A_THREAD: usize = 4_000_000;
 /// Rows of A in one mask: enough to pay for its tables, while memory stays linear in B.
 const MASK_ROWS: usize = 1008;
 
-/// Whether tables of V's rows save more than they cost.
-fn is_worth_a_mask(rows_of_a: usize, columns_of_v: usize) -> bool {
-    rows_of_a >= 64 && columns_of_v >= 5
-}
-
 impl Mask {
     /// The steps 1\[A\[a\]·B\[b\] > 0\], to be used more than once.
     pub fn new(a: &Matrix, b: &Operand) -> Self {
         assert_eq!(a.width(), b.width, "A and B differ in dimension");
-        match &b.values {
-            Values::Single(values) => {
-                Self::compute(chosen(), a.values(), Rows::new(values, b.width))
-            }
-            Values::Double(values) => {
-                Self::compute(chosen(), a.values(), Rows::new(values, b.width))
-            }
+        match b.values {
+            Values::Single(_) => b.arch.dispatch(Compare::<f32>(a.values(), b.rows())),
+            Values::Double(_) => b.arch.dispatch(Compare::<f64>(a.values(), b.rows())),
         }
     }
 
     /// What [`sum`] gives for [`Activation::Step`], on one thread.
     pub fn times(&self, v: &Operand) -> Matrix {
-        let mut out = Matrix::zeros(self.rows(), v.width);
-        match &v.values {
-            Values::Single(values) => {
-                self.multiply(chosen(), Rows::new(values, v.width), out.values_mut())
-            }
-            Values::Double(values) => {
-                self.multiply(chosen(), Rows::new(values, v.width), out.values_mut())
-            }
+        let mut out = Matrix::zeros(self.rows, v.width);
+        match v.values {
+            Values::Single(_) => self.multiply::<f32>(v.arch, v.rows(), out.values_mut()),
+            Values::Double(_) => self.multiply::<f64>(v.arch, v.rows(), out.values_mut()),
         }
         out
     }
@@ -234,19 +210,15 @@ fn spread<T: Real>(
 ) -> Matrix {
     let mut out = Matrix::zeros(a.len(), v.width);
     let work = a.len() * (b.values.len() + v.values.len());
-    let threads = if work < WORTH_A_THREAD {
-        1
-    } else {
-        threads::available()
-    };
-    if threads == 1 {
-        run(a.values(), out.values_mut());
-    } else {
+    let threads = (work >= WORTH_A_THREAD).then(threads::available);
+    if let Some(threads @ 2..) = threads {
         let share = a.len().div_ceil(4 * threads).next_multiple_of(WIDEST_TILE);
         let shares = a.values().par_chunks(share * a.width());
         shares
             .zip(out.values_mut().par_chunks_mut(share * v.width))
             .for_each(|(a, out)| run(a, out));
+    } else {
+        run(a.values(), out.values_mut());
     }
     out
 }

@@ -33,58 +33,52 @@ impl<T> DerefMut for Aligned<T> {
     }
 }
 
+/// A vector of `T` under the instruction set `S`.
+type V<T, S> = <T as Real>::Vector<S>;
+
 /// A floating-point type, with its vectors under each instruction set `S`.
 pub(crate) trait Real: Pod + Send + Sync + Into<f64> {
     type Vector<S: Simd>: Pod;
 
     /// Terms of Taylor's series that give 2ʳ to rounding on |r| ≤ ½.
     const EXP_TERMS: usize;
-    /// Adding this rounds to an integer k and leaves k in the low bits.
+    /// Adding this constant rounds a number to an integer k, and leaves k in the low bits of the sum.
     const ROUNDER: f64;
     /// Smaller powers of two are raised to this one, so that no product is subnormal and slow.
     const LEAST_EXPONENT: f64;
 
     fn nearest(value: f64) -> Self;
-    /// The number with this pattern of bits, and back: a lane can then hold flags.
+    /// The number with this pattern of bits. With `low_bits`, its inverse, it lets a lane hold flags.
     fn with_bits(bits: u32) -> Self;
     fn low_bits(self) -> u32;
-    fn splat<S: Simd>(simd: S, value: Self) -> Self::Vector<S>;
-    fn add<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
-    fn sub<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
-    fn mul<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
-    fn or<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
+    fn splat<S: Simd>(simd: S, value: Self) -> V<Self, S>;
+    fn add<S: Simd>(simd: S, a: V<Self, S>, b: V<Self, S>) -> V<Self, S>;
+    fn sub<S: Simd>(simd: S, a: V<Self, S>, b: V<Self, S>) -> V<Self, S>;
+    fn mul<S: Simd>(simd: S, a: V<Self, S>, b: V<Self, S>) -> V<Self, S>;
+    fn or<S: Simd>(simd: S, a: V<Self, S>, b: V<Self, S>) -> V<Self, S>;
     /// a where a > b, and b elsewhere: so b if either is NaN, on every instruction set.
-    fn max<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
+    fn max<S: Simd>(simd: S, a: V<Self, S>, b: V<Self, S>) -> V<Self, S>;
     /// a·b + c.
-    fn mul_add<S: Simd>(
-        simd: S,
-        a: Self::Vector<S>,
-        b: Self::Vector<S>,
-        c: Self::Vector<S>,
-    ) -> Self::Vector<S>;
+    fn mul_add<S: Simd>(simd: S, a: V<Self, S>, b: V<Self, S>, c: V<Self, S>) -> V<Self, S>;
     /// `value` where t > 0, and 0 elsewhere.
-    fn where_positive<S: Simd>(
-        simd: S,
-        t: Self::Vector<S>,
-        value: Self::Vector<S>,
-    ) -> Self::Vector<S>;
+    fn where_positive<S: Simd>(simd: S, t: V<Self, S>, value: V<Self, S>) -> V<Self, S>;
     /// x·2ᵏ, given k + `ROUNDER`.
-    fn scale<S: Simd>(simd: S, x: Self::Vector<S>, rounded: Self::Vector<S>) -> Self::Vector<S>;
+    fn scale<S: Simd>(simd: S, x: V<Self, S>, rounded: V<Self, S>) -> V<Self, S>;
 
     #[inline(always)]
-    fn constant<S: Simd>(simd: S, value: f64) -> Self::Vector<S> {
+    fn constant<S: Simd>(simd: S, value: f64) -> V<Self, S> {
         Self::splat(simd, Self::nearest(value))
     }
 
     /// 1 where t > 0, and 0 elsewhere.
     #[inline(always)]
-    fn step<S: Simd>(simd: S, t: Self::Vector<S>) -> Self::Vector<S> {
+    fn step<S: Simd>(simd: S, t: V<Self, S>) -> V<Self, S> {
         Self::where_positive(simd, t, Self::constant(simd, 1.0))
     }
 
     /// 2ʸ for y ≤ 1, as 2ᵏ·2ʳ with k the integer nearest to y.
     #[inline(always)]
-    fn exp2<S: Simd>(simd: S, y: Self::Vector<S>) -> Self::Vector<S> {
+    fn exp2<S: Simd>(simd: S, y: V<Self, S>) -> V<Self, S> {
         let y = Self::max(simd, y, Self::constant(simd, Self::LEAST_EXPONENT));
         let rounder = Self::constant(simd, Self::ROUNDER);
         let rounded = Self::add(simd, y, rounder);

@@ -1,8 +1,10 @@
 //! The kernel for a step function, with the steps kept as bits.
 //!
-//! Σ_b 1\[A\[a\]·B\[b\] > 0\] V\[b\] only adds up rows of V. So the sums of all 16 subsets of four rows
-//! are tabled once, and each row of A looks one up (the "four Russians" method): a third of the work
-//! of multiplying. The bits can also be kept, and turned to sum over A instead.
+//! Σ_b 1\[A\[a\]·B\[b\] > 0\] V\[b\] needs no multiplication: it only adds up some rows of V. Take those
+//! rows four at a time, and table the sums of all 16 subsets. Each row of A then looks its subset up,
+//! for a third of the work of multiplying (the "four Russians" method).
+//!
+//! The bits can also be kept for a second sum, or transposed for a sum over the rows of A.
 
 // As in `tile`: counted loops unroll into registers, and closures would lose the instruction set.
 #![allow(clippy::needless_range_loop)]
@@ -19,17 +21,13 @@ const WORD: usize = 32;
 
 /// 1\[A\[a\]·B\[b\] > 0\] for every pair.
 pub(crate) struct Mask {
-    rows: usize,
+    pub(super) rows: usize,
     columns: usize,
     /// Bit i of `words[w·rows + a]` belongs to row 32w + i of B. Bits past the end are 0.
     words: Vec<u32>,
 }
 
 impl Mask {
-    pub(super) fn compute<T: Real>(arch: Arch, a: &[f64], b: Rows<T>) -> Self {
-        arch.dispatch(Compare { a, b })
-    }
-
     /// The mask of these rows of A.
     pub fn select(&self, rows: &[usize]) -> Self {
         let mut words = Vec::with_capacity(rows.len() * self.columns.div_ceil(WORD));
@@ -38,18 +36,14 @@ impl Mask {
         }
         Self {
             rows: rows.len(),
-            columns: self.columns,
             words,
+            ..*self
         }
     }
 
     /// The mask with A and B exchanged.
     pub fn transposed(&self) -> Self {
         chosen().dispatch(Transpose(self))
-    }
-
-    pub(super) fn rows(&self) -> usize {
-        self.rows
     }
 
     /// Writes this mask times V to `out`.
@@ -59,7 +53,7 @@ impl Mask {
     }
 }
 
-/// It names no vectors, but lets the compiler use the widest.
+/// The transposing of a mask. It is plain code, dispatched so that the compiler may use the widest vectors.
 struct Transpose<'a>(&'a Mask);
 
 impl WithSimd for Transpose<'_> {
@@ -107,17 +101,15 @@ fn transpose(square: &mut [u32; WORD]) {
     exchange::<1>(square, 0x5555_5555);
 }
 
-struct Compare<'a, T> {
-    a: &'a [f64],
-    b: Rows<'a, T>,
-}
+/// The making of a mask, from A and B.
+pub(super) struct Compare<'a, T>(pub &'a [f64], pub Rows<'a, T>);
 
 impl<T: Real> WithSimd for Compare<'_, T> {
     type Output = Mask;
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Mask {
-        let Self { a, b } = self;
+        let Self(a, b) = self;
         let (width, height) = (b.width, size_of::<Strip<T, S>>() / size_of::<T>());
         let (rows, columns) = (a.len() / width, b.len());
         let mut words = vec![0; rows * columns.div_ceil(WORD)];
@@ -140,10 +132,8 @@ impl<T: Real> WithSimd for Compare<'_, T> {
                 } else if done < size {
                     mark::<T, S, 1>(simd, tile, block, done, &mut bits);
                 }
-                let (lanes, words) = (
-                    cast_slice::<_, T>(&bits),
-                    &mut words[w * rows + first..][..count],
-                );
+                let lanes = cast_slice::<_, T>(&bits);
+                let words = &mut words[w * rows + first..][..count];
                 for lane in 0..count {
                     words[lane] = lanes[lane].low_bits();
                 }
@@ -205,14 +195,10 @@ impl<T: Real> LookUp<'_, T> {
         let lanes = N * size_of::<T::Vector<S>>() / size_of::<T>();
         let count = lanes.min(width - first);
         let mut storage = Aligned::<T>::zeros((WORD / 4 * 16 + rows) * lanes);
-        let entries = cast_slice_mut::<T, T::Vector<S>>(&mut storage)
-            .as_chunks_mut::<N>()
-            .0;
+        let (entries, _) = cast_slice_mut::<T, T::Vector<S>>(&mut storage).as_chunks_mut::<N>();
         let (tables, sums) = entries.split_at_mut(WORD / 4 * 16);
-        let (tables, sums) = (
-            &mut tables.as_chunks_mut::<16>().0[..WORD / 4],
-            &mut sums[..rows],
-        );
+        let tables = &mut tables.as_chunks_mut::<16>().0[..WORD / 4];
+        let sums = &mut sums[..rows];
 
         for w in 0..self.mask.columns.div_ceil(WORD) {
             // Entries that no bit can name keep what they held.
@@ -240,10 +226,8 @@ impl<T: Real> LookUp<'_, T> {
             }
         }
         for a in 0..rows {
-            let (sum, out) = (
-                &cast_slice::<_, T>(&sums[a])[..count],
-                &mut self.out[a * width + first..][..count],
-            );
+            let sum = &cast_slice::<_, T>(&sums[a])[..count];
+            let out = &mut self.out[a * width + first..][..count];
             for k in 0..count {
                 out[k] = sum[k].into();
             }

@@ -1,4 +1,13 @@
-//! The vector kernel, random streams and threads. Nothing here knows of the paper.
+//! Numerical machinery, which knows nothing of the paper.
+//!
+//! | Modules | Hold |
+//! |---|---|
+//! | `matrix`, `dense`, `newton` | vectors, dense linear algebra, and Newton's method |
+//! | [`kernel`] | the one sum behind energies, gradients and discrepancies |
+//! | `tile`, `mask`, `factored` | its inner loops |
+//! | `packed`, `products` | the inner loops of the solvers for F1, and for F2 at infinite width |
+//! | `lanes`, `activation`, [`instructions`] | the vector operations that those loops share |
+//! | `stream`, [`threads`] | seeded randomness, and jobs in parallel |
 
 mod activation;
 pub(crate) mod combination;

@@ -1,8 +1,15 @@
 //! A narrow ReLU layer over many fixed points: its value and its gradient in one pass, in `f32`.
 //!
-//! A solver evaluates a few dozen neurons on the same points a thousand times. So the points are
-//! rounded and transposed once, and each block of them is read once in a pass. For the energy
-//! f(x) = Σⱼ wⱼ σ(uⱼ·x) and a coefficient c(x), a pass gives Gⱼ = Σₓ c(x) 1\[uⱼ·x > 0\] x.
+//! A solver evaluates a few dozen neurons on the same points a thousand times. The general kernel
+//! would round and transpose the points for each sum, and would leave half of its tile empty when
+//! it sums for so few neurons. Here the points are prepared once, and a pass reads each block once.
+//! On 40,000 points, the general kernel took 1.3 times as long with 48 neurons in D = 8, and in D = 15 it
+//! took 5 times as long with 24 neurons and 16 times with 6.
+//!
+//! For the energy f(x) = Σⱼ wⱼ σ(uⱼ·x) and a coefficient c(x) at each point, a pass gives
+//!
+//! > Gⱼ = Σₓ c(x) 1\[uⱼ·x > 0\] x.
+//!
 //! It keeps to one thread, and sums in one order.
 
 // As in `tile`: counted loops unroll into registers, and closures would lose the instruction set.
@@ -59,14 +66,10 @@ impl Packed {
 
     /// The rows at `indices`, as they were packed.
     pub fn select(&self, indices: &[usize]) -> Matrix {
-        let row = |&i: &usize| {
-            (0..self.width).map(move |k| (i / BLOCK * self.width + k) * BLOCK + i % BLOCK)
-        };
-        let values = indices
-            .iter()
-            .flat_map(row)
-            .map(|place| f64::from(self.values[place]));
-        Matrix::new(self.width, values.collect())
+        Matrix::from_fn(indices.len(), self.width, |row, k| {
+            let (block, lane) = (indices[row] / BLOCK, indices[row] % BLOCK);
+            f64::from(self.values[(block * self.width + k) * BLOCK + lane])
+        })
     }
 
     /// One number for each point, followed by `padding` to the end of the last block.
@@ -78,7 +81,7 @@ impl Packed {
 
     /// The value Σₓ c(x) f(x), for the [`column`](Self::column) c.
     pub fn weighted(&self, neurons: &Matrix, weights: &[f64], coefficients: &[f32]) -> Sums {
-        self.pass(neurons, weights, coefficients, None)
+        (self.arch).dispatch(Pass(self, (neurons, weights), coefficients, None))
     }
 
     /// The value log Z = log Σₓ q(x) e^(−f(x)), with c = q e^(−f)/Z. It leaves log q − f in `log_masses`.
@@ -89,52 +92,40 @@ impl Packed {
         log_weights: &[f32],
         log_masses: &mut [f32],
     ) -> Sums {
-        self.pass(neurons, weights, log_weights, Some(log_masses))
+        (self.arch).dispatch(Pass(
+            self,
+            (neurons, weights),
+            log_weights,
+            Some(log_masses),
+        ))
     }
+}
 
-    fn pass(
-        &self,
-        neurons: &Matrix,
-        weights: &[f64],
-        column: &[f32],
-        log_masses: Option<&mut [f32]>,
-    ) -> Sums {
-        assert_eq!(
-            (neurons.width(), neurons.len()),
-            (self.width, weights.len())
-        );
-        assert_eq!(column.len() * self.width, self.values.len());
-        // For each group of neurons: their first coordinates, …, their last, and their weights.
-        let mut groups = vec![[0.0; SIDE]; weights.len().div_ceil(SIDE) * (self.width + 1)];
-        for (j, (neuron, weight)) in neurons.rows().zip(weights).enumerate() {
-            for (k, &value) in neuron.iter().chain([weight]).enumerate() {
-                groups[j / SIDE * (self.width + 1) + k][j % SIDE] = value as f32;
-            }
+/// The neurons in groups of [`SIDE`]. A group lists their first coordinates, …, their last, and their weights.
+fn grouped(neurons: &Matrix, weights: &[f64]) -> Vec<[f32; SIDE]> {
+    assert_eq!(neurons.len(), weights.len());
+    let mut groups = vec![[0.0; SIDE]; weights.len().div_ceil(SIDE) * (neurons.width() + 1)];
+    for (j, (neuron, weight)) in neurons.rows().zip(weights).enumerate() {
+        for (k, &value) in neuron.iter().chain([weight]).enumerate() {
+            groups[j / SIDE * (neurons.width() + 1) + k][j % SIDE] = value as f32;
         }
-        self.arch.dispatch(Pass {
-            points: self,
-            count: weights.len(),
-            groups: &groups,
-            column,
-            log_masses,
-        })
     }
+    groups
 }
 
-struct Pass<'a> {
-    points: &'a Packed,
-    count: usize,
-    groups: &'a [[f32; SIDE]],
-    column: &'a [f32],
-    log_masses: Option<&'a mut [f32]>,
-}
+/// The points, the neurons with their weights, the column, and for a Gibbs measure its log-masses.
+struct Pass<'a>(&'a Packed, Layer<'a>, &'a [f32], Option<&'a mut [f32]>);
+type Layer<'a> = (&'a Matrix, &'a [f64]);
 
 impl WithSimd for Pass<'_> {
     type Output = Sums;
 
     #[inline(always)]
-    fn with_simd<S: Simd>(mut self, simd: S) -> Sums {
-        let (width, rows) = (self.points.width, self.count.next_multiple_of(SIDE));
+    fn with_simd<S: Simd>(self, simd: S) -> Sums {
+        let Self(points, (neurons, weights), column, mut log_masses) = self;
+        let (width, rows) = (points.width, neurons.len().next_multiple_of(SIDE));
+        assert!(neurons.width() == width && column.len() * width == points.values.len());
+        let groups = grouped(neurons, weights);
         let columns = width.next_multiple_of(SIDE);
         let mut steps = Aligned::<f32>::zeros(rows * BLOCK);
         let mut sums = Aligned::<f32>::zeros(rows * columns * S::F32_LANES);
@@ -144,17 +135,11 @@ impl WithSimd for Pass<'_> {
         // Masses are held relative to the largest so far, so that none overflows.
         let (mut total, mut shift) = (0.0, f32::MIN);
 
-        for (index, block) in self.points.values.chunks_exact(BLOCK * width).enumerate() {
-            let column: &[S::f32s] = cast_slice(&self.column[index * BLOCK..][..BLOCK]);
-            forward(
-                simd,
-                block,
-                self.groups,
-                &mut steps,
-                cast_slice_mut(scratch),
-            );
+        for (index, block) in points.values.chunks_exact(BLOCK * width).enumerate() {
+            let column: &[S::f32s] = cast_slice(&column[index * BLOCK..][..BLOCK]);
+            forward(simd, block, &groups, &mut steps, cast_slice_mut(scratch));
             let mut sum = S::f32s::zeroed();
-            if let Some(log_masses) = &mut self.log_masses {
+            if let Some(log_masses) = &mut log_masses {
                 let logs: &mut [S::f32s] =
                     cast_slice_mut(&mut log_masses[index * BLOCK..][..BLOCK]);
                 let mut largest = simd.splat_f32s(shift);
@@ -172,10 +157,8 @@ impl WithSimd for Pass<'_> {
                 }
                 for (mass, &log) in scratch.iter_mut().zip(&*logs) {
                     let relative = simd.sub_f32s(log, simd.splat_f32s(shift));
-                    *mass = <f32 as Real>::exp2(
-                        simd,
-                        simd.mul_f32s(relative, f32::constant(simd, LOG2_E)),
-                    );
+                    let exponent = simd.mul_f32s(relative, f32::constant(simd, LOG2_E));
+                    *mass = <f32 as Real>::exp2(simd, exponent);
                     sum = simd.add_f32s(sum, *mass);
                 }
             } else {
@@ -188,11 +171,11 @@ impl WithSimd for Pass<'_> {
             backward(simd, block, scratch, &mut steps, sums);
         }
 
-        let (value, scale) = match self.log_masses {
+        let (value, scale) = match log_masses {
             Some(_) => (total.ln() + f64::from(shift), total.recip()),
             None => (total, 1.0),
         };
-        let mut gradients = Matrix::zeros(self.count, width);
+        let mut gradients = Matrix::zeros(neurons.len(), width);
         for (row, sums) in gradients.rows_mut().zip(sums.chunks_exact(columns)) {
             for (value, &sum) in row.iter_mut().zip(sums) {
                 *value = scale * f64::from(simd.reduce_sum_f32s(sum));
@@ -216,10 +199,8 @@ fn forward<S: Simd>(
     let steps: &mut [Strip<S>] = cast_slice_mut(steps);
     let energies: &mut [Strip<S>] = cast_slice_mut(energies);
     energies.fill(Strip::<S>::zeroed());
-    for (group, steps) in groups
-        .chunks_exact(width + 1)
-        .zip(steps.chunks_exact_mut(SIDE * strips))
-    {
+    let steps = steps.chunks_exact_mut(SIDE * strips);
+    for (group, steps) in groups.chunks_exact(width + 1).zip(steps) {
         for strip in 0..strips {
             let mut products = [Strip::<S>::zeroed(); SIDE];
             for k in 0..width {
@@ -258,10 +239,8 @@ fn backward<S: Simd>(
     let columns = width.next_multiple_of(SIDE);
     let block: &[S::f32s] = cast_slice(block);
     let steps: &mut [S::f32s] = cast_slice_mut(steps);
-    for (steps, sums) in steps
-        .chunks_exact_mut(SIDE * vectors)
-        .zip(sums.chunks_exact_mut(SIDE * columns))
-    {
+    let sums = sums.chunks_exact_mut(SIDE * columns);
+    for (steps, sums) in steps.chunks_exact_mut(SIDE * vectors).zip(sums) {
         for row in steps.chunks_exact_mut(vectors) {
             for i in 0..vectors {
                 row[i] = simd.mul_f32s(row[i], coefficients[i]);

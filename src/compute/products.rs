@@ -20,9 +20,10 @@ const VECTORS: usize = 6;
 
 type Strip<T, S> = [<T as Real>::Vector<S>; VECTORS];
 
-/// An entry of the table: rise·xⱼ·F\[last\] − fall·(x₀² + … + xⱼ²)·F\[before\]. F\[0\] is 1, and
-/// factor i defines F\[i + 1\].
-#[derive(Debug)]
+/// A step of the recurrence that fills the table F of factors. F\[0\] is 1, and step i, on coordinate j, gives
+///
+/// > F\[i + 1\] = rise·xⱼ·F\[last\] − fall·(x₀² + … + xⱼ²)·F\[before\].
+#[derive(Debug, PartialEq)]
 pub(crate) struct Factor {
     pub coordinate: usize,
     pub last: usize,
@@ -31,8 +32,9 @@ pub(crate) struct Factor {
     pub fall: f64,
 }
 
-/// A shared product: F\[factor\] times the latest branch of one less depth, or 1 at depth 0.
-#[derive(Debug)]
+/// A product that several polynomials share: F\[factor\] times its parent. The parent is the latest
+/// branch of one less depth, or 1 at depth 0.
+#[derive(Debug, PartialEq)]
 pub(crate) struct Branch {
     pub depth: usize,
     pub factor: usize,
@@ -41,7 +43,7 @@ pub(crate) struct Branch {
 }
 
 /// Polynomials numbered from 0 to `count`, with their branches in depth-first order.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(crate) struct Products {
     pub count: usize,
     pub factors: Vec<Factor>,
@@ -68,26 +70,17 @@ impl Products {
         self.sum(chosen(), Over::Points(weights), points, precision)
     }
 
-    pub(super) fn sum(
-        &self,
-        arch: Arch,
-        over: Over,
-        points: &Matrix,
-        precision: Precision,
-    ) -> Vec<f64> {
+    pub(super) fn sum(&self, arch: Arch, over: Over, x: &Matrix, precision: Precision) -> Vec<f64> {
         match precision {
-            Precision::Single => arch.dispatch(Pass(self, over, points, 0f32)),
-            Precision::Double => arch.dispatch(Pass(self, over, points, 0f64)),
+            Precision::Single => arch.dispatch(Pass(self, over, x, 0f32)),
+            Precision::Double => arch.dispatch(Pass(self, over, x, 0f64)),
         }
     }
 
     /// The gradient of Σₚ cₚ Yₚ at one point, by the chain rule from the leaves back to x.
     pub fn gradient(&self, coefficients: &[f64], x: &[f64]) -> Vec<f64> {
-        let partial_sum = |sum: &mut f64, x: &f64| {
-            *sum += x * x;
-            Some(*sum)
-        };
-        let squares: Vec<f64> = x.iter().scan(0.0, partial_sum).collect();
+        let mut squares = Vec::from_iter(x.iter().map(|x| x * x));
+        (1..x.len()).for_each(|j| squares[j] += squares[j - 1]);
         let mut table = vec![1.0];
         for f in &self.factors {
             let j = f.coordinate;
@@ -148,7 +141,7 @@ impl<T: Real> WithSimd for Pass<'_, T> {
         stack[0] = table[0];
 
         let leaves = || products.branches.iter().flat_map(|branch| &branch.leaves);
-        let (mut out, in_leaf_order): (Vec<f64>, Vec<T>) = match over {
+        let (mut out, ordered): (Vec<f64>, Vec<T>) = match over {
             Over::Polynomials(c) => (
                 Vec::with_capacity(points.len()),
                 leaves().map(|&(_, p)| T::nearest(c[p as usize])).collect(),
@@ -158,29 +151,20 @@ impl<T: Real> WithSimd for Pass<'_, T> {
         let mut moments = Aligned::<T>::zeros(out.len() * height / VECTORS);
 
         for (index, rows) in points.values().chunks(height * width).enumerate() {
-            let count = rows.len() / width;
             load_tile::<T, _>(rows, x);
             fill_table::<T, S>(simd, &products.factors, x, squares, table);
+            let walk = Walk::<T, S> { simd, table, stack };
             if let Over::Points(weights) = over {
-                stack[0] = Strip::<T, S>::zeroed();
-                let lanes = cast_slice_mut::<_, T>(&mut stack[0]).iter_mut();
+                walk.stack[0] = Strip::<T, S>::zeroed();
+                let lanes = cast_slice_mut::<_, T>(&mut walk.stack[0]).iter_mut();
                 for (lane, &weight) in lanes.zip(&weights[index * height..]) {
                     *lane = T::nearest(weight);
                 }
-                add_moments::<T, S>(
-                    simd,
-                    &products.branches,
-                    table,
-                    stack,
-                    cast_slice_mut(&mut moments),
-                );
+                walk.add_moments(&products.branches, cast_slice_mut(&mut moments));
             } else {
-                let sum = values::<T, S>(simd, &products.branches, table, stack, &in_leaf_order);
-                out.extend(
-                    cast_slice::<_, T>(&sum)[..count]
-                        .iter()
-                        .map(|&value| value.into()),
-                );
+                let sum = walk.values(&products.branches, &ordered);
+                let lanes = &cast_slice::<_, T>(&sum)[..rows.len() / width];
+                out.extend(lanes.iter().map(|&value| value.into()));
             }
         }
         for (lanes, &(_, p)) in moments.chunks_exact(height / VECTORS).zip(leaves()) {
@@ -213,11 +197,8 @@ fn fill_table<T: Real, S: Simd>(
         }
         if f.last != 0 {
             for r in 0..VECTORS {
-                let lower = T::mul(
-                    simd,
-                    T::mul(simd, squares[f.coordinate][r], fall),
-                    table[f.before][r],
-                );
+                let falling = T::mul(simd, squares[f.coordinate][r], fall);
+                let lower = T::mul(simd, falling, table[f.before][r]);
                 entry[r] = T::mul_add(simd, entry[r], table[f.last][r], lower);
             }
         }
@@ -225,72 +206,65 @@ fn fill_table<T: Real, S: Simd>(
     }
 }
 
-/// The product of a branch, which it also leaves on the stack for those below.
-#[inline(always)]
-fn descend<T: Real, S: Simd>(
+/// One walk through the tree, for one strip of points.
+struct Walk<'a, T: Real, S: Simd> {
     simd: S,
-    branch: &Branch,
-    table: &[Strip<T, S>],
-    stack: &mut [Strip<T, S>],
-) -> Strip<T, S> {
-    let mut product = stack[branch.depth];
-    for r in 0..VECTORS {
-        product[r] = T::mul(simd, product[r], table[branch.factor][r]);
-    }
-    stack[branch.depth + 1] = product;
-    product
+    table: &'a [Strip<T, S>],
+    /// The latest product at each depth.
+    stack: &'a mut [Strip<T, S>],
 }
 
-#[inline(always)]
-fn values<T: Real, S: Simd>(
-    simd: S,
-    branches: &[Branch],
-    table: &[Strip<T, S>],
-    stack: &mut [Strip<T, S>],
-    coefficients: &[T],
-) -> Strip<T, S> {
-    let (mut total, mut done) = (Strip::<T, S>::zeroed(), 0);
-    for branch in branches {
-        let mut sum = Strip::<T, S>::zeroed();
-        let coefficients = &coefficients[done..][..branch.leaves.len()];
-        for leaf in 0..coefficients.len() {
-            let (entry, coefficient) = (
-                &table[branch.leaves[leaf].0 as usize],
-                T::splat(simd, coefficients[leaf]),
-            );
-            for r in 0..VECTORS {
-                sum[r] = T::mul_add(simd, entry[r], coefficient, sum[r]);
-            }
-        }
-        done += branch.leaves.len();
-        let product = descend::<T, S>(simd, branch, table, stack);
+impl<T: Real, S: Simd> Walk<'_, T, S> {
+    /// The product of a branch, which it also leaves on the stack for those below.
+    #[inline(always)]
+    fn descend(&mut self, branch: &Branch) -> Strip<T, S> {
+        let mut product = self.stack[branch.depth];
         for r in 0..VECTORS {
-            total[r] = T::mul_add(simd, product[r], sum[r], total[r]);
+            product[r] = T::mul(self.simd, product[r], self.table[branch.factor][r]);
         }
+        self.stack[branch.depth + 1] = product;
+        product
     }
-    total
-}
 
-#[inline(always)]
-fn add_moments<T: Real, S: Simd>(
-    simd: S,
-    branches: &[Branch],
-    table: &[Strip<T, S>],
-    stack: &mut [Strip<T, S>],
-    moments: &mut [T::Vector<S>],
-) {
-    let mut done = 0;
-    for branch in branches {
-        let product = descend::<T, S>(simd, branch, table, stack);
-        let moments = &mut moments[done..][..branch.leaves.len()];
-        for leaf in 0..moments.len() {
-            let (entry, moment) = (&table[branch.leaves[leaf].0 as usize], &mut moments[leaf]);
-            let mut sum = T::mul(simd, entry[0], product[0]);
-            for r in 1..VECTORS {
-                sum = T::mul_add(simd, entry[r], product[r], sum);
+    /// Σₚ cₚ Yₚ, for coefficients in the order of the leaves.
+    #[inline(always)]
+    fn values(mut self, branches: &[Branch], coefficients: &[T]) -> Strip<T, S> {
+        let (simd, mut total, mut done) = (self.simd, Strip::<T, S>::zeroed(), 0);
+        for branch in branches {
+            let mut sum = Strip::<T, S>::zeroed();
+            let coefficients = &coefficients[done..][..branch.leaves.len()];
+            for leaf in 0..coefficients.len() {
+                let entry = &self.table[branch.leaves[leaf].0 as usize];
+                let coefficient = T::splat(simd, coefficients[leaf]);
+                for r in 0..VECTORS {
+                    sum[r] = T::mul_add(simd, entry[r], coefficient, sum[r]);
+                }
             }
-            *moment = T::add(simd, *moment, sum);
+            done += branch.leaves.len();
+            let product = self.descend(branch);
+            for r in 0..VECTORS {
+                total[r] = T::mul_add(simd, product[r], sum[r], total[r]);
+            }
         }
-        done += branch.leaves.len();
+        total
+    }
+
+    /// Adds each polynomial, times the weights at the bottom of the stack, to its moment.
+    #[inline(always)]
+    fn add_moments(mut self, branches: &[Branch], moments: &mut [T::Vector<S>]) {
+        let (simd, mut done) = (self.simd, 0);
+        for branch in branches {
+            let product = self.descend(branch);
+            let moments = &mut moments[done..][..branch.leaves.len()];
+            for leaf in 0..moments.len() {
+                let entry = &self.table[branch.leaves[leaf].0 as usize];
+                let mut sum = T::mul(simd, entry[0], product[0]);
+                for r in 1..VECTORS {
+                    sum = T::mul_add(simd, entry[r], product[r], sum);
+                }
+                moments[leaf] = T::add(simd, moments[leaf], sum);
+            }
+            done += branch.leaves.len();
+        }
     }
 }

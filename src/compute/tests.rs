@@ -1,7 +1,9 @@
 //! The kernel against a plain loop, on every instruction set of this machine.
 
+use pulp::Arch;
+
 use super::instructions::offered as instruction_sets;
-use super::kernel::{Activation, Factors, Operand, factored_with, sum, sum_with};
+use super::kernel::{Activation, Factors, Operand, sum, sum_with_factors};
 use super::mask::Mask;
 use super::packed::Packed;
 use super::products::{Branch, Factor, Over, Products};
@@ -11,6 +13,12 @@ fn unit_rows(rows: usize, width: usize, stream: &mut Stream) -> Matrix {
     let mut matrix = Matrix::new(width, (0..rows * width).map(|_| stream.normal()).collect());
     matrix.rows_mut().for_each(normalize);
     matrix
+}
+
+/// B, for sums with these instructions.
+fn on(arch: Arch, mut b: Operand) -> Operand {
+    b.arch = arch;
+    b
 }
 
 /// One row of the sum, or `None` if rounding could tip a step either way.
@@ -64,8 +72,8 @@ fn the_kernel_matches_a_plain_loop_over_random_shapes() {
                 for (precision, tolerance) in
                     [(Precision::Single, 3e-5), (Precision::Double, 1e-13)]
                 {
-                    let (b, v) = (Operand::new(precision, &b), Operand::new(precision, &v));
-                    let found = sum_with(arch, g, &a, &b, &v);
+                    let (b, v) = (precision.operand(&b), precision.operand(&v));
+                    let found = sum(g, &a, &on(arch, b), &v);
                     for (found, expected) in found.rows().zip(&expected) {
                         let Some(expected) = expected else { continue };
                         rows_compared += 1;
@@ -129,7 +137,8 @@ fn masks_give_the_sums_of_steps_exactly() {
         for precision in [Precision::Single, Precision::Double] {
             let operands = [&b, &v, &w].map(|matrix| precision.operand(matrix));
             for arch in instruction_sets() {
-                let found = sum_with(arch, Activation::Step, &a, &operands[0], &operands[1]);
+                let b = on(arch, precision.operand(&b));
+                let found = sum(Activation::Step, &a, &b, &operands[1]);
                 assert!(
                     found == expected,
                     "{arch:?}, {precision:?}, {rows} × {terms}"
@@ -155,16 +164,16 @@ fn a_neuron_that_is_nan_is_inactive_on_every_instruction_set() {
         for precision in [Precision::Single, Precision::Double] {
             let (a, b, v) = (
                 Matrix::new(2, vec![1.0; 2 * rows]),
-                precision.operand(&b),
+                on(arch, precision.operand(&b)),
                 precision.operand(&v),
             );
             assert_eq!(
-                sum_with(arch, Activation::Ramp, &a, &b, &v).row(0),
+                sum(Activation::Ramp, &a, &b, &v).row(0),
                 [2.0; 5],
                 "{arch:?}"
             );
             assert_eq!(
-                sum_with(arch, Activation::Step, &a, &b, &v).row(0),
+                sum(Activation::Step, &a, &b, &v).row(0),
                 [1.0; 5],
                 "{arch:?}"
             );
@@ -315,7 +324,7 @@ fn the_kernel_gives_the_same_bits_at_any_thread_count() {
         unit_rows(1001, 7, &mut stream),
         unit_rows(703, 7, &mut stream),
     );
-    let b = Operand::new(Precision::Single, &b);
+    let b = Precision::Single.operand(&b);
     let with_threads = |count| {
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(count)
@@ -347,10 +356,9 @@ fn factored_sums_match_a_plain_loop_for_each_group() {
             .into_iter()
             .flat_map(|arch| [(arch, Precision::Single), (arch, Precision::Double)])
         {
-            let (sums, counts) = factored_with(
-                arch,
+            let (sums, counts) = sum_with_factors(
                 &a,
-                &precision.operand(&b),
+                &on(arch, precision.operand(&b)),
                 &Factors::new(precision, &factors),
             );
             for (row, count) in counts.into_iter().enumerate() {

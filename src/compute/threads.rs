@@ -1,7 +1,6 @@
 //! Threads across jobs. Inside a job, the kernel keeps to its own thread.
 
 use std::cell::Cell;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 thread_local! {
@@ -19,8 +18,8 @@ pub fn available() -> usize {
 
 /// Does `work` on every job, starting them in order, and returns the results in that order.
 ///
-/// A queue, where rayon would split the list: callers put their longest jobs first, so that
-/// all threads end together. No job starts after one has failed.
+/// The jobs form a queue, where rayon would split the list in halves. So a caller that puts its
+/// longest jobs first has all threads end together. No job starts after one has failed.
 pub fn run_jobs<Job: Sync, T: Send, E: Send>(
     jobs: &[Job],
     work: impl Fn(&Job) -> Result<T, E> + Sync,
@@ -29,27 +28,21 @@ pub fn run_jobs<Job: Sync, T: Send, E: Send>(
         return jobs.iter().map(work).collect();
     }
     let next = AtomicUsize::new(0);
-    let finished = Mutex::new(Vec::with_capacity(jobs.len()));
-    std::thread::scope(|scope| {
-        for _ in 0..available().min(jobs.len()) {
-            scope.spawn(|| {
-                INSIDE_JOB.set(true);
-                loop {
-                    let index = next.fetch_add(1, Ordering::Relaxed);
-                    let Some(job) = jobs.get(index) else { break };
-                    let result = work(job);
-                    if result.is_err() {
-                        next.store(jobs.len(), Ordering::Relaxed);
-                    }
-                    finished
-                        .lock()
-                        .expect("no job panics")
-                        .push((index, result));
-                }
-            });
-        }
+    let worker = || {
+        INSIDE_JOB.set(true);
+        let queue = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        let results = queue.map_while(|index| Some((index, work(jobs.get(index)?))));
+        Vec::from_iter(results.inspect(|(_, result)| {
+            if result.is_err() {
+                next.store(jobs.len(), Ordering::Relaxed);
+            }
+        }))
+    };
+    let mut finished: Vec<_> = std::thread::scope(|scope| {
+        let workers = Vec::from_iter((0..available().min(jobs.len())).map(|_| scope.spawn(worker)));
+        let results = workers.into_iter().map(|worker| worker.join());
+        results.flat_map(|r| r.expect("no job panics")).collect()
     });
-    let mut finished = finished.into_inner().expect("no job panics");
     finished.sort_by_key(|(index, _)| *index);
     finished.into_iter().map(|(_, result)| result).collect()
 }

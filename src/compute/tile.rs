@@ -10,7 +10,7 @@
 // instruction set.
 #![allow(clippy::needless_range_loop)]
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use pulp::{Simd, WithSimd};
 
 use super::activation::Lanewise;
@@ -40,11 +40,7 @@ pub(super) struct Rows<'a, T> {
     pub width: usize,
 }
 
-impl<'a, T> Rows<'a, T> {
-    pub fn new(values: &'a [T], width: usize) -> Self {
-        Self { values, width }
-    }
-
+impl<T> Rows<'_, T> {
     pub fn len(&self) -> usize {
         self.values.len() / self.width
     }
@@ -65,49 +61,50 @@ impl<T: Real, G: Lanewise<TERMS>, const TERMS: usize> WithSimd for Tiles<'_, T, 
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { g, a, b, v, out } = self;
         let height = size_of::<Strip<T, S>>() / size_of::<T>();
-        let zero = Strip::<T, S>::zeroed();
         let mut storage = Aligned::<T>::zeros((b.width + v.width + BLOCK) * height);
-        let (tile, rest) =
-            bytemuck::cast_slice_mut::<T, Strip<T, S>>(&mut storage).split_at_mut(b.width);
+        let (tile, rest) = cast_slice_mut::<T, Strip<T, S>>(&mut storage).split_at_mut(b.width);
         let (sums, activations) = rest.split_at_mut(v.width);
 
-        for (a, out) in a
-            .chunks(height * b.width)
-            .zip(out.chunks_mut(height * v.width))
-        {
+        let parts = a.chunks(height * b.width);
+        for (a, out) in parts.zip(out.chunks_mut(height * v.width)) {
             load_tile::<T, _>(a, tile);
-            sums.fill(zero);
+            sums.fill(Strip::<T, S>::zeroed());
+            let tile = Tile::<T, S, G, TERMS> { simd, g, tile };
             let b_blocks = b.values.chunks(BLOCK / TERMS * b.width);
             for (b, v) in b_blocks.zip(v.values.chunks(BLOCK * v.width)) {
-                if const { TERMS == 1 && !G::COSTLY } && sums.len() == 1 {
-                    if const { is_wide::<S>() } {
-                        weigh::<T, S, G, TERMS, WIDE_GROUP>(simd, g, tile, b, v, &mut sums[0]);
-                    } else {
-                        weigh::<T, S, G, TERMS, GROUP>(simd, g, tile, b, v, &mut sums[0]);
-                    }
+                if const { TERMS > 1 || G::COSTLY } || sums.len() > 1 {
+                    let activations = &mut activations[..v.len() / sums.len()];
+                    tile.activate(b, activations);
+                    combine::<T, S>(simd, activations, v, sums);
+                } else if const { is_wide::<S>() } {
+                    tile.weigh::<WIDE_GROUP>(b, v, &mut sums[0]);
                 } else {
-                    let count = v.len() / sums.len();
-                    activate::<T, S, G, TERMS>(simd, g, tile, b, count / TERMS, activations);
-                    combine::<T, S>(simd, &activations[..count], v, sums);
+                    tile.weigh::<GROUP>(b, v, &mut sums[0]);
                 }
             }
-            for lane in 0..out.len() / v.width {
-                let row = &mut out[lane * v.width..][..sums.len()];
-                for k in 0..sums.len() {
-                    row[k] = bytemuck::cast_slice::<_, T>(&sums[k])[lane].into();
-                }
-            }
+            store_tile::<T, _>(sums, out);
         }
     }
 }
 
 /// Rounds and transposes `rows`, so that each lane of the tile holds one.
 #[inline(always)]
-pub(super) fn load_tile<T: Real, V: bytemuck::Pod>(rows: &[f64], tile: &mut [V]) {
+pub(super) fn load_tile<T: Real, V: Pod>(rows: &[f64], tile: &mut [V]) {
     for lane in 0..rows.len() / tile.len() {
         let row = &rows[lane * tile.len()..][..tile.len()];
         for k in 0..tile.len() {
-            bytemuck::cast_slice_mut(std::slice::from_mut(&mut tile[k]))[lane] = T::nearest(row[k]);
+            cast_slice_mut(std::slice::from_mut(&mut tile[k]))[lane] = T::nearest(row[k]);
+        }
+    }
+}
+
+/// The inverse of [`load_tile`].
+#[inline(always)]
+pub(super) fn store_tile<T: Real, V: Pod>(tile: &[V], rows: &mut [f64]) {
+    for lane in 0..rows.len() / tile.len() {
+        let row = &mut rows[lane * tile.len()..][..tile.len()];
+        for k in 0..tile.len() {
+            row[k] = cast_slice::<_, T>(std::slice::from_ref(&tile[k]))[lane].into();
         }
     }
 }
@@ -142,113 +139,81 @@ fn accumulate<T: Real, S: Simd>(simd: S, sum: &mut Strip<T, S>, strip: Strip<T, 
     }
 }
 
-/// g of each lane, as one strip for each of its terms.
-#[inline(always)]
-fn apply<T: Real, S: Simd, G: Lanewise<TERMS>, const TERMS: usize>(
-    simd: S,
-    g: G,
-    products: Strip<T, S>,
-) -> [Strip<T, S>; TERMS] {
-    let mut strips = [products; TERMS];
-    for r in 0..VECTORS {
-        let terms = g.apply::<T, S>(simd, products[r]);
-        for term in 0..TERMS {
-            strips[term][r] = terms[term];
-        }
-    }
-    strips
+/// A loaded tile, with the function g that is applied to its inner products.
+pub(super) struct Tile<'a, T: Real, S: Simd, G, const TERMS: usize> {
+    pub simd: S,
+    pub g: G,
+    pub tile: &'a [Strip<T, S>],
 }
 
-/// A whole block when V is one column: the activations are used at once, and never stored.
-#[inline(always)]
-fn weigh<T: Real, S: Simd, G: Lanewise<TERMS>, const TERMS: usize, const N: usize>(
-    simd: S,
-    g: G,
-    tile: &[Strip<T, S>],
-    b: &[T],
-    v: &[T],
-    total: &mut Strip<T, S>,
-) {
-    let mut sum = Strip::<T, S>::zeroed();
-    let (groups, rest) = v.as_chunks::<N>();
-    let mut b = b;
-    for v in groups {
-        let products = inner_products::<T, S, N>(simd, tile, b);
-        for j in 0..N {
-            accumulate::<T, S>(
-                simd,
-                &mut sum,
-                apply::<T, S, G, TERMS>(simd, g, products[j])[0],
-                v[j],
-            );
-        }
-        b = &b[N * tile.len()..];
-    }
-    for &v in rest {
-        let [products] = inner_products::<T, S, 1>(simd, tile, b);
-        accumulate::<T, S>(
-            simd,
-            &mut sum,
-            apply::<T, S, G, TERMS>(simd, g, products)[0],
-            v,
-        );
-        b = &b[tile.len()..];
-    }
-    accumulate::<T, S>(simd, total, sum, T::nearest(1.0));
-}
-
-/// Stores g(tile·B\[b\]) for the `rows` rows of a block.
-#[inline(always)]
-pub(super) fn activate<T: Real, S: Simd, G: Lanewise<TERMS>, const TERMS: usize>(
-    simd: S,
-    g: G,
-    tile: &[Strip<T, S>],
-    b: &[T],
-    rows: usize,
-    activations: &mut [Strip<T, S>],
-) {
-    let activations = &mut activations.as_chunks_mut::<TERMS>().0[..rows];
-    let done = if const { is_wide::<S>() } {
-        store::<T, S, G, TERMS, WIDE_GROUP>(simd, g, tile, b, activations)
-    } else {
-        store::<T, S, G, TERMS, GROUP>(simd, g, tile, b, activations)
-    };
-    store::<T, S, G, TERMS, 1>(
-        simd,
-        g,
-        tile,
-        &b[done * tile.len()..],
-        &mut activations[done..],
-    );
-    if G::COSTLY {
-        for terms in activations {
-            *terms = apply::<T, S, G, TERMS>(simd, g, terms[0]);
-        }
-    }
-}
-
-/// [`activate`], `N` rows at a time. For a costly g it leaves the bare inner products. Returns the rows done.
-#[inline(always)]
-fn store<T: Real, S: Simd, G: Lanewise<TERMS>, const TERMS: usize, const N: usize>(
-    simd: S,
-    g: G,
-    tile: &[Strip<T, S>],
-    mut b: &[T],
-    activations: &mut [[Strip<T, S>; TERMS]],
-) -> usize {
-    let groups = activations.as_chunks_mut::<N>().0;
-    for group in &mut *groups {
-        let products = inner_products::<T, S, N>(simd, tile, b);
-        for j in 0..N {
-            if G::COSTLY {
-                group[j][0] = products[j];
-            } else {
-                group[j] = apply::<T, S, G, TERMS>(simd, g, products[j]);
+impl<T: Real, S: Simd, G: Lanewise<TERMS>, const TERMS: usize> Tile<'_, T, S, G, TERMS> {
+    /// g of each lane, as one strip for each of its terms.
+    #[inline(always)]
+    fn apply(&self, products: Strip<T, S>) -> [Strip<T, S>; TERMS] {
+        let mut strips = [products; TERMS];
+        for r in 0..VECTORS {
+            let terms = self.g.apply::<T, S>(self.simd, products[r]);
+            for term in 0..TERMS {
+                strips[term][r] = terms[term];
             }
         }
-        b = &b[N * tile.len()..];
+        strips
     }
-    N * groups.len()
+
+    /// A whole block when V is one column: the activations are used at once, and never stored.
+    #[inline(always)]
+    fn weigh<const N: usize>(&self, mut b: &[T], v: &[T], total: &mut Strip<T, S>) {
+        let (&Self { simd, tile, .. }, mut sum) = (self, Strip::<T, S>::zeroed());
+        let (groups, rest) = v.as_chunks::<N>();
+        for v in groups {
+            let products = inner_products::<T, S, N>(simd, tile, b);
+            for j in 0..N {
+                accumulate::<T, S>(simd, &mut sum, self.apply(products[j])[0], v[j]);
+            }
+            b = &b[N * tile.len()..];
+        }
+        for &v in rest {
+            let [products] = inner_products::<T, S, 1>(simd, tile, b);
+            accumulate::<T, S>(simd, &mut sum, self.apply(products)[0], v);
+            b = &b[tile.len()..];
+        }
+        accumulate::<T, S>(simd, total, sum, T::nearest(1.0));
+    }
+
+    /// Fills `activations` with g(tile·B\[b\]), for the rows of a block.
+    #[inline(always)]
+    pub fn activate(&self, b: &[T], activations: &mut [Strip<T, S>]) {
+        let activations = activations.as_chunks_mut::<TERMS>().0;
+        let done = match const { is_wide::<S>() } {
+            true => self.store::<WIDE_GROUP>(b, activations),
+            false => self.store::<GROUP>(b, activations),
+        };
+        self.store::<1>(&b[done * self.tile.len()..], &mut activations[done..]);
+        if G::COSTLY {
+            for terms in activations {
+                *terms = self.apply(terms[0]);
+            }
+        }
+    }
+
+    /// [`activate`](Self::activate) for as many whole groups of `N` rows as there are. Returns the
+    /// rows done. A costly g is left for later, and the bare inner products are stored.
+    #[inline(always)]
+    fn store<const N: usize>(&self, mut b: &[T], out: &mut [[Strip<T, S>; TERMS]]) -> usize {
+        let groups = out.as_chunks_mut::<N>().0;
+        for group in &mut *groups {
+            let products = inner_products::<T, S, N>(self.simd, self.tile, b);
+            for j in 0..N {
+                if G::COSTLY {
+                    group[j][0] = products[j];
+                } else {
+                    group[j] = self.apply(products[j]);
+                }
+            }
+            b = &b[N * self.tile.len()..];
+        }
+        N * groups.len()
+    }
 }
 
 /// Adds activations·V to `sums`, a few columns of V at a time.

@@ -54,7 +54,7 @@
 //! | [`samplers`] | §5.3, §6 | how the paper draws from a Gibbs measure, and why a chain fails to mix |
 //! | [`engine`] | §5.3 | draws, log Z and nodes at any temperature |
 //!
-//! Their items can all be imported from here. Functions trust their arguments' shapes, and panic if
+//! Their main items can be imported from here. Functions trust their arguments' shapes, and panic if
 //! dimensions disagree. Values from outside become [`Points`] and [`Network`]s through constructors
 //! that check them.
 
@@ -68,11 +68,14 @@ pub mod samplers;
 pub mod sphere;
 pub mod stein;
 
-pub use engine::{GibbsMeasure, LogPartition, RejectionSampler};
+pub(crate) use engine::LogPartition;
+pub use engine::{GibbsMeasure, RejectionSampler};
 pub use error::SettingError;
-pub use gibbs::{DiscreteGibbs, Energy, Quadrature, log_sum_exp};
+pub(crate) use gibbs::DiscreteGibbs;
+pub use gibbs::{Energy, Quadrature, log_sum_exp};
 pub use networks::{Lifted, Network};
 pub use norms::{KernelSum, f1_norm, f2_kernel, path_norm};
-pub use samplers::{Chain, Visits};
+pub use samplers::Chain;
 pub use sphere::{Points, log_surface_area};
-pub use stein::{Critic, KsdEstimator, Rbf, Search, Witness, f1_sd, stein_drift, stein_operator};
+pub(crate) use stein::{Critic, Witness, stein_drift};
+pub use stein::{KsdEstimator, Rbf, Search, f1_sd, stein_operator};

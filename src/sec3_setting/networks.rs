@@ -99,9 +99,7 @@ impl Network {
 
     /// The biases bⱼ, which are 0 in a network without any.
     pub fn biases(&self) -> impl ExactSizeIterator<Item = f64> {
-        self.neurons
-            .rows()
-            .map(|neuron| neuron.get(self.dimension).copied().unwrap_or(0.0))
+        (self.neurons.rows()).map(|neuron| neuron.get(self.dimension).copied().unwrap_or(0.0))
     }
 
     /// (wⱼ, θⱼ, bⱼ) for each neuron.
@@ -145,17 +143,15 @@ impl Network {
         }
     }
 
-    /// Σⱼ g(θⱼ·x + bⱼ) (wⱼ/m) vⱼ at each point x.
-    fn sum_over_neurons(
-        &self,
-        g: Activation,
-        points: &Matrix,
-        mut v: Matrix,
-        precision: Precision,
-    ) -> Matrix {
+    /// Row j of `v` times wⱼ/m.
+    fn weighed(&self, mut v: Matrix) -> Matrix {
         v.scale_rows(self.weights.iter().map(|w| w / self.neuron_count() as f64));
-        let (neurons, v) = (precision.operand(&self.neurons), precision.operand(&v));
-        kernel::sum(g, &self.lift(points, 1.0), &neurons, &v)
+        v
+    }
+
+    /// (wⱼ/m) θⱼ in row j: the gradient of that neuron's term where it is active.
+    fn slopes(&self) -> Matrix {
+        self.weighed(Matrix::from_rows(self.dimension, self.directions()))
     }
 
     /// Which neurons are active at each point.
@@ -165,9 +161,7 @@ impl Network {
 
     /// The gradient at each point of a [`mask`](Self::mask).
     pub(crate) fn gradients_under(&self, mask: &Mask, precision: Precision) -> Matrix {
-        let mut slopes = Matrix::from_rows(self.dimension, self.directions());
-        slopes.scale_rows(self.weights.iter().map(|w| w / self.neuron_count() as f64));
-        mask.times(&precision.operand(&slopes))
+        mask.times(&precision.operand(&self.slopes()))
     }
 
     /// Σₓ g(θⱼ·x + bⱼ) v(x) for each neuron j.
@@ -186,23 +180,27 @@ impl Network {
 
 struct Evaluated<'a>(&'a Network, Precision);
 
+impl Evaluated<'_> {
+    /// Σⱼ g(θⱼ·x + bⱼ) vⱼ at each point x.
+    fn sum(&self, g: Activation, points: &Matrix, v: &Matrix) -> Matrix {
+        let (neurons, v) = (self.1.operand(&self.0.neurons), self.1.operand(v));
+        kernel::sum(g, &self.0.lift(points, 1.0), &neurons, &v)
+    }
+}
+
 impl Energy for Evaluated<'_> {
     fn dimension(&self) -> usize {
         self.0.dimension
     }
 
     fn energies(&self, points: &Matrix) -> Vec<f64> {
-        let ones = Matrix::new(1, vec![1.0; self.0.neuron_count()]);
-        self.0
-            .sum_over_neurons(Activation::Ramp, points, ones, self.1)
-            .into_values()
+        let weights = (self.0).weighed(Matrix::new(1, vec![1.0; self.0.neuron_count()]));
+        self.sum(Activation::Ramp, points, &weights).into_values()
     }
 
     /// (1/m) Σⱼ wⱼ 1[θⱼ·x + bⱼ > 0] θⱼ.
     fn gradients(&self, points: &Matrix) -> Matrix {
-        let directions = Matrix::from_rows(self.0.dimension, self.0.directions());
-        self.0
-            .sum_over_neurons(Activation::Step, points, directions, self.1)
+        self.sum(Activation::Step, points, &self.0.slopes())
     }
 
     fn suspected_wells(&self) -> Option<Points> {
@@ -238,11 +236,8 @@ impl Energy for Network {
                 add_scaled(&mut x, -along, theta);
                 let (height, scale) = (-b / length, norm(&x).recip());
                 let radius = scale * (1.0 - height * height).sqrt();
-                suspects.extend(
-                    x.iter()
-                        .zip(theta)
-                        .map(|(x, t)| radius * x + height * t / length),
-                );
+                let on_kink = |(x, t): (&f64, &f64)| radius * x + height * t / length;
+                suspects.extend(x.iter().zip(theta).map(on_kink));
             }
         }
         Points::normalized(Matrix::new(self.dimension, suspects)).ok()

@@ -132,11 +132,15 @@ pub fn path_norm(network: &Network) -> f64 {
 /// ‖f‖_F1 on the sphere: the least total variation among all γ that give the network's function.
 /// It is `None` for a network with biases, where [`path_norm`] still bounds it.
 ///
-/// As σ(t) = |t|/2 + t/2, the masses a and b at ±θ make a kink of strength a + b, which no other
-/// neuron can make, and a linear part (a − b) θ, which any can. They cost the larger of |a + b|
-/// and |a − b|. So the kinks must be paid for, each carries a linear part up to its own strength
-/// free, and what is left of the linear part costs its length. Unless two directions are
-/// parallel, nothing is left and the result is the path norm.
+/// Unless two directions are parallel, this is the path norm. In general, write σ(t) = |t|/2 + t/2.
+/// Then the masses a at θ and b at −θ make two things:
+///
+/// - a kink of strength a + b, which no other direction can make;
+/// - a linear part (a − b) θ, which any directions can make.
+///
+/// The pair costs |a| + |b|, which is the larger of |a + b| and |a − b|. So every kink must be paid for,
+/// and it then carries a linear part up to its own strength for nothing. The linear part that the kinks
+/// cannot carry costs its length.
 ///
 /// ```
 /// use shallow_ebm::sec3_setting::{f1_norm, path_norm};
@@ -181,8 +185,7 @@ fn lines_of(network: &Network) -> Vec<Line> {
         normalize(&mut direction);
         let side_of = |line: &Line| dot(&line.direction, &direction).signum();
         let is_along = |line: &&mut Line| {
-            let side = side_of(line);
-            let mut pairs = line.direction.iter().zip(&direction);
+            let (side, mut pairs) = (side_of(line), line.direction.iter().zip(&direction));
             pairs.all(|(a, b)| (side * a - b).abs() <= SAME_LINE)
         };
         match lines.iter_mut().find(is_along) {
@@ -231,11 +234,10 @@ fn distance_to_polytope(dimension: usize, lowest: impl Fn(&[f64]) -> Vec<f64>) -
         }
         let next = Matrix::from_rows(dimension, &vertices).weighted_sum(&shares);
         // Only rounding can keep a round from gaining.
-        if norm(&next) < norm(&nearest) {
-            nearest = next;
-        } else {
+        if norm(&next).total_cmp(&norm(&nearest)).is_ge() {
             break;
         }
+        nearest = next;
     }
     norm(&nearest)
 }

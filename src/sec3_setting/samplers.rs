@@ -1,7 +1,7 @@
 //! Two ways to draw from a Gibbs measure, as in §6. Both propose uniform points and need no Z.
 //!
 //! **Rejection** makes the teacher's data. Given a floor that lies below f everywhere, a
-//! [`RejectionSampler`] proposes x from τ and accepts it with probability
+//! [`RejectionSampler`](super::RejectionSampler) proposes x from τ and accepts it with probability
 //!
 //! > e^(floor − f(x)).
 //!
@@ -42,7 +42,6 @@
 //! §5.3 warns of, and that the [Stein](super::stein) discrepancies avoid. It suggests tempering,
 //! which is what the [engine](super::engine) does.
 
-pub use super::engine::RejectionSampler;
 use super::{Energy, Points};
 use crate::compute::{Matrix, Stream};
 

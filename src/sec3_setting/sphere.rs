@@ -124,7 +124,7 @@ impl Points {
         }
     }
 
-    /// Moves each point along its unit tangent, by the angle whose tangent is `length`.
+    /// Moves each point in the direction of its vector, by the angle arctan(`length`).
     pub(crate) fn move_along(&mut self, vectors: Matrix, length: f64) {
         self.move_each(vectors, std::iter::repeat(length));
     }
@@ -150,7 +150,9 @@ impl Deref for Points {
     }
 }
 
-/// log |𝕊ᵈ| = log(2π^(D/2)/Γ(D/2)): a log-density against τ, less that against surface measure.
+/// The logarithm of the sphere's area, log |𝕊ᵈ| = log(2π^(D/2)/Γ(D/2)).
+///
+/// Subtract it from a log-density against τ to get one per unit of area.
 pub fn log_surface_area(dimension: usize) -> f64 {
     let half = dimension as f64 / 2.0;
     LN_2 + half * PI.ln() - ln_gamma(half)

@@ -27,7 +27,7 @@
 //! assert!(error_at_the_tip(40.0) < error_at_the_tip(10.0) / 2.0);
 //! ```
 
-use super::{Expansion, harmonics::is_representable};
+use super::{Expansion, harmonics::is_representable, projection::bisect};
 use crate::compute::norm;
 
 /// The approximant of Lemmas 3 and 7.
@@ -47,18 +47,9 @@ pub struct Approximant {
 pub fn approximate_in_f2(g: &Expansion, delta: f64) -> Option<Approximant> {
     let costs = g.density().spectrum();
     let fits = |r: f64| costs.iter().rfold(0.0, |sum, c| c + r * r * sum).sqrt() <= delta;
-    if !fits(0.0) {
-        return None;
-    }
-    let (mut damping, mut too_sharp) = (0.0, 1.0);
-    for _ in 0..f64::MANTISSA_DIGITS {
-        let middle = (damping + too_sharp) / 2.0;
-        if fits(middle) {
-            damping = middle;
-        } else {
-            too_sharp = middle;
-        }
-    }
+    fits(0.0).then_some(())?;
+    // r stays below 1, even if g fits as it is.
+    let damping = bisect(1.0, |r| r < 1.0 && fits(r));
     let function = g.filtered(|k| f64::from(is_representable(k)) * damping.powi(k as i32));
     Some(Approximant { function, damping })
 }

@@ -18,9 +18,10 @@
 //! ```
 
 use super::harmonics::{
-    height_rule, is_representable, legendre, legendre_slopes, multiplicity, relu_coefficients,
+    height_rule, is_representable, legendre, legendre_slopes, multiplicity, project,
+    relu_coefficients,
 };
-use crate::compute::{Matrix, dot, norm};
+use crate::compute::{Matrix, dot, norm, normalize};
 use crate::sec3_setting::{Energy, Points};
 
 /// g(x) = Σᵢ Σₖ aᵢₖ Pₖ(eᵢ·x), for poles eᵢ and degrees k up to a limit.
@@ -55,23 +56,11 @@ impl Expansion {
     /// # Panics
     /// If `dimension` is below 2.
     pub fn zonal(dimension: usize, degree: usize, profile: impl Fn(f64) -> f64) -> Self {
-        let mut coefficients = vec![0.0; degree + 1];
-        for (t, mass) in height_rule(dimension, 4 * (degree + dimension)) {
-            let weighted = mass * profile(t);
-            for (a, p) in coefficients.iter_mut().zip(legendre(dimension, t)) {
-                *a += weighted * p;
-            }
-        }
-        for (k, a) in coefficients.iter_mut().enumerate() {
-            *a *= multiplicity(dimension, k);
-        }
-        let mut pole = vec![0.0; dimension];
-        pole[dimension - 1] = 1.0;
-        Self {
-            dimension,
-            degree,
-            terms: vec![(pole, coefficients)],
-        }
+        let rule = height_rule(dimension, 4 * (degree + dimension));
+        let means = project(&rule, dimension, degree, profile);
+        let pole = Matrix::from_fn(1, dimension, |_, i| f64::from(i + 1 == dimension));
+        let coefficient = |_, k: usize| means[k] * multiplicity(dimension, k);
+        Self::new(&Points::from_unit_rows(pole), degree, coefficient)
     }
 
     /// The harmonics up to `degree` of any function: gₖ(x) = Nₖ ∫ g(y) Pₖ(x·y) dτ(y).
@@ -127,12 +116,9 @@ impl Expansion {
 
     /// |y| g(y/|y|): the extension that scales as a ReLU network does.
     pub fn homogeneous_value(&self, y: &[f64]) -> f64 {
-        let radius = norm(y);
-        if radius == 0.0 {
-            return 0.0;
-        }
-        let unit: Vec<f64> = y.iter().map(|y| y / radius).collect();
-        radius * self.value(&unit)
+        let mut unit = y.to_vec();
+        normalize(&mut unit);
+        norm(y) * self.value(&unit)
     }
 
     /// Σₖ factor(k)·gₖ: one degree picked out, for instance, or all of them damped.
@@ -152,7 +138,8 @@ impl Expansion {
         self.filtered(|k| lambdas[k])
     }
 
-    /// The density of least L² norm that gives this function, less any odd harmonics of degree 3 and up.
+    /// The density h of least L² norm that gives this function. Odd harmonics of degree 3 and up are
+    /// left out, since no density gives them.
     pub fn density(&self) -> Self {
         let lambdas = self.lambdas();
         self.filtered(|k| match is_representable(k) {
@@ -199,11 +186,7 @@ impl Expansion {
 
 /// The cosine between a pole and a point of length `radius`. At the origin any value serves.
 fn cosine(pole: &[f64], x: &[f64], radius: f64) -> f64 {
-    if radius > 0.0 {
-        (dot(pole, x) / radius).clamp(-1.0, 1.0)
-    } else {
-        0.0
-    }
+    (dot(pole, x) / radius.max(f64::MIN_POSITIVE)).clamp(-1.0, 1.0)
 }
 
 /// Σₖ aₖ bₖ radiusᵏ.

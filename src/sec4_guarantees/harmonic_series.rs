@@ -35,14 +35,17 @@ pub(crate) const MOST_DEGREE: usize = 100;
 /// assert_eq!(series.spectrum(), [0.0, 0.0, 25.0]);
 /// # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
 /// ```
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(try_from = "Stored", into = "Stored")]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Stored")]
 pub struct HarmonicSeries {
-    stored: Stored,
+    dimension: usize,
+    coefficients: Vec<Vec<f64>>,
+    #[serde(skip)]
     basis: Arc<Products>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// A series as it is read, before it is checked.
+#[derive(Deserialize)]
 struct Stored {
     dimension: usize,
     coefficients: Vec<Vec<f64>>,
@@ -54,44 +57,28 @@ impl HarmonicSeries {
     pub fn new(dimension: usize, coefficients: Vec<Vec<f64>>) -> Result<Self, SettingError> {
         SettingError::require_sphere(dimension)?;
         let longest = coefficients.iter().map(Vec::len).max().unwrap_or(0);
-        if coefficients.len() > MOST_DEGREE || longest == 0 {
-            return Err(SettingError::OutOfRange {
-                what: "coefficients",
-                value: coefficients
-                    .iter()
-                    .rposition(|list| !list.is_empty())
-                    .map_or(0, |_| coefficients.len()) as f64,
-                range: "from 1 to 100 degrees",
-            });
-        }
+        let top = if longest == 0 { 0 } else { coefficients.len() } as f64;
+        let fits = |top| (1.0..=MOST_DEGREE as f64).contains(&top);
+        SettingError::require_range("coefficients", &[top], "from 1 to 100 degrees", fits)?;
         // Every Nₖ is at least D, so this also bounds the work of counting them.
         SettingError::require_count("coefficients", longest, longest.max(dimension))?;
-        let mut degrees = Vec::new();
-        for (list, k) in coefficients
-            .iter()
-            .zip(1..)
-            .filter(|(list, _)| !list.is_empty())
-        {
-            SettingError::require_count(
-                "coefficients",
-                list.len(),
-                multiplicity(dimension, k) as usize,
-            )?;
+        let mut degrees = Vec::from_iter(1..=coefficients.len());
+        degrees.retain(|k| !coefficients[k - 1].is_empty());
+        for &k in &degrees {
+            let (list, expected) = (&coefficients[k - 1], multiplicity(dimension, k) as usize);
+            SettingError::require_count("coefficients", list.len(), expected)?;
             SettingError::require_finite("coefficients", list)?;
-            degrees.push(k);
         }
         Ok(Self {
-            stored: Stored {
-                dimension,
-                coefficients,
-            },
+            dimension,
+            coefficients,
             basis: Arc::new(basis(dimension, &degrees)),
         })
     }
 
     /// The coefficients of the degrees 1, 2, ….
     pub fn coefficients(&self) -> &[Vec<f64>] {
-        &self.stored.coefficients
+        &self.coefficients
     }
 
     /// ‖f₀‖² = 0, ‖f₁‖², ‖f₂‖², … in L²(τ): the variance in each degree.
@@ -103,7 +90,7 @@ impl HarmonicSeries {
     /// Σₖ factor(k)·fₖ, over the degrees that are present.
     pub fn filtered(&self, factor: impl Fn(usize) -> f64) -> Self {
         let mut filtered = self.clone();
-        for (list, k) in filtered.stored.coefficients.iter_mut().zip(1..) {
+        for (list, k) in filtered.coefficients.iter_mut().zip(1..) {
             list.iter_mut().for_each(|c| *c *= factor(k));
         }
         filtered
@@ -119,28 +106,23 @@ struct Evaluated<'a>(&'a HarmonicSeries, Precision);
 
 impl Energy for Evaluated<'_> {
     fn dimension(&self) -> usize {
-        self.0.stored.dimension
+        self.0.dimension
     }
 
     fn energies(&self, points: &Matrix) -> Vec<f64> {
-        assert_eq!(points.width(), self.dimension(), "the dimensions differ");
-        self.0
-            .basis
-            .values(&self.0.coefficients().concat(), points, self.1)
+        assert_eq!(points.width(), self.0.dimension, "the dimensions differ");
+        let coefficients = self.0.coefficients.concat();
+        self.0.basis.values(&coefficients, points, self.1)
     }
 
     fn gradients(&self, points: &Matrix) -> Matrix {
-        let coefficients = self.0.coefficients().concat();
-        let rows = points
-            .rows()
-            .map(|x| self.0.basis.gradient(&coefficients, x));
-        Matrix::from_rows(self.dimension(), rows)
+        self.0.gradients(points)
     }
 }
 
 impl Energy for HarmonicSeries {
     fn dimension(&self) -> usize {
-        self.stored.dimension
+        self.dimension
     }
 
     fn energies(&self, points: &Matrix) -> Vec<f64> {
@@ -148,19 +130,16 @@ impl Energy for HarmonicSeries {
     }
 
     fn gradients(&self, points: &Matrix) -> Matrix {
-        Evaluated(self, Precision::Double).gradients(points)
-    }
-}
-
-impl PartialEq for HarmonicSeries {
-    fn eq(&self, other: &Self) -> bool {
-        self.stored == other.stored
+        let coefficients = self.coefficients.concat();
+        let rows = points.rows().map(|x| self.basis.gradient(&coefficients, x));
+        Matrix::from_rows(self.dimension, rows)
     }
 }
 
 impl std::fmt::Debug for HarmonicSeries {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_tuple("HarmonicSeries").field(&self.stored).finish()
+        let (dimension, coefficients) = (self.dimension, &self.coefficients);
+        write!(f, "HarmonicSeries({dimension}, {coefficients:?})")
     }
 }
 
@@ -169,12 +148,6 @@ impl TryFrom<Stored> for HarmonicSeries {
 
     fn try_from(stored: Stored) -> Result<Self, SettingError> {
         Self::new(stored.dimension, stored.coefficients)
-    }
-}
-
-impl From<HarmonicSeries> for Stored {
-    fn from(series: HarmonicSeries) -> Self {
-        series.stored
     }
 }
 
@@ -200,24 +173,20 @@ pub(crate) fn basis(dimension: usize, degrees: &[usize]) -> Products {
             push_factors(&mut factors, dimension, j, m, most_after - m);
         }
     }
-    let branches = Vec::new();
-    let mut tree = Tree {
-        starts,
-        next,
-        branches,
-    };
-    tree.grow(0, 0, 0, 0);
+    let mut branches = Vec::new();
+    Tree { starts, next }.grow(&mut branches, 0, 0, 0, 0);
     Products {
         count,
         factors,
-        branches: tree.branches,
+        branches,
     }
 }
 
 /// Appends the factors of coordinate j with aⱼ = 1, …, `count`, for mⱼ = m.
 ///
-/// Orthonormal Gegenbauer polynomials obey t·qₐ = bₐ₊₁qₐ₊₁ + bₐqₐ₋₁. Raising the degree from i at
-/// coordinate j also takes the gain √((D + 2i)/(j + 2i)), which leaves every product of unit norm.
+/// They follow the recurrence of the orthonormal Gegenbauer polynomials, t·qₐ = bₐ₊₁qₐ₊₁ + bₐqₐ₋₁. Each
+/// step from the total degree i to i + 1 is also multiplied by a *gain*, √((D + 2i)/(j + 2i)). The gains
+/// are what give every product of factors a mean square of 1.
 fn push_factors(factors: &mut Vec<Factor>, dimension: usize, j: usize, m: usize, count: usize) {
     let index = m as f64 + j as f64 / 2.0 - 1.0;
     let b = |a: usize| match (a, a as f64) {
@@ -229,47 +198,44 @@ fn push_factors(factors: &mut Vec<Factor>, dimension: usize, j: usize, m: usize,
     let entry = |a: usize| if a == 0 { 0 } else { start + a };
     factors.extend((0..count).map(|a| {
         let rise = gain(a) / b(a + 1);
+        let fall = (a > 0).then(|| rise * b(a) * gain(a - 1));
         Factor {
             coordinate: j - 1,
             last: entry(a),
             before: entry(a.saturating_sub(1)),
             rise,
-            fall: if a == 0 {
-                0.0
-            } else {
-                rise * b(a) * gain(a - 1)
-            },
+            fall: fall.unwrap_or(0.0),
         }
     }));
 }
 
+/// What is needed to list the harmonics as a tree of shared products.
 struct Tree {
-    /// For each coordinate and m, the table's entry before that of aⱼ = 1.
+    /// The factor of coordinate j with mⱼ = m and aⱼ = a is entry `starts[j][m] + a` of the table.
     starts: Vec<Vec<usize>>,
     /// The number of the next harmonic of each degree that is wanted.
     next: Vec<Option<u32>>,
-    branches: Vec<Branch>,
 }
 
 impl Tree {
-    /// Adds the branch of degree m that ends in `factor`, and all that continue it from coordinate `from`.
-    fn grow(&mut self, depth: usize, factor: usize, m: usize, from: usize) {
-        let (place, top) = (self.branches.len(), self.next.len() - 1);
-        let leaves = Vec::new();
-        self.branches.push(Branch {
+    /// Adds a branch of degree m whose last factor is `factor`. Then adds every branch that extends it by
+    /// factors of the coordinates `from` and later.
+    fn grow(&mut self, out: &mut Vec<Branch>, depth: usize, factor: usize, m: usize, from: usize) {
+        let (place, top) = (out.len(), self.next.len() - 1);
+        out.push(Branch {
             depth,
             factor,
-            leaves,
+            leaves: Vec::new(),
         });
         for j in from..self.starts.len() {
             for a in (1..=if j == 0 { 1 } else { top - m }).rev() {
                 let factor = self.starts[j][m] + a;
                 if let Some(number) = &mut self.next[m + a] {
-                    self.branches[place].leaves.push((factor as u32, *number));
+                    out[place].leaves.push((factor as u32, *number));
                     *number += 1;
                 }
                 if m + a < top && j + 1 < self.starts.len() {
-                    self.grow(depth + 1, factor, m + a, j + 1);
+                    self.grow(out, depth + 1, factor, m + a, j + 1);
                 }
             }
         }

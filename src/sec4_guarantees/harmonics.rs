@@ -98,11 +98,11 @@ pub(super) fn is_representable(degree: usize) -> bool {
     degree == 1 || degree.is_multiple_of(2)
 }
 
-/// Heights t and masses that stand for the law of x₁ under τ.
+/// A rule for the law of x₁ under τ: `count` heights t, each with its mass.
 ///
-/// The heights are Chebyshev's. The law has density sin^(D−2) α in the angle α = arccos t: a
-/// polynomial in t for even D, and sin α times one for odd D, where Fejér's weights replace that
-/// factor. Either way the rule is exact for polynomials of degree below `count` − D.
+/// In the angle α = arccos t, that law has the density sin^(D−2) α, and the nodes are evenly spaced.
+/// For even D the density is a polynomial in t. For odd D one factor sin α is left over, and Fejér's
+/// weights stand for it. Either way the rule is exact for polynomials of degree below `count` − D.
 pub(super) fn height_rule(dimension: usize, count: usize) -> Vec<(f64, f64)> {
     let fejer = |t: f64| {
         let waves = legendre(2, 2.0 * t * t - 1.0)
@@ -120,4 +120,19 @@ pub(super) fn height_rule(dimension: usize, count: usize) -> Vec<(f64, f64)> {
     let nodes: Vec<(f64, f64)> = (0..count).map(node).collect();
     let total: f64 = nodes.iter().map(|(_, mass)| mass).sum();
     nodes.iter().map(|&(t, mass)| (t, mass / total)).collect()
+}
+
+/// 𝔼_τ g(x₁) Pₖ(x₁) for each degree k up to `top`, by a [`height_rule`].
+pub(super) fn project(
+    rule: &[(f64, f64)],
+    dimension: usize,
+    top: usize,
+    g: impl Fn(f64) -> f64,
+) -> Vec<f64> {
+    let mut sums = vec![0.0; top + 1];
+    for &(t, mass) in rule {
+        let weighted = mass * g(t);
+        (sums.iter_mut().zip(legendre(dimension, t))).for_each(|(sum, p)| *sum += weighted * p);
+    }
+    sums
 }

@@ -34,15 +34,23 @@
 //! | [`expansion`] | §3.2, App. A | what a function costs in F2, degree by degree |
 //! | [`approximation`] | Lemmas 3 and 7 | how fast the approximation error falls |
 //! | [`rates`] | Corollaries 1 and 2 | the balance of the two |
-//! | [`on_balls`] | our addition | the Stein estimators' errors on a ball, where Theorems 2 and 3 have a gap |
-//! | [`spectrum`] | our addition | how an energy's variance divides among the degrees |
-//! | [`predictions`] | our addition | the error to expect of each space in an experiment |
-//! | [`ridge_targets`] | Assumption 1 | targets on which to measure that rate |
-//! | [`separation`] | §7 | why no ball of F2 of polynomial radius can do the same |
-//! | [`stein_dimension`] | Theorem 2 | why its statistical error grows with the dimension |
 //!
 //! Some statements need a correction. Each function says whether it follows the print or the
 //! correction, and `docs/errata.md` gives the reasons.
+//!
+//! # The mathematics of our studies
+//!
+//! These pages are not in the paper. They hold what `docs/studies.md` and `docs/stein-on-balls.md` rest on.
+//!
+//! | Page | Starts from | Explains |
+//! |---|---|---|
+//! | [`on_balls`] | Theorems 2 and 3 | the Stein estimators' errors on a ball, where those theorems have a gap |
+//! | [`stein_dimension`] | Theorem 2 | why its statistical error grows with the dimension |
+//! | [`ridge_targets`] | Assumption 1 | targets on which to measure the rate of Corollary 1 |
+//! | [`separation`] | §7 | why no ball of F2 of polynomial radius approximates one neuron |
+//! | [`spectrum`] | App. A | how an energy's variance divides among the degrees of harmonics |
+//! | [`HarmonicSeries`] | App. A | F2 at infinite width, in an orthonormal basis |
+//! | [`predictions`] | §6 | the error to expect of each space in an experiment |
 
 pub mod approximation;
 pub mod bounds;
@@ -59,13 +67,10 @@ pub mod separation;
 pub mod spectrum;
 pub mod stein_dimension;
 
-pub use approximation::{Approximant, approximate_in_f2, lift_to_sphere};
-pub use bounds::{
-    Bound, CriticBounds, KernelBounds, Sampling, lemma_1, theorem_1, theorem_2, theorem_3,
-    theorem_4, theorem_5, u_statistic_variance,
-};
+pub use approximation::{approximate_in_f2, lift_to_sphere};
+pub use bounds::{Sampling, theorem_1};
 pub use expansion::Expansion;
 pub use harmonic_series::HarmonicSeries;
 pub(crate) use harmonic_series::{MOST_DEGREE, basis};
-pub use rademacher::{largest_correlation, lemma_4, rademacher_draw};
-pub use rates::{RidgeSum, TradeOff, corollary_1, corollary_2_f1sd, corollary_2_ksd};
+pub use rademacher::{lemma_4, rademacher_draw};
+pub use rates::{RidgeSum, TradeOff, corollary_1};

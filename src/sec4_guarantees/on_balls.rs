@@ -23,13 +23,13 @@
 //! # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
 //! ```
 
-use super::{Bound, Sampling};
+use super::bounds::{Bound, Sampling};
 
 /// The error of the estimator (3), for test functions in F1 or F2 and energies of F1 norm at most β:
 ///
 /// SD(ν, ν̂) ≤ 4(β(2c√D + 10) + (c + 2)D)/√n + (β + d + √D)√(8 log(1/δ)/n) + inf SD(ν, ν_f).
 ///
-/// c = `half_space_constant` is the C₂ of [`theorem_2`](super::theorem_2).
+/// c = `half_space_constant` is the C₂ of [`theorem_2`](super::bounds::theorem_2).
 pub fn sd_bound(
     sampling: Sampling,
     dimension: usize,

@@ -1,7 +1,9 @@
 //! The KL that maximum likelihood should reach on n samples. Nothing here is fitted to results.
 //!
-//! These are estimates to second order, and not bounds. F1 can find a teacher's J neurons, so at
-//! best it pays for JD parameters. F2 must learn all Nₖ harmonics of a degree to learn any.
+//! These are estimates to second order, and not bounds. An efficient estimator pays a KL of about 1/(2n)
+//! for each parameter that it learns. F1 can find a teacher's J neurons, so at best it pays for JD
+//! parameters. F2 favours no direction, so to learn any part of degree k it must learn all Nₖ
+//! [harmonics](super::harmonics) of that degree.
 //!
 //! ```
 //! use shallow_ebm::sec4_guarantees::predictions::{F2Prediction, f1_kl};
@@ -16,16 +18,18 @@
 
 use super::harmonics::{legendre, multiplicity, relu_coefficients};
 use super::spectrum::{f2_eigenvalues, variance_by_degree};
-use crate::compute::{Stream, dot, norm};
+use crate::compute::dense::Cholesky;
+use crate::compute::{Matrix, Stream, dot, norm};
 use crate::sec3_setting::{Network, Quadrature};
 
-/// The degrees whose correlations under the teacher are measured. The rest is one more part.
+/// The teacher is split into *parts*: one for each of these degrees, and one for all the rest.
 const LOW_DEGREES: [usize; 4] = [1, 2, 4, 6];
-const PARTS: usize = LOW_DEGREES.len() + 1;
+const LOW: usize = LOW_DEGREES.len();
 /// Beyond this degree a teacher made of neurons has under 10⁻³ of its variance.
 const TOP_DEGREE: usize = 60;
-/// Uniform nodes that measure the Fisher information, to about 1%, and quantiles that stand for the density.
+/// Uniform nodes, which measure the Fisher information to about 1%.
 const NODES: usize = 50_000;
+/// The quantiles that stand for the teacher's density.
 const QUANTILES: usize = 200;
 
 /// JD/(2n): the KL of an efficient estimator that knows the teacher to have J = `neurons` neurons.
@@ -33,28 +37,25 @@ pub fn f1_kl(neurons: usize, dimension: usize, samples: usize) -> f64 {
     (neurons * dimension) as f64 / (2 * samples) as f64
 }
 
-/// ½ Σₖ aₖ² Nₖ/(n aₖ² + Nₖ), for a target with the variance aₖ² in degree k, from k = 0.
+/// The KL to expect of maximum likelihood in F2 at infinite width, with the best penalty λ.
 ///
-/// It is the error of the best shrinkage of each degree, where the target is close to uniform.
-pub fn f2_kl(variances: &[f64], dimension: usize, samples: usize) -> f64 {
-    let error = |(k, a): (usize, &f64)| a / (samples as f64 * a / multiplicity(dimension, k) + 1.0);
-    variances.iter().enumerate().skip(1).map(error).sum::<f64>() / 2.0
-}
-
-/// [`f2_kl`] with the Fisher information at the teacher, in place of that at the uniform law.
+/// To second order that estimator is a ridge regression, whose error is a bias plus a variance:
 ///
-/// A strong teacher moves its mass to where its degrees are correlated, so low ones stand in for
-/// high ones. With H that information and Λ the penalty, ridge regression has the bias
-/// b = (H + Λ)⁻¹Λf. This is the least over λ of ½ bᵀHb + Σₖ Nₖ 𝔼_τ sₖ²/(2n), where
-/// sₖ = pκₖ/(pκₖ + 2λ) is the shrinkage at the density p. The bias is sought among the teacher's
-/// own parts fₖ, which is exact for one neuron.
+/// > ½ bᵀHb + Σₖ Nₖ 𝔼_τ sₖ²/(2n).
+///
+/// - The *bias* b = (H + Λ)⁻¹Λf is the part of the teacher f that the penalty Λ holds back. H is the
+///   Fisher information at the teacher. A strong teacher moves its mass to where its degrees are
+///   correlated, so that low ones can stand in for high ones, and H accounts for that. The bias is sought
+///   among combinations of the teacher's own parts fₖ, which is exact for one neuron.
+/// - In the *variance*, each harmonic counts as far as it is learnt. With κₖ the kernel's eigenvalue,
+///   that share is sₖ = pκₖ/(pκₖ + 2λ) where the teacher has the density p.
 #[derive(Clone, Debug)]
 pub struct F2Prediction {
     dimension: usize,
     variances: Vec<f64>,
     eigenvalues: Vec<f64>,
     /// The covariance of the teacher's parts, under the teacher.
-    information: [[f64; PARTS]; PARTS],
+    information: Matrix,
     densities: Vec<f64>,
 }
 
@@ -69,44 +70,28 @@ impl F2Prediction {
         let mut masses = nodes.gibbs(teacher).probabilities();
         let lambdas: Vec<f64> = relu_coefficients(dimension).take(TOP_DEGREE).collect();
         let factors = LOW_DEGREES.map(|k| lambdas[k] * multiplicity(dimension, k));
-        let (mut means, mut information) = ([0.0; PARTS], [[0.0; PARTS]; PARTS]);
-        for (x, p) in nodes.nodes().rows().zip(&masses) {
-            let mut parts = [0.0; PARTS];
+        let mut parts = Matrix::zeros(NODES, LOW + 1);
+        for (x, parts) in nodes.nodes().rows().zip(parts.rows_mut()) {
             for (w, theta, _) in teacher.terms().filter(|(_, theta, _)| norm(theta) > 0.0) {
                 let (size, t) = (w / m * norm(theta), dot(theta, x) / norm(theta));
-                let harmonics = legendre(dimension, t)
-                    .enumerate()
-                    .filter(|(k, _)| LOW_DEGREES.contains(k));
-                let mut rest = t.max(0.0);
-                for ((part, factor), (_, harmonic)) in parts.iter_mut().zip(factors).zip(harmonics)
-                {
-                    *part += size * factor * harmonic;
-                    rest -= factor * harmonic;
+                let mut harmonics = legendre(dimension, t).enumerate();
+                parts[LOW] += size * t.max(0.0);
+                for (i, degree) in LOW_DEGREES.into_iter().enumerate() {
+                    let (_, harmonic) = harmonics.find(|(k, _)| *k == degree)?;
+                    parts[i] += size * factors[i] * harmonic;
+                    parts[LOW] -= size * factors[i] * harmonic;
                 }
-                parts[PARTS - 1] += size * rest;
-            }
-            for (i, row) in information.iter_mut().enumerate() {
-                means[i] += p * parts[i];
-                row.iter_mut()
-                    .zip(parts)
-                    .for_each(|(sum, part)| *sum += p * parts[i] * part);
             }
         }
-        for (row, mean) in information.iter_mut().zip(means) {
-            row.iter_mut()
-                .zip(means)
-                .for_each(|(sum, other)| *sum -= mean * other);
-        }
+        let information = parts.covariance(&masses);
         masses.sort_by(f64::total_cmp);
-        let densities = masses
-            .chunks(NODES / QUANTILES)
-            .map(|chunk| chunk.iter().sum::<f64>() * QUANTILES as f64);
+        let density = |chunk: &[f64]| chunk.iter().sum::<f64>() * QUANTILES as f64;
         Some(Self {
             dimension,
             variances: variance_by_degree(teacher, TOP_DEGREE),
             eigenvalues: f2_eigenvalues(dimension, false, TOP_DEGREE),
             information,
-            densities: densities.collect(),
+            densities: masses.chunks(NODES / QUANTILES).map(density).collect(),
         })
     }
 
@@ -118,49 +103,33 @@ impl F2Prediction {
         lambdas.map(risk).fold(f64::INFINITY, f64::min)
     }
 
+    /// Σₖ Nₖ 𝔼_τ sₖ².
     fn degrees_of_freedom(&self, lambda: f64) -> f64 {
-        let of_degree = |(k, kappa): (usize, &f64)| {
-            let squares = self
-                .densities
-                .iter()
-                .map(|p| (p * kappa / (p * kappa + 2.0 * lambda)).powi(2));
-            multiplicity(self.dimension, k) * squares.sum::<f64>() / QUANTILES as f64
+        let of_degree = |k: usize| {
+            let kappa = self.eigenvalues[k];
+            let square = |p: &f64| (p * kappa / (p * kappa + 2.0 * lambda)).powi(2);
+            let total: f64 = self.densities.iter().map(square).sum();
+            multiplicity(self.dimension, k) * total / QUANTILES as f64
         };
-        self.eigenvalues
-            .iter()
-            .enumerate()
-            .skip(1)
-            .map(of_degree)
-            .sum()
+        (1..=TOP_DEGREE).map(of_degree).sum()
     }
 
+    /// ½ bᵀHb, where b holds the share of each part that is missed.
     fn bias(&self, lambda: f64) -> f64 {
-        // The share of each part that is missed. The high degrees are shrunk one by one.
-        let mut missed = [1.0; PARTS];
-        let high = self
-            .variances
-            .iter()
-            .zip(&self.eigenvalues)
-            .skip(LOW_DEGREES[PARTS - 2] + 1);
-        let left: f64 = high
-            .clone()
-            .map(|(a, kappa)| a * (2.0 * lambda / (kappa + 2.0 * lambda)).powi(2))
-            .sum();
-        missed[PARTS - 1] =
-            (left / high.map(|(a, _)| a).sum::<f64>().max(f64::MIN_POSITIVE)).sqrt();
-        // Gauss and Seidel's sweeps, on four unknowns.
-        for _ in 0..500 {
-            for (i, k) in LOW_DEGREES.into_iter().enumerate() {
-                let (row, penalty) = (
-                    &self.information[i],
-                    2.0 * lambda * self.variances[k] / self.eigenvalues[k],
-                );
-                if penalty > 0.0 {
-                    missed[i] -=
-                        (dot(row, &missed) - penalty * (1.0 - missed[i])) / (row[i] + penalty);
-                }
-            }
-        }
-        dot(&self.information.map(|row| dot(&row, &missed)), &missed) / 2.0
+        // The high degrees are shrunk one by one, and the last part misses their root mean square.
+        let (first, h) = (LOW_DEGREES[LOW - 1] + 1, &self.information);
+        let squared_miss = |kappa: &f64| (2.0 * lambda / (kappa + 2.0 * lambda)).powi(2);
+        let misses = Vec::from_iter(self.eigenvalues[first..].iter().map(squared_miss));
+        let high = &self.variances[first..];
+        let rest = (dot(high, &misses) / high.iter().sum::<f64>().max(f64::MIN_POSITIVE)).sqrt();
+        // The low parts then solve (H + Λ)b = Λ·1. The floor on Λ settles those that the teacher lacks.
+        let penalty = |k: usize| 2.0 * lambda * self.variances[k] / self.eigenvalues[k];
+        let penalties = LOW_DEGREES.map(|k| penalty(k).max(1e-30));
+        let entry = |i: usize, j: usize| h.row(i)[j] + f64::from(i == j) * penalties[i];
+        let side = Vec::from_iter((0..LOW).map(|i| penalties[i] - h.row(i)[LOW] * rest));
+        let system = Cholesky::new(&Matrix::from_fn(LOW, LOW, entry), |x| x * (1.0 + 1e-12));
+        let mut missed = system.map_or(vec![1.0; LOW], |system| system.solve(&side));
+        missed.push(rest);
+        dot(&h.dots(&missed), &missed) / 2.0
     }
 }

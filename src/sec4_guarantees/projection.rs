@@ -1,4 +1,4 @@
-//! τ as an energy of one variable sees it: a rule in one dimension, whatever D is.
+//! A quadrature rule for energies that depend on one number, which is as cheap in any dimension.
 
 use std::f64::consts::FRAC_PI_4;
 
@@ -44,20 +44,23 @@ impl Projection {
         DiscreteGibbs::from_log_masses(self.log_masses.clone())
     }
 
-    /// The a > 0 that puts the energy a·profile(t) at this KL from τ, which rises with a.
+    /// The strength a > 0 at which the energy a·profile(t) has this KL from τ. The KL rises with a, so
+    /// bisection finds it.
     pub fn strength_for(&self, kl: f64, profile: impl Fn(f64) -> f64) -> Result<f64, SettingError> {
         // A positive neuron never gets beyond log 2. At D = 1000 it takes a weight of 1000 to reach 0.6.
         SettingError::within("kl_from_uniform", kl, 0.001..=0.6)?;
-        let (uniform, mut low, mut high) = (self.uniform(), 0.0, 1e4);
-        for _ in 0..60 {
-            let middle = (low + high) / 2.0;
-            let energies = self.heights.iter().map(|&t| middle * profile(t));
-            if self.gibbs(energies).kl(&uniform) < kl {
-                low = middle;
-            } else {
-                high = middle;
-            }
-        }
-        Ok(low)
+        let (uniform, heights) = (self.uniform(), || self.heights.iter());
+        let measure = |a: f64| self.gibbs(heights().map(|&t| a * profile(t)));
+        Ok(bisect(1e4, |a| measure(a).kl(&uniform) < kl))
     }
+}
+
+/// The point between 0 and `high` up to which a condition `holds`, and beyond which it does not.
+pub(super) fn bisect(mut high: f64, holds: impl Fn(f64) -> bool) -> f64 {
+    let mut low = 0.0;
+    for _ in 0..60 {
+        let middle = (low + high) / 2.0;
+        *(if holds(middle) { &mut low } else { &mut high }) = middle;
+    }
+    low
 }

@@ -98,7 +98,7 @@ const GROWTH: f64 = 1.5;
 const GAP: f64 = 1e-6;
 /// What the lower bound gives away, for the rounding of its sums.
 const ROUNDING: f64 = 1e-12;
-/// Each loop below needs fewer than ten rounds as a rule. If one runs out, the bracket is wide.
+/// A limit on each loop below, which as a rule needs under ten rounds. Reaching it only widens the bracket.
 const MOST_ROUNDS: usize = 50;
 
 /// The target with energy w·σ(θ·x) on the unit sphere of ℝᴰ, for w > 0.
@@ -135,8 +135,7 @@ impl OneNeuron {
 
     /// The energy, with θ along the first axis.
     pub fn network(&self) -> Network {
-        let mut direction = Matrix::zeros(1, self.dimension);
-        direction.row_mut(0)[0] = 1.0;
+        let direction = Matrix::from_fn(1, self.dimension, |_, i| f64::from(i == 0));
         Network::new(vec![self.weight], direction).expect("the weight is finite")
     }
 
@@ -199,14 +198,14 @@ impl Reduced {
         let degrees: Vec<usize> = (1..=DEGREE).filter(|&k| is_representable(k)).collect();
         let polynomials = |&t: &f64| legendre(dimension, t).take(DEGREE + 1).collect();
         let values: Vec<Vec<f64>> = rule.heights.iter().map(polynomials).collect();
+        // Over all degrees, Σ λₖ² Nₖ = 𝔼_τ σ² = 1/(2D).
+        let beyond = 0.5 / dimension as f64 - dot(&scales, &scales);
         Self {
             features: Matrix::from_fn(values.len(), degrees.len(), |i, j| {
                 scales[degrees[j]] * values[i][degrees[j]]
             }),
             next_coefficient: lambdas[DEGREE + 2].abs(),
-            remainder: (0.5 / dimension as f64 - dot(&scales, &scales))
-                .abs()
-                .sqrt(),
+            remainder: beyond.abs().sqrt(),
             target: rule.gibbs(rule.heights.iter().map(|t| target.weight * t.max(0.0))),
             rule,
         }

@@ -29,9 +29,9 @@
 //! assert!(noise.f1_at_least > 4.0);
 //! ```
 
-use super::{Sampling, theorem_2};
+use super::bounds::{Sampling, theorem_2};
 
-/// (n·𝔼 SD(νₙ, ν)²)^½ for the two critics of Theorem 2. It does not depend on n for F2.
+/// How far a law seems to be from n of its own draws: (n·𝔼 SD(νₙ, ν)²)^½, for each critic of Theorem 2.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SamplingNoise {
@@ -41,7 +41,8 @@ pub struct SamplingNoise {
     pub f1_at_least: f64,
 }
 
-/// For a law on the unit sphere of ℝᴰ with a Lipschitz energy, and 𝔼_ν|s|² = `mean_squared_score`.
+/// The noise for a law on the unit sphere of ℝᴰ whose energy is Lipschitz, with 𝔼_ν|s|² =
+/// `mean_squared_score`. Neither value depends on n.
 pub fn sampling_noise(dimension: usize, mean_squared_score: f64) -> SamplingNoise {
     let size = dimension as f64;
     let variance = (size - 1.0) * size + mean_squared_score;

@@ -1,15 +1,18 @@
 //! Annealed importance sampling (Neal 2001), from a proposal that has a law on every mode.
 //!
-//! A point starts as an exact draw from q, and makes one move at each of 0 < β₁ < … < 1. Its weight
+//! A *run* starts with an exact draw x₀ from the proposal q. It then makes one Markov move at each
+//! inverse temperature 0 < β₁ < … < 1, where its target is q^(1−β) e^(−βf). With the *gain*
+//! u = log(e^(−f)/q), the run's weight is
 //!
-//! > w = exp Σₜ (βₜ₊₁ − βₜ)·u(xₜ)
+//! > w = exp Σₜ (βₜ₊₁ − βₜ)·u(xₜ).
 //!
-//! has mean Z, and makes the end point a weighted draw from the Gibbs measure. That holds however
+//! This has mean Z, and makes the end point a weighted draw from the Gibbs measure. That holds however
 //! few the moves are: with none, it is plain importance sampling. More moves make the weights more even.
 //!
-//! Even weights do not prove that no mode was missed. So the same path is also run backwards, from
-//! typical points of every mode (Grosse, Ghahramani and Adams 2015). That shows the weights that
-//! the forward runs must reach, and the moves are added until they do.
+//! Even weights do not prove that all is well, since a mode that no run reaches leaves no trace in
+//! them. So the path is also run backwards, from typical points of every mode (Grosse, Ghahramani and
+//! Adams 2015). The backward runs show what weight a forward run has when it does end in that mode.
+//! Moves are added until such weights are common.
 
 use super::proposal::Proposal;
 use super::swarm::Swarm;
@@ -17,35 +20,39 @@ use super::weights::{pick, quantile, running_totals};
 use crate::compute::{Matrix, Stream};
 use crate::sec3_setting::gibbs::{DiscreteGibbs, Energy};
 
-/// The numbers of moves that are tried, and the forward runs that try each.
+/// The numbers of moves in a run that are tried.
 const MOVES: [usize; 6] = [0, 8, 24, 72, 216, 648];
+/// The forward runs that try each number.
 const PILOT: usize = 1024;
-/// The *gap* is how far the weights of typical points lie above Z, in nats. More moves cannot repay a narrower one.
+/// The *gap* is how far the log-weights of typical points lie above log Z. Once it is this narrow, more
+/// moves would cost more than they save.
 const NARROW_GAP: f64 = 1.8;
 /// The share of the proposal that is dealt evenly among its components, in case one was underrated.
 const EVEN_SHARE: f64 = 0.1;
 
+/// A proposal, and the number of moves that a run from it makes.
 pub(super) struct Annealer {
     pub proposal: Proposal,
-    moves: usize,
-    /// The log-weight that typical points of some mode have, which forward runs must reach.
+    pub moves: usize,
+    /// The log-weight of typical points in the mode that is hardest to reach. Forward runs must attain it.
     pub needed: f64,
 }
 
 impl Annealer {
-    /// Plain importance sampling from τ.
-    pub fn uniform(dimension: usize) -> Self {
+    pub fn new(proposal: Proposal, moves: usize) -> Self {
         Self {
-            proposal: Proposal::uniform(dimension),
-            moves: 0,
+            proposal,
+            moves,
             needed: f64::NEG_INFINITY,
         }
     }
 
-    /// Tunes `proposal`, and finds the moves that it needs to reach each of these `groups` of points.
-    /// `affords` says whether there is time for so many moves from a proposal. Each of the
-    /// earlier `failures` rules out the fewest that are left.
-    pub fn new(
+    /// Tunes `proposal`, and finds the cheapest number of moves with which runs reach each of the
+    /// `groups` of points.
+    ///
+    /// `affords` says whether there is time for so many moves from a proposal. After `failures`
+    /// earlier attempts, that many of the shortest runs are not tried again.
+    pub fn tuned(
         f: &dyn Energy,
         (mut proposal, groups): (Proposal, Vec<Matrix>),
         failures: usize,
@@ -54,21 +61,17 @@ impl Annealer {
     ) -> Self {
         let mut tried: Vec<(f64, Self)> = Vec::new();
         for moves in MOVES.into_iter().skip(failures) {
-            // Two tries that were no bargain show that moves do not help.
+            // If the last two tries both cost more than the one before, moves do not help.
             let is_futile = matches!(tried[..], [.., (a, _), (b, _), (c, _)] if a < b.min(c));
             if !tried.is_empty() && (is_futile || !affords(&proposal, moves)) {
                 break;
             }
-            let mut annealer = Self {
-                proposal,
-                moves,
-                needed: f64::NEG_INFINITY,
-            };
+            let mut annealer = Self::new(proposal, moves);
             let (log_z, heavy) = annealer.tune(f, stream);
             annealer.needed = annealer.needed_by(f, &groups, stream).max(heavy);
             let gap = annealer.needed - log_z;
             proposal = annealer.proposal.clone();
-            // The heaviest weights, which set the cost of a draw, lie some three times as far out.
+            // The logarithm of the cost of a draw. The heaviest weights set it, and lie about three gaps out.
             tried.push((3.0 * gap + ((moves + 1) as f64).ln(), annealer));
             if gap <= NARROW_GAP || gap.is_nan() {
                 break;
@@ -78,11 +81,6 @@ impl Annealer {
         cheapest.expect("the first number of moves is tried").1
     }
 
-    /// The energies that one run evaluates.
-    pub fn evaluations(&self) -> usize {
-        self.moves + 1
-    }
-
     /// `count` independent runs: where they end, and their log-weights.
     pub fn runs(&self, f: &dyn Energy, count: usize, stream: &mut Stream) -> (Swarm, Vec<f64>) {
         let mut swarm = Swarm::drawn(f, &self.proposal, count, stream);
@@ -90,7 +88,8 @@ impl Annealer {
         (swarm, log_weights)
     }
 
-    /// From 0 to 1, closer together at first, where a wall in f makes the gains most uneven.
+    /// The inverse temperatures, from 0 to 1. They are closer together at first, because that is where a
+    /// wall in f makes the gains most uneven.
     fn betas(&self) -> Vec<f64> {
         let beta = |t| (t as f64 / (self.moves + 1) as f64).powf(1.5);
         (0..=self.moves + 1).map(beta).collect()
@@ -107,8 +106,8 @@ impl Annealer {
         let (q, mut log_weights) = (&self.proposal, vec![0.0; swarm.states.len()]);
         for (index, pair) in betas.windows(2).enumerate() {
             if index > 0 {
-                // The warmer the measure, the nearer it is to q, and the longer the step may be.
-                // Shorter ones in between free the chains whose gains are so high that long ones fail.
+                // The warmer the measure, the nearer it is to q, and the longer the step may be. Every
+                // third step is shorter, to free the chains whose gain is so high that long steps fail.
                 let scale = if index % 3 == 0 { 0.4 } else { 1.0 };
                 let step =
                     |_, label: usize| scale * (q.components[label].step / pair[0].sqrt()).min(1.0);
@@ -121,15 +120,15 @@ impl Annealer {
         log_weights
     }
 
-    /// Gives each component the share of Z that a pilot finds for it, and tunes its step. Returns a
-    /// rough log Z, and the log-weight below which nine tenths of it lie.
+    /// Makes some pilot runs. Each component of the proposal then gets about the share of Z that its
+    /// runs found, and its step is tuned.
+    ///
+    /// Returns a rough log Z, and a log-weight such that the lighter runs carry nine tenths of Z.
     fn tune(&mut self, f: &dyn Energy, stream: &mut Stream) -> (f64, f64) {
         let count = self.proposal.components.len();
         let (mut swarm, log_weights) = self.runs(f, PILOT + 16 * count, stream);
-        let (weights, mut shares) = (
-            DiscreteGibbs::from_log_masses(log_weights),
-            vec![0.0; count],
-        );
+        let weights = DiscreteGibbs::from_log_masses(log_weights);
+        let mut shares = vec![0.0; count];
         for (state, share) in swarm.states.iter().zip(weights.probabilities()) {
             shares[state.label] += share;
         }
@@ -147,7 +146,7 @@ impl Annealer {
         (log_sum - (sorted.len() as f64).ln(), log_sum + heavy.ln())
     }
 
-    /// The log-weight below which nine in ten backward runs stay, in the worst of the `groups`.
+    /// Runs backwards from each group, and takes the 90% quantile of its log-weights. Returns the largest.
     fn needed_by(&self, f: &dyn Energy, groups: &[Matrix], stream: &mut Stream) -> f64 {
         let points = Matrix::from_rows(f.dimension(), groups.iter().flat_map(Matrix::rows));
         let mut swarm = Swarm::at(f, &self.proposal, points, stream);

@@ -1,10 +1,13 @@
 //! A cloud of chains that spreads from one point through its mode.
 //!
-//! The chains move in the shape of a law that is fitted to them again and again. So the law learns
-//! the mode's shape, and the moves get longer as it does.
+//! A chain moves fastest with steps in the shape of its mode, but that shape is not yet known. So the
+//! two are learnt together. A law is fitted to the cloud, the chains move in its shape and spread
+//! further, and the law is fitted again.
+//!
+//! The mean [gain](super::swarm) of the cloud under its own law estimates the log-mass that it covers.
+//! When that stops growing, the cloud has filled the mode.
 
 use super::axes::{MOST_COORDINATES, fitted_law};
-use super::law::Law;
 use super::proposal::Proposal;
 use super::swarm::Swarm;
 use super::valleys::spin;
@@ -16,8 +19,9 @@ const MOST_ROUNDS: usize = 60;
 /// A proposal fits well if nine in ten gains lie within this many nats of each other.
 const GOOD_FIT: f64 = 2.5;
 
-/// Copies of `walker`, spread until the mass that they cover has stopped growing, and a rough
-/// proposal for them. One of the `axes` may be that of a ring on which the walker stands.
+/// Spreads copies of `walker` through its mode. Returns them, and a rough proposal of one law.
+///
+/// If the walker stands on a ring about one of the `axes`, the copies are first spun around it.
 pub(super) fn swollen(
     f: &dyn Energy,
     walker: &[f64],
@@ -26,29 +30,36 @@ pub(super) fn swollen(
 ) -> (Swarm, Proposal) {
     let dimension = f.dimension();
     let count = 128 + 3 * dimension.min(MOST_COORDINATES);
-    let alone = |law: Law| Proposal::of_laws(dimension, [(1.0, law)]);
     let mut points = Matrix::from_rows(dimension, vec![walker; count]);
     if let Some(law) = spin(f, walker, axes, stream) {
-        points = mixed(f, points, alone(law), 0.1, stream).0.points;
+        points = mixed(f, points, Proposal::of_law(law), 0.1, stream)
+            .0
+            .points;
     }
-    // The copies are typical already, and need only part.
+    // The walker is a typical point already, so a short walk will do to part its copies.
     let (mut cloud, mut step) = (Swarm::walked(f, points, 200, stream), 0.5);
     let (noise, mut masses) = (0.05 + (dimension as f64 / count as f64).sqrt(), Vec::new());
     while masses.len() < MOST_ROUNDS
         && !matches!(masses[..], [.., before, _, _, last] if last < before + noise)
     {
         let law = fitted_law(&cloud.points);
-        masses.push(mean(&gains(&alone(law.clone()), &cloud)));
-        let (moved, tuned) = mixed(f, cloud.points, alone(law.loosened()), step, stream);
+        masses.push(mean(&gains(&Proposal::of_law(law.clone()), &cloud)));
+        let (moved, tuned) = mixed(
+            f,
+            cloud.points,
+            Proposal::of_law(law.loosened()),
+            step,
+            stream,
+        );
         (cloud, step) = (moved, tuned.components[0].step);
     }
-    let mut rough = alone(fitted_law(&cloud.points));
+    let mut rough = Proposal::of_law(fitted_law(&cloud.points));
     rough.components[0].step = step;
     (Swarm::at(f, &rough, cloud.points, stream), rough)
 }
 
-/// A proposal for the mode that `points` fill. They double until it fits well, since finer shapes
-/// take more points to see.
+/// A finer proposal for the mode that `points` fill, and the cloud that it was tried on. The cloud is
+/// doubled until the proposal fits well, since finer shapes take more points to see.
 pub(super) fn fitted(
     f: &dyn Energy,
     points: Matrix,
@@ -68,14 +79,12 @@ pub(super) fn fitted(
 
 /// The gains of the swarm's points under another proposal.
 pub(super) fn gains(proposal: &Proposal, swarm: &Swarm) -> Vec<f64> {
-    let pairs = swarm
-        .states
-        .iter()
-        .zip(proposal.log_densities(&swarm.points));
+    let pairs = (swarm.states.iter()).zip(proposal.log_densities(&swarm.points));
     pairs.map(|(state, log_q)| -state.energy - log_q).collect()
 }
 
-/// The points after enough moves to forget where they were, and `proposal` with its steps tuned from `step`.
+/// Moves the points until they have forgotten where they were. The proposal's steps start at `step`,
+/// and are tuned on the way.
 fn mixed(
     f: &dyn Energy,
     points: Matrix,

@@ -1,29 +1,38 @@
 //! From weighted proposals to log Z and to draws.
 //!
-//! If proposals come with weights w that make them follow a Gibbs measure, then Z = 𝔼 w. Keeping each
-//! with probability w/W gives independent draws, which are exact but for the weight above W. The
-//! same proposals that give log Z show how much that is, and W is set to leave a thousandth.
+//! A *weighted proposal* is a random point x with a weight w, such that 𝔼 w·g(x) = ∫ g e^(−f) dτ for
+//! every function g. Tempering, the mesh and a tilted law all make such points. Then
+//!
+//! > Z = 𝔼 w.
+//!
+//! For draws, choose a *ceiling* W and keep each proposal with probability w/W. Those that are kept
+//! are independent, and would be exact if no weight passed W. The mesh knows a W that none can pass.
+//! Otherwise the proposals that gave log Z show how much weight lies above each W, and W is set so that
+//! a thousandth does.
 
 use std::convert::Infallible;
 use std::ops::Range;
 
 use super::annealing::Annealer;
 use super::log_partition::LogPartition;
+use super::mesh::Mesh;
 use crate::compute::threads::run_jobs;
-use crate::compute::{Matrix, Stream};
+use crate::compute::{Matrix, Stream, add_scaled};
+use crate::sec3_setting::error::SettingError;
 use crate::sec3_setting::gibbs::{DiscreteGibbs, Energy, Quadrature};
 use crate::sec3_setting::networks::Network;
 
 /// The share of the mass that may lie above the ceiling.
 const CLIPPED: f64 = 1e-3;
-/// If one proposal's share of Z is more than this many times the error wanted, heavier ones may have been missed.
+/// One proposal's share of Z may be this many times the error wanted. A heavier one suggests that
+/// others like it were missed.
 const HEAVIEST_SHARE: f64 = 5.0;
-/// A weight this many nats above what the typical ones foretell is a surprise.
+/// A weight is a *surprise* if it is this many nats above the largest that was expected.
 const SURPRISE: f64 = 5.0;
 /// The most weights that are kept, and so the most proposals.
 const MOST_PROPOSALS: f64 = 4e6;
 
-/// How hard to work. Time is counted in operations and never read from a clock.
+/// How hard to work. Time is estimated by counting operations, so that no result depends on a clock.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Effort {
     /// The standard error of log Z that is small enough.
@@ -32,9 +41,9 @@ pub(crate) struct Effort {
     pub(super) seconds: f64,
     /// The most modes that get a law of their own.
     pub(super) modes: usize,
-    /// A proposal answers for gains up to this far above nine in ten of its own.
+    /// A mode's law is taken to cover a point whose gain is at most this many nats above its usual one.
     pub(super) reach: f64,
-    /// How often the search may be taken up again, from a point that tempering stumbled on.
+    /// How often the search for modes may start again, from a surprise that tempering has met.
     pub(super) retries: usize,
 }
 
@@ -67,8 +76,10 @@ impl Effort {
 
 type Draws = dyn Fn(usize, &mut Stream) -> Matrix + Send + Sync;
 
-/// An energy f − log q, for a law q with exact draws. Its proposals come from q, with weights e^(−f).
+/// The measure q·e^(−f)/Z: a law q with exact draws, tilted by a network f. Draws of q are its
+/// proposals, with the weights e^(−f).
 pub(crate) struct Tilted {
+    /// Draws from q.
     pub base: Box<Draws>,
     /// f, unless it is zero.
     pub tilt: Option<Network>,
@@ -78,6 +89,7 @@ pub(crate) struct Tilted {
 pub(super) enum Source {
     Annealer(Annealer),
     Base(std::sync::Arc<Tilted>),
+    Mesh(Box<Mesh>),
 }
 
 impl Source {
@@ -93,76 +105,88 @@ impl Source {
                 let energies = energies.unwrap_or_else(|| vec![0.0; count]);
                 (points, energies.into_iter().map(|f| -f).collect())
             }
+            Self::Mesh(mesh) => mesh.proposals(count, stream),
         }
     }
 }
 
-/// A source, and what its weights have shown.
+/// A source of proposals, and what their weights have shown.
 pub(super) struct Weighed {
     source: Source,
     /// About how many nanoseconds a proposal takes.
     cost: f64,
     pub log_partition: LogPartition,
-    /// log W, if the proposals found all the mass that is known of.
+    /// log W. It is `None`, and there can be no draws, unless the proposals reach all known mass.
     ceiling: Option<f64>,
-    /// A proposal far heavier than any that was foreseen. It lies in a mode that the search missed.
-    pub surprise: Option<Vec<f64>>,
 }
 
 impl Weighed {
-    /// Adds proposals until log Z is good enough, or the effort is spent. They have found the mass
-    /// if none is very heavy, and one has come near the log-weight that is `needed`. A surprise
-    /// ends the work at once if the caller `can_retry`.
-    pub fn new(
-        f: &dyn Energy,
-        (source, cost): (Source, f64),
-        needed: f64,
-        (effort, can_retry): (Effort, bool),
-        stream: &Stream,
-    ) -> Self {
-        let mut weighed = Self {
+    /// A source that is yet to be [weighed](Self::weigh).
+    pub fn new(source: Source, cost: f64) -> Self {
+        Self {
             source,
             cost,
             log_partition: LogPartition::new(f64::NAN, f64::NAN, false),
             ceiling: None,
-            surprise: None,
-        };
+        }
+    }
+
+    /// A mesh, which needs no weighing: it has its own log Z and a certain ceiling.
+    pub fn of_mesh((mesh, log_partition): (Mesh, LogPartition), cost: f64) -> Self {
+        Self {
+            ceiling: log_partition.trusted.then_some(mesh.log_envelope),
+            log_partition,
+            ..Self::new(Source::Mesh(Box::new(mesh)), cost)
+        }
+    }
+
+    /// Draws ever more proposals, until log Z is good enough or the effort is spent.
+    ///
+    /// The proposals have found the mass if none is very heavy, and if one has come within a nat of
+    /// `needed`, the log-weight that typical points of the hardest mode are known to have.
+    ///
+    /// A far heavier proposal lies in a mode that the search missed. If the caller `can_retry`, the
+    /// work stops there, and that point is returned.
+    pub fn weigh(
+        &mut self,
+        f: &dyn Energy,
+        needed: f64,
+        (effort, can_retry): (Effort, bool),
+        stream: &Stream,
+    ) -> Result<Option<Vec<f64>>, SettingError> {
         let (mut log_weights, mut batches) = (Vec::new(), 0..4);
         let (mut largest, mut heaviest_point) = (f64::MIN, Vec::new());
+        let with_heaviest = |points: Matrix, weights: Vec<f64>, _: &mut Stream| {
+            let row = (0..weights.len()).max_by(|&a, &b| weights[a].total_cmp(&weights[b]));
+            let row = row.expect("a batch is not empty");
+            (weights[row], points.row(row).to_vec(), weights)
+        };
         loop {
-            let whole = |points: Matrix, weights: Vec<f64>, _: &mut Stream| {
-                vec![(heaviest_of(&points, &weights), weights)]
-            };
-            for ((weight, point), weights) in weighed.in_batches(f, batches.clone(), stream, whole)
-            {
+            for (weight, x, weights) in self.in_batches(f, batches.clone(), stream, with_heaviest) {
                 log_weights.extend(weights);
                 if weight > largest {
-                    (largest, heaviest_point) = (weight, point);
+                    (largest, heaviest_point) = (weight, x);
                 }
             }
             batches = batches.end..batches.end + 2 * batches.end.div_ceil(4);
 
-            let (count, weights) = (log_weights.len() as f64, log_weights.clone());
-            let weights = DiscreteGibbs::from_log_masses(weights);
-            let error = (1.0 / weights.effective_points() - 1.0 / count)
-                .abs()
-                .sqrt();
+            let count = log_weights.len() as f64;
+            let weights = DiscreteGibbs::from_log_masses(log_weights.clone());
+            let value = weights.log_partition() - count.ln();
+            SettingError::require_finite("the energy", &[value])?;
+            let variance = 1.0 / weights.effective_points() - 1.0 / count;
+            let error = variance.abs().sqrt();
             let heaviest = (largest - weights.log_partition()).exp();
             let found = heaviest <= HEAVIEST_SHARE * effort.error && needed <= largest + 1.0;
-            let value = weights.log_partition() - count.ln();
-            let is_surprised = can_retry
-                && heaviest > CLIPPED
-                && largest > value + 2.0 * (needed - value).max(0.0) + SURPRISE;
-            let spent = (1e-9 * count * cost / effort.seconds).max(count / MOST_PROPOSALS);
-            // The longer it takes, the nearer the trusted error may be.
-            let enough = effort
-                .error
-                .max(LogPartition::MAX_TRUSTED_ERROR * (2.0 * spent - 0.1).min(1.0));
-            if (found && error <= enough) || is_surprised || spent >= 1.0 || error.is_nan() {
-                weighed.surprise = is_surprised.then_some(heaviest_point);
-                weighed.log_partition = LogPartition::new(value, error, found);
-                weighed.ceiling = found.then(|| ceiling(&weights, needed - value) + value);
-                return weighed;
+            let expected = value + 2.0 * (needed - value).max(0.0);
+            let is_surprised = can_retry && heaviest > CLIPPED && largest > expected + SURPRISE;
+            // As the effort is spent, we settle for an error nearer the largest that is trusted.
+            let spent = (1e-9 * count * self.cost / effort.seconds).max(count / MOST_PROPOSALS);
+            let tolerable = LogPartition::MAX_TRUSTED_ERROR * (2.0 * spent - 0.1).min(1.0);
+            if (found && error <= effort.error.max(tolerable)) || is_surprised || spent >= 1.0 {
+                self.log_partition = LogPartition::new(value, error, found);
+                self.ceiling = found.then(|| ceiling(&weights, needed - value) + value);
+                return Ok(is_surprised.then_some(heaviest_point));
             }
         }
     }
@@ -178,14 +202,14 @@ impl Weighed {
         f: &dyn Energy,
         batches: Range<usize>,
         stream: &Stream,
-        keep: impl Fn(Matrix, Vec<f64>, &mut Stream) -> Vec<T> + Sync,
-    ) -> impl Iterator<Item = T> {
+        keep: impl Fn(Matrix, Vec<f64>, &mut Stream) -> T + Sync,
+    ) -> Vec<T> {
         let Ok(kept) = run_jobs(&Vec::from_iter(batches), |label| {
             let mut stream = stream.child(label);
             let (points, log_weights) = self.source.proposals(f, self.batch(), &mut stream);
             Ok::<_, Infallible>(keep(points, log_weights, &mut stream))
         });
-        kept.into_iter().flatten()
+        kept
     }
 
     /// The share of proposals that become draws.
@@ -209,49 +233,39 @@ impl Weighed {
         let per_batch = self.batch() as f64 * self.acceptance()?;
         let keep = move |points: Matrix, log_weights: Vec<f64>, stream: &mut Stream| {
             let is_kept = |row: &usize| stream.uniform() < (log_weights[*row] - ceiling).exp();
-            points
-                .select((0..points.len()).filter(is_kept))
-                .into_values()
+            points.select((0..points.len()).filter(is_kept))
         };
         let (mut missing, mut first) = (count, 0);
         Some(std::iter::from_fn(move || {
             (missing > 0).then_some(())?;
             let end = first + ((missing as f64 / per_batch).ceil() as usize).clamp(1, 32);
-            let values = self.in_batches(f, first..end, &stream, keep);
+            let kept = self.in_batches(f, first..end, &stream, keep);
+            let values = kept.into_iter().flat_map(Matrix::into_values);
             let block = Matrix::new(dimension, values.take(missing * dimension).collect());
             (missing, first) = (missing - block.len(), end);
             Some(block)
         }))
     }
 
-    /// About `count` proposals, or as many as `seconds` allow, weighted so that they stand for τ.
-    pub fn nodes(&self, f: &dyn Energy, count: usize, seconds: f64, stream: &Stream) -> Quadrature {
-        let batches = count
-            .min((1e9 * seconds / self.cost) as usize)
-            .div_ceil(self.batch());
-        let with_ratios = |points: Matrix, log_weights: Vec<f64>, _: &mut Stream| {
-            let ratios = f.energies(&points).into_iter().zip(log_weights);
-            vec![(Vec::from_iter(ratios.map(|(f, w)| w + f)), points)]
-        };
-        let (mut values, mut log_ratios) = (Vec::new(), Vec::new());
-        for (ratios, points) in self.in_batches(f, 0..batches.max(1), stream, with_ratios) {
-            values.extend(points.into_values());
-            log_ratios.extend(ratios);
+    /// About `count` proposals, weighted so that they stand for τ. There are fewer if they are slow.
+    pub fn nodes(&self, f: &dyn Energy, count: usize, stream: &mut Stream) -> Quadrature {
+        if let Source::Mesh(mesh) = &self.source {
+            return mesh.quadrature(count, stream);
         }
-        Quadrature::from_log_ratios(Matrix::new(f.dimension(), values), log_ratios)
+        let affordable = (1e9 * Effort::FAIR.seconds / self.cost) as usize;
+        let batches = 0..count.min(affordable).div_ceil(self.batch()).max(1);
+        let with_ratios = |points: Matrix, mut log_weights: Vec<f64>, _: &mut Stream| {
+            add_scaled(&mut log_weights, 1.0, &f.energies(&points));
+            (points.into_values(), log_weights)
+        };
+        let parts = self.in_batches(f, batches, &stream.fork(), with_ratios);
+        let (values, ratios): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
+        Quadrature::from_log_ratios(Matrix::new(f.dimension(), values.concat()), ratios.concat())
     }
 }
 
-/// The largest log-weight, and its point.
-fn heaviest_of(points: &Matrix, log_weights: &[f64]) -> (f64, Vec<f64>) {
-    let pairs = log_weights.iter().zip(points.rows());
-    let (weight, x) = pairs
-        .max_by(|a, b| a.0.total_cmp(b.0))
-        .expect("a batch is not empty");
-    (*weight, x.to_vec())
-}
-
-/// log(W/Z) for the least W that clips little enough, or what is `needed` if that is more.
+/// log(W/Z) for the least W above which only the share [`CLIPPED`] of the weight lies, or `needed` if
+/// that is more.
 fn ceiling(weights: &DiscreteGibbs, needed: f64) -> f64 {
     let mut shares = weights.probabilities();
     shares.sort_by(|a, b| b.total_cmp(a));

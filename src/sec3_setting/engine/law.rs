@@ -1,10 +1,18 @@
 //! A law with exact draws and an exact density, which can take the shape of a blob, a ring or an ellipsoid.
 //!
-//! Take an axis a. A point is then a *latitude* s, with a·x = tanh s, and a point of the smaller
-//! sphere orthogonal to a. Take a second axis in that sphere, and so on (compare the nested spheres
-//! of Jung, Dryden and Marron 2012). A [`Law`] makes the first few latitudes independent and normal,
-//! and leaves the rest uniform. One axis gives a blob around it or a ring about it, and one for each
-//! principal direction gives an ellipsoid. With no axis the law is τ.
+//! On a globe, a point is a latitude and a position on the equator. The same works on any sphere. Given
+//! an axis a, a point x has the *latitude* s with a·x = tanh s, and a position on the smaller sphere
+//! orthogonal to a. That sphere can be split again by a second axis, and so on (compare the nested
+//! spheres of Jung, Dryden and Marron 2012).
+//!
+//! A [`Law`] makes the first few latitudes independent and normal, and leaves the last position uniform.
+//!
+//! | Axes | Shape |
+//! |---|---|
+//! | none | τ |
+//! | one, with a latitude near its pole | a blob |
+//! | one, with a narrow latitude elsewhere | a ring |
+//! | one for each principal direction | an ellipsoid |
 
 use std::f64::consts::TAU;
 
@@ -27,15 +35,14 @@ struct Level {
 
 #[derive(Clone, Debug)]
 pub(super) struct Law {
-    dimension: usize,
     levels: Vec<Level>,
-    /// The axes as rows, and as columns padded to whole vectors.
+    /// The axes twice, for speed: as rows, and as columns padded with zeros to whole vectors.
     axes: [Matrix; 2],
     /// The part of the log-density that is the same at every point.
     log_constant: f64,
 }
 
-/// A point in the coordinates of a law. It is kept from call to call for its memory.
+/// A point in the coordinates of a law. Callers keep one from call to call, to spare allocations.
 #[derive(Default)]
 pub(super) struct Place {
     /// Each latitude, in standard deviations from its mean.
@@ -56,7 +63,6 @@ impl Law {
         let areas = log_surface_area(dimension) - log_surface_area(dimension - levels.len());
         Self {
             log_constant: areas - levels.iter().map(normal).sum::<f64>(),
-            dimension,
             levels,
             axes,
         }
@@ -68,10 +74,9 @@ impl Law {
             mean: 0.0,
             deviation: 1.0,
         };
-        let mut columns = Matrix::zeros(points.width(), axes.len().max(1).next_multiple_of(LANES));
-        for (index, axis) in axes.iter().enumerate() {
-            (columns.rows_mut().zip(axis)).for_each(|(row, value)| row[index] = *value);
-        }
+        let padded = axes.len().max(1).next_multiple_of(LANES);
+        let entry = |i, k: usize| axes.get(k).map_or(0.0, |axis| axis[i]);
+        let columns = Matrix::from_fn(points.width(), padded, entry);
         let levels = vec![standard; axes.len()];
         let raw = Self::new([Matrix::from_rows(points.width(), axes), columns], levels);
         let (mut place, mut latitudes) = (Place::default(), Vec::new());
@@ -92,8 +97,8 @@ impl Law {
         Self::new(raw.axes, levels)
     }
 
-    /// The same law, but unsure of the radius of its blob. Moves in this shape can swell a cloud that
-    /// is much too small. Near a pole a latitude is minus the logarithm of that radius.
+    /// The same law with a wider spread in the radius of its blob, so that moves in its shape can swell
+    /// a cloud that is much too small. Near a pole, a latitude is minus the logarithm of that radius.
     pub fn loosened(mut self) -> Self {
         let as_radius = |level: &Level| level.mean.abs() * level.deviation;
         let radius = (self.levels.iter_mut()).max_by(|a, b| as_radius(a).total_cmp(&as_radius(b)));
@@ -102,18 +107,22 @@ impl Law {
         Self::new(self.axes, self.levels)
     }
 
+    pub fn dimension(&self) -> usize {
+        self.axes[0].width()
+    }
+
     /// How many numbers were fitted.
     pub fn parameters(&self) -> f64 {
         let axes = self.levels.len() as f64;
-        1.0 + axes * (self.dimension as f64 + 2.0 - axes / 2.0)
+        1.0 + axes * (self.dimension() as f64 + 2.0 - axes / 2.0)
     }
 
     /// About how many nanoseconds a density takes.
     pub fn cost(&self) -> f64 {
-        ((self.levels.len() + 2) * (self.dimension / 8 + 50)) as f64
+        ((self.levels.len() + 2) * (self.dimension() / 8 + 50)) as f64
     }
 
-    /// The log-density at `x` against τ, and that of the law without its wide tails.
+    /// Two log-densities at `x`, against τ: that of the law, and that of the law without its wide tails.
     pub fn log_density(&self, x: &[f64], place: &mut Place) -> (f64, f64) {
         if self.levels.is_empty() {
             return (0.0, 0.0);
@@ -123,31 +132,22 @@ impl Law {
         let (share, wide) = (self.wide_share(), WIDENING.powi(-2));
         let factor =
             |z: &f64| share / WIDENING + (1.0 - share) * (0.5 * (wide - 1.0) * z * z).exp();
-        let factors = place
-            .latitudes
-            .chunks(64)
-            .map(|some| some.iter().map(factor).product::<f64>().ln());
-        (
-            common - wide * half_square + factors.sum::<f64>(),
-            common - half_square,
-        )
+        let log_product = |some: &[f64]| some.iter().map(factor).product::<f64>().ln();
+        let factors: f64 = place.latitudes.chunks(64).map(log_product).sum();
+        (common - wide * half_square + factors, common - half_square)
     }
 
     /// Overwrites `x` with an exact draw.
     pub fn draw(&self, x: &mut [f64], place: &mut Place, stream: &mut Stream) {
         let share = self.wide_share();
         let latitude = |_| {
-            stream.normal()
-                * if stream.uniform() < share {
-                    WIDENING
-                } else {
-                    1.0
-                }
+            let (z, is_wide) = (stream.normal(), stream.uniform() < share);
+            if is_wide { z * WIDENING } else { z }
         };
         place.latitudes.clear();
         place.latitudes.extend(self.levels.iter().map(latitude));
         place.rest.clear();
-        place.rest.resize_with(self.dimension, || stream.normal());
+        place.rest.resize_with(self.dimension(), || stream.normal());
         self.assemble(x, place);
     }
 
@@ -162,32 +162,29 @@ impl Law {
             *z = kept * *z + step * stream.normal();
         }
         normalize(&mut place.rest);
-        let sideways = step / ((self.dimension - self.levels.len()) as f64).sqrt();
+        let sideways = step / ((self.dimension() - self.levels.len()) as f64).sqrt();
         for y in &mut place.rest {
             *y = kept * *y + sideways * stream.normal();
         }
         self.assemble(x, place);
     }
 
-    /// How often a latitude is wide: less often if there are many, or every draw would miss.
+    /// How often a latitude is drawn wide. With many latitudes it must be rarer, or nearly every draw
+    /// would have one and miss the target.
     fn wide_share(&self) -> f64 {
         0.1 / (self.levels.len() as f64).sqrt()
     }
 
-    /// Fills `place`. Returns the logarithm of τ's density in the latitudes, but for a constant.
-    fn locate(
-        &self,
-        x: &[f64],
-        Place {
-            latitudes, rest, ..
-        }: &mut Place,
-    ) -> f64 {
+    /// Writes the coordinates of `x` to `place`. Returns the log-density that τ gives those latitudes, up
+    /// to a constant.
+    fn locate(&self, x: &[f64], place: &mut Place) -> f64 {
+        let (latitudes, rest) = (&mut place.latitudes, &mut place.rest);
         rest.clear();
         rest.extend_from_slice(x);
         self.take_out(rest, latitudes);
         // From the inside out, so that a small radius is never a difference of large ones.
         let (mut inner, mut radii) = (dot(rest, rest).sqrt().max(1e-150), 1.0);
-        let mut log_density = (self.dimension - self.levels.len() - 1) as f64 * inner.ln();
+        let mut log_density = (self.dimension() - self.levels.len() - 1) as f64 * inner.ln();
         for (z, level) in latitudes.iter_mut().zip(&self.levels).rev() {
             let outer = (inner * inner + *z * *z).sqrt();
             // A product spares most of the logarithms.
@@ -202,21 +199,13 @@ impl Law {
     }
 
     /// The inverse of [`locate`](Self::locate).
-    fn assemble(
-        &self,
-        x: &mut [f64],
-        Place {
-            latitudes,
-            rest,
-            heights,
-        }: &mut Place,
-    ) {
-        self.take_out(rest, heights);
+    fn assemble(&self, x: &mut [f64], place: &mut Place) {
+        let (latitudes, rest) = (&mut place.latitudes, &mut place.rest);
+        self.take_out(rest, &mut place.heights);
         let mut radius = 1.0;
         for (z, level) in latitudes.iter_mut().zip(&self.levels) {
-            let up = (level.mean + level.deviation * *z)
-                .clamp(-100.0, 100.0)
-                .exp();
+            let latitude = level.mean + level.deviation * *z;
+            let up = latitude.clamp(-100.0, 100.0).exp();
             // The tanh and the sech of the latitude.
             *z = radius * (up * up - 1.0) / (up * up + 1.0);
             radius *= 2.0 * up / (up * up + 1.0);

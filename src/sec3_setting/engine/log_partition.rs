@@ -20,11 +20,8 @@ impl LogPartition {
 
     pub(crate) fn new(value: f64, error: f64, resolved: bool) -> Self {
         // No value is known better than it can be written down.
-        let error = if error.is_nan() {
-            error
-        } else {
-            error.max(value.abs() * f64::EPSILON)
-        };
+        let rounding = value.abs() * f64::EPSILON;
+        let error = if error < rounding { rounding } else { error };
         let trusted = resolved && value.is_finite() && error <= Self::MAX_TRUSTED_ERROR;
         Self {
             value,

@@ -1,4 +1,4 @@
-//! The one way in: an energy's measure, by the cheapest method that is sound for it.
+//! [`GibbsMeasure`], the way into the engine. It chooses the cheapest method that is sound for an energy.
 
 use std::sync::{Arc, OnceLock};
 
@@ -13,20 +13,18 @@ use super::rejection::RejectionSampler;
 use super::search::{Search, Starts, lowest};
 use super::swarm::Swarm;
 use crate::compute::{Matrix, Stream};
-use crate::sec3_setting::error::SettingError;
-use crate::sec3_setting::gibbs::{Energy, Quadrature};
-use crate::sec3_setting::networks::Network;
-use crate::sec3_setting::sphere::Points;
+use crate::sec3_setting::{Energy, Network, Points, Quadrature, SettingError};
 
-/// Uniform proposals give the draws of an energy that accepts this share of them. No region that
-/// 100,000 of them all miss can then hold much over 1% of the mass.
+/// An energy is *mild* if rejection accepts this share of uniform proposals, which then give its draws.
+/// A region that 100,000 uniform points all miss cannot hold much over 1% of such a measure.
 const MILD: f64 = 1e-3;
-/// From this share on they also give log Z, sooner than a better proposal could be learnt.
+/// If rejection accepts this share, uniform points also give log Z sooner than any proposal could be learnt.
 const NEARLY_UNIFORM: f64 = 0.05;
-/// The runs that annealing must have time for.
+/// Annealing may take only so many moves a run that there is time for this many runs.
 const LEAST_RUNS: f64 = 2000.0;
-/// Where training knows the bulk of a measure, the suspects that are followed down, and the starts within the bulk.
+/// With a guide, a shorter search for wells will do. It descends from this many suspects,
 const FEW_SUSPECTS: usize = 48;
+/// and it starts from this many draws of the guide.
 const FEW_STARTS: usize = 16;
 
 /// The Gibbs measure of an energy: its draws, its log Z, and nodes for sums over it.
@@ -40,7 +38,7 @@ pub struct GibbsMeasure<'a> {
     guide: Option<&'a Proposal>,
     stream: Stream,
     search: OnceLock<Result<Search, SettingError>>,
-    method: OnceLock<Result<Method, SettingError>>,
+    method: OnceLock<Result<Weighed, SettingError>>,
 }
 
 /// What is known of an energy beyond its values.
@@ -50,18 +48,14 @@ enum Form {
     Tilted(Arc<Tilted>),
 }
 
-enum Method {
-    Mesh(Box<Mesh>, LogPartition),
-    Weighed(Weighed),
-}
-
 impl<'a> GibbsMeasure<'a> {
     /// The measure of any energy. `stream` decides log Z, within its error.
     pub fn new(energy: impl Energy + Send + 'a, stream: Stream) -> Self {
         Self::shared(Arc::new(energy), stream)
     }
 
-    /// The measure of a network, whose log Z is all but exact if its directions span at most a plane, or D ≤ 3.
+    /// The measure of a network. Its log Z is all but exact if D ≤ 3, or if its directions span at most
+    /// a plane.
     pub fn of_network(network: Network, stream: Stream) -> Self {
         let network = Arc::new(network);
         Self {
@@ -70,6 +64,7 @@ impl<'a> GibbsMeasure<'a> {
         }
     }
 
+    /// The measure of an `energy` that is known to be a tilted law.
     pub(crate) fn of_tilted(energy: impl Energy + Send + 'a, form: Tilted, stream: Stream) -> Self {
         Self {
             form: Form::Tilted(Arc::new(form)),
@@ -93,7 +88,7 @@ impl<'a> GibbsMeasure<'a> {
         Self { effort, ..self }
     }
 
-    /// A rough measure of a model in training, whose bulk `guide` covers.
+    /// A quick, rough measure for a model in training. `guide` must cover the bulk of its mass.
     pub(crate) fn guided(self, guide: &'a Proposal) -> Self {
         Self {
             guide: Some(guide),
@@ -108,10 +103,7 @@ impl<'a> GibbsMeasure<'a> {
 
     /// log Z with its error, and whether to trust it. Fails if the energy is not finite somewhere.
     pub fn log_partition(&self) -> Result<LogPartition, SettingError> {
-        Ok(match self.method()? {
-            Method::Mesh(_, log_partition) => *log_partition,
-            Method::Weighed(weighed) => weighed.log_partition,
-        })
+        Ok(self.method()?.log_partition)
     }
 
     /// `count` independent draws. Those of a mild energy come from the paper's [`RejectionSampler`].
@@ -121,24 +113,17 @@ impl<'a> GibbsMeasure<'a> {
         }
         let blocks = self.blocks(count, stream.fork())?;
         let values = blocks.flat_map(Matrix::into_values).collect();
-        Ok(Points::from_unit_rows(Matrix::new(
-            self.energy.dimension(),
-            values,
-        )))
+        let rows = Matrix::new(self.energy.dimension(), values);
+        Ok(Points::from_unit_rows(rows))
     }
 
     /// About `count` nodes that stand for τ, placed where this measure has its mass. They serve
     /// energies near its own. There are fewer if they would take more than some seconds.
     pub fn nodes(&self, count: usize, stream: &mut Stream) -> Result<Quadrature, SettingError> {
-        Ok(match self.method()? {
-            Method::Mesh(mesh, _) => mesh.quadrature(count, stream),
-            Method::Weighed(weighed) => {
-                weighed.nodes(self.energy(), count, Effort::FAIR.seconds, &stream.fork())
-            }
-        })
+        Ok(self.method()?.nodes(self.energy(), count, stream))
     }
 
-    /// Such nodes, to be pooled with others.
+    /// The same nodes with this measure's density, so that they can be [pooled](super::pooled) with others.
     pub(crate) fn cover(
         &self,
         count: usize,
@@ -155,20 +140,14 @@ impl<'a> GibbsMeasure<'a> {
         })
     }
 
-    /// `count` independent draws by the method of log Z, a block at a time.
+    /// `count` independent draws, a block at a time. Even for a mild energy, they come from the
+    /// proposals that gave log Z.
     pub(crate) fn blocks(
         &self,
         count: usize,
         stream: Stream,
-    ) -> Result<Box<dyn Iterator<Item = Matrix> + '_>, SettingError> {
-        let blocks: Option<Box<dyn Iterator<Item = Matrix>>> = match self.method()? {
-            Method::Mesh(mesh, log_z) => {
-                (log_z.trusted).then(|| Box::new(mesh.draws(count, stream)) as _)
-            }
-            Method::Weighed(weighed) => {
-                (weighed.draws(self.energy(), count, stream)).map(|draws| Box::new(draws) as _)
-            }
-        };
+    ) -> Result<impl Iterator<Item = Matrix>, SettingError> {
+        let blocks = self.method()?.draws(self.energy(), count, stream);
         blocks.ok_or(SettingError::Unresolved)
     }
 
@@ -177,13 +156,9 @@ impl<'a> GibbsMeasure<'a> {
         Ok(Some(self.search()?).filter(|search| search.acceptance >= MILD))
     }
 
-    /// About how many nanoseconds one of [`blocks`](Self::blocks)' draws takes, unless there can be none.
+    /// About how many nanoseconds a draw of [`blocks`](Self::blocks) takes. Fails if there can be no draws.
     pub(crate) fn draw_cost(&self) -> Result<f64, SettingError> {
-        let cost = match self.method()? {
-            Method::Mesh(_, log_z) => log_z.trusted.then(|| 4.0 * self.cost()),
-            Method::Weighed(weighed) => weighed.draw_cost(),
-        };
-        cost.ok_or(SettingError::Unresolved)
+        self.method()?.draw_cost().ok_or(SettingError::Unresolved)
     }
 
     /// The guide, with a law on each mode that it misses.
@@ -196,118 +171,88 @@ impl<'a> GibbsMeasure<'a> {
         search.as_ref().map_err(Clone::clone)
     }
 
-    fn method(&self) -> Result<&Method, SettingError> {
+    fn method(&self) -> Result<&Weighed, SettingError> {
         let method = self.method.get_or_init(|| self.choose());
         method.as_ref().map_err(Clone::clone)
     }
 
-    /// The method that the energy's form allows, if that resolves the measure, and otherwise annealing.
-    fn choose(&self) -> Result<Method, SettingError> {
+    /// Tries the method that the energy's form allows, and anneals if there is none or it fails.
+    fn choose(&self) -> Result<Weighed, SettingError> {
         let special = match &self.form {
             Form::Opaque => None,
-            Form::Network(network) => Mesh::resolving(network, self.effort.error)
-                .map(|(mesh, log_z)| (log_z, Method::Mesh(Box::new(mesh), log_z))),
-            Form::Tilted(tilted) => {
-                let weighed = self.by_base(tilted)?;
-                Some((weighed.log_partition, Method::Weighed(weighed)))
+            Form::Network(network) => {
+                let cost = 4.0 * cost_of(network) + 5.0 * network.dimension() as f64;
+                Mesh::resolving(network, self.effort.error).map(|mesh| Weighed::of_mesh(mesh, cost))
             }
+            Form::Tilted(tilted) => Some(self.by_base(tilted)?),
         };
-        if let Some((LogPartition { trusted: true, .. }, method)) = special {
-            return Ok(method);
+        match special {
+            Some(special) if special.log_partition.trusted => Ok(special),
+            _ => {
+                let annealed = self.by_annealing()?;
+                let has_failed = annealed.draw_cost().is_none();
+                Ok(special.filter(|_| has_failed).unwrap_or(annealed))
+            }
         }
-        let annealed = self.by_annealing()?;
-        Ok(match special {
-            Some((_, method)) if annealed.draw_cost().is_none() => method,
-            _ => Method::Weighed(annealed),
-        })
     }
 
+    /// Reweights draws of a tilted law's base. They must reach the typical points of the tilt's wells.
     fn by_base(&self, tilted: &Arc<Tilted>) -> Result<Weighed, SettingError> {
         let (mut needed, mut cost) = (0.0, 50.0 * self.energy.dimension() as f64);
         if let Some(tilt) = &tilted.tilt {
             let stream = &mut self.stream.child("wells");
             let starts = Starts::new(tilt, 512, &Matrix::zeros(0, tilt.dimension()), stream)?;
             let walkers = Swarm::settled(self.energy(), starts.bottoms, stream);
-            (needed, cost) = (
-                -lowest(&tilt.energies(&walkers.points)),
-                cost + cost_of(tilt),
-            );
+            needed = -lowest(&tilt.energies(&walkers.points));
+            cost += cost_of(tilt);
         }
-        self.weigh((Source::Base(tilted.clone()), cost), needed, false)
+        let mut weighed = Weighed::new(Source::Base(tilted.clone()), cost);
+        let stream = &self.stream.child("weights");
+        weighed.weigh(self.energy(), needed, (self.effort, false), stream)?;
+        Ok(weighed)
     }
 
+    /// Anneals from a proposal with a law on every mode, and starts again if a run finds a new one.
     fn by_annealing(&self) -> Result<Weighed, SettingError> {
-        let dimension = self.energy.dimension();
-        let move_cost = |q: &Proposal| self.cost() + q.cost() + 20.0 * dimension as f64;
-        let affords = |q: &Proposal, moves| {
-            LEAST_RUNS * moves as f64 * move_cost(q) <= 1e9 * self.effort.seconds
-        };
-        let mut surprises = Vec::new();
+        let (f, effort, mut surprises) = (self.energy(), self.effort, Vec::new());
+        let move_cost = |q: &Proposal| self.cost() + q.cost() + 20.0 * f.dimension() as f64;
+        let affords =
+            |q: &Proposal, moves| LEAST_RUNS * moves as f64 * move_cost(q) <= 1e9 * effort.seconds;
+        let is_flat = self.guide.is_none() && self.search()?.acceptance >= NEARLY_UNIFORM;
         loop {
-            let annealer = if self.guide.is_none()
-                && self.search()?.acceptance >= NEARLY_UNIFORM
-                && surprises.is_empty()
-            {
-                Annealer::uniform(dimension)
+            let annealer = if is_flat && surprises.is_empty() {
+                Annealer::new(Proposal::uniform(f.dimension()), 0)
             } else {
                 // One surprise is a mode that was missed. More mean tails that take more moves.
                 let failures = surprises.len().saturating_sub(1);
                 let stream = &mut self.stream.child("moves");
-                Annealer::new(
-                    self.energy(),
-                    self.modes(&surprises)?,
-                    failures,
-                    affords,
-                    stream,
-                )
+                Annealer::tuned(f, self.modes(&surprises)?, failures, affords, stream)
             };
-            let cost = annealer.evaluations() as f64 * move_cost(&annealer.proposal);
-            let (needed, can_retry) = (annealer.needed, surprises.len() < self.effort.retries);
-            let mut weighed = self.weigh((Source::Annealer(annealer), cost), needed, can_retry)?;
-            match weighed.surprise.take() {
+            let cost = (annealer.moves + 1) as f64 * move_cost(&annealer.proposal);
+            let (needed, can_retry) = (annealer.needed, surprises.len() < effort.retries);
+            let mut weighed = Weighed::new(Source::Annealer(annealer), cost);
+            let stream = &self.stream.child("weights");
+            match weighed.weigh(f, needed, (effort, can_retry), stream)? {
                 Some(point) => surprises.push(point),
                 None => return Ok(weighed),
             }
         }
     }
 
-    /// A proposal for the guide or else τ, and for the modes that it misses, with their witnesses.
+    /// [`find_modes`], starting from the `surprises` as well as from the bottoms of the wells.
     fn modes(&self, surprises: &[Vec<f64>]) -> Result<(Proposal, Vec<Matrix>), SettingError> {
         let (f, stream) = (self.energy(), &mut self.stream.child("modes"));
-        let (guide, mut starts) = match self.guide {
+        let mut starts = match self.guide {
             Some(guide) => {
-                let known = guide.draws(FEW_STARTS, stream).0;
-                (guide, Starts::new(f, FEW_SUSPECTS, &known, stream)?)
+                Starts::new(f, FEW_SUSPECTS, &guide.draws(FEW_STARTS, stream).0, stream)?
             }
-            None => (
-                &Proposal::uniform(f.dimension()),
-                self.search()?.starts.clone(),
-            ),
+            None => self.search()?.starts.clone(),
         };
-        let bottoms = surprises
-            .iter()
-            .map(Vec::as_slice)
-            .chain(starts.bottoms.rows());
-        starts.bottoms = Matrix::from_rows(f.dimension(), bottoms);
+        let bottoms = [&surprises.concat(), starts.bottoms.values()].concat();
+        starts.bottoms = Matrix::new(f.dimension(), bottoms);
+        let tau = Proposal::uniform(f.dimension());
+        let guide = self.guide.unwrap_or(&tau);
         Ok(find_modes(f, guide, &starts, self.effort, stream))
-    }
-
-    fn weigh(
-        &self,
-        source: (Source, f64),
-        needed: f64,
-        can_retry: bool,
-    ) -> Result<Weighed, SettingError> {
-        let stream = self.stream.child("weights");
-        let weighed = Weighed::new(
-            self.energy(),
-            source,
-            needed,
-            (self.effort, can_retry),
-            &stream,
-        );
-        SettingError::require_finite("the energy", &[weighed.log_partition.value])?;
-        Ok(weighed)
     }
 
     /// About how many nanoseconds the energy of a point takes.

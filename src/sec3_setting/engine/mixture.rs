@@ -2,7 +2,7 @@
 
 use super::von_mises_fisher::VonMisesFisher;
 use super::weights::{pick, running_totals, systematic_picks};
-use crate::compute::{Matrix, Stream, add_scaled, dot};
+use crate::compute::{Matrix, Stream, add_scaled};
 
 /// A component this many nats below the leading one adds a billionth to a density, and is skipped.
 const NEGLIGIBLE: f64 = 21.0;
@@ -16,7 +16,7 @@ const MIN_MEMBERS: f64 = 4.0;
 pub(crate) struct Mixture {
     /// Each law with its log πₖ.
     components: Vec<(f64, VonMisesFisher)>,
-    /// log(πₖ vMFₖ(x)) = offsetₖ + Σᵢ xᵢ slopes\[i\]\[k\]. Laid out so, the sums run in vectors.
+    /// log(πₖ vMFₖ(x)) = offsetₖ + Σᵢ xᵢ slopes\[i\]\[k\]. In this layout all k are summed side by side.
     offsets: Vec<f64>,
     slopes: Matrix,
 }
@@ -24,22 +24,14 @@ pub(crate) struct Mixture {
 impl Mixture {
     /// The mixture of these laws, in proportion to their weights.
     pub(crate) fn new(weighted: impl IntoIterator<Item = (f64, VonMisesFisher)>) -> Self {
-        let mut components: Vec<_> = weighted.into_iter().collect();
-        let total: f64 = components.iter().map(|(weight, _)| weight).sum();
-        for (weight, _) in &mut components {
-            *weight = (*weight / total).ln();
-        }
-        let origin = vec![0.0; components[0].1.mean().len()];
-        let offsets = components
-            .iter()
-            .map(|(log_weight, law)| log_weight + law.log_density(&origin))
-            .collect();
-        let slopes = (0..origin.len()).flat_map(|i| {
-            components
-                .iter()
-                .map(move |(_, law)| law.concentration() * law.mean()[i])
-        });
-        let slopes = Matrix::new(components.len(), slopes.collect());
+        let (weights, laws): (Vec<f64>, Vec<_>) = weighted.into_iter().unzip();
+        let (total, origin) = (weights.iter().sum::<f64>(), vec![0.0; laws[0].mean().len()]);
+        let slope = |i, k: usize| laws[k].concentration() * laws[k].mean()[i];
+        let slopes = Matrix::from_fn(origin.len(), laws.len(), slope);
+        let components = Vec::from_iter(weights.iter().map(|w| (w / total).ln()).zip(laws));
+        let offset =
+            |(log_weight, law): &(f64, VonMisesFisher)| log_weight + law.log_density(&origin);
+        let offsets = components.iter().map(offset).collect();
         Self {
             components,
             offsets,
@@ -51,27 +43,21 @@ impl Mixture {
         Self::new([(1.0, VonMisesFisher::uniform(dimension))])
     }
 
-    /// Fits `points` by expectation–maximisation. The number of
-    /// components doubles for as long as the gain in likelihood pays for their parameters.
+    /// Fits `points` by expectation–maximisation, with as many components as pay for their parameters.
     pub(crate) fn fitted(points: &Matrix, stream: &mut Stream) -> Self {
-        // Three times the gain that a needless component gets from chance.
+        // A needless parameter gains half a nat by chance, and is charged three times that.
         let price = 1.5 * (points.width() + 1) as f64;
-        let mut best = (f64::NEG_INFINITY, Self::uniform(points.width()));
-        let (mut count, mut failures) = (1, 0);
-        while count <= MAX_COMPONENTS && failures < 2 {
-            let mixture = Self::of_size(points, count, stream);
-            let mut shares = Vec::new();
-            let likelihood: f64 = points
-                .rows()
-                .map(|x| mixture.log_density(x, &mut shares))
-                .sum();
-            let merit = likelihood - price * mixture.components.len() as f64;
+        let (mut best, mut failures) = ((f64::NEG_INFINITY, Self::uniform(points.width())), 0);
+        for count in (0..=MAX_COMPONENTS.ilog2()).map(|doublings| 1 << doublings) {
+            let (mixture, mut shares) = (Self::of_size(points, count, stream), Vec::new());
+            let log_densities = points.rows().map(|x| mixture.log_density(x, &mut shares));
+            let merit = log_densities.sum::<f64>() - price * mixture.components.len() as f64;
+            failures += 1;
             if merit > best.0 {
                 (best, failures) = ((merit, mixture), 0);
-            } else {
-                failures += 1;
+            } else if failures == 2 {
+                break;
             }
-            count *= 2;
         }
         best.1
     }
@@ -81,7 +67,7 @@ impl Mixture {
         (0..EM_ROUNDS).fold(seeded, |mixture, _| mixture.refitted(points))
     }
 
-    /// The points in up to `count` clusters: each with the component that is densest there.
+    /// Splits the points into up to `count` clusters. Each goes to the component that is densest at it.
     pub(super) fn clusters(points: &Matrix, count: usize, stream: &mut Stream) -> Vec<Matrix> {
         let mixture = Self::of_size(points, count, stream);
         let (mut members, mut shares) = (vec![Vec::new(); count], Vec::new());
@@ -90,31 +76,24 @@ impl Mixture {
             let densest = (0..shares.len()).max_by(|&a, &b| shares[a].total_cmp(&shares[b]));
             members[densest.unwrap_or(0)].push(index);
         }
-        members
-            .into_iter()
-            .map(|rows| points.select(rows))
-            .collect()
+        Vec::from_iter(members.into_iter().map(|rows| points.select(rows)))
     }
 
-    /// Equal components on points that are far apart, as in greedy k-means++.
+    /// Equal components on points that are far apart, as in greedy k-means++. A point's *gap* is
+    /// 1 − cos of its angle to the nearest centre so far.
     fn seeded(points: &Matrix, count: usize, stream: &mut Stream) -> Self {
         let mut gaps = vec![2.0; points.len()];
         let mut centres = Vec::new();
         while centres.len() < count && gaps.iter().any(|&gap| gap > 0.0) {
-            let candidates = systematic_picks(&running_totals(gaps.iter().copied()), 4, stream)
-                .into_iter()
-                .map(|index| {
-                    let centre = points.row(index);
-                    let closer = points
-                        .rows()
-                        .zip(&gaps)
-                        .map(|(x, gap)| (1.0 - dot(x, centre)).clamp(0.0, *gap));
-                    let closer: Vec<f64> = closer.collect();
-                    (closer.iter().sum::<f64>(), centre, closer)
-                });
-            let Some((_, centre, closer)) = candidates.min_by(|a, b| a.0.total_cmp(&b.0)) else {
-                break;
+            let with_centre = |index: usize| {
+                let cosines = points.dots(points.row(index)).into_iter().zip(&gaps);
+                let closer = Vec::from_iter(cosines.map(|(t, gap)| (1.0 - t).clamp(0.0, *gap)));
+                (closer.iter().sum::<f64>(), points.row(index), closer)
             };
+            let picks = systematic_picks(&running_totals(gaps.iter().copied()), 4, stream);
+            let candidates = picks.into_iter().map(with_centre);
+            let best = candidates.min_by(|a, b| a.0.total_cmp(&b.0));
+            let (_, centre, closer) = best.expect("there are four candidates");
             centres.push(centre);
             gaps = closer;
         }
@@ -146,9 +125,7 @@ impl Mixture {
 
     /// Each law with its weight, the weights adding up to `total`.
     pub(crate) fn weighted(&self, total: f64) -> impl Iterator<Item = (f64, VonMisesFisher)> {
-        self.components
-            .iter()
-            .map(move |(log_weight, law)| (total * log_weight.exp(), law.clone()))
+        (self.components.iter()).map(move |(log, law)| (total * log.exp(), law.clone()))
     }
 
     pub(crate) fn laws(&self) -> impl Iterator<Item = &VonMisesFisher> {
@@ -163,7 +140,8 @@ impl Mixture {
         }
         let leading = shares.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         for share in shares.iter_mut() {
-            *share = if *share > leading - NEGLIGIBLE {
+            let counts = *share > leading - NEGLIGIBLE;
+            *share = if counts {
                 (*share - leading).exp()
             } else {
                 0.0

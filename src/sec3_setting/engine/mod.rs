@@ -1,22 +1,18 @@
 //! The engine: draws, log Z and weighted nodes for any energy, wherever its mass lies.
 //!
-//! The paper proposes uniform points for everything, which serves while an energy spans a few nats.
-//! A measure at a KL of K from τ needs about e^K of them (Chatterjee and Diaconis 2018). With fewer,
-//! nothing looks amiss: the points agree with each other about the part of the sphere that they see.
+//! The paper uses uniform points for every sum and every draw. That serves while an energy spans a few
+//! nats. But a measure whose KL from τ is K needs about e^K of them (Chatterjee and Diaconis 2018). With
+//! fewer, the points miss the mass, and nothing looks amiss: they agree with each other about the part
+//! of the sphere that they do see.
 //!
-//! A [`GibbsMeasure`] first searches for wells, and then takes the cheapest method that is sound.
+//! A [`GibbsMeasure`] therefore searches for the energy's wells first. Then it takes the cheapest
+//! method that is sound.
 //!
 //! | The energy | Method |
 //! |---|---|
-//! | has a floor that accepts one uniform point in a thousand | draws by the paper's [`RejectionSampler`] |
-//! | is a network on the circle or on 𝕊², or its directions span at most a plane | an adaptive mesh, which bounds f on every patch and so misses nothing |
-//! | is any other | tempering, from a proposal with a law in the shape of each mode |
-//!
-//! Tempering passes through the measures q^(1−β) e^(−βf), from the proposal q at β = 0 to the Gibbs
-//! measure at β = 1. Each draw has a run of its own, so draws are independent. They follow the
-//! measure but for about a thousandth of its mass. If the runs do not reach every mode that was
-//! found, or a few of them outweigh the rest, there are no draws and log Z is not
-//! [trusted](LogPartition::trusted).
+//! | is so mild that rejection accepts one uniform point in a thousand | draws by the paper's [`RejectionSampler`] |
+//! | is a network on the circle or on 𝕊², or one whose directions span at most a plane | an adaptive mesh, which bounds f on every patch and so misses nothing |
+//! | is any other | tempering |
 //!
 //! ```
 //! use shallow_ebm::sec3_setting::{GibbsMeasure, Quadrature};
@@ -37,14 +33,35 @@
 //! # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
 //! ```
 //!
+//! # Tempering, step by step
+//!
+//! | Step | Files |
+//! |---|---|
+//! | 1. Descend to the bottoms of the wells. | `search` |
+//! | 2. Let a cloud of Markov chains spread from a bottom until it fills that mode. | `modes`, `cloud`, `valleys`, `swarm` |
+//! | 3. Fit to each cloud a law with exact draws. The mixture of these laws is the *proposal* q. | `law`, `axes`, `mixture`, `proposal` |
+//! | 4. Carry draws of q through the measures q^(1−β) e^(−βf), as β rises from 0 to 1. Each such *run* ends with a weight. | `annealing` |
+//! | 5. Average the weights to get Z. Keep end points in proportion to their weights to get draws. | `importance` |
+//!
+//! Each draw comes from a run of its own, so the draws are independent. They follow the measure but
+//! for about a thousandth of its mass. If the runs do not reach every mode that was found, or a few
+//! of them outweigh the rest, there are no draws and log Z is not [trusted](LogPartition::trusted).
+//!
+//! Training needs two more things: `particles`, which follow a measure as its energy changes, and
+//! `nodes`, which serve several measures at once.
+//!
 //! # What the search finds
 //!
 //! It descends from 96 random points, from the lowest of 16,384 more, and from the 512 lowest of the
-//! points that the energy [suspects](super::Energy::suspected_wells). A network suspects the lowest
-//! point of each of its 2048 steepest neurons, and a point on each one's kink. A formula suspects
-//! where whatever it has in brackets is highest, lowest or zero, as far as some hundreds of climbs
-//! find. So a well is found if the energy falls towards it from one of those starts, or if it covers
-//! 1/2000 of the sphere. A thin valley that is not a ring about a suspect is found, and refused.
+//! points that the energy [suspects](super::Energy::suspected_wells).
+//!
+//! - A network suspects the lowest point of each of its 2048 steepest neurons, and a point on each
+//!   one's kink.
+//! - A formula takes each expression that it has in brackets, and suspects the points where that is
+//!   highest, lowest or zero. It looks for them by some hundreds of climbs.
+//!
+//! So a well is found if the energy falls towards it from one of those starts, or if it covers 1/2000
+//! of the sphere. A thin valley is found too, but is refused unless it is a ring about a suspect.
 //!
 //! Any other well is missed, as it would be by every method that only evaluates f. An energy of your
 //! own that has such wells must name them in [`suspected_wells`](super::Energy::suspected_wells).

@@ -1,8 +1,12 @@
 //! From the bottom of each well to a law that has the shape of its mode.
 //!
-//! A bottom says little of a mode's mass, which in high dimension lies far up the sides. So a
-//! *walker* leaves each bottom and wanders at the true temperature, until it is a typical point of
-//! its mode. Where no law so far reaches a walker, a [cloud](super::cloud) of its copies finds one.
+//! The bottom of a well says little about its mass, which in high dimension lies far up the sides. So
+//! a *walker* leaves each bottom and wanders at the true temperature, until it is a typical point of
+//! its mode.
+//!
+//! A law *covers* a point if the point's [gain](super::swarm) log(e^(−f)/q) is not much above that of
+//! the law's own draws. A much higher gain means that the law puts too little mass there. While some
+//! walker is not covered, a [cloud](super::cloud) of its copies is spread and a new law is fitted to it.
 
 use super::cloud::{fitted, gains, swollen};
 use super::importance::Effort;
@@ -14,11 +18,11 @@ use super::weights::{mean, quantile};
 use crate::compute::{Matrix, Stream};
 use crate::sec3_setting::gibbs::{Energy, log_sum_exp};
 
-/// Draws that weigh a law.
+/// The draws of a law that estimate the mass under it.
 const WEIGHING: usize = 1024;
 /// A mode whose log-mass is surely this far below log Z is left out.
 const NEGLIGIBLE: f64 = 12.0;
-/// After this many modes whose floor goes on beyond them, the valley is taken to be too long to cover.
+/// A law may cover only a patch of a long valley. After this many such patches, the search gives up.
 const MOST_PATCHES: usize = 12;
 /// The points of a cloud that are kept to test the final proposal.
 const WITNESSES: usize = 64;
@@ -26,16 +30,16 @@ const WITNESSES: usize = 64;
 /// A part of a measure, with a proposal for it.
 struct Mode {
     proposal: Proposal,
-    /// By importance sampling, and so too low if the proposal is poor.
+    /// The logarithm of this part of Z. It is by importance sampling, so a poor proposal makes it too low.
     log_mass: f64,
-    /// A gain that its own points seldom pass.
+    /// The usual gain: one that the mode's own points seldom exceed.
     usual: f64,
-    /// Typical points, and their mean gain, which is at least the true log-mass.
+    /// Typical points of the mode, and their mean gain. That mean is at least the true log-mass.
     witnesses: Option<(Matrix, f64)>,
 }
 
 impl Mode {
-    /// What `proposal` sees of the measure by itself.
+    /// The part of the measure that the draws of `proposal` reach.
     fn seen_by(f: &dyn Energy, proposal: Proposal, stream: &mut Stream) -> Self {
         let gains = Swarm::drawn(f, &proposal, WEIGHING, stream).gains();
         Self {
@@ -46,7 +50,8 @@ impl Mode {
         }
     }
 
-    /// The mode that `cloud` fills. The worse its proposal fits, the more its gains differ by chance.
+    /// The mode that `cloud` fills. A proposal that fits badly has widely spread gains, so the usual
+    /// gain is raised by their spread.
     fn filled_by(
         f: &dyn Energy,
         (cloud, proposal): (Swarm, Proposal),
@@ -61,8 +66,10 @@ impl Mode {
     }
 }
 
-/// A proposal that covers `guide` and the modes that it misses, and groups of points that
-/// it must prove itself on: some from each mode, and each point that no mode is known to reach.
+/// Extends `guide` by a law for each mode that it misses.
+///
+/// Also returns groups of points that annealing from this proposal must be shown to reach: typical
+/// points of each mode, and, each in a group of its own, the *strays* that no law covers.
 pub(super) fn find_modes(
     f: &dyn Energy,
     guide: &Proposal,
@@ -76,7 +83,7 @@ pub(super) fn find_modes(
     let matters = |index: usize, modes: &[Mode]| -depths[index] > heaviest(modes) - NEGLIGIBLE;
     let walkers = Swarm::settled(f, bottoms.clone(), stream);
     let mut waiting = Vec::from_iter(0..bottoms.len());
-    // For each walker, its gain under the mode that comes nearest to reaching it.
+    // For each walker, its gain under the law that comes nearest to covering it. The worst goes first.
     let (mut least_gains, mut asked) = (vec![f64::INFINITY; bottoms.len()], 0);
     let (mut strays, mut patches) = (Vec::<f64>::new(), 0);
     for tries in 0.. {
@@ -102,11 +109,10 @@ pub(super) fn find_modes(
             quantile(&gains(&mode.proposal, &cloud), 0.75) <= mode.usual + effort.reach
         };
         let least = heaviest(&modes) - NEGLIGIBLE;
-        if modes
-            .iter()
-            .any(|mode| mode.log_mass > least && is_in(mode))
-        {
-            // It was only on the outskirts of a known mode. So are those that stand nearer, with no hill between.
+        let is_known = |mode: &Mode| mode.log_mass > least && is_in(mode);
+        if modes.iter().any(is_known) {
+            // The walker was only on the outskirts of a known mode. So is any other from which the
+            // way into that mode leads downhill.
             let inside = cloud.points.row(0);
             waiting.retain(|&index| !runs_downhill(f, walkers.points.row(index), inside));
         } else if mean(&cloud.gains()) > least {
@@ -123,16 +129,17 @@ pub(super) fn find_modes(
     modes.retain(|mode| (mode.witnesses.iter()).all(|(_, gain)| *gain > most - NEGLIGIBLE));
     // `max` also stands in for a NaN, which the weights of the draws then report.
     let share = |mode: &Mode| (mode.log_mass - most).exp().max(even);
-    let proposal = Proposal::mixed(modes.iter().map(|mode| (share(mode), &mode.proposal)));
-    let groups = modes
-        .into_iter()
-        .flat_map(|mode| mode.witnesses)
-        .map(|(typical, _)| typical);
+    let proposal = Proposal::mixed(
+        modes
+            .iter()
+            .map(|mode| (share(mode), mode.proposal.clone())),
+    );
+    let groups = modes.into_iter().flat_map(|mode| Some(mode.witnesses?.0));
     let alone = (0..strays.len()).map(|index| strays.select([index]));
     (proposal, groups.chain(alone).collect())
 }
 
-/// Whether one of `points` is far out of the reach of every mode.
+/// Whether one of `points` is far from being covered by any mode's law.
 fn lie_beyond(f: &dyn Energy, points: &Matrix, modes: &[Mode]) -> bool {
     let (energies, mut beyond) = (f.energies(points), vec![true; points.len()]);
     for mode in modes {

@@ -5,15 +5,17 @@ use crate::sec3_setting::gibbs::{Quadrature, log_sum_exp};
 
 type LogDensities<'a> = dyn Fn(&Matrix) -> Vec<f64> + 'a;
 
-/// Nodes that stand for τ, and the log-density of the measure that they suit.
+/// Nodes that stand for τ, and the log-density of the measure on whose mass they were placed.
 pub(crate) struct Cover<'a> {
     pub nodes: Quadrature,
     pub(super) log_densities: Box<LogDensities<'a>>,
 }
 
-/// One rule from several. Each answers for a point in proportion to its own measure's density
-/// there, which is the balance heuristic of Veach and Guibas (1995). The shares add up to 1
-/// everywhere, so sums stay unbiased, and no node counts for much where its rule is sparse.
+/// One rule from several, by the balance heuristic of Veach and Guibas (1995).
+///
+/// If the measures have the densities pⱼ, a node x of rule i keeps the share pᵢ(x)/Σⱼ pⱼ(x) of its
+/// weight. The shares add up to 1 everywhere, so sums stay unbiased. And where a rule's nodes are
+/// sparse, and so heavy, their share is small.
 pub(crate) fn pooled(covers: &[Cover]) -> Quadrature {
     let (mut values, mut log_weights) = (Vec::new(), Vec::new());
     for (own, Cover { nodes: rule, .. }) in covers.iter().enumerate() {

@@ -1,7 +1,8 @@
 //! Equally weighted points that follow a Gibbs measure while its energy changes, as in training.
 //!
-//! At each change they are resampled in proportion to e^(f_old − f_new), which shifts their number
-//! from mode to mode. A jump and a local move then part the copies (Del Moral, Doucet and Jasra 2006).
+//! When the energy changes, the points are resampled in proportion to e^(f_old − f_new). That shifts
+//! them from the modes that lost mass to those that gained it, but leaves some as copies of each other.
+//! A jump and a local move then part the copies (Del Moral, Doucet and Jasra 2006).
 
 use super::proposal::Proposal;
 use super::swarm::Swarm;
@@ -44,11 +45,8 @@ impl Particles {
             Some(old) if self.is_new => Swarm::at(f, q, old.points, stream),
             Some(old) => resampled(old, f, stream),
         };
-        for _ in 0..if std::mem::take(&mut self.is_new) {
-            BURN_IN
-        } else {
-            1
-        } {
+        let is_new = std::mem::take(&mut self.is_new);
+        for _ in 0..if is_new { BURN_IN } else { 1 } {
             swarm.jump(f, q, stream);
             swarm.step_and_tune(f, q, stream);
         }
@@ -58,14 +56,12 @@ impl Particles {
 }
 
 fn resampled(Swarm { points, mut states }: Swarm, f: &dyn Energy, stream: &mut Stream) -> Swarm {
-    let changes = states
-        .iter_mut()
-        .zip(f.energies(&points))
-        .map(|(state, new)| {
-            let change = state.energy - new;
-            (state.energy, state.gain) = (new, state.gain + change);
-            change
-        });
+    let pairs = states.iter_mut().zip(f.energies(&points));
+    let changes = pairs.map(|(state, new)| {
+        let change = state.energy - new;
+        (state.energy, state.gain) = (new, state.gain + change);
+        change
+    });
     let weights = DiscreteGibbs::from_log_masses(changes.collect()).probabilities();
     let picks = systematic_picks(&running_totals(weights), states.len(), stream);
     Swarm {

@@ -1,4 +1,7 @@
-//! A mixture of [`Law`]s, q = Σₖ πₖ qₖ, that stands in for a measure.
+//! A *proposal*: a mixture of [`Law`]s, q = Σₖ πₖ qₖ, that is close to some measure.
+//!
+//! Unlike a Gibbs measure, it has exact draws and a known density. Weighting its draws by e^(−f)/q
+//! turns them into draws of the measure, and the closer q is, the more even the weights are.
 
 use super::axes::fitted_law;
 use super::law::{Law, Place};
@@ -15,58 +18,55 @@ const LEAST_MEMBERS: usize = 6;
 const MOST_POINTS: usize = 8192;
 /// Each blurred copy of a law is this much wider than the last.
 const BLUR_RATIO: f64 = 1.7;
-/// The share of τ in a proposal, which keeps watch on the whole sphere.
+/// The share of τ in a proposal. It bounds the weights wherever the other laws have no mass.
 pub(super) const UNIFORM_SHARE: f64 = 0.05;
 
 #[derive(Clone, Debug)]
 pub(super) struct Component {
     pub law: Law,
     pub weight: f64,
-    /// The step at which a good share of the law's moves is accepted.
+    /// The step of [`Law::nudge`], tuned so that about three moves in ten are accepted.
     pub step: f64,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Proposal {
     pub(super) components: Vec<Component>,
-    dimension: usize,
 }
 
 impl Proposal {
     pub(crate) fn uniform(dimension: usize) -> Self {
-        Self::of_laws(dimension, [(1.0, Law::uniform(dimension))])
+        Self::of_law(Law::uniform(dimension))
     }
 
-    pub(super) fn of_laws(dimension: usize, laws: impl IntoIterator<Item = (f64, Law)>) -> Self {
+    pub(super) fn of_law(law: Law) -> Self {
+        Self::of_laws([(1.0, law)])
+    }
+
+    fn of_laws(laws: impl IntoIterator<Item = (f64, Law)>) -> Self {
         let step = 0.5;
-        let component = |(weight, law)| Component { law, weight, step };
-        let mut proposal = Self {
-            components: laws.into_iter().map(component).collect(),
-            dimension,
-        };
+        Self::of_components(
+            laws.into_iter()
+                .map(|(weight, law)| Component { law, weight, step }),
+        )
+    }
+
+    fn of_components(components: impl Iterator<Item = Component>) -> Self {
+        let components = components.collect();
+        let mut proposal = Self { components };
         proposal.reweigh(|_, weight| weight);
         proposal
     }
 
-    /// The mixture of `parts`, in proportion to their weights.
-    pub(super) fn mixed<'a>(parts: impl IntoIterator<Item = (f64, &'a Self)>) -> Self {
-        let (mut components, mut dimension) = (Vec::new(), 0);
-        for (share, part) in parts {
-            dimension = part.dimension;
-            components.extend(part.components.iter().map(|component| Component {
-                weight: share * component.weight,
-                ..component.clone()
-            }));
-        }
-        let mut proposal = Self {
-            components,
-            dimension,
-        };
-        proposal.reweigh(|_, weight| weight);
-        proposal
+    /// The mixture of `parts`, in proportion to their shares.
+    pub(super) fn mixed(parts: impl IntoIterator<Item = (f64, Self)>) -> Self {
+        Self::of_components(parts.into_iter().flat_map(|(share, mut part)| {
+            (part.components.iter_mut()).for_each(|each| each.weight *= share);
+            part.components
+        }))
     }
 
-    /// Gives each component a weight in proportion to `weigh` of its place and its old weight.
+    /// Sets each component's weight to `weigh(index, old weight)`, and scales them all to sum to 1.
     pub(super) fn reweigh(&mut self, weigh: impl Fn(usize, f64) -> f64) {
         for (index, component) in self.components.iter_mut().enumerate() {
             component.weight = weigh(index, component.weight);
@@ -75,7 +75,10 @@ impl Proposal {
         (self.components.iter_mut()).for_each(|each| each.weight /= total);
     }
 
-    /// A law for each cluster of `points`. The clusters double for as long as that pays for their parameters.
+    /// A law for each cluster of `points`, with as many clusters as pay for their parameters.
+    ///
+    /// [`Mixture::fitted`] doubles its components in the same way, but stops one clustering sooner. One
+    /// loop for both would change the random numbers of every tempered run.
     pub(super) fn around(points: &Matrix, stream: &mut Stream) -> Self {
         let (dimension, stride) = (points.width(), points.len().div_ceil(MOST_POINTS));
         // Copies of one point would pass for a cluster of no width.
@@ -84,22 +87,20 @@ impl Proposal {
         rows.dedup();
         let points = Matrix::from_rows(dimension, rows);
         let (mut best, mut failures) = ((0.0, Self::uniform(dimension)), 0);
-        for count in std::iter::successors(Some(1), |count| Some(2 * count)) {
+        for count in (0..).map(|doublings| 1 << doublings) {
             let mut clusters = Mixture::clusters(&points, count, stream);
             clusters.retain(|cluster| cluster.len() >= LEAST_MEMBERS);
             if clusters.is_empty() || count > MOST_CLUSTERS || failures == 2 {
                 break;
             }
             let law = |cluster: &Matrix| (cluster.len() as f64, fitted_law(cluster));
-            let proposal = Self::of_laws(dimension, clusters.iter().map(law));
-            // Three times the gain that a needless parameter gets from chance.
-            let prices = proposal.components.iter().map(|each| each.law.parameters());
-            let merit =
-                proposal.log_densities(&points).iter().sum::<f64>() - 1.5 * prices.sum::<f64>();
+            let q = Self::of_laws(clusters.iter().map(law));
+            // A needless parameter gains half a nat by chance, and is charged three times that.
+            let parameters: f64 = q.components.iter().map(|each| each.law.parameters()).sum();
+            let merit = q.log_densities(&points).iter().sum::<f64>() - 1.5 * parameters;
+            failures += 1;
             if merit > best.0 {
-                (best, failures) = ((merit, proposal), 0);
-            } else {
-                failures += 1;
+                (best, failures) = ((merit, q), 0);
             }
         }
         best.1
@@ -108,17 +109,18 @@ impl Proposal {
     /// Laws around `data`, and a little of τ.
     pub(crate) fn near(data: &Matrix, stream: &mut Stream) -> Self {
         let (around, tau) = (Self::around(data, stream), Self::uniform(data.width()));
-        Self::mixed([(1.0 - UNIFORM_SHARE, &around), (UNIFORM_SHARE, &tau)])
+        Self::mixed([(1.0 - UNIFORM_SHARE, around), (UNIFORM_SHARE, tau)])
     }
 
-    /// A proposal for every model of `data`, from the uniform law to a close fit: laws around the
-    /// data, a ladder of ever more blurred copies of each, and τ. The ladder covers a model's tails,
-    /// so that training cannot hide mass there.
+    /// One proposal for every model that training on `data` may pass through, from τ to a close fit.
+    ///
+    /// It has laws around the data, a ladder of ever more blurred copies of each, and τ. The ladder
+    /// covers a model's tails, so that training cannot hide mass there.
     pub(crate) fn covering(data: &Matrix, stream: &mut Stream) -> Self {
         let dimension = data.width();
         let mut laws = vec![(UNIFORM_SHARE, Law::uniform(dimension))];
         for Component { law, weight, .. } in Self::around(data, stream).components {
-            let own = Self::of_laws(dimension, [(1.0, law.clone())]);
+            let own = Self::of_law(law.clone());
             let draws = own.draws((256 + 8 * dimension).min(2048), stream).0;
             let gaps = draws.rows().zip(draws.rows().skip(1));
             let gaps = gaps.flat_map(|(x, y)| x.iter().zip(y).map(|(x, y)| (x - y).powi(2)));
@@ -136,7 +138,7 @@ impl Proposal {
             }
             laws.push((0.6 * weight, law));
         }
-        Self::of_laws(dimension, laws)
+        Self::of_laws(laws)
     }
 
     /// About how many nanoseconds a density takes.
@@ -147,7 +149,8 @@ impl Proposal {
     /// `count` independent draws, and the component that each came from.
     pub(super) fn draws(&self, count: usize, stream: &mut Stream) -> (Matrix, Vec<usize>) {
         let running = running_totals(self.components.iter().map(|each| each.weight));
-        let (mut points, mut place) = (Matrix::zeros(count, self.dimension), Place::default());
+        let mut points = Matrix::zeros(count, self.components[0].law.dimension());
+        let mut place = Place::default();
         let labels = points.rows_mut().map(|x| {
             let label = pick(&running, stream.uniform());
             self.components[label].law.draw(x, &mut place, stream);
@@ -174,8 +177,8 @@ impl Proposal {
         densities
     }
 
-    /// Passes to `visit`, for each point in turn, every log πₖqₖ, and every law's log-density
-    /// less that of the law which its moves preserve.
+    /// Calls `visit` at each point in turn, with two numbers for each component: log πₖqₖ, and its
+    /// *excess*, the first value of [`Law::log_density`] less the second.
     pub(super) fn for_each_point(&self, points: &Matrix, mut visit: impl FnMut(&[f64], &[f64])) {
         let log_weights = Vec::from_iter(self.components.iter().map(|each| each.weight.ln()));
         let (mut terms, mut excesses) = (log_weights.clone(), log_weights.clone());

@@ -2,11 +2,9 @@
 
 use super::search::{BATCH, MARGIN, Search, lowest};
 use crate::compute::{Matrix, Stream};
-use crate::sec3_setting::error::SettingError;
-use crate::sec3_setting::gibbs::Energy;
-use crate::sec3_setting::sphere::Points;
+use crate::sec3_setting::{Energy, Points, SettingError};
 
-/// A rejection sampler for one energy.
+/// Exact draws from a Gibbs measure, by rejection from τ. [`samplers`](crate::sec3_setting::samplers) explains it.
 ///
 /// ```
 /// use shallow_ebm::{Matrix, Network, Stream, sec3_setting::RejectionSampler};
@@ -33,23 +31,21 @@ impl<'a> RejectionSampler<'a> {
     }
 
     pub(super) fn after(energy: &'a dyn Energy, search: &Search) -> Result<Self, SettingError> {
-        Self::with_floor(energy, search.floor, search.acceptance)
-    }
-
-    fn with_floor(
-        energy: &'a dyn Energy,
-        floor: f64,
-        acceptance: f64,
-    ) -> Result<Self, SettingError> {
-        let least = Self::LEAST_ACCEPTANCE;
         let sampler = Self {
             energy,
-            floor,
-            acceptance,
+            floor: search.floor,
+            acceptance: search.acceptance,
         };
-        (acceptance >= least)
-            .then_some(sampler)
-            .ok_or(SettingError::TooSharp { acceptance, least })
+        sampler.lowered_to(search.floor)
+    }
+
+    /// The sampler with a lower floor, if that still accepts enough.
+    fn lowered_to(mut self, floor: f64) -> Result<Self, SettingError> {
+        self.acceptance *= (floor - self.floor).exp();
+        self.floor = floor;
+        let (acceptance, least) = (self.acceptance, Self::LEAST_ACCEPTANCE);
+        let fault = SettingError::TooSharp { acceptance, least };
+        (acceptance >= least).then_some(self).ok_or(fault)
     }
 
     /// The estimated share of proposals that are accepted.
@@ -67,9 +63,7 @@ impl<'a> RejectionSampler<'a> {
             let energies = self.energy.energies(&proposals);
             SettingError::require_finite("the energy", &energies)?;
             if lowest(&energies) < sampler.floor {
-                let floor = lowest(&energies) - MARGIN;
-                let acceptance = sampler.acceptance * (floor - sampler.floor).exp();
-                sampler = Self::with_floor(self.energy, floor, acceptance)?;
+                sampler = sampler.lowered_to(lowest(&energies) - MARGIN)?;
                 accepted.clear();
                 continue;
             }

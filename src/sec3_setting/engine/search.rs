@@ -6,19 +6,19 @@
 
 use crate::compute::{Matrix, Stream, dot};
 use crate::sec3_setting::climb::{Steps, climb};
-use crate::sec3_setting::error::SettingError;
-use crate::sec3_setting::gibbs::{DiscreteGibbs, Energy};
-use crate::sec3_setting::sphere::Points;
+use crate::sec3_setting::{DiscreteGibbs, Energy, Points, SettingError};
 
-/// Uniform points scored in one call, and the calls that estimate the acceptance rate.
+/// Uniform points whose energies are computed in one call.
 pub(super) const BATCH: usize = 2048;
+/// The batches that estimate the rate of acceptance.
 const PILOT_BATCHES: usize = 8;
 /// The paper's descents from random starts, and their steps.
 const DESCENTS: usize = 96;
 const DESCENT_STEPS: i32 = 150;
-/// The suspects that are followed down: the lowest so many.
+/// The search descends from this many suspects, the lowest first.
 const MOST_SUSPECTS: usize = 512;
-/// Room for what the descent leaves. It costs 2% more proposals.
+/// The floor lies this far below the lowest energy found, since a descent stops just short of the
+/// bottom. That costs 2% more proposals.
 pub(super) const MARGIN: f64 = 0.02;
 
 /// What the search finds.
@@ -28,7 +28,7 @@ pub(crate) struct Search {
     pub floor: f64,
     /// The mean of e^(floor − f) over uniform points: the share of them that rejection accepts.
     pub acceptance: f64,
-    /// 𝔼_τ p² for the density p, by the same points.
+    /// 𝔼_τ p² for the density p, from the same points. It is 1 for τ, and grows as the measure sharpens.
     pub concentration: f64,
     pub(super) starts: Starts,
 }
@@ -38,7 +38,8 @@ pub(crate) struct Search {
 pub(super) struct Starts {
     /// Where the descents ended.
     pub bottoms: Matrix,
-    /// The suspects themselves. The axis of a ring is among them: a neuron's direction, or where an argument is highest.
+    /// The suspects themselves. If the energy has a ring, its axis is usually one of them: a neuron's
+    /// direction, or the point where an expression in a formula is highest.
     pub axes: Matrix,
 }
 
@@ -54,18 +55,12 @@ impl Search {
         let (_, depths) = climb(&mut ends, Steps::Fixed(&moves), |f| -f, downhill(f, 1.0));
         let least = lowest(&pilot).min(lowest(&depths));
         let known = [descend(f, 1.0, low).values(), ends.values()].concat();
-        let starts = Starts::new(
-            f,
-            MOST_SUSPECTS,
-            &Matrix::new(f.dimension(), known),
-            &mut stream,
-        )?;
+        let known = Matrix::new(f.dimension(), known);
+        let starts = Starts::new(f, MOST_SUSPECTS, &known, &mut stream)?;
+        // The paper's floor stands unless the suspects lead below it.
         let deepest = lowest(&f.energies(&starts.bottoms));
-        let floor = if deepest < least - MARGIN {
-            deepest
-        } else {
-            least
-        } - MARGIN;
+        let is_deeper = deepest < least - MARGIN;
+        let floor = if is_deeper { deepest } else { least } - MARGIN;
         let count = pilot.len() as f64;
         let on_pilot = DiscreteGibbs::from_log_masses(pilot.iter().map(|f| -f).collect());
         Ok(Self {
@@ -78,7 +73,7 @@ impl Search {
 }
 
 impl Starts {
-    /// The `known` points, and the bottoms below the `most` lowest of the points that `f` suspects.
+    /// Descends from the `most` lowest of the points that `f` suspects, and adds the `known` bottoms.
     pub fn new(
         f: &dyn Energy,
         most: usize,
@@ -87,7 +82,8 @@ impl Starts {
     ) -> Result<Self, SettingError> {
         let none = || Points::from_unit_rows(Matrix::zeros(0, f.dimension()));
         let suspects = f.suspected_wells().unwrap_or_else(none);
-        // A suspect may be the one point at which a logarithm fails, so only its surroundings count.
+        // A suspect may be the very point at which a logarithm is infinite. That is harmless, so the
+        // energy is checked just beside it.
         let mut nearby = suspects.clone();
         let aside = Points::uniform(nearby.len(), f.dimension(), stream);
         nearby.move_along(aside.into_matrix(), 1e-5);
@@ -114,11 +110,8 @@ pub(crate) fn lowest_of_batches(
     for _ in 0..count {
         let points = Points::uniform(BATCH, f.dimension(), stream);
         let energies = f.energies(&points);
-        let best = points
-            .rows()
-            .zip(&energies)
-            .min_by(|a, b| a.1.total_cmp(b.1));
-        low.extend(best.into_iter().flat_map(|(x, _)| x));
+        let best = (0..BATCH).min_by(|&a, &b| energies[a].total_cmp(&energies[b]));
+        low.extend(points.select(best).values());
         all.extend(energies);
     }
     (Points::from_unit_rows(Matrix::new(f.dimension(), low)), all)
@@ -141,7 +134,7 @@ fn downhill(f: &dyn Energy, sign: f64) -> impl Fn(&Points) -> (Vec<f64>, Matrix)
     }
 }
 
-/// The points of finite energy, less those that stand beside an earlier one at the same height.
+/// Drops the points whose energy is not finite, and those that all but repeat an earlier point.
 fn distinct<'a>(f: &dyn Energy, points: impl Iterator<Item = &'a [f64]>) -> Matrix {
     let points = Matrix::from_rows(f.dimension(), points);
     let (energies, mut kept) = (f.energies(&points), Vec::<usize>::new());

@@ -1,9 +1,14 @@
 //! Many Markov chains at once, on the way from a proposal q to a Gibbs measure.
 //!
-//! A point's *gain* is u = log(e^(−f)/q). Each chain belongs to one component qₖ of the proposal,
-//! moves in that law's shape, and at inverse temperature β follows qₖ·e^(βu). At β = 0 that is qₖ,
-//! and at β = 1 it is the part of the Gibbs measure that qₖ answers for. Chains never compete, so a
-//! mode that shows its weight only near β = 1 is not lost on the way.
+//! The *gain* of a point is u = log(e^(−f)/q): the log-weight that it would have as a draw from q. If q
+//! were the Gibbs measure itself, every gain would be log Z.
+//!
+//! Each chain belongs to one component qₖ of the proposal, and moves in that law's shape. At the inverse
+//! temperature β its target is qₖ·e^(βu). At β = 0 that is qₖ. At β = 1 it is e^(−f)·qₖ/q, which is
+//! the component's share of the Gibbs measure.
+//!
+//! The chains are never resampled, so they do not compete. A mode that shows its true weight only near
+//! β = 1 therefore keeps its chains all the way.
 
 use super::law::Place;
 use super::proposal::Proposal;
@@ -11,16 +16,18 @@ use super::weights::{pick, running_totals};
 use crate::compute::{Matrix, Stream};
 use crate::sec3_setting::gibbs::{DiscreteGibbs, Energy, log_sum_exp};
 
-/// The share of moves that is best accepted, when they use no gradient.
+/// Moves that use no gradient mix fastest when about this share of them is accepted.
 const BEST_ACCEPTANCE: f64 = 0.3;
 
+/// What is known of one chain at its current point.
 #[derive(Clone, Copy)]
 pub(super) struct State {
     /// The component of the proposal.
     pub label: usize,
     pub energy: f64,
     pub gain: f64,
-    /// The log-density of the component, less that of the law which its moves preserve.
+    /// A move preserves the component's law without its wide tails. This is the log-ratio of the whole
+    /// law to that one, which the test for acceptance must make up for.
     excess: f64,
 }
 
@@ -67,8 +74,8 @@ impl Swarm {
         self.states.iter().map(|state| state.gain).collect()
     }
 
-    /// One Metropolis–Hastings move of each chain, with the step that `step` gives for its place
-    /// and its label. Says which were accepted.
+    /// One Metropolis–Hastings move of each chain, of the size `step(index, label)`. Says which
+    /// were accepted.
     pub(super) fn step(
         &mut self,
         (f, q): (&dyn Energy, &Proposal),
@@ -85,7 +92,8 @@ impl Swarm {
         self.accept(&offers, |state| beta * state.gain + state.excess, stream)
     }
 
-    /// A move at each component's own step, which then adapts to the share that was accepted.
+    /// One move at β = 1. Each component's step then grows if many of its moves were accepted, and
+    /// shrinks if few were.
     pub(super) fn step_and_tune(&mut self, f: &dyn Energy, q: &mut Proposal, stream: &mut Stream) {
         let accepted = self.step((f, q), 1.0, |_, label| q.components[label].step, stream);
         let mut tallies = vec![(0.0, 0.0); q.components.len()];
@@ -98,8 +106,8 @@ impl Swarm {
         }
     }
 
-    /// Chains that have left `points` by a plain random walk, and are now typical of their modes. Each
-    /// tunes a step of its own, and walks for about as long as it takes to cross a round mode.
+    /// Walks at random from each of `points`, until the chain is a typical point of its mode. Each tunes
+    /// a step of its own, and walks for about as long as it takes to cross a round mode.
     pub(super) fn settled(f: &dyn Energy, points: Matrix, stream: &mut Stream) -> Self {
         Self::walked(f, points, 1000, stream)
     }
@@ -124,6 +132,7 @@ impl Swarm {
         self.accept(&offers, |state| state.gain, stream);
     }
 
+    /// The Metropolis test of each offer. `log_ratio` is that of the target to the law which the offers preserve.
     fn accept(
         &mut self,
         offers: &Self,

@@ -1,8 +1,9 @@
 //! Thin valleys, such as a ring, along which a random walk is hopelessly slow.
 //!
-//! Its steps can be no longer than the valley is wide. A cloud of walkers then covers one small
-//! patch, and would take the patch's mass for the whole. So the cloud is first spun about the
-//! valley's axis, if it has one. Afterwards scouts follow the floor, to see whether it goes on.
+//! A walker's steps can be no longer than the valley is wide. So a cloud of walkers covers only one
+//! small patch of it, and would take that patch's mass for the whole. There are two defences. If the
+//! valley is a ring, the cloud is first spun about its axis. And afterwards, *scouts* follow the
+//! valley's floor outwards from the cloud, to see whether it goes on.
 
 use super::law::{Law, Place};
 use super::search::descend;
@@ -13,8 +14,10 @@ use crate::sec3_setting::sphere::Points;
 const SCOUTS: usize = 4;
 const STRIDES: usize = 12;
 
-/// A law whose moves keep the height of `walker` along one of `axes`: the one about which a short
-/// spin takes it furthest without a climb.
+/// A law whose moves spin `walker` about one of the `axes`, keeping its height along that axis.
+///
+/// A short spin is tried about each. The best is the one that goes furthest, discounted by the chance
+/// that a Metropolis test would accept it.
 pub(super) fn spin(
     f: &dyn Energy,
     walker: &[f64],
@@ -30,21 +33,19 @@ pub(super) fn spin(
     let (level, energies) = (f.energies(&start)[0], f.energies(&spun));
     let reach =
         |index: usize| distance(spun.row(index), walker) * (level - energies[index]).min(0.0).exp();
-    let best = (0..axes.len())
-        .filter(|&index| reach(index) > 0.0)
-        .max_by(|&a, &b| reach(a).total_cmp(&reach(b)));
+    let moving = (0..axes.len()).filter(|&index| reach(index) > 0.0);
+    let best = moving.max_by(|&a, &b| reach(a).total_cmp(&reach(b)));
     best.map(law)
 }
 
-/// The points well outside `cloud` that strides from its edge reach, each followed by a descent,
-/// without ever standing higher than the cloud does.
+/// Sends scouts out of `cloud`, and returns those that end well outside it.
+///
+/// A scout strides away from the centre, descends to the floor, and repeats. It is dropped if it ever
+/// stands higher than the cloud's highest point.
 pub(super) fn scouts(f: &dyn Energy, cloud: &Matrix) -> Matrix {
-    let mut centre = vec![0.0; cloud.width()];
-    (cloud.rows()).for_each(|x| add_scaled(&mut centre, 1.0 / cloud.len() as f64, x));
-    let radius = cloud
-        .rows()
-        .map(|x| distance(x, &centre))
-        .fold(0.0, f64::max);
+    let centre = cloud.sum_of_rows(1.0 / cloud.len() as f64);
+    let distances = cloud.rows().map(|x| distance(x, &centre));
+    let radius = distances.fold(0.0, f64::max);
     let level = f.energies(cloud).into_iter().fold(f64::MIN, f64::max);
     let mut scouts = Points::from_unit_rows(cloud.select(0..SCOUTS));
     for _ in 0..STRIDES {
@@ -59,19 +60,15 @@ pub(super) fn scouts(f: &dyn Energy, cloud: &Matrix) -> Matrix {
         scouts = scouts.select((0..scouts.len()).filter(|&index| energies[index] <= level));
     }
     let is_outside = |index: &usize| distance(scouts.row(*index), &centre) > 1.5 * radius;
-    scouts
-        .select((0..scouts.len()).filter(is_outside))
-        .into_matrix()
+    Matrix::select(&scouts, (0..scouts.len()).filter(is_outside))
 }
 
-/// Whether the straight way `from` one point `to` another never climbs more than thermal noise does.
+/// Whether the shortest way `from` one point `to` another never rises over 3 nats above its start. A
+/// walker crosses such a bump with ease.
 pub(super) fn runs_downhill(f: &dyn Energy, from: &[f64], to: &[f64]) -> bool {
-    let mut way = Matrix::from_rows(from.len(), vec![from; 17]);
-    for (x, step) in way.rows_mut().zip(0..) {
-        let share = f64::from(step) / 16.0;
-        (x.iter_mut().zip(to)).for_each(|(x, y)| *x += share * (y - *x));
-        normalize(x);
-    }
+    let along = |step, i: usize| from[i] + step as f64 / 16.0 * (to[i] - from[i]);
+    let mut way = Matrix::from_fn(17, from.len(), along);
+    way.rows_mut().for_each(normalize);
     let energies = f.energies(&way);
     energies.iter().all(|energy| *energy <= energies[0] + 3.0)
 }

@@ -9,7 +9,7 @@ use std::f64::consts::TAU;
 use rand_distr::Gamma;
 use statrs::function::gamma::ln_gamma;
 
-use crate::compute::{Stream, dot, norm, take_out};
+use crate::compute::{Stream, add_scaled, dot, norm, take_out};
 
 /// The law with density exp(κ μ·x) / Z against τ. At κ = 0 it is τ itself.
 #[derive(Clone, Debug)]
@@ -49,14 +49,12 @@ impl VonMisesFisher {
 
     /// The law fitted to `count` points that add up to `sum`.
     ///
-    /// The squared length of their mean is corrected for the 1/count that chance alone gives it,
-    /// and then turned into κ by the approximation of Banerjee et al. (2005).
+    /// Even uniform points have a mean of squared length about 1/count, so that much is taken off.
+    /// The rest is turned into κ by the approximation of Banerjee et al. (2005).
     pub(crate) fn fitted(sum: &[f64], count: f64) -> Self {
         let squared = ((dot(sum, sum) - count) / (count * (count - 1.0))).clamp(0.0, 1.0);
-        Self::new(
-            sum,
-            squared.sqrt() * (sum.len() as f64 - squared) / (1.0 - squared),
-        )
+        let kappa = squared.sqrt() * (sum.len() as f64 - squared) / (1.0 - squared);
+        Self::new(sum, kappa)
     }
 
     /// μ.
@@ -80,9 +78,8 @@ impl VonMisesFisher {
         x.fill_with(|| stream.normal());
         take_out(x, &self.mean);
         let sideways = (drop * (2.0 - drop) / dot(x, x)).sqrt();
-        x.iter_mut()
-            .zip(&self.mean)
-            .for_each(|(x, mean)| *x = sideways * *x + (1.0 - drop) * mean);
+        x.iter_mut().for_each(|x| *x *= sideways);
+        add_scaled(x, 1.0 - drop, &self.mean);
     }
 
     /// A draw of 1 − μ·x by Wood's (1994) rejection scheme, arranged so that nothing cancels at large κ.

@@ -10,7 +10,7 @@ pub(crate) fn running_totals(weights: impl IntoIterator<Item = f64>) -> Vec<f64>
     totals.collect()
 }
 
-/// The index whose weight spans `fraction` of the way along the `running` totals.
+/// Lays the weights end to end, and returns the index of the one found `fraction` of the way along.
 pub(crate) fn pick(running: &[f64], fraction: f64) -> usize {
     let last = running.len() - 1;
     running
@@ -18,13 +18,11 @@ pub(crate) fn pick(running: &[f64], fraction: f64) -> usize {
         .min(last)
 }
 
-/// `count` indices, evenly spaced along the `running` totals from a random offset: each comes up
-/// as often as it would by chance, with far less scatter.
+/// `count` picks at evenly spaced fractions, from a random offset. On average each index comes up as
+/// often as with independent picks, but with far less scatter.
 pub(crate) fn systematic_picks(running: &[f64], count: usize, stream: &mut Stream) -> Vec<usize> {
     let offset = stream.uniform();
-    (0..count)
-        .map(|k| pick(running, (k as f64 + offset) / count as f64))
-        .collect()
+    Vec::from_iter((0..count).map(|k| pick(running, (k as f64 + offset) / count as f64)))
 }
 
 /// The value below which this `share` of `values` lies.

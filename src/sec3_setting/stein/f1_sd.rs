@@ -5,7 +5,8 @@ use crate::compute::{Matrix, Precision, Stream, add_scaled, dot};
 use crate::sec3_setting::climb::best_neurons;
 use crate::sec3_setting::{Energy, Points, stein_drift};
 
-/// A population of candidate neurons for each coordinate. One half of it climbs Sᵢ and the other −Sᵢ.
+/// The search for the best test function. For each coordinate i it keeps some candidate neurons, of
+/// which half climb Sᵢ and half climb −Sᵢ.
 #[derive(Clone, Debug)]
 pub struct Critic {
     /// Row r belongs to coordinate r mod D.
@@ -30,11 +31,9 @@ impl Witness {
 
     /// The derivative of ½SD² in the score at each point x: Pₓ(Sᵢ σ(θᵢ·x))ᵢ/n.
     pub(crate) fn score_derivative(&self, sample: &Points, precision: Precision) -> Matrix {
-        let dimension = sample.dimension();
-        let mut diagonal = Matrix::zeros(dimension, dimension);
-        for (i, row) in diagonal.rows_mut().enumerate() {
-            row[i] = self.values[i] / sample.len() as f64;
-        }
+        let (n, dimension) = (sample.len() as f64, sample.dimension());
+        let entry = |i: usize, j| if i == j { self.values[i] / n } else { 0.0 };
+        let diagonal = Matrix::from_fn(dimension, dimension, entry);
         let [b, v] = [&self.directions, &diagonal].map(|m| precision.operand(m));
         let mut derivative = kernel::sum(Activation::Ramp, sample, &b, &v);
         sample.project_on_tangents(&mut derivative);
@@ -52,20 +51,11 @@ impl Critic {
         }
     }
 
-    /// Moves every candidate once for each of `moves`, that far along its normalised tangent
-    /// gradient, and returns the best neurons seen on the way. The candidates stay where they end.
-    pub fn ascend(
-        &mut self,
-        sample: &Points,
-        model: &dyn Energy,
-        moves: &[f64],
-        precision: Precision,
-    ) -> Witness {
-        self.ascend_against(sample, &stein_drift(model, sample), moves, precision)
-    }
-
-    /// [`ascend`](Self::ascend), given the model's drift at each point.
-    pub(crate) fn ascend_against(
+    /// Moves every candidate uphill by each length in `moves`, and returns the best neurons seen on the
+    /// way. The candidates stay where they end, so that the next call goes on from there.
+    ///
+    /// `drift` is the model's [`stein_drift`] at each point of the sample.
+    pub fn ascend_against(
         &mut self,
         sample: &Points,
         drift: &Matrix,
@@ -128,5 +118,6 @@ pub fn f1_sd(sample: &Points, model: &dyn Energy, search: Search, stream: &mut S
         .map(|step| 0.02f64.powf(step as f64 / search.steps as f64))
         .collect();
     let mut critic = Critic::new(sample.dimension(), search.restarts, stream);
-    critic.ascend(sample, model, &moves, Precision::Double)
+    let drift = stein_drift(model, sample);
+    critic.ascend_against(sample, &drift, &moves, Precision::Double)
 }

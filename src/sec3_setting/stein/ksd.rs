@@ -81,7 +81,8 @@ impl Rbf {
         self.at_inner_product(t) * (dot(drift_x, drift_y) - crossed + rest)
     }
 
-    /// The part of u/k that depends on t alone, by rising power: the trace, and −2γd from a·x = −d.
+    /// The part of u/k that does not involve the scores: a cubic in t, by rising power. It is the trace,
+    /// plus the −2γd that comes from a·x = −d.
     fn score_free_cubic(&self, dimension: usize) -> [f64; 4] {
         let (gamma, d) = (self.rate, (dimension - 1) as f64);
         let constant = gamma * (d - 1.0) - 2.0 * gamma * d;

@@ -16,8 +16,8 @@ use pulp::{Simd, WithSimd};
 
 use crate::compute::{Matrix, Real};
 
-/// For each row j up to the end of `later`, Σ u(xᵢ, xⱼ) over the rows i > j of `later`, at each
-/// rate γ. A row holds a point x and then its drift a.
+/// Each of `rows` holds a point x followed by its drift a. For every row j before the end of `later`,
+/// this sums u(xᵢ, xⱼ) over the rows i > j that are in `later`. It does so at each of the `rates` γ.
 pub(crate) fn stein_sums<const SCALES: usize>(
     rows: &Matrix,
     later: Range<usize>,
@@ -53,16 +53,12 @@ impl<const SCALES: usize> WithSimd for Pairs<'_, SCALES> {
             }
             let mut totals = [zero; SCALES];
             for i in self.later.clone() {
-                let counts = f64::step(
-                    simd,
-                    simd.sub_f64s(simd.splat_f64s(i as f64), earlier[width]),
-                );
+                let ahead = simd.sub_f64s(simd.splat_f64s(i as f64), earlier[width]);
+                let counts = f64::step(simd, ahead);
                 let (q, by_power) = expand(simd, self.rows.row(i), &earlier[..width]);
                 for (total, &rate) in totals.iter_mut().zip(&self.rates) {
-                    let kernel = <f64 as Real>::exp2(
-                        simd,
-                        simd.mul_f64s(q, simd.splat_f64s(-rate * LOG2_E)),
-                    );
+                    let exponent = simd.mul_f64s(q, simd.splat_f64s(-rate * LOG2_E));
+                    let kernel = <f64 as Real>::exp2(simd, exponent);
                     let rate = simd.splat_f64s(rate);
                     let inner = simd.mul_add_e_f64s(rate, by_power[2], by_power[1]);
                     let factor = simd.mul_add_e_f64s(rate, inner, by_power[0]);
@@ -87,10 +83,8 @@ fn expand<S: Simd>(simd: S, first: &[f64], second: &[S::f64s]) -> (S::f64s, [S::
     let (mut squared, mut drifts) = (simd.splat_f64s(0.0), simd.splat_f64s(0.0));
     let mut crossed = simd.splat_f64s(2.0 * d);
     for k in 0..dimension {
-        let (delta, a) = (
-            simd.sub_f64s(simd.splat_f64s(x[k]), y[k]),
-            simd.splat_f64s(a[k]),
-        );
+        let delta = simd.sub_f64s(simd.splat_f64s(x[k]), y[k]);
+        let a = simd.splat_f64s(a[k]);
         squared = simd.mul_add_e_f64s(delta, delta, squared);
         crossed = simd.mul_add_e_f64s(simd.sub_f64s(a, b[k]), delta, crossed);
         drifts = simd.mul_add_e_f64s(a, b[k], drifts);

@@ -1,12 +1,11 @@
 //! One patch of the circle or of 𝕊², with bounds on the mass that a Gibbs measure gives it.
 //!
-//! The sphere is seen from its centre on the faces of a cube, and a patch is a square on a face.
-//! Over a patch most neurons are off, or on and so linear. Each of the few whose kink crosses it
-//! lies between two parallel lines. Their sum is one linear function give or take a known
-//! slack, and a linear function's extremes over a cap are explicit. So the bounds are certain:
-//! no well is too narrow for them to see.
-
-use std::cmp::Ordering;
+//! The sphere is projected from its centre onto the faces of a cube, and a patch is a square on a face.
+//!
+//! Over a small patch, most neurons are either off throughout, or on and therefore linear. Each of the
+//! few whose kink crosses the patch lies between two parallel linear functions. So the energy is one
+//! linear function, give or take a known slack. The extremes of a linear function over a cap have a
+//! closed form, which makes the bounds certain: no well is too narrow for them to see.
 
 use super::span::Span;
 use crate::compute::{dot, norm};
@@ -14,21 +13,17 @@ use crate::compute::{dot, norm};
 /// A vector of the small sphere's space. On the circle its last entry is 0.
 type Vector = [f64; 3];
 
-/// One neuron, as slope·σ(axis·x − threshold) with a unit axis.
-struct Ramp {
-    axis: Vector,
-    threshold: f64,
-    slope: f64,
-}
+/// One neuron slope·σ(axis·x − threshold), as its unit axis, its threshold and its slope.
+type Ramp = (Vector, f64, f64);
 
 /// e^(−f) dτ, on the faces of the cube.
 pub(super) struct Integrand {
+    pub span: Span,
     ramps: Vec<Ramp>,
     /// The energy of the neurons that have no direction.
     constant: f64,
-    /// k, which is 2 or 3.
+    /// k, the coordinates of the small sphere: 2 or 3.
     pub coordinates: usize,
-    hidden_dimensions: f64,
     log_constant: f64,
 }
 
@@ -52,37 +47,24 @@ pub(super) struct BoundedPatch {
     pub crossing: Vec<u32>,
     /// The logarithm of an upper bound on the patch's share of Z.
     pub log_ceiling: f64,
-    /// The logarithm of the distance from that bound to the lower one, or −∞ if the patch is too
-    /// small to split.
+    /// The logarithm of the upper bound less the lower one, or −∞ if the patch is too small to split.
     pub log_error_bound: f64,
 }
 
-/// Patches are ordered by their error bounds: by how much splitting them could reveal.
-impl Ord for BoundedPatch {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.log_error_bound.total_cmp(&other.log_error_bound)
+impl BoundedPatch {
+    /// A key that sorts patches by their error bounds, that is, by how much a split could reveal.
+    pub fn urgency(&self) -> (i64, u64) {
+        // With its other bits flipped if it is negative, a float sorts as an integer does.
+        let bits = self.log_error_bound.to_bits() as i64;
+        (bits ^ (bits >> 63 & i64::MAX), self.patch.address)
     }
 }
-
-impl PartialOrd for BoundedPatch {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for BoundedPatch {
-    fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
-    }
-}
-
-impl Eq for BoundedPatch {}
 
 /// The addresses have room for this many splits, which leave a side of 4·10⁻⁹.
 const MAX_SPLITS: i32 = 29;
 
 impl Integrand {
-    pub fn new(span: &Span) -> Self {
+    pub fn new(span: Span) -> Self {
         let network = &span.network;
         let (mut ramps, mut constant) = (Vec::new(), 0.0);
         for (weight, direction, bias) in network.terms() {
@@ -91,19 +73,15 @@ impl Integrand {
                 constant += weight * bias.max(0.0);
             } else if weight != 0.0 {
                 let axis = std::array::from_fn(|i| direction.get(i).map_or(0.0, |x| x / length));
-                ramps.push(Ramp {
-                    axis,
-                    threshold: -bias / length,
-                    slope: weight * length,
-                });
+                ramps.push((axis, -bias / length, weight * length));
             }
         }
         Self {
             ramps,
             constant,
             coordinates: network.dimension(),
-            hidden_dimensions: span.hidden_dimensions() as f64,
             log_constant: span.log_constant(),
+            span,
         }
     }
 
@@ -158,15 +136,15 @@ impl Integrand {
 
     fn log_measure(&self, patch: &Patch, distance: f64, last_coordinate: f64) -> f64 {
         let area = (2.0 * patch.half_side / distance).powi(self.coordinates as i32 - 1) / distance;
-        let hidden = if self.hidden_dimensions > 0.0 {
-            self.hidden_dimensions * last_coordinate.ln()
-        } else {
-            0.0
+        let hidden = match self.span.hidden_dimensions() {
+            0 => 0.0,
+            power => power as f64 * last_coordinate.ln(),
         };
         self.log_constant + area.ln() + hidden
     }
 
-    /// Bounds the integrand on `patch`, given a linear part and the neurons not yet in it.
+    /// Bounds the integrand on `patch`. The neurons that are on throughout its parent add up to
+    /// linear·x + offset, and the `undecided` ones are those whose kink may cross the parent.
     fn bound(
         &self,
         patch: Patch,
@@ -181,20 +159,13 @@ impl Integrand {
         };
         let (nearest, farthest) = (distance(-patch.half_side), distance(patch.half_side));
         let radius = patch.half_side * (sides.len() as f64).sqrt() / nearest;
-        let cap = Cap {
-            centre: self.project(&patch, [0.0; 2]).0,
-            sin_cos: radius.sin_cos(),
-        };
+        let range = range_over_cap(self.project(&patch, [0.0; 2]).0, radius);
 
         let mut crossing = Vec::new();
         let (mut chords, mut least, mut most) = ([0.0; 3], 0.0, 0.0);
         for index in undecided {
-            let Ramp {
-                axis,
-                threshold,
-                slope,
-            } = &self.ramps[index as usize];
-            let [low, high] = cap.range(axis, 1.0).map(|t| t - threshold);
+            let (axis, threshold, slope) = &self.ramps[index as usize];
+            let [low, high] = range(axis, 1.0).map(|t| t - threshold);
             if low >= 0.0 {
                 linear = std::array::from_fn(|i| linear[i] + slope * axis[i]);
                 offset -= slope * threshold;
@@ -208,9 +179,9 @@ impl Integrand {
             }
         }
         let total: Vector = std::array::from_fn(|i| linear[i] + chords[i]);
-        let [low, high] = cap.range(&total, norm(&total));
+        let [low, high] = range(&total, norm(&total));
         let last_axis = std::array::from_fn(|i| f64::from(i + 1 == self.coordinates));
-        let [south, north] = cap.range(&last_axis, 1.0);
+        let [south, north] = range(&last_axis, 1.0);
         let log_ceiling =
             self.log_measure(&patch, nearest, north.max(-south)) - (offset + least + low);
         let log_floor =
@@ -230,24 +201,16 @@ impl Integrand {
     }
 }
 
-/// The points within an angle of a centre.
-struct Cap {
-    centre: Vector,
-    sin_cos: (f64, f64),
-}
-
-impl Cap {
-    /// The least and the greatest v·x over the cap, for v of this `length`.
-    fn range(&self, v: &Vector, length: f64) -> [f64; 2] {
-        let (sin, cos) = self.sin_cos;
-        let along = dot(v, &self.centre);
+/// A function that gives the least and the greatest v·x, for a vector v and its length, over the
+/// points x within the angle `radius` of `centre`.
+fn range_over_cap(centre: Vector, radius: f64) -> impl Fn(&Vector, f64) -> [f64; 2] {
+    let (sin, cos) = radius.sin_cos();
+    move |v, length| {
+        let along = dot(v, &centre);
         let across = (length * length - along * along).max(0.0).sqrt();
-        let greatest = |along: f64| {
-            if along >= length * cos {
-                length
-            } else {
-                along * cos + across * sin
-            }
+        let greatest = |along: f64| match along >= length * cos {
+            true => length,
+            false => along * cos + across * sin,
         };
         [-greatest(-along), greatest(along)]
     }

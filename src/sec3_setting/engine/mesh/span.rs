@@ -1,12 +1,13 @@
 //! A network sees a point only through the span of its directions.
 //!
-//! If that span has dimension r, write x = (y, z) with y ∈ ℝʳ inside it. Then (y, ±|z|) lies on
-//! the unit sphere of ℝᵏ, k = r + 1, where τ becomes surface measure times a constant times
-//! |z|^(D − k). An integral over a sphere of any dimension is then one over that small sphere.
+//! If that span has dimension r, write x = (y, z), with y ∈ ℝʳ inside the span and z outside it. The
+//! energy depends on y alone. The point (y, ±|z|) lies on the unit sphere of ℝᵏ, k = r + 1, which we
+//! call the *small sphere*. There τ has a density proportional to |z|^(D − k). So an integral over a
+//! sphere of any dimension becomes one over the small sphere.
 
 use std::f64::consts::LN_2;
 
-use crate::compute::{Matrix, Stream, add_scaled, dot, norm, normalize, take_out};
+use crate::compute::{Matrix, Stream, add_scaled, norm, normalize, take_out};
 use crate::sec3_setting::{Network, log_surface_area};
 
 /// The most coordinates of a small sphere: beyond 𝕊², a mesh has too many patches.
@@ -46,21 +47,15 @@ impl Span {
         if coordinates == dimension {
             basis = (0..dimension).map(axis).collect();
         }
+        let basis = Matrix::from_rows(dimension, basis);
         let mut directions = Matrix::zeros(network.neuron_count(), coordinates);
         for (small, direction) in directions.rows_mut().zip(network.directions()) {
-            for (y, axis) in small.iter_mut().zip(&basis) {
-                *y = dot(axis, direction);
-            }
+            small[..basis.len()].copy_from_slice(&basis.dots(direction));
         }
         let biases: Vec<f64> = network.biases().collect();
-        let network = Network::new(network.weights().to_vec(), directions)
-            .ok()?
-            .with_biases(&biases)
-            .ok()?;
-        Some(Self {
-            basis: Matrix::from_rows(dimension, basis),
-            network,
-        })
+        let network = Network::new(network.weights().to_vec(), directions).ok()?;
+        let network = network.with_biases(&biases).ok()?;
+        Some(Self { basis, network })
     }
 
     /// D − k, the power of the last coordinate in the density of τ.
