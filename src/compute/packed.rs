@@ -79,6 +79,11 @@ impl Packed {
         column
     }
 
+    /// f at each point, and 0 to the end of the last block.
+    pub fn energies(&self, neurons: &Matrix, weights: &[f64]) -> Vec<f64> {
+        (self.arch).dispatch(Forward(self, &grouped(neurons, weights)))
+    }
+
     /// The value Σₓ c(x) f(x), for the [`column`](Self::column) c.
     pub fn weighted(&self, neurons: &Matrix, weights: &[f64], coefficients: &[f32]) -> Sums {
         (self.arch).dispatch(Pass(self, (neurons, weights), coefficients, None))
@@ -111,6 +116,24 @@ fn grouped(neurons: &Matrix, weights: &[f64]) -> Vec<[f32; SIDE]> {
         }
     }
     groups
+}
+
+/// The first half of a [`Pass`]: the points, and the [`grouped`] neurons.
+struct Forward<'a>(&'a Packed, &'a [[f32; SIDE]]);
+
+impl WithSimd for Forward<'_> {
+    type Output = Vec<f64>;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Vec<f64> {
+        let Self(Packed { width, values, .. }, groups) = self;
+        let mut steps = Aligned::<f32>::zeros(groups.len() / (width + 1) * SIDE * BLOCK);
+        let mut energies = Aligned::<f32>::zeros(values.len() / width);
+        for (block, out) in values.chunks(BLOCK * width).zip(energies.chunks_mut(BLOCK)) {
+            forward(simd, block, groups, &mut steps, out);
+        }
+        energies.iter().map(|&f| f.into()).collect()
+    }
 }
 
 /// The points, the neurons with their weights, the column, and for a Gibbs measure its log-masses.

@@ -229,6 +229,8 @@ fn a_packed_pass_matches_plain_loops() {
                 packed.select(&[count - 1, 0]),
                 lifted.select([count - 1, 0])
             );
+            let found = packed.energies(&neurons, &weights);
+            assert_close(&found[..count], &energies, 2e-5, &case);
             let mut column = packed.column(masses.iter().copied(), 0.0);
             let weighted = packed.weighted(&neurons, &weights, &column);
             let logs = packed.column(log_weights.iter().copied(), f32::NEG_INFINITY);

@@ -116,9 +116,7 @@ impl<'a> PackedLikelihood<'a> {
                 sums
             }
             Rest::Copies(contrast, energies) => {
-                let mut negated = self.slopes.clone();
-                (self.points).gibbs(neurons, weights, &vec![0.0; negated.len()], &mut negated);
-                *energies = negated.into_iter().map(|f| -f64::from(f)).collect();
+                *energies = self.points.energies(neurons, weights);
                 let (value, slopes) = contrast.at(energies);
                 self.slopes = self.points.column(slopes, 0.0);
                 let gradients = self.moment_gradients(neurons);
