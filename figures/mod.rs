@@ -3,6 +3,9 @@
 //! Data flows one way: settings → samples → trained model → record on disk → CSV → picture. A
 //! picture is drawn from its CSV alone, so every plotted point can be looked up.
 //! [§6](crate::sec6_experiments) has an example of [`run_experiment`].
+//!
+//! In the source, each figure has a file, each study a folder under `studies`, and the rules for
+//! the paper's claims are under `report`.
 
 mod declaration;
 mod figure1;

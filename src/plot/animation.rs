@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::raster::{failure, rasterise};
 
-/// Hundredths of a second for which a frame shows, and for which the last one does.
+/// How long each frame shows, and how long the last one does, in hundredths of a second.
 const DELAYS: [u16; 2] = [14, 250];
 /// The palette entry that stands for "as in the frame before". White is the next, and then come
 /// the colours that are learnt.

@@ -19,7 +19,7 @@ const PADDING: f64 = 0.06;
 pub(crate) struct Axis {
     pub name: String,
     pub logarithmic: bool,
-    /// Whether it ends at the data, with no room beyond.
+    /// Whether it ends exactly at the data, with no padding.
     tight: bool,
     /// The least and the greatest position of the data.
     extent: Option<(f64, f64)>,
@@ -128,7 +128,8 @@ impl Axis {
         let (span, size) = (high - low, low.abs().max(high.abs()));
         let padding = match self.logarithmic {
             true if self.own_ticks.is_some() && span > 1e-9 => PADDING * span,
-            // Half a decade holds two labels, and the axis reaches back to numbers that exist.
+            // It spans at least half a decade, which holds two labels. Around a value near the
+            // limits of `f64`, it reaches back to numbers that can be labelled.
             true => (PADDING * span).max((0.5 - span) / 2.0).max(size - 305.0),
             false if size < 1.0 / LARGEST => 1.0,
             // Four digits would not tell the ends apart.

@@ -29,7 +29,7 @@ impl Font {
         Self { size, bold, colour }
     }
 
-    /// The height of so many lines of text.
+    /// The height of this many lines of text.
     pub fn height(self, lines: usize) -> f64 {
         1.45 * self.size * lines as f64
     }

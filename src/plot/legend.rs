@@ -8,7 +8,7 @@ const SAMPLE_WIDTH: f64 = 34.0;
 const INDENT: f64 = SAMPLE_WIDTH + 9.0;
 const GAP: f64 = 26.0;
 
-/// Samples of lines with their labels, set like words in a paragraph.
+/// A short piece of each line, beside its label. Entries fill one row, and then the next.
 pub(crate) struct Legend {
     /// Each entry's look, the lines of its label, and its offset from the top left corner.
     entries: Vec<(Look, Vec<String>, Point)>,

@@ -4,7 +4,7 @@ use super::{Canvas, Font, Rect, text};
 
 const MARGIN: f64 = 22.0;
 
-/// A picture's words and the size of its body. The page grows to fit the words.
+/// The words around a picture, and the size of the body between them. The page grows to fit both.
 pub(crate) struct Page<'a> {
     pub title: &'a str,
     /// A notice beneath the title, such as the label of a quick preset.

@@ -12,7 +12,8 @@ pub(crate) type Vector = [f64; 3];
 
 /// Towards the lamp, which is above and to the left of the viewer.
 const LIGHT: Vector = [-0.40, 0.52, 0.755];
-/// How much darker it is where the light only grazes: little, so that colours match their bar.
+/// How much darker the sphere is where the light only grazes it. It is slight, so that colours still
+/// match their bar.
 const SHADOW: f64 = 0.17;
 /// A pixel takes a mean of the known values within this distance, in units of their spacing.
 const REACH: f64 = 2.3;

@@ -70,7 +70,7 @@ impl Look {
     pub const F1: Self = Self::marked(BLUE, SHAPES[0]);
     /// F₂, in every picture.
     pub const F2: Self = Self::marked(VERMILION, SHAPES[1]);
-    /// What the other curves should beat.
+    /// A baseline, or a guide for the eye.
     pub const BASELINE: Self = Self::line(Pen::solid([0x96, 0x9c, 0xa5], 2.0));
     /// A prediction, a bound or a known value.
     pub const PREDICTION: Self = Self::line(Pen::solid(INK, 1.3).dashed(4.0, 4.5));
@@ -96,7 +96,7 @@ impl Look {
         }
     }
 
-    /// One of several series that have no order, and are neither F₁ nor F₂.
+    /// The `index`-th of several series that have no natural order. Its colour is neither F₁'s nor F₂'s.
     pub fn nth(index: usize) -> Self {
         let colours = [GREEN, PINK, ORANGE, SKY, INK];
         Self::marked(colours[index % 5], SHAPES[(index + 2) % 6])
@@ -109,8 +109,9 @@ impl Look {
         Self::marked(colour, SHAPES[index % 6])
     }
 
-    /// The same colour with other dashes and another marker. Variant 0 is the look itself, and
-    /// 30 variants pass before one recurs. F₁ and F₂ never share a shape.
+    /// The same colour with other dashes and another marker, for the `index`-th variant of an
+    /// experiment. Index 0 is the look itself, and the first 30 all differ. The shapes move in steps
+    /// of two, so F₁ and F₂ never share one.
     pub fn variant(mut self, index: usize) -> Self {
         let own = SHAPES.iter().position(|&shape| Some(shape) == self.marker);
         self.marker = own.map(|own| SHAPES[(own + 2 * index) % 6]).or(self.marker);

@@ -60,7 +60,7 @@ fn line(curve: &Runs, along: XAxis) -> String {
     let fixed = XAxis::COUNTS.into_iter().filter(|&axis| axis != along);
     let (fixed, end) = (Vec::from_iter(fixed.map(end)).join(", "), end(along));
     format!(
-        "   {}, {}, {fixed}, {} in {}: slope {slope}; KL {kl} at {end}, against {uniform} for the uniform law",
+        "   {}, {}, {fixed}, {} in {}: slope {slope}; geometric mean KL {kl} at {end}, against {uniform} for the uniform law",
         run.variant, run.teacher, run.estimator, run.space
     )
 }
@@ -92,7 +92,7 @@ fn rates(curves: &[Runs], along: XAxis) -> String {
     };
     let (axes, n) = (symbols(along), escape(along.symbol()));
     let header = format!(
-        "Variant | Teacher | Estimator | Space | {axes} | Slope | KL at the largest {n} | KL of the uniform law"
+        "Variant | Teacher | Estimator | Space | {axes} | Slope | Geometric mean KL at the largest {n} | KL of the uniform law"
     );
     format!(
         "The slope is that of log KL against log {n}, fitted to each repetition, with its 95% interval. A model \

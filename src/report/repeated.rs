@@ -40,3 +40,20 @@ impl Repeated {
 pub(crate) fn exponent(points: impl IntoIterator<Item = (f64, f64)>) -> f64 {
     Line::fit(points.into_iter().map(|(x, y)| (x.ln(), y.ln()))).slope
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_complete_repetition_has_its_own_exponent() {
+        let law = |repetition, x: f64, a| (repetition, x, x.powf(a));
+        let complete = [100.0, 1.0, 10.0].map(|x| [law(0, x, -0.5), law(3, x, -1.0)]);
+        let unfinished = [law(1, 1.0, 9.0), law(1, 10.0, 9.0)];
+        let curve = Repeated::from_iter(complete.concat().into_iter().chain(unfinished));
+        let found = curve.exponents();
+        assert_eq!(Vec::from_iter(found.iter().map(|at| at.0)), [0, 3]);
+        assert!((found.mean().effect + 0.75).abs() < 1e-12);
+        assert_eq!(curve.means()[0], (1.0, 1.0));
+    }
+}

@@ -6,16 +6,10 @@
 
 use std::collections::BTreeMap;
 
-use statrs::distribution::{ContinuousCDF, FisherSnedecor, StudentsT};
+use statrs::distribution::{ContinuousCDF, FisherSnedecor};
 use statrs::statistics::Statistics;
 
-/// The quantile that leaves 2.5% in each tail.
-const UPPER_QUANTILE: f64 = 0.975;
-
-/// The half-width of Student's 95% interval, in standard errors. It is NaN without any degree of freedom.
-pub(crate) fn student_quantile(freedom: f64) -> f64 {
-    StudentsT::new(0.0, 1.0, freedom).map_or(f64::NAN, |law| law.inverse_cdf(UPPER_QUANTILE))
-}
+use crate::compute::student_quantile;
 
 /// One measurement for each repetition, by its number.
 #[derive(Clone, Debug)]
@@ -123,7 +117,8 @@ pub(crate) fn unpaired_log_ratio(numerator: &Sample, denominator: &Sample) -> Es
     Estimate::new(effect, effect - half_width, effect + half_width)
 }
 
-/// The log of the ratio of two independent samples' standard deviations, with the F interval.
+/// The log of the ratio of two independent samples' standard deviations. Its interval comes from
+/// Fisher's F law, which the ratio of their variances follows if the samples are normal.
 pub(crate) fn log_sd_ratio(numerator: &Sample, denominator: &Sample) -> Estimate {
     let effect = (numerator.sd() / denominator.sd()).ln();
     let law = FisherSnedecor::new(
@@ -131,7 +126,7 @@ pub(crate) fn log_sd_ratio(numerator: &Sample, denominator: &Sample) -> Estimate
         denominator.0.len() as f64 - 1.0,
     );
     let end = |p| law.map_or(f64::NAN, |law| effect - law.inverse_cdf(p).ln() / 2.0);
-    Estimate::new(effect, end(UPPER_QUANTILE), end(1.0 - UPPER_QUANTILE))
+    Estimate::new(effect, end(0.975), end(1.0 - 0.975))
 }
 
 /// The least-squares line y = intercept + slope · x. With fewer than two different x, it is all NaN.

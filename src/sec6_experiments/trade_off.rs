@@ -1,7 +1,11 @@
 //! Theorem 1 at work: its two errors along the path of the F1 estimator, with biases.
 //!
-//! A minimiser of (9) whose norm is β is the maximum likelihood estimator ν̂ of the ball of radius
-//! β. So one path of λ visits one ball after another, and on each
+//! A larger ball of energies comes closer to the target, but gives the sample's noise more to fit.
+//! This module measures both effects.
+//!
+//! If the minimiser of the penalised loss (9) has norm β, it is also the maximum likelihood
+//! estimator ν̂ over the ball of radius β. So as λ falls, the solver visits one ball after another,
+//! and on each
 //!
 //! > KL(ν ‖ ν̂) = A(β) + E(β), where A(β) = min KL(ν ‖ ν_f) over ‖f‖_F1 ≤ β.
 //!
@@ -36,15 +40,16 @@ use crate::sec3_setting::{DiscreteGibbs, Energy, Points, Quadrature, SettingErro
 use crate::sec4_guarantees::{Sampling, rademacher_draw, theorem_1};
 use crate::sec5_algorithms::penalised::{F1Likelihood, Penalised};
 
-/// Every path takes its λ from the powers of this, so that paths can be averaged.
+/// Each λ is this many times the next. All paths use the same values, so that they can be compared.
 const RATIO: f64 = 1.2;
-/// A sample's path ends this far below the λ of its noise, well into overfitting.
+/// A sample's path ends when λ is this many times smaller than the noise in a neuron's moment. By
+/// then the estimator overfits badly.
 const OVERFITTING: f64 = 50.0;
 /// Below this λ, a moment error is lost in the rounding of `f32`.
 const LEAST_LAMBDA: f64 = 1e-6;
 /// A path ends once its KL is this small. A(β) is then all but 0, and each further ball is slow to find.
 const NEGLIGIBLE_KL: f64 = 1e-3;
-/// Draws of the random signs. Each varies by about a fifth of their mean.
+/// ℛₙ is a mean over this many draws of the random signs. One draw varies by about a fifth.
 const SIGN_DRAWS: usize = 10;
 
 /// The best energy of one ball.
@@ -82,7 +87,8 @@ impl<'a> Balls<'a> {
         }
     }
 
-    /// The path of A: the `nodes` serve as data too, each with its probability under the target.
+    /// The path of the approximation error A. In place of a sample it fits the target itself: the
+    /// `nodes` serve as data, each weighted by its probability under the target.
     ///
     /// # Panics
     /// If the nodes are not points of the target's sphere.
@@ -101,17 +107,15 @@ impl<'a> Balls<'a> {
         self.follow(problem, noise / OVERFITTING)
     }
 
-    /// From the uniform law, at β = 0, down to the λ given.
+    /// Solves the problem for one λ after another, from the uniform law at β = 0 down to `least_lambda`.
     fn follow(&self, mut problem: F1Likelihood<'_>, least_lambda: f64) -> Vec<Ball> {
         let largest = *problem.lambdas().end();
         let grid = (0..)
             .map(|step| RATIO.powi(-step))
             .skip_while(|&lambda| lambda >= largest);
         let mut path: Vec<Ball> = Vec::new();
-        for lambda in [largest]
-            .into_iter()
-            .chain(grid.take_while(|&lambda| lambda >= least_lambda))
-        {
+        let grid = grid.take_while(|&lambda| lambda >= least_lambda);
+        for lambda in [largest].into_iter().chain(grid) {
             let solution = problem.solve(lambda);
             let model = self
                 .test
@@ -131,11 +135,13 @@ impl<'a> Balls<'a> {
     }
 }
 
-/// A(β), by the cubic that has the values and slopes of the two nearest balls of `path`, which
-/// comes from [`Balls::without_a_sample`].
+/// A(β), the least KL in the ball of radius β, read off a `path` from [`Balls::without_a_sample`].
+///
+/// At each ball of the path, both A and its slope −2λ are known. Between two balls, this takes the
+/// cubic that has those values and slopes.
 ///
 /// Beyond the path's end it is `None`, unless the path ended with a KL below 0.001. It then follows
-/// the last tangent down to 0, which errs low by less than that.
+/// the last tangent down to 0, which is too low by less than 0.001.
 pub fn approximation_error(path: &[Ball], beta: f64) -> Option<f64> {
     let last = path.last()?;
     if beta >= last.beta && last.kl < NEGLIGIBLE_KL {
@@ -151,7 +157,8 @@ pub fn approximation_error(path: &[Ball], beta: f64) -> Option<f64> {
     Some(small.kl + t * chord + t * (1.0 - t) * ((1.0 - t) * bend(small) - t * bend(large)))
 }
 
-/// ℛₙ of the unit ball with biases, measured at these points.
+/// The Rademacher complexity ℛₙ of the unit ball with biases: how well its energies can match random
+/// signs at these points.
 ///
 /// # Errors
 /// If there is no point.
