@@ -12,11 +12,10 @@ use serde::{Deserialize, Serialize};
 
 use self::field::{Field, densities, network, neurons, surface, values};
 use self::scene::Scene;
-use super::declaration::{Declaration, Found};
 use super::planted::note;
 use crate::files::TableRow;
 use crate::plot::{Axis, ColourScale, Font, HPos, Page, Rect, text};
-use crate::runner::{Computation, FigureError, Output, Tables};
+use crate::runner::{Computation, FigureError, Found, Output, Picture, Tables};
 use crate::sec3_setting::{Energy, Network};
 use crate::sec6_experiments::planted::{PlantedRun, teacher};
 
@@ -61,11 +60,11 @@ impl TableRow for NeuronRow {
     const HEADER: &str = "network,weight,x,y,z";
 }
 
-pub(super) fn declare(run: PlantedRun) -> Declaration {
+pub(super) fn declare(run: PlantedRun) -> Picture {
     let filmed = run.clone();
     let model = move |found: &Found| network(&run.stored(found.store)?.model);
     let same = model.clone();
-    let mut picture = Declaration::new("figure4", "figure 4", draw)
+    let mut picture = Picture::new("figure4", "figure 4", draw)
         .table(SURFACE_TABLE, move |found| Ok(surface_rows(&model(found)?)))
         .table(NEURON_TABLE, move |found| Ok(neuron_rows(&same(found)?)))
         .table(film::TABLE, move |found| film::rows(&filmed, found));

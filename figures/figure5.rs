@@ -5,11 +5,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::declaration::Declaration;
 use super::planted::{Decay, FIT_FROM, note};
 use crate::files::TableRow;
 use crate::plot::{Axis, Look, Panel, Panels, Series, text};
-use crate::runner::{Computation, Output, Tables};
+use crate::runner::{Computation, Output, Picture, Tables};
 use crate::sec6_experiments::planted::{Checkpoint, PlantedRun};
 
 const TABLE: &str = "figure5.csv";
@@ -25,13 +24,13 @@ impl TableRow for Row {
     const HEADER: &str = "iteration,kl";
 }
 
-pub(super) fn declare(run: PlantedRun) -> Declaration {
+pub(super) fn declare(run: PlantedRun) -> Picture {
     let draw = |tables: &Tables| {
         let rows: Vec<Row> = tables.read(TABLE)?;
         let curve = Vec::from_iter(rows.iter().map(|row| (row.iteration as f64, row.kl)));
         Output::picture("figure5", picture(&curve, note(tables)))
     };
-    Declaration::new("figure5", "figure 5", draw).table(TABLE, move |found| {
+    Picture::new("figure5", "figure 5", draw).table(TABLE, move |found| {
         let checkpoints = run.stored(found.store)?.checkpoints.into_iter();
         let rows = checkpoints.map(|Checkpoint { iteration, kl, .. }| Row { iteration, kl });
         // Iteration 0 has no place on a logarithmic axis.

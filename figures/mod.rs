@@ -7,7 +7,6 @@
 //! In the source, each figure has a file, each study a folder under `studies`, and the rules for
 //! the paper's claims are under `report`.
 
-mod declaration;
 mod figure1;
 mod figure2;
 mod figure3;
@@ -22,5 +21,4 @@ pub(crate) mod studies;
 pub(crate) mod sweeps;
 
 pub use crate::runner::{FigureError, Options, Summary};
-pub(crate) use declaration::Declaration;
 pub use sweeps::run_experiment;

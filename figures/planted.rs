@@ -5,10 +5,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::declaration::{Declaration, Found};
 use crate::files::TableRow;
 use crate::report::statistics::Line;
-use crate::runner::{Computation, FigureError, Options, Tables};
+use crate::runner::{Computation, FigureError, Found, Options, Picture, Tables};
 use crate::sec3_setting::SettingError;
 use crate::sec6_experiments::planted::{PlantedOutcome, PlantedRun};
 
@@ -21,11 +20,11 @@ const QUICK_SEEDS: usize = 3;
 pub(super) const FIT_FROM: f64 = 100.0;
 
 /// Declares the tables and the drawing of one figure, given the run that it shows.
-pub(super) type Declare = fn(PlantedRun) -> Declaration;
+pub(super) type Declare = fn(PlantedRun) -> Picture;
 
 /// Gives each of the figures its runs. The first also writes the table of seeds, unless it is alone
 /// and no repetitions were asked for: it then leaves the table of an earlier `figure all` as it is.
-pub(super) fn declare(figures: &[Declare], options: &Options) -> Vec<Declaration> {
+pub(super) fn declare(figures: &[Declare], options: &Options) -> Vec<Picture> {
     let usual = if options.quick { QUICK_SEEDS } else { SEEDS };
     let repetitions = options.repetitions.or((figures.len() > 1).then_some(usual));
     let run = |repetition| PlantedRun::new(options.seed, repetition, options.quick);

@@ -1,11 +1,11 @@
 //! The picture of a sweep, be it one of the paper's figures or an experiment of your own.
 
-use super::declaration::Declaration;
 use crate::plot::curves::{self, Layout};
 use crate::plot::names::{PAPER, distinct};
+use crate::report::slopes::slope_rows;
 use crate::runner::sweep::{Panel, Sweep};
 use crate::runner::{
-    self, Event, Experiment, FigureError, Options, Output, Summary, Tables, Variant,
+    self, Event, Experiment, FigureError, Options, Output, Picture, Summary, Tables, Variant,
 };
 use crate::sec3_setting::SettingError;
 use crate::sec5_algorithms::{Estimator, Metric, Selection};
@@ -22,14 +22,14 @@ pub fn run_experiment(
     options: &Options,
     on_event: impl Fn(Event) + Sync,
 ) -> Result<Summary, FigureError> {
-    runner::make(&[&of_experiment(experiment, options)?], options, &on_event)
+    runner::make(&[of_experiment(experiment, options)?], options, &on_event)
 }
 
 /// An experiment's picture has a column for each estimator. With one estimator it has up to three.
 pub(crate) fn of_experiment(
     experiment: &Experiment,
     options: &Options,
-) -> Result<Declaration, SettingError> {
+) -> Result<Picture, SettingError> {
     let sweep = experiment.sweep(options)?;
     let cells = sweep.cells();
     let columns = match distinct(cells.iter().map(|cell| cell.protocol.settings.estimator)).len() {
@@ -54,7 +54,7 @@ impl SweepFigure {
         format!("figure{}", self.number)
     }
 
-    pub fn declare(&self, options: &Options) -> Result<Declaration, SettingError> {
+    pub fn declare(&self, options: &Options) -> Result<Picture, SettingError> {
         let (name, x_axis, mut panels) = (self.name(), XAxis::N, Vec::new());
         for &(teacher, estimator, metric) in self.panels {
             let sizes = paper_sizes(estimator).to_vec();
@@ -72,8 +72,18 @@ impl SweepFigure {
     }
 }
 
+/// Gives a picture a sweep to train, and the three tables of one: its means, its runs and its slopes.
+pub(super) fn with_curves(picture: Picture, sweep: Sweep) -> Picture {
+    let [points, slopes] = ["", "_slopes"].map(|suffix| format!("{}{suffix}.csv", picture.name));
+    let axis = sweep.x_axis;
+    picture
+        .table(&points, |found| Ok(found.points.clone()))
+        .training(sweep)
+        .table(&slopes, move |found| Ok(slope_rows(&found.runs, axis)))
+}
+
 /// `figure` is the sweep's number, if it is one of the paper's.
-fn declare(sweep: Sweep, title: String, columns: usize, figure: Option<u8>) -> Declaration {
+fn declare(sweep: Sweep, title: String, columns: usize, figure: Option<u8>) -> Picture {
     let cells = sweep.cells();
     let mut recipes = cells.iter().map(|cell| &cell.protocol.settings.recipe);
     let layout = Layout {
@@ -100,7 +110,7 @@ fn declare(sweep: Sweep, title: String, columns: usize, figure: Option<u8>) -> D
         Output::picture(&name, panels.svg())
     };
     let command = figure.map_or("run EXPERIMENT.toml".into(), |n| format!("figure {n}"));
-    let mut picture = Declaration::new(&sweep.name, &command, draw).training_curves(sweep);
+    let mut picture = with_curves(Picture::new(&sweep.name, &command, draw), sweep);
     picture.layout = serde_json::json!(layout);
     picture
 }

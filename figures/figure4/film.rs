@@ -6,12 +6,11 @@ use serde::{Deserialize, Serialize};
 use super::field::{Field, densities, network, neurons, surface, values, vector};
 use super::scene::Scene;
 use crate::compute::Matrix;
-use crate::figures::declaration::Found;
 use crate::files::{OutputKind, TableRow};
 use crate::plot::style::{GRID, Pen};
 use crate::plot::{Axis, Canvas, ColourScale, Font, HPos, Look, Page, Panel, Rect, Series};
 use crate::plot::{animation, text};
-use crate::runner::{Computation, FigureError, Output, Tables};
+use crate::runner::{Computation, FigureError, Found, Output, Tables};
 use crate::sec3_setting::Network;
 use crate::sec6_experiments::planted::PlantedRun;
 

@@ -14,13 +14,12 @@ mod trade_off;
 
 use std::path::Path;
 
-use super::declaration::Declaration;
 use crate::files::{FileError, read_table};
 use crate::plot::names::distinct;
 use crate::plot::{Panel, Panels};
 use crate::report::markdown::Section;
 use crate::report::{Finding, Whose};
-use crate::runner::{FigureError, Options, Output, Tables};
+use crate::runner::{FigureError, Options, Output, Picture, Tables};
 use crate::sec3_setting::SettingError;
 use crate::sec6_experiments::SummaryRow;
 
@@ -48,19 +47,19 @@ pub(crate) struct Study {
     /// The title of its picture.
     title: &'static str,
     /// Adds its work and its tables, of which one is `NAME.csv`, to an empty picture.
-    declare: fn(Declaration, &Options) -> Result<Declaration, SettingError>,
+    declare: fn(Picture, &Options) -> Result<Picture, SettingError>,
     draw: fn(&Tables) -> Drawn,
     /// Tests its statements on the tables in a folder.
     judge: fn(&Path) -> Result<Vec<Finding>, FileError>,
 }
 
 /// The study of this name, or all of them.
-pub(crate) fn named(name: &str, options: &Options) -> Result<Vec<Declaration>, SettingError> {
+pub(crate) fn named(name: &str, options: &Options) -> Result<Vec<Picture>, SettingError> {
     let is = |word: &str| word.eq_ignore_ascii_case(name);
     let wanted = STUDIES.iter().filter(|study| is(ALL) || is(study.name));
     let declare = |study: &'static Study| {
         let command = format!("study {}", study.name);
-        let empty = Declaration::new(study.name, &command, |tables| study.images(tables));
+        let empty = Picture::new(study.name, &command, |tables| study.images(tables));
         (study.declare)(empty, options)
     };
     wanted.map(declare).collect()

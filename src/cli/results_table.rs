@@ -30,7 +30,10 @@ pub(super) fn results(rows: &[SummaryRow], axis: XAxis) -> Vec<String> {
         ];
         let position = |axis: XAxis| (axis.symbol(), range([end.place().x(axis)]));
         line.extend(axis.with_counts().into_iter().map(position));
-        line.extend([("mean KL of F1", kl(Curve::F1)), ("mean KL of F2", kl(Curve::F2))]);
+        line.extend([
+            ("mean KL of F1", kl(Curve::F1)),
+            ("mean KL of F2", kl(Curve::F2)),
+        ]);
         Some(line)
     };
     let kls = rows.iter().filter(|row| row.metric == Metric::Kl);

@@ -8,7 +8,7 @@ use indicatif::ProgressBar;
 
 use super::arguments::SweepArguments;
 use super::results_table;
-use crate::figures::{Declaration, paper, studies, sweeps};
+use crate::figures::{paper, studies, sweeps};
 use crate::runner::{self, Experiment, Picture, Work};
 use crate::sec6_experiments::XAxis;
 use crate::terminal::{Failure, progress_bar, say, show_on};
@@ -17,7 +17,7 @@ pub(super) fn figure(numbers: &[u8], arguments: &SweepArguments) -> Result<(), F
     let options = arguments.start()?;
     let planted = paper::planted(numbers, &options);
     if !arguments.plot_only && !arguments.dry_run {
-        runner::check(&as_pictures(&planted), &options)?;
+        runner::check(&planted, &options)?;
     }
     let sweeps = paper::sweeps(numbers, &options)?;
     make(&sweeps, Some(XAxis::N), arguments)?;
@@ -35,19 +35,15 @@ pub(super) fn run(file: &Path, arguments: &SweepArguments) -> Result<(), Failure
     make(&[picture], Some(experiment.x_axis), arguments)
 }
 
-fn as_pictures(pictures: &[Declaration]) -> Vec<&dyn Picture> {
-    pictures.iter().map(|picture| picture as _).collect()
-}
-
 /// Makes pictures. Of sweeps, which have an `x_axis`, it prints the far end of each curve.
 fn make(
-    pictures: &[Declaration],
+    pictures: &[Picture],
     x_axis: Option<XAxis>,
     arguments: &SweepArguments,
 ) -> Result<(), Failure> {
-    let (pictures, options) = (&as_pictures(pictures), &arguments.options());
+    let options = &arguments.options();
     if arguments.plot_only || pictures.is_empty() {
-        for &picture in pictures {
+        for picture in pictures {
             let no_bar = ProgressBar::hidden();
             announce(&runner::redraw(picture, options, &show_on(&no_bar))?);
         }

@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use serde_json::Value;
 
-use super::outputs::{Output, Table, write_outputs};
+use super::outputs::{Output, write_outputs};
 use super::picture::{Picture, Tables};
 use super::provenance::account;
 use super::store::{Event, Reporter, Store};
@@ -34,13 +34,13 @@ pub struct Summary {
 }
 
 /// Refuses any file that is in the way of these pictures and is not ours.
-pub(crate) fn check(pictures: &[&dyn Picture], options: &Options) -> Result<(), FileError> {
-    (pictures.iter()).try_for_each(|picture| Tables::stored(*picture, options).check().map(drop))
+pub(crate) fn check(pictures: &[Picture], options: &Options) -> Result<(), FileError> {
+    (pictures.iter()).try_for_each(|picture| Tables::stored(picture, options).check().map(drop))
 }
 
 /// Computes what the pictures lack. Then, unless this is a shard, it writes their sets.
 pub(crate) fn make(
-    pictures: &[&dyn Picture],
+    pictures: &[Picture],
     options: &Options,
     report: Reporter,
 ) -> Result<Summary, FigureError> {
@@ -62,7 +62,7 @@ pub(crate) fn make(
     );
     (summary.trained, summary.runs) = work.missing_and_total();
     work.complete(store)?;
-    for &picture in pictures.iter().filter(|_| options.shard.is_none()) {
+    for picture in pictures.iter().filter(|_| options.shard.is_none()) {
         let tables = picture.tabulate(store)?;
         let points = tables.iter().filter_map(Output::rows::<SummaryRow>);
         summary.rows.extend(points.flatten());
@@ -78,7 +78,7 @@ pub(crate) fn make(
 
 /// Draws a picture from the tables in the output folder.
 pub(crate) fn redraw(
-    picture: &dyn Picture,
+    picture: &Picture,
     options: &Options,
     report: Reporter,
 ) -> Result<Vec<PathBuf>, FigureError> {
@@ -102,7 +102,7 @@ impl Tables<'_> {
     fn check(&self) -> Result<Vec<PathBuf>, FileError> {
         let (old, Options { out, force, .. }) = (&self.provenance, self.options);
         let intact = old.tables(true);
-        for Table { name, header } in self.picture.tables() {
+        for (name, header, _) in &self.picture.tables {
             let (path, kind) = match old.is_of_another_release() {
                 true => (out.join(name), OutputKind::OlderTable(header)),
                 false => (out.join(name), OutputKind::Table(header)),
@@ -134,11 +134,11 @@ impl Tables<'_> {
             let force = self.options.force || is_vouched_for;
             files::check_replaceable(&path, OutputKind::picture(&path), force).map(|()| path)
         };
-        self.picture.endings().iter().map(check).collect()
+        self.picture.endings.iter().map(check).collect()
     }
 
     fn draw(&self, report: Reporter) -> Result<Vec<Output>, FigureError> {
-        let images = self.picture.draw(self)?;
+        let images = (self.picture.draw)(self)?;
         let svgs = images.iter().filter(|image| image.name.ends_with(".svg"));
         let warnings = svgs.filter_map(|svg| font_warning(&String::from_utf8_lossy(&svg.bytes)));
         warnings.map(Event::Warning).for_each(report);
@@ -154,7 +154,7 @@ impl Tables<'_> {
         has_trained: bool,
         report: Reporter,
     ) -> Result<Vec<PathBuf>, FigureError> {
-        let (images, name, mut stale) = (self.check()?, self.picture.name(), Vec::new());
+        let (images, name, mut stale) = (self.check()?, &self.picture.name, Vec::new());
         let (own, is_study) = (&mut self.provenance, self.picture.is_study());
         let is_same =
             |new: &Output| new.name == format!("{name}.csv") && own.gave(&new.name, &new.bytes);
@@ -168,7 +168,7 @@ impl Tables<'_> {
         }
         own.record(&tables);
         (own.json["study"], own.json["marked"]) = (is_study.into(), true.into());
-        own.json["layout"] = self.picture.layout();
+        own.json["layout"] = self.picture.layout.clone();
         let mut set = vec![Output::new(
             format!("{name}.json"),
             format!("{}\n", own.json),

@@ -43,21 +43,6 @@ impl Output {
     }
 }
 
-/// A table that a picture may write, as it is known before any work.
-#[derive(Clone)]
-pub(crate) struct Table {
-    pub name: String,
-    pub header: &'static str,
-}
-
-impl Table {
-    /// A table whose rows are the struct `Row`.
-    pub fn of<Row: TableRow>(name: impl Into<String>) -> Self {
-        let (name, header) = (name.into(), Row::HEADER);
-        Self { name, header }
-    }
-}
-
 /// Writes files whose places have been checked, as one set, and returns their paths.
 pub(crate) fn write_outputs(
     options: &Options,

@@ -3,64 +3,135 @@
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::outputs::{Output, Table};
+use super::outputs::Output;
 use super::provenance::Provenance;
 use super::store::Store;
+use super::sweep::Sweep;
 use super::task::Task;
 use super::{FigureError, Options};
 use crate::files::{self, TableRow};
+use crate::sec6_experiments::{RunRow, SummaryRow};
 
-/// A figure, a study or an experiment: what to compute, and how to show it.
-pub(crate) trait Picture: Sync {
+type Tabulate = dyn Fn(&Found) -> Result<Output, FigureError> + Sync;
+type Draw = dyn Fn(&Tables) -> Result<Vec<Output>, FigureError> + Sync;
+
+/// A figure, a study or an experiment. It starts with its name and its drawing, and is then given
+/// its work and its tables, one at a time.
+pub(crate) struct Picture {
     /// The stem of its files.
-    fn name(&self) -> String;
-
+    pub name: String,
     /// The words that make it after `shallow-ebm`, such as `figure 3`.
-    fn command(&self) -> String {
-        format!("study {}", self.name())
-    }
-
-    fn is_study(&self) -> bool {
-        self.command().starts_with("study ")
-    }
-
-    fn tasks(&self) -> Vec<&dyn Task>;
-
-    /// The tables that it may write, `NAME.csv` first.
-    fn tables(&self) -> Vec<Table>;
-
+    command: String,
+    sweep: Option<Sweep>,
+    computations: Vec<Box<dyn Task>>,
+    /// The name and the header of each table, and the way to make it.
+    pub(super) tables: Vec<(String, &'static str, Box<Tabulate>)>,
+    /// Makes its images, from its tables alone.
+    pub(super) draw: Box<Draw>,
     /// The endings of the images that it may write.
-    fn endings(&self) -> &[&str] {
-        &["png", "svg"]
+    pub endings: &'static [&'static str],
+    /// What its drawing needs besides the tables. It is stored with them, for [`Tables::layout`].
+    pub layout: Value,
+}
+
+/// What a picture's tables are made from, once all its work is done.
+pub(crate) struct Found<'a> {
+    /// The records, from which a computation reads its outcome.
+    pub store: Store<'a>,
+    /// The runs of its sweep, if it has one.
+    pub runs: Vec<RunRow>,
+    /// Their means.
+    pub points: Vec<SummaryRow>,
+}
+
+impl Picture {
+    pub fn new(
+        name: &str,
+        command: &str,
+        draw: impl Fn(&Tables) -> Result<Vec<Output>, FigureError> + Sync + 'static,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            command: command.into(),
+            sweep: None,
+            computations: Vec::new(),
+            tables: Vec::new(),
+            draw: Box::new(draw),
+            endings: &["png", "svg"],
+            layout: Value::Null,
+        }
     }
 
-    /// What its drawing needs besides the tables. It is stored with them, for [`Tables::layout`].
-    fn layout(&self) -> Value {
-        Value::Null
+    /// Adds computations, each of which leaves a record.
+    pub fn computing(mut self, tasks: &[impl Task + Clone + 'static]) -> Self {
+        let boxed = tasks.iter().map(|task| Box::new(task.clone()) as _);
+        self.computations.extend(boxed);
+        self
+    }
+
+    /// Adds a table, with the way to make its rows.
+    pub fn table<Row: TableRow>(
+        mut self,
+        name: &str,
+        rows: impl Fn(&Found) -> Result<Vec<Row>, FigureError> + Sync + 'static,
+    ) -> Self {
+        let file = name.to_owned();
+        let make = move |found: &Found| Ok(Output::table(&file, rows(found)?));
+        self.tables.push((name.into(), Row::HEADER, Box::new(make)));
+        self
+    }
+
+    /// Adds a sweep to train, and its table `NAME_runs.csv`.
+    pub fn training(mut self, sweep: Sweep) -> Self {
+        self.sweep = Some(sweep);
+        let table = format!("{}_runs.csv", self.name);
+        self.table(&table, |found| Ok(found.runs.clone()))
+    }
+
+    pub(super) fn is_study(&self) -> bool {
+        self.command.starts_with("study ")
+    }
+
+    pub(super) fn tasks(&self) -> Vec<&dyn Task> {
+        let cells = self.sweep.iter().flat_map(Sweep::tasks);
+        let computations = self.computations.iter().map(Box::as_ref);
+        computations.chain(cells).collect()
     }
 
     /// Its tables, from the records of its tasks, which are all there.
-    fn tabulate(&self, store: Store) -> Result<Vec<Output>, FigureError>;
-
-    /// Its images, from its tables alone.
-    fn draw(&self, tables: &Tables) -> Result<Vec<Output>, FigureError>;
+    pub(super) fn tabulate(&self, store: Store) -> Result<Vec<Output>, FigureError> {
+        let (mut runs, mut points) = (Vec::new(), Vec::new());
+        if let Some(sweep) = &self.sweep {
+            let results = sweep.results(store)?;
+            // Remedies are changes to the settings, which only a user's own experiment can take.
+            let warnings = results.warnings(self.command.starts_with("run "));
+            warnings.into_iter().for_each(|warning| store.warn(warning));
+            (runs, points) = (results.run_rows(), results.summary_rows());
+        }
+        let found = Found {
+            store,
+            runs,
+            points,
+        };
+        self.tables.iter().map(|table| table.2(&found)).collect()
+    }
 }
 
 /// The tables of a picture, either just made or as the output folder holds them.
 pub(crate) struct Tables<'a> {
     pub(super) options: &'a Options,
-    pub(super) picture: &'a dyn Picture,
+    pub(super) picture: &'a Picture,
     pub(super) provenance: Provenance,
     /// Empty if they are to be read from the folder.
     pub(super) made: Vec<Output>,
 }
 
 impl<'a> Tables<'a> {
-    pub(super) fn stored(picture: &'a dyn Picture, options: &'a Options) -> Self {
+    pub(super) fn stored(picture: &'a Picture, options: &'a Options) -> Self {
         Self {
             options,
             picture,
-            provenance: Provenance::stored(&picture.name(), &options.out),
+            provenance: Provenance::stored(&picture.name, &options.out),
             made: Vec::new(),
         }
     }
@@ -101,6 +172,6 @@ impl<'a> Tables<'a> {
     }
 
     fn command(&self) -> String {
-        self.options.command(&self.picture.command())
+        self.options.command(&self.picture.command)
     }
 }

@@ -15,7 +15,7 @@ pub(crate) struct Work<'a>(Vec<(&'a dyn Task, Vec<Job>)>);
 impl<'a> Work<'a> {
     /// What the output folder lacks of these pictures' tasks, or of the shard's share of them.
     pub fn survey(
-        pictures: &[&'a dyn Picture],
+        pictures: &'a [Picture],
         Options { out, shard, .. }: &Options,
         report: Reporter,
     ) -> Result<Self, FileError> {
@@ -38,7 +38,7 @@ impl<'a> Work<'a> {
     }
 
     /// Whether any of its jobs is one of this picture's.
-    pub fn trains_for(&self, picture: &dyn Picture) -> bool {
+    pub fn trains_for(&self, picture: &Picture) -> bool {
         let keys = Vec::from_iter(picture.tasks().iter().map(|task| task.key()));
         (self.0.iter()).any(|(task, jobs)| !jobs.is_empty() && keys.contains(&task.key()))
     }

@@ -8,15 +8,14 @@ mod verdict;
 use serde::{Deserialize, Serialize};
 
 use super::common::{NEURON_KL, one_neuron, repetitions, solved};
-use super::{Declaration, Drawn, Study};
+use super::{Drawn, Study};
 use crate::compute::{Stream, norm};
-use crate::figures::declaration::Found;
 use crate::files::{TableRow, read_any_model};
 use crate::model::Model;
 use crate::plot::names::distinct;
 use crate::plot::{Axis, Look, Panel, Series};
 use crate::report::Repeated;
-use crate::runner::{Experiment, FigureError, Options, Tables};
+use crate::runner::{Experiment, FigureError, Found, Options, Picture, Tables};
 use crate::sec3_setting::{Energy, Network, Points, SettingError};
 use crate::sec4_guarantees::harmonics::relu_coefficients;
 use crate::sec4_guarantees::separation::OneNeuron;
@@ -72,7 +71,7 @@ impl TableRow for DegreeRow {
     const HEADER: &str = "space,n,repetition,degree,student,target";
 }
 
-fn declare(picture: Declaration, options: &Options) -> Result<Declaration, SettingError> {
+fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError> {
     let (dimension, sizes) = match options.quick {
         true => (6, [250, 1000]),
         false => (10, [1000, 16_000]),

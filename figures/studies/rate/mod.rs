@@ -5,11 +5,12 @@
 mod verdict;
 
 use super::common::{RIDGE_KL, look, mean_curve, repetitions, solved, together};
-use super::{Declaration, Drawn, Study};
+use super::{Drawn, Study};
+use crate::figures::sweeps::with_curves;
 use crate::plot::text::decimal;
 use crate::plot::{Axis, Look, Panel, Series};
 use crate::report::{Repeated, Runs};
-use crate::runner::{Options, Tables, Variant};
+use crate::runner::{Options, Picture, Tables, Variant};
 use crate::sec3_setting::SettingError;
 use crate::sec4_guarantees::ridge_targets::RidgeTarget;
 use crate::sec5_algorithms::Estimator::Mle;
@@ -46,7 +47,7 @@ const CHAIN_STRENGTH: f64 = 0.7;
 /// The chain of this length is trained at every n, and the others at the middle one only.
 const DRAWN: usize = 4;
 
-fn declare(picture: Declaration, options: &Options) -> Result<Declaration, SettingError> {
+fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError> {
     let (dimensions, sizes, chains): (_, _, &[usize]) = match options.quick {
         true => ([4, 6, EXAMPLE], [100, 300, 900], &[1, 2, DRAWN]),
         false => ([EXAMPLE, 16, 32], [500, 2000, 8000], &[1, 2, DRAWN, 8]),
@@ -76,7 +77,10 @@ fn declare(picture: Declaration, options: &Options) -> Result<Declaration, Setti
     let mut descent = Variant::new(BY_DESCENT, teacher, sizes[2..].into(), vec![Mle]);
     descent.repetitions = repetitions;
     variants.push(descent.as_in_the_paper());
-    Ok(picture.training_curves(together(STUDY.name, variants, options)?))
+    Ok(with_curves(
+        picture,
+        together(STUDY.name, variants, options)?,
+    ))
 }
 
 /// The runs with biases, for each teacher and dimension that was trained at more than one n.

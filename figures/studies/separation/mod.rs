@@ -7,12 +7,11 @@ mod verdict;
 use serde::{Deserialize, Serialize};
 
 use super::common::{NEURON_KL, look, one_neuron, repetitions, solved};
-use super::{Declaration, Drawn, Study};
-use crate::figures::declaration::Found;
+use super::{Drawn, Study};
 use crate::files::TableRow;
 use crate::plot::{Axis, Look, Panel, Series};
 use crate::report::{Runs, exponent};
-use crate::runner::{Computation, Experiment, FigureError, Options, Tables};
+use crate::runner::{Computation, Experiment, FigureError, Found, Options, Picture, Tables};
 use crate::sec3_setting::SettingError;
 use crate::sec4_guarantees::predictions::{F2Prediction, f1_kl};
 use crate::sec4_guarantees::separation::OneNeuron;
@@ -69,7 +68,7 @@ impl TableRow for Samples {
     const HEADER: &str = "space,kl,dimension,predicted,measured";
 }
 
-fn declare(picture: Declaration, options: &Options) -> Result<Declaration, SettingError> {
+fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError> {
     let (dimensions, sizes): (&[usize], &[usize]) = match options.quick {
         true => (&[6], &[60, 250, 1000]),
         false => (&[6, 10, 15], &[60, 250, 1000, 4000]),

@@ -8,12 +8,13 @@ mod verdict;
 use serde::{Deserialize, Serialize};
 
 use super::common::{look, mean_curve, repetitions, solved, together};
-use super::{Declaration, Drawn, Study};
+use super::{Drawn, Study};
+use crate::figures::sweeps::with_curves;
 use crate::files::TableRow;
 use crate::plot::names::{self, PAPER, TEACHERS};
 use crate::plot::{Axis, Panel, Series};
 use crate::report::Runs;
-use crate::runner::{Options, Tables, Variant};
+use crate::runner::{Options, Picture, Tables, Variant};
 use crate::sec3_setting::{Network, SettingError};
 use crate::sec4_guarantees::predictions::{F2Prediction, f1_kl};
 use crate::sec5_algorithms::Estimator::Mle;
@@ -48,7 +49,7 @@ impl TableRow for Prediction {
     const HEADER: &str = "teacher,space,n,kl";
 }
 
-fn declare(picture: Declaration, options: &Options) -> Result<Declaration, SettingError> {
+fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError> {
     let sizes = &paper_sizes(Mle)[..if options.quick { 3 } else { 6 }];
     let (repetitions, mut variants, mut networks) =
         (repetitions(options, 5), Vec::new(), Vec::new());
@@ -63,7 +64,7 @@ fn declare(picture: Declaration, options: &Options) -> Result<Declaration, Setti
             paper.as_in_the_paper(),
         ]);
     }
-    let picture = picture.training_curves(together(STUDY.name, variants, options)?);
+    let picture = with_curves(picture, together(STUDY.name, variants, options)?);
     Ok(picture.table(PREDICTIONS, move |_| {
         let rows = (networks.iter()).flat_map(|(name, network)| predictions(name, network, sizes));
         Ok(rows.collect())

@@ -7,12 +7,12 @@ mod verdict;
 use serde::{Deserialize, Serialize};
 
 use super::common::{NEURON_KL, look, mean_curve, repetitions};
-use super::{Declaration, Drawn, Study};
+use super::{Drawn, Study};
 use crate::compute::{Stream, dot};
 use crate::files::TableRow;
 use crate::plot::{Axis, Look, Panel, Series};
 use crate::report::{Repeated, exponent};
-use crate::runner::{Computation, Options, Tables};
+use crate::runner::{Computation, Options, Picture, Tables};
 use crate::sec3_setting::{Energy, Points, RejectionSampler, Search, SettingError, f1_sd};
 use crate::sec4_guarantees::separation::OneNeuron;
 use crate::sec4_guarantees::stein_dimension::{printed_bound, sampling_noise};
@@ -60,7 +60,7 @@ fn curve(rows: &[Row], critic: Space, value: fn(&Row) -> f64) -> Repeated {
         .collect()
 }
 
-fn declare(picture: Declaration, options: &Options) -> Result<Declaration, SettingError> {
+fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError> {
     let (dimensions, n): (&[usize], usize) = match options.quick {
         true => (&[4, 8, 16], 500),
         false => (&[4, 8, 16, 32, 64], 1500),

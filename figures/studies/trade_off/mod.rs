@@ -7,13 +7,13 @@ mod verdict;
 use serde::{Deserialize, Serialize};
 
 use super::common::{RIDGE_KL, repetitions};
-use super::{Declaration, Drawn, Study};
+use super::{Drawn, Study};
 use crate::compute::Stream;
 use crate::files::TableRow;
 use crate::plot::names::groups;
 use crate::plot::{Axis, Look, Panel, Series};
 use crate::report::{Estimate, Sample};
-use crate::runner::{Computation, FigureError, Options, Store, Tables};
+use crate::runner::{Computation, FigureError, Options, Picture, Store, Tables};
 use crate::sec3_setting::{Quadrature, RejectionSampler, SettingError};
 use crate::sec4_guarantees::Sampling;
 use crate::sec4_guarantees::ridge_targets::RidgeTarget;
@@ -68,7 +68,7 @@ impl TableRow for Row {
         converged";
 }
 
-fn declare(picture: Declaration, options: &Options) -> Result<Declaration, SettingError> {
+fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError> {
     let (radius, sizes) = match options.quick {
         true => (10.0, [50, 100, 200]),
         false => (50.0, [100, 400, 1600]),
