@@ -76,7 +76,10 @@ def score(model: Model, points: Array) -> Array:
 def mean_kl(runs: Path) -> pd.DataFrame:
     """The KL rows of NAME.csv, from the repetitions in NAME_runs.csv."""
     cell = ["variant", "teacher", "dimension", "neurons", "estimator", "space", "n"]
-    cells = pd.read_csv(runs).groupby(cell, sort=False, dropna=False)
+    table = pd.read_csv(runs)
+    # The tables of earlier releases have no `x`.
+    cell += ["x"] if "x" in table else []
+    cells = table.groupby(cell, sort=False, dropna=False)
     return cells.agg(mean=("kl", "mean"), sd=("kl", "std")).reset_index()
 
 

@@ -122,7 +122,7 @@ fn an_older_set_is_known_by_its_record_and_by_nothing_else() {
         change(&folder);
         assert!(folder.expect(1, "run own.toml --out .").contains(name));
     };
-    refused("own_runs.csv", &|old| {
+    refused("own.csv", &|old| {
         fs::remove_file(old.path("own.json")).unwrap()
     });
     refused("own_runs.csv", &|old| {
