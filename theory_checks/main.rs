@@ -22,6 +22,7 @@ mod section_3_gibbs_measures;
 mod section_5_boundary_term;
 mod section_5_losses;
 mod section_5_mixing;
+mod section_5_score_matching;
 mod section_6_samplers;
 
 // §4.1: maximum likelihood.

@@ -38,11 +38,11 @@ use std::f64::consts::LN_2;
 
 use super::method::{Cost, Discrepancy};
 use super::{Batches, Gradient, Loss, Method, Recipe, Space};
-use crate::compute::{Matrix, Precision, Stream, add_scaled, dot, normalize};
+use crate::compute::{Matrix, Precision, Stream, add_scaled, distance, dot, normalize};
 use crate::sec3_setting::{Energy, Network, Points};
 
 /// The points that [`spread`] looks at.
-const SPREAD_POINTS: usize = 400;
+const SPREAD_POINTS: usize = 500;
 /// Below this step, differences of energies in `f32` are mostly rounding.
 pub(crate) const LEAST_NOISE: f64 = 1e-3;
 
@@ -50,24 +50,29 @@ pub(crate) const LEAST_NOISE: f64 = 1e-3;
 ///
 /// A much shorter step measures f's slope at single points, which is noisy. A much longer one lands
 /// where there are no data, and every model tells x from y. The distance that holds a tenth of the
-/// sample lies between the two. Unlike the variance, it does not grow with the gap between modes.
+/// sample lies between the two. Unlike the variance, it does not grow with the gap between modes. If
+/// there are over ten modes it would, and then the distance that holds a hundredth is scaled up instead.
 pub fn spread(data: &Points) -> f64 {
     let rows = Vec::from_iter(data.rows().take(SPREAD_POINTS));
     let nth_least = |mut values: Vec<f64>, place: usize| {
         let place = place.min(values.len() - 1);
         *values.select_nth_unstable_by(place, f64::total_cmp).1
     };
-    let square_radius = |x: &&[f64]| {
-        let squares = rows.iter().map(|y| 2.0 - 2.0 * dot(x, y));
-        nth_least(squares.collect(), rows.len().div_ceil(10))
+    let radius = |parts: usize| {
+        let about = |x: &&[f64]| {
+            let distances = rows.iter().map(|y| distance(x, y));
+            nth_least(distances.collect(), rows.len().div_ceil(parts))
+        };
+        nth_least(rows.iter().map(about).collect(), rows.len() / 2)
     };
-    let median = nth_least(rows.iter().map(square_radius).collect(), rows.len() / 2);
-    (median / data.dimension() as f64).sqrt().max(LEAST_NOISE)
+    // Under a smooth density, ten times the mass takes about 10^(1/d) times the radius.
+    let dimension = data.dimension() as f64;
+    let smooth = 1.3 * 10f64.powf((dimension - 1.0).recip()) * radius(100);
+    (radius(10).min(smooth) / dimension.sqrt()).max(LEAST_NOISE)
 }
 
 /// Data points, each with some noisy copies, and the loss R on them.
 pub struct Contrast {
-    /// The data, followed by the copies of the first point, then those of the second, and so on.
     pub(super) points: Matrix,
     pub(super) n: usize,
     copies: usize,
@@ -103,6 +108,11 @@ impl Contrast {
             copies: 2 * pairs,
             square_step: 2.0 * (1.0 - cosine),
         }
+    }
+
+    /// The data, followed by the copies of the first point, then those of the second, and so on.
+    pub fn points(&self) -> &Matrix {
+        &self.points
     }
 
     /// R(f).

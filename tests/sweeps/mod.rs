@@ -3,6 +3,7 @@
 mod axes;
 mod bad_input;
 mod cold;
+mod defaults;
 mod experiments;
 mod figures;
 mod figures_3d;

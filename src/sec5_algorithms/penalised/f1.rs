@@ -171,7 +171,7 @@ impl Penalised for F1Likelihood<'_> {
 
     fn lambdas(&self) -> RangeInclusive<f64> {
         // There 2λ is about two standard errors of a moment.
-        let noise_level = (self.likelihood.curvature / self.likelihood.n as f64).sqrt();
+        let noise_level = self.likelihood.standard_error();
         noise_level.min(self.largest_lambda)..=self.largest_lambda
     }
 }

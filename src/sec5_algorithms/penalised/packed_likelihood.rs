@@ -137,6 +137,13 @@ impl<'a> PackedLikelihood<'a> {
         gradients
     }
 
+    /// About the standard error of a moment error. Noise contrast sees less of the data than the
+    /// likelihood does, so its error is about twice as large.
+    pub fn standard_error(&self) -> f64 {
+        let factor = 1.0 + f64::from(matches!(self.rest, Rest::Copies(..)));
+        factor * (self.curvature / self.n as f64).sqrt()
+    }
+
     /// Whether the nodes, if there are any, stand for the model well enough.
     pub fn is_resolved(&self) -> bool {
         let Rest::Nodes(nodes) = &self.rest else {
