@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use super::{Loss, Recipe, Space};
+use super::{Loss, Recipe, Selection, Solver, Space, Training};
 use crate::compute::Stream;
-use crate::sec3_setting::{Energy, Points};
+use crate::sec3_setting::{Energy, KsdEstimator, Points};
 
 /// How far a sample is from a model, in a method's own terms. The recipe gives its settings, such
 /// as a bandwidth, and the stream any randomness that it needs.
@@ -46,6 +46,44 @@ pub trait Method: Send + Sync {
     /// What it costs with `neurons` neurons in `dimension` coordinates.
     fn cost(&self, recipe: &Recipe, _space: Space, neurons: usize, _dimension: usize) -> Cost {
         Cost::of_step(4.0 * recipe.batch_size as f64 * neurons as f64)
+    }
+}
+
+impl Training {
+    /// The recipe of `method` under these changes. `is_solvable` says whether the converged solver
+    /// takes its loss in both spaces.
+    pub(crate) fn recipe(&self, method: &dyn Method, is_solvable: bool) -> Recipe {
+        let mut recipe = method.defaults();
+        let sets_descent = Recipe::DESCENT_KEYS.iter().any(|key| self.sets(key));
+        let is_solved = match self.solver {
+            Some(solver) => solver != Solver::Descent,
+            None => is_solvable && !sets_descent && !self.is_paper(),
+        };
+        if is_solved {
+            (recipe.lambdas, recipe.ksd_estimator) = (Vec::new(), KsdEstimator::Biased);
+        }
+        if !self.is_paper() {
+            let keys = [
+                "steps",
+                "step_sizes",
+                "lambdas",
+                "step_decay",
+                "boundary_window",
+            ];
+            let unset = keys.into_iter().filter(|key| !self.sets(key));
+            recipe.automatic = unset.map(String::from).collect();
+            if method.held_out_loss().is_some() {
+                recipe.selection = Selection::TrainingLoss;
+            }
+        }
+        self.apply_to(&mut recipe);
+        recipe.boundary_window.take_if(|window| *window == 0.0);
+        if is_solved {
+            recipe.solver = Solver::Converged;
+            // A path goes as near to 0 as validation asks.
+            recipe.lambdas.retain(|&lambda| lambda != 0.0);
+        }
+        recipe
     }
 }
 

@@ -1,12 +1,11 @@
 //! The settings by which a model is trained, tuned and tested.
 //!
-//! A [`Recipe`] has a value for every setting. It is made in three steps. A [`Method`] gives the
+//! A [`Recipe`] has a value for every setting. It is made in three steps. A [`Method`](super::Method) gives the
 //! paper's values (§6), with the gaps filled from the authors' code. The [`Protocol`] then changes
 //! those that would measure the optimiser and not the estimator. Last come the user's own, a [`Training`].
 
 use serde::{Deserialize, Serialize};
 
-use super::Method;
 use super::stopping::Stopping;
 use crate::sec3_setting::KsdEstimator;
 
@@ -83,11 +82,11 @@ macro_rules! settings {
             /// The settings, as an experiment file spells them.
             pub(crate) const KEYS: &[&str] = &["protocol", $(stringify!($key)),*];
 
-            fn sets(&self, key: &str) -> bool {
+            pub(super) fn sets(&self, key: &str) -> bool {
                 $(key == stringify!($key) && self.$key.is_some())||*
             }
 
-            fn apply_to(&self, recipe: &mut Recipe) {
+            pub(super) fn apply_to(&self, recipe: &mut Recipe) {
                 $(if let Some(value) = &self.$key {
                     recipe.$key = Clone::clone(value).into();
                 })*
@@ -164,42 +163,6 @@ impl Training {
     /// Whether the defaults are the paper's.
     pub(crate) fn is_paper(&self) -> bool {
         self.protocol == Some(Protocol::Paper)
-    }
-
-    /// The recipe of `method` under these changes. `is_solvable` says whether the converged solver
-    /// takes its loss in both spaces.
-    pub(crate) fn recipe(&self, method: &dyn Method, is_solvable: bool) -> Recipe {
-        let mut recipe = method.defaults();
-        let sets_descent = Recipe::DESCENT_KEYS.iter().any(|key| self.sets(key));
-        let is_solved = match self.solver {
-            Some(solver) => solver != Solver::Descent,
-            None => is_solvable && !sets_descent && !self.is_paper(),
-        };
-        if is_solved {
-            (recipe.lambdas, recipe.ksd_estimator) = (Vec::new(), KsdEstimator::Biased);
-        }
-        if !self.is_paper() {
-            let keys = [
-                "steps",
-                "step_sizes",
-                "lambdas",
-                "step_decay",
-                "boundary_window",
-            ];
-            let unset = keys.into_iter().filter(|key| !self.sets(key));
-            recipe.automatic = unset.map(String::from).collect();
-            if method.held_out_loss().is_some() {
-                recipe.selection = Selection::TrainingLoss;
-            }
-        }
-        self.apply_to(&mut recipe);
-        recipe.boundary_window.take_if(|window| *window == 0.0);
-        if is_solved {
-            recipe.solver = Solver::Converged;
-            // A path goes as near to 0 as validation asks.
-            recipe.lambdas.retain(|&lambda| lambda != 0.0);
-        }
-        recipe
     }
 }
 
