@@ -135,8 +135,8 @@ pub(crate) fn check_cell(protocol: &Protocol) -> Checked {
         );
         refuse("sizes", problem)
     };
-    if memory(protocol) > MOST_MEMORY {
-        let (needed, most) = (memory(protocol) / GIB, MOST_MEMORY / GIB);
+    if protocol.memory() > MOST_MEMORY {
+        let (needed, most) = (protocol.memory() / GIB, MOST_MEMORY / GIB);
         return too_much(format!(
             "a run needs about {needed:.1} GiB of memory, past the limit of {most} GiB"
         ));
@@ -148,34 +148,4 @@ pub(crate) fn check_cell(protocol: &Protocol) -> Checked {
         ));
     }
     Ok(())
-}
-
-/// About the most bytes that a run holds.
-fn memory(protocol: &Protocol) -> f64 {
-    let (settings, recipe) = (&protocol.settings, &protocol.settings.recipe);
-    let [d, m, n] =
-        [settings.dimension, settings.neurons.into(), settings.n].map(|count| count as f64);
-    // Each validation sample brings five nodes, and a Stein judge works on copies of it.
-    let validation = recipe.validation_samples
-        * if recipe.selection == Selection::TrainingLoss {
-            12
-        } else {
-            6
-        };
-    let other_rows = 7 * recipe.batch_size
-        + 4 * recipe.chain_samples
-        + validation
-        + 3 * recipe.final_samples
-        + 10 * m as usize * usize::from(recipe.final_samples > 0)
-        + 6 * recipe.test_samples
-        + 20_000;
-    let hessians = 5.0 * m * m * f64::from(settings.space == Space::F2);
-    let extra = match (recipe.solver, settings.estimator) {
-        (Solver::Descent, _) => d * protocol.method_cost().vectors_held,
-        (_, Estimator::Mle | Estimator::Cnce) => {
-            hessians + 4.0 * d * settings.training_nodes() as f64
-        }
-        _ => hessians + 2.0 * n * (m + 256.0),
-    };
-    8.0 * (d * (1.5 * n + 9.0 * m + other_rows as f64) + 3.0 * n + extra)
 }

@@ -52,6 +52,7 @@
 //! ```
 
 mod axis;
+pub(crate) mod cost;
 mod experiment;
 mod fingerprint;
 mod formula;

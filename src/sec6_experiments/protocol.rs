@@ -12,7 +12,7 @@ use super::tuning::Tuning;
 use super::warnings::Warning;
 use crate::model::Model;
 use crate::sec3_setting::{GibbsMeasure, Network, SettingError};
-use crate::sec5_algorithms::{Cost, Ending, Estimator, Method, Sampler, Selection, Solver, Space};
+use crate::sec5_algorithms::{Ending, Method, Sampler, Solver};
 
 /// How often a path may be solved again, on nodes that cover what the last solution found.
 const REDRAWS: usize = 2;
@@ -212,50 +212,6 @@ impl Protocol {
 
     fn samples(&self, draw: Draw, missed: &[GibbsMeasure]) -> Result<Samples<'_>, SettingError> {
         Samples::draw(&self.settings, &*self.method, &self.target, draw, missed)
-    }
-
-    pub fn method_cost(&self) -> Cost {
-        let of = &self.settings;
-        self.method
-            .cost(&of.recipe, of.space, of.neurons.into(), of.dimension)
-    }
-
-    /// About how many multiply-adds a run takes.
-    pub fn cost(&self) -> f64 {
-        let (settings, recipe, cost) = (&self.settings, &self.settings.recipe, self.method_cost());
-        let [d, m, n] =
-            [settings.dimension, settings.neurons.into(), settings.n].map(|count| count as f64);
-        // An inner product has some overhead however small D is.
-        let product = d + 3.0;
-        let nodes = settings.training_nodes() as f64;
-        let solves = if recipe.solver == Solver::Converged {
-            10.0
-        } else {
-            1.0
-        };
-        let training = match (recipe.solver, settings.estimator) {
-            (Solver::Descent, _) => recipe.steps as f64 * cost.step * product,
-            // At infinite width, a few hundred neurons or harmonics, and as many passes.
-            (Solver::Converged, Estimator::Mle | Estimator::Cnce)
-                if m == 0.0 || settings.space == Space::F1 =>
-            {
-                1e5 * nodes * product
-            }
-            (Solver::Converged, _) if m == 0.0 => 300.0 * n * n * product,
-            (_, Estimator::Mle | Estimator::Cnce) => {
-                solves * (20.0 * nodes * m * product + 600.0 * m.powi(3))
-            }
-            _ => 6.0 * n * n * m + 10.0 * n * m * m + solves * m.powi(3),
-        };
-        let discrepancy =
-            |samples: usize| samples as f64 * (cost.per_point + cost.per_pair * samples as f64);
-        let mut tests = discrepancy(recipe.test_samples);
-        if recipe.selection == Selection::TrainingLoss {
-            tests += 30.0 * discrepancy(recipe.validation_samples);
-        }
-        let passes =
-            180.0 * recipe.validation_samples as f64 + 10.0 * recipe.final_samples as f64 + 2e5 + n;
-        training + (passes * m + tests + 2000.0 * n) * product
     }
 }
 
