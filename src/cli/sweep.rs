@@ -11,7 +11,7 @@ use super::results_table;
 use crate::figures::{paper, studies, sweeps};
 use crate::runner::{self, Experiment, Picture, Work};
 use crate::sec6_experiments::XAxis;
-use crate::terminal::{Failure, progress_bar, say, show_on};
+use crate::terminal::{Failure, duration, say, show_on, sweep_bar};
 
 pub(super) fn figure(numbers: &[u8], arguments: &SweepArguments) -> Result<(), Failure> {
     let options = arguments.start()?;
@@ -30,7 +30,9 @@ pub(super) fn study(name: &str, arguments: &SweepArguments) -> Result<(), Failur
 
 pub(super) fn run(file: &Path, arguments: &SweepArguments) -> Result<(), Failure> {
     let (options, experiment) = (arguments.start()?, Experiment::read(file)?);
+    let bar = sweep_bar("checking the teachers");
     let picture = sweeps::of_experiment(&experiment, &options);
+    drop(bar);
     let picture = picture.map_err(|error| format!("{}: {error}", file.display()))?;
     make(&[picture], Some(experiment.x_axis), arguments)
 }
@@ -49,10 +51,17 @@ fn make(
         }
         return Ok(());
     }
-    let (bar, started) = (progress_bar("training", 1), Instant::now());
+    let (bar, started) = (sweep_bar("training"), Instant::now());
     if arguments.dry_run {
-        let table = results_table::work(&Work::survey(pictures, options, &show_on(&bar))?);
+        let work = Work::survey(pictures, options, &show_on(&bar))?;
+        let (table, threads) = (results_table::work(&work), rayon::current_num_threads());
+        let (seconds, bytes) = work.forecast(threads);
         drop(bar);
+        writeln!(std::io::stdout(), "{table}")?;
+        let (time, megabytes) = (duration(seconds), (bytes / 1e7).ceil() * 10.0);
+        let table = format!(
+            "estimated time: about {time} on {threads} thread(s); memory: about {megabytes} MB"
+        );
         return Ok(writeln!(std::io::stdout(), "{table}")?);
     }
     let made = runner::make(pictures, options, &show_on(&bar))?;

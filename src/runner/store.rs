@@ -18,6 +18,8 @@ pub enum Event {
     Planned(u64),
     /// This much more of that work is done.
     Advanced(u64),
+    /// A run has come this far.
+    Working(String),
     /// Something that the user should know.
     Warning(String),
 }

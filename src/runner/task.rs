@@ -32,6 +32,11 @@ pub(crate) trait Task: Sync {
     /// About how many multiply-adds a run takes.
     fn cost(&self) -> f64;
 
+    /// The same, as well as can be foreseen at some expense, and the bytes that a run holds.
+    fn forecast(&self) -> (f64, f64) {
+        (self.cost(), 3e7)
+    }
+
     /// The jobs whose records are not in `store`.
     fn missing(&self, store: Store) -> Result<Vec<Job>, FileError>;
 

@@ -6,8 +6,13 @@ use super::picture::Picture;
 use super::store::{Event, Reporter, Store};
 use super::task::{Job, Task};
 use super::{FigureError, Options};
+use crate::compute::kernel::instruction_set;
 use crate::compute::threads::run_jobs;
 use crate::files::FileError;
+use crate::sec6_experiments::cost::MULTIPLY_ADDS_A_SECOND;
+
+/// The bytes that the program holds by itself, and to draw a picture.
+const PROGRAM: f64 = 2.5e7;
 
 /// Tasks, each once and the costliest first, with the jobs that they lack.
 pub(crate) struct Work<'a>(Vec<(&'a dyn Task, Vec<Job>)>);
@@ -56,6 +61,30 @@ impl<'a> Work<'a> {
     pub fn missing_and_total(&self) -> (usize, usize) {
         let missing = self.tasks().map(|(_, missing)| missing).sum();
         (missing, self.tasks().map(|(task, _)| task.runs()).sum())
+    }
+
+    /// About how many seconds the missing runs take on so many threads, and the most bytes held at once.
+    pub fn forecast(&self, threads: usize) -> (f64, f64) {
+        let (mut total, mut longest, mut held) = (0.0, 0.0f64, Vec::new());
+        for ((task, runs), (_, jobs)) in self
+            .tasks()
+            .zip(&self.0)
+            .filter(|task| !task.1.1.is_empty())
+        {
+            let (work, bytes) = task.forecast();
+            total += work * runs.max(1) as f64;
+            // A cell's trials follow one another, and its repetitions wait for them.
+            longest = longest.max(work * (runs + 2).saturating_sub(jobs.len()).min(runs) as f64);
+            held.extend(vec![bytes; jobs.len().min(threads)]);
+        }
+        held.sort_by(|a, b| b.total_cmp(a));
+        let slowness = if instruction_set() == "scalar" {
+            5.0
+        } else {
+            1.0
+        };
+        let seconds = slowness * longest.max(total / threads as f64) / MULTIPLY_ADDS_A_SECOND;
+        (seconds, PROGRAM + held.iter().take(threads).sum::<f64>())
     }
 
     /// Does every missing run.

@@ -54,7 +54,9 @@ pub(super) struct ScoreChainRule<'a> {
 impl<'a> ScoreChainRule<'a> {
     /// A step, if the derivative in the scores takes `derivative` inner products a point.
     pub fn cost(recipe: &Recipe, neurons: usize, derivative: usize) -> Cost {
-        let passes = 4 + 4 * usize::from(recipe.boundary_window.is_some() || recipe.adapts("boundary_window"));
+        let passes = 4 + 4 * usize::from(
+            recipe.boundary_window.is_some() || recipe.adapts("boundary_window"),
+        );
         Cost::of_step(recipe.batch_size as f64 * (passes * neurons + derivative) as f64)
     }
 

@@ -35,9 +35,14 @@ impl Protocol {
         // An inner product has some overhead however small D is.
         let (product, points) = (d + 3.0, n + settings.training_nodes() as f64);
         let passes = 1.0 + f64::from(settings.estimator == Estimator::Cnce);
-        // Descent may go on for up to nine times its steps, and often does not.
-        let steps = recipe.steps as f64 * (1.0 + f64::from(recipe.adapts("steps")));
-        match (recipe.solver, settings.estimator, settings.space, settings.neurons) {
+        // Lengthening takes up to 13 times the steps, and often none.
+        let steps = recipe.steps as f64 * (1.0 + 1.5 * f64::from(recipe.adapts("steps")));
+        match (
+            recipe.solver,
+            settings.estimator,
+            settings.space,
+            settings.neurons,
+        ) {
             (Solver::Descent, ..) => steps * self.method_cost().step * product,
             (_, Estimator::Ksd, _, Width::Infinite) => 3000.0 * n * n * product,
             (_, Estimator::Ksd, ..) => 6.0 * n * n * m + 10.0 * n * m * m + JUDGED * m.powi(3),
@@ -50,7 +55,12 @@ impl Protocol {
     /// About how many multiply-adds a run takes, with its validation and its tests.
     pub fn cost(&self) -> f64 {
         let (recipe, cost, [d, m, n]) = (&self.settings.recipe, self.method_cost(), self.sizes());
-        let [validation, in_final, test] = [recipe.validation_samples, recipe.final_samples, recipe.test_samples].map(|count| count as f64);
+        let [validation, in_final, test] = [
+            recipe.validation_samples,
+            recipe.final_samples,
+            recipe.test_samples,
+        ]
+        .map(|count| count as f64);
         let discrepancy = |samples: f64| samples * (cost.per_point + cost.per_pair * samples);
         let own = JUDGED * discrepancy(validation) + 14.0 * discrepancy(0.3 * in_final);
         let own = own * f64::from(recipe.selection == Selection::TrainingLoss);
@@ -62,7 +72,11 @@ impl Protocol {
     pub fn memory(&self) -> f64 {
         let (settings, recipe, [d, m, n]) = (&self.settings, &self.settings.recipe, self.sizes());
         // Each validation sample brings its nodes, or the copies that a judge makes of it.
-        let rows = 7 * recipe.batch_size + 4 * recipe.chain_samples + 6 * (recipe.validation_samples + recipe.test_samples) + 3 * recipe.final_samples + 20_000;
+        let rows = 7 * recipe.batch_size
+            + 4 * recipe.chain_samples
+            + 6 * (recipe.validation_samples + recipe.test_samples)
+            + 3 * recipe.final_samples
+            + 20_000;
         let finalists = 10.0 * f64::from(recipe.final_samples > 0);
         let hessians = 5.0 * m * m * f64::from(settings.space == Space::F2);
         let solver = match (recipe.solver, settings.estimator) {
@@ -83,6 +97,9 @@ impl Protocol {
         // A cold problem takes a solver more nodes and more steps, and the engine about a second.
         let solving = 4.0 * self.training() * f64::from(recipe.solver != Solver::Descent);
         let tempering = is_cold * (solving + MULTIPLY_ADDS_A_SECOND / (1 + self.trials()) as f64);
-        (self.cost() + drawing + tempering, self.memory() + is_cold * 3e6 * d.min(80.0))
+        (
+            self.cost() + drawing + tempering,
+            self.memory() + is_cold * 3e6 * d.min(80.0),
+        )
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::metrics::{Metrics, measure_of_model};
 use super::settings::{Draw, Settings};
 use super::target::Target;
-use super::trainer::{CurvePoint, Samples};
+use super::trainer::{CurvePoint, Note, Samples};
 use super::tuning::Tuning;
 use super::warnings::Warning;
 use crate::model::Model;
@@ -77,8 +77,12 @@ impl Protocol {
         &self,
         mut tuning: Tuning,
         save: &dyn Fn(&Tuning) -> Result<(), E>,
+        note: Note,
     ) -> Result<(), E> {
-        let (recipe, samples) = (&self.settings.recipe, self.samples(Draw::Tuning, &[])?);
+        let (recipe, samples) = (
+            &self.settings.recipe,
+            self.samples(Draw::Tuning, &[], note)?,
+        );
         while let Some(attempt) = tuning.next(recipe) {
             let (trained, _) = samples.descend(&attempt);
             tuning.add(recipe, attempt, &trained);
@@ -92,11 +96,12 @@ impl Protocol {
         &self,
         repetition: usize,
         tuning: &Tuning,
+        note: Note,
     ) -> Result<(Outcome, Model), SettingError> {
         let recipe = &self.settings.recipe;
         let (mut outcome, model) = match recipe.solver {
-            Solver::Descent => self.trained(repetition, tuning)?,
-            _ => self.solved(repetition)?,
+            Solver::Descent => self.trained(repetition, tuning, note)?,
+            _ => self.solved(repetition, note)?,
         };
         let is_uniform = recipe.sampler == Some(Sampler::Uniform);
         let is_defeated = is_uniform && self.target.is_cold(Solver::Descent)?;
@@ -111,12 +116,18 @@ impl Protocol {
         &self,
         repetition: usize,
         tuning: &Tuning,
+        note: Note,
     ) -> Result<(Outcome, Model), SettingError> {
-        let (samples, best) = (
-            self.samples(Draw::Repetition(repetition), &[])?,
-            tuning.best(),
-        );
-        let (trained, curve) = samples.descend(&best);
+        let samples = self.samples(Draw::Repetition(repetition), &[], note)?;
+        let (mut best, mut longer_may_help) = (tuning.best(), true);
+        let (mut trained, mut curve) = samples.descend(&best);
+        while longer_may_help && let Some(longer) = best.longer(&self.settings.recipe, &trained) {
+            let again = samples.descend(&longer);
+            longer_may_help = again.0.validation < trained.validation;
+            if longer_may_help {
+                (best, (trained, curve)) = (longer, again);
+            }
+        }
         let model = shortened(trained.network.clone().into());
         let measure = measure_of_model(&self.settings, repetition, &model);
         let mut outcome = Outcome {
@@ -136,8 +147,9 @@ impl Protocol {
         // Steps that are far too small gain little, but gain it steadily.
         let barely_begun = kl_uniform.is_some_and(|uniform| kl > 0.9 * uniform)
             && halfway - end > 0.1 * (start - end);
-        let is_falling =
-            trained.stopped_at == best.steps && (barely_begun || halfway - end > within_run);
+        let is_falling = longer_may_help
+            && trained.stopped_at == best.steps
+            && (barely_begun || halfway - end > within_run);
         let is_starved =
             is_falling || end - samples.loss_after_more_steps(&trained.network, &best) > within_run;
         outcome.warn_if(trained.stopped_at == 0, Warning::Untrained);
@@ -150,10 +162,10 @@ impl Protocol {
         Ok((outcome, model))
     }
 
-    fn solved(&self, repetition: usize) -> Result<(Outcome, Model), SettingError> {
+    fn solved(&self, repetition: usize, note: Note) -> Result<(Outcome, Model), SettingError> {
         let mut missed = Vec::new();
         loop {
-            let samples = self.samples(Draw::Repetition(repetition), &missed)?;
+            let samples = self.samples(Draw::Repetition(repetition), &missed, note)?;
             let (path, curve) = samples.solve()?;
             let solution = &path.choice().solution;
             let model = shortened(solution.model.clone());
@@ -210,8 +222,20 @@ impl Protocol {
         })
     }
 
-    fn samples(&self, draw: Draw, missed: &[GibbsMeasure]) -> Result<Samples<'_>, SettingError> {
-        Samples::draw(&self.settings, &*self.method, &self.target, draw, missed)
+    fn samples<'a>(
+        &'a self,
+        draw: Draw,
+        missed: &[GibbsMeasure],
+        note: Note<'a>,
+    ) -> Result<Samples<'a>, SettingError> {
+        Samples::draw(
+            &self.settings,
+            &*self.method,
+            &self.target,
+            draw,
+            missed,
+            note,
+        )
     }
 }
 

@@ -40,6 +40,9 @@ pub struct CurvePoint {
     pub validation: f64,
 }
 
+/// Is told how far a run has come, in a few words.
+pub(crate) type Note<'a> = &'a dyn Fn(String);
+
 /// The data of one draw. No model trains on anything but `training`.
 pub(super) struct Samples<'a> {
     settings: &'a Settings,
@@ -51,6 +54,7 @@ pub(super) struct Samples<'a> {
     pub validation: Validation<'a>,
     /// The nodes for log Z in training, where a solver needs them.
     nodes: Option<Quadrature>,
+    note: Note<'a>,
     /// Tuning keeps no curves, and so spares their training losses.
     keeps_curve: bool,
 }
@@ -63,11 +67,13 @@ impl<'a> Samples<'a> {
         target: &'a Target,
         draw: Draw,
         missed: &[GibbsMeasure],
+        note: Note<'a>,
     ) -> Result<Self, SettingError> {
         let (stream, mut recipe) = (
             settings.stream(draw).child(settings.n),
             settings.recipe.clone(),
         );
+        note("drawing the data".into());
         let training = (target.measure).sample(settings.n, &mut stream.child("training"))?;
         let is_cold = target.is_cold(recipe.solver)?;
         let sound = if is_cold {
@@ -105,6 +111,7 @@ impl<'a> Samples<'a> {
             training,
             nodes,
             stream,
+            note,
             keeps_curve: matches!(draw, Draw::Repetition(_)),
         })
     }
@@ -141,6 +148,7 @@ impl<'a> Samples<'a> {
         let path = penalised::follow_path(&mut *problem, &recipe.lambdas, &|model| {
             let point = self.judge(0, 0.0, model);
             curve.borrow_mut().push(point);
+            (self.note)(format!("solved for {} values of λ", curve.borrow().len()));
             point.validation
         });
         let (mut curve, mut steps) = (curve.into_inner(), 0);
@@ -193,6 +201,7 @@ impl<'a> Samples<'a> {
                     &network.evaluated_in(Precision::Single),
                 );
                 curve.push(point);
+                (self.note)(format!("step {step} of {}", attempt.steps));
                 if recipe.final_samples > 0 && point.validation.is_finite() {
                     let place =
                         finalists.partition_point(|rival| rival.0.validation <= point.validation);

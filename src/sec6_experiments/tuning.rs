@@ -5,9 +5,10 @@
 //! So at least four of a 3 × 3 grid, with two different step sizes, are never abandoned.
 //!
 //! **Widening.** If the best trial is at an edge of the grid, a better one may lie beyond. So tuning
-//! goes on past that edge, one trial at a time, until the best has a worse neighbour on each side. If
-//! the best is still improving at its end, it is tried again with three times the steps. Whatever
-//! the user set stays as it is.
+//! goes on past that edge, one trial at a time, until the best has a worse neighbour on each side.
+//!
+//! **Lengthening.** A repetition that is still improving at its end is made again, with three times
+//! the steps. Neither rule changes anything that the user set.
 //!
 //! The rules are the same in both spaces.
 
@@ -23,7 +24,7 @@ const MOST_WIDER: usize = 6;
 const WIDER: (f64, f64) = (3.0, 10.0);
 /// A run may be made this many times longer, twice.
 const LONGER: usize = 3;
-/// A trial is still improving if its second half gained this share of its whole gain.
+/// A run is still improving if its second half gained this much, or this share of its whole gain.
 const STILL_GAINING: f64 = 0.002;
 
 /// A run of Algorithm 1 to make.
@@ -38,6 +39,19 @@ pub(crate) struct Attempt {
 }
 
 impl Attempt {
+    /// The same with more steps, if `trained` was still improving and the budget allows.
+    pub fn longer(&self, recipe: &Recipe, trained: &Trained) -> Option<Self> {
+        let [start, halfway, end] = [0, self.steps / 2, self.steps].map(|at| trained.least_by(at));
+        let is_late = 4 * trained.stopped_at >= 3 * self.steps;
+        let is_gaining = halfway - end > STILL_GAINING * (start - end).min(1.0);
+        let steps = LONGER * self.steps;
+        let has_room = recipe.adapts("steps") && steps <= LONGER.pow(2) * recipe.steps;
+        (is_late && is_gaining && has_room).then(|| Self {
+            steps,
+            ..self.clone()
+        })
+    }
+
     /// `recipe` at this length. A longer run's step decays more slowly, or it would hardly get further.
     pub fn stretched(&self, recipe: &Recipe) -> Recipe {
         let mut stretched = recipe.clone();
@@ -67,7 +81,6 @@ pub(crate) struct Trial {
     stopped_at: usize,
     ended_at: usize,
     diverged: bool,
-    improving: bool,
 }
 
 impl Trial {
@@ -105,27 +118,20 @@ impl Tuning {
                 hurdles: rungs.filter_map(hurdle).collect(),
             });
         }
-        let best = self.best_trial()?;
+        let has_room = self.trials.len() < grid.len() + MOST_WIDER;
+        let best = self.best_trial().filter(|_| has_room)?;
         let mut next = best.attempt.clone();
-        let [(least_step, most_step), (_, most_lambda), (_, most_steps)] =
-            [step_of, lambda_of, |tried: &Attempt| tried.steps as f64].map(|of| self.range(of));
-        let wider = self.trials[grid.len()..]
-            .iter()
-            .filter(|trial| trial.attempt.steps == recipe.steps);
-        let has_room = wider.count() < MOST_WIDER && most_steps == recipe.steps as f64;
-        let may_widen = |key| has_room && recipe.adapts(key);
+        let [(least_step, most_step), (_, most_lambda)] =
+            [step_of, lambda_of].map(|of| self.range(of));
         // If no trial left the start, they all diverged.
-        if may_widen("step_sizes") && (best.stopped_at == 0 || next.step_size == least_step) {
+        if recipe.adapts("step_sizes") && (best.stopped_at == 0 || next.step_size == least_step) {
             next.step_size = least_step / WIDER.0;
-        } else if may_widen("step_sizes") && next.step_size == most_step {
+        } else if recipe.adapts("step_sizes") && next.step_size == most_step {
             next.step_size *= WIDER.0;
-        } else if may_widen("lambdas") && next.lambda == most_lambda && most_lambda > 0.0 {
+        } else if recipe.adapts("lambdas") && next.lambda == most_lambda && most_lambda > 0.0 {
             next.lambda *= WIDER.1;
         } else {
-            let is_longest = next.steps as f64 == most_steps;
-            next.steps *= LONGER;
-            let has_room = recipe.adapts("steps") && next.steps <= LONGER.pow(2) * recipe.steps;
-            return (best.improving && is_longest && has_room).then_some(next);
+            return None;
         }
         Some(next)
     }
@@ -140,9 +146,6 @@ impl Tuning {
 
     /// Notes how a trial did.
     pub fn add(&mut self, recipe: &Recipe, mut attempt: Attempt, trained: &Trained) {
-        let [start, halfway, end] =
-            [0, attempt.steps / 2, attempt.steps].map(|at| trained.least_by(at));
-        let is_late = 4 * trained.stopped_at >= 3 * attempt.steps;
         let finite = |loss: f64| loss.is_finite().then_some(loss);
         attempt.hurdles.clear();
         self.trials.push(Trial {
@@ -154,7 +157,6 @@ impl Tuning {
                 Ending::Stopped(step) | Ending::Diverged(step) => step,
             },
             diverged: matches!(trained.ending, Ending::Diverged(_)),
-            improving: is_late && halfway - end > STILL_GAINING * (start - end),
             attempt,
         });
     }
@@ -259,7 +261,7 @@ mod tests {
     #[test]
     fn widening_keeps_to_its_budget_and_to_what_was_set() {
         let spent = tuned(Training::default(), (1e9, 1e-9), 1e-4);
-        assert_eq!((spent.trials.len(), spent.best().steps), (9 + 6 + 2, 9000));
+        assert_eq!((spent.trials.len(), spent.best().steps), (9 + 6, 1000));
         assert!(spent.lead_at_an_edge() > 0.0);
         let set = Training {
             steps: Some(1000),
@@ -272,6 +274,28 @@ mod tests {
             ..Training::default()
         };
         assert_eq!(tuned(paper, (1e9, 1.0), 1e-4).trials.len(), 9);
+    }
+
+    #[test]
+    fn a_run_is_lengthened_twice_at_most_and_only_while_it_improves() {
+        let lengths = |training: Training, late| {
+            let recipe = training.recipe(&*Estimator::Mle.method().unwrap(), false);
+            let longer = |run: &Attempt| run.longer(&recipe, &trained(run.steps, 5.0, late));
+            let runs = std::iter::successors(Tuning::default().next(&recipe), longer);
+            Vec::from_iter(
+                runs.map(|run| (run.steps, (run.stretched(&recipe).step_decay * 9e3).round())),
+            )
+        };
+        assert_eq!(
+            lengths(Training::default(), 0.01),
+            [(1000, 45.0), (3000, 15.0), (9000, 5.0)]
+        );
+        assert_eq!(lengths(Training::default(), 0.001), [(1000, 45.0)]);
+        let mut set = Training::default();
+        (set.step_decay, set.lambdas) = (Some(0.005), Some(vec![0.0]));
+        assert_eq!(lengths(set.clone(), 0.01)[2], (9000, 45.0));
+        set.steps = Some(1000);
+        assert_eq!(lengths(set, 0.01).len(), 1);
     }
 
     #[test]

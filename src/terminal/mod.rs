@@ -85,6 +85,34 @@ pub(crate) fn progress_bar(task: &'static str, length: u64) -> ProgressBar {
     bar
 }
 
+/// A bar for work that may take hours. Off a terminal, as in a cluster's log, it prints a line now
+/// and then instead: after 5 seconds, and later once a minute.
+pub(crate) fn sweep_bar(task: &'static str) -> ProgressBar {
+    let bar = progress_bar(task, 1);
+    let (watched, mut waits) = (bar.downgrade(), (1..).map(|line| (5 * line).min(60)));
+    let report = move |wait| {
+        std::thread::sleep(Duration::from_secs(wait));
+        let bar = watched.upgrade().filter(ProgressBar::is_hidden)?;
+        let (done, time) = (
+            100 * bar.position() / bar.length()?,
+            duration(bar.elapsed().as_secs_f64()),
+        );
+        say(format!("{task}: {done}% after {time}  {}", bar.message()).trim_end());
+        Some(())
+    };
+    std::thread::spawn(move || waits.try_for_each(report));
+    bar
+}
+
+/// A time in the unit that suits it.
+pub(crate) fn duration(seconds: f64) -> String {
+    match seconds {
+        ..120.0 => format!("{:.0} s", seconds.ceil()),
+        ..7200.0 => format!("{:.0} min", seconds / 60.0),
+        _ => format!("{:.1} h", seconds / 3600.0),
+    }
+}
+
 /// Shows a sweep's events on a bar.
 pub(crate) fn show_on(bar: &ProgressBar) -> impl Fn(Event) + Sync {
     move |event| match event {
@@ -93,6 +121,7 @@ pub(crate) fn show_on(bar: &ProgressBar) -> impl Fn(Event) + Sync {
             bar.set_length(work.max(1));
         }
         Event::Advanced(work) => bar.inc(work),
+        Event::Working(stage) => bar.set_message(stage),
         Event::Warning(warning) => bar.suspend(|| say(format!("warning: {warning}"))),
     }
 }

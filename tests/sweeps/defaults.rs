@@ -1,7 +1,12 @@
 //! With nothing set, a run measures its estimator.
 
+use std::sync::Mutex;
+
 use serde_json::{Value, json};
-use shallow_ebm::runner::Record;
+use shallow_ebm::figures::run_experiment;
+use shallow_ebm::runner::{Event, Experiment, Options, Record, Variant};
+use shallow_ebm::sec5_algorithms::{Estimator, Space};
+use shallow_ebm::sec6_experiments::Teacher;
 
 use super::support::{Folder, Row, number};
 
@@ -181,4 +186,69 @@ fn the_runs_table_gives_the_norm_the_neurons_and_the_fisher_divergence() {
         (number(&runs[2], "fisher") / exact - 1.0).abs() < 0.05,
         "{runs:?}"
     );
+}
+
+#[test]
+fn a_dry_run_forecasts_more_time_and_memory_for_more_work_and_none_for_what_is_done() {
+    let forecast = |folder: &Folder| {
+        let said = folder.run("run e.toml --dry-run --threads 1");
+        let after = |words| {
+            said.split(words)
+                .nth(1)
+                .unwrap()
+                .split(' ')
+                .take(2)
+                .collect::<Vec<_>>()
+        };
+        let (time, memory) = (after("time: about "), after("memory: about "));
+        let unit = [("s", 1.0), ("min", 60.0), ("h", 3600.0)]
+            .iter()
+            .find(|unit| unit.0 == time[1]);
+        [
+            time[0].parse::<f64>().unwrap() * unit.unwrap().1,
+            memory[0].parse().unwrap(),
+        ]
+    };
+    let keys =
+        |n| format!("dimension = 15; sizes = [{n}]; estimators = ['mle']; teacher.weights = [5]");
+    let [small, large] = [100_000, 1_000_000].map(|n| {
+        forecast(&Folder::with_experiment(
+            &format!("name = 'e'; {}", keys(n)).replace("; ", "\n"),
+        ))
+    });
+    assert!(
+        (0..2).all(|i| (4.0..12.0).contains(&(large[i] / small[i]))),
+        "{small:?} {large:?}"
+    );
+    assert_eq!(forecast(&run(&keys(50)).0)[0], 0.0);
+}
+
+#[test]
+fn a_run_reports_how_far_it_has_come() {
+    let teacher = Teacher::with_random_directions("one", vec![5.0], 3);
+    let mut variant = Variant::new("v", teacher, vec![50], vec![Estimator::Mle, Estimator::Ksd]);
+    (variant.neurons, variant.repetitions, variant.spaces) = (3, 1, vec![Space::F1]);
+    (
+        variant.training.validation_samples,
+        variant.training.test_samples,
+    ) = (Some(50), Some(50));
+    let (folder, stages) = (Folder::new(), Mutex::new(Vec::new()));
+    let listen = |event| {
+        if let Event::Working(stage) = event {
+            stages.lock().unwrap().push(stage);
+        }
+    };
+    run_experiment(
+        &Experiment::new("e", vec![variant]),
+        &Options::new(folder.path("out")),
+        listen,
+    )
+    .unwrap();
+    let stages = stages.into_inner().unwrap();
+    for stage in [
+        "mle in f1, n = 50, repetition 0: solved for 2 values of λ",
+        "ksd in f1, n = 50, tuning: step 2 of 1000",
+    ] {
+        assert!(stages.iter().any(|said| said == stage), "{stages:?}");
+    }
 }

@@ -60,8 +60,8 @@ fn every_picture_is_of_full_size_and_of_todays_numerics() {
     let names = Vec::from_iter(names);
     assert_eq!(
         names.len(),
-        7 + 6 + 3,
-        "figures, studies and controls: {names:?}"
+        7 + 6 + 4,
+        "figures, studies and examples: {names:?}"
     );
     for name in names {
         let record: Value = serde_json::from_str(&published(&format!("{name}.json"))).unwrap();

@@ -55,6 +55,15 @@ fn the_converged_solver_biases_and_the_f2_sd() {
 }
 
 #[test]
+fn the_default_protocol_and_noise_contrast() {
+    assert_same(found_and_pinned(
+        "run defaults.toml",
+        "defaults",
+        "defaults_runs",
+    ));
+}
+
+#[test]
 fn a_study() {
     assert_same(found_and_pinned(
         "study neurons --quick",

@@ -3,7 +3,7 @@
 use super::record::Repetition;
 use crate::files::{FileError, ModelFile};
 use crate::runner::FigureError;
-use crate::runner::store::Store;
+use crate::runner::store::{Event, Store};
 use crate::runner::task::{Job, Task};
 use crate::sec3_setting::SettingError;
 use crate::sec6_experiments::{Outcome, Protocol, Tuning, XAxis, fingerprint};
@@ -86,6 +86,10 @@ impl Task for Cell {
         self.protocol.cost()
     }
 
+    fn forecast(&self) -> (f64, f64) {
+        self.protocol.forecast()
+    }
+
     fn missing(&self, store: Store) -> Result<Vec<Job>, FileError> {
         let tuning = store.find(&self.tuning_record(), || self.tuning(store))?;
         let tuning = tuning.unwrap_or_default();
@@ -101,21 +105,34 @@ impl Task for Cell {
 
     fn run(&self, job: Job, store: Store, advance: &dyn Fn()) -> Result<(), FigureError> {
         let (protocol, tuning) = (&self.protocol, self.tuning(store));
+        let note = |stage: String| {
+            let (of, n) = (&protocol.settings, protocol.settings.n);
+            let run = match job {
+                Job::Tuning { .. } => "tuning".into(),
+                Job::Run(index) => format!("repetition {index}"),
+            };
+            let text = format!("{} in {}, n = {n}, {run}: {stage}", of.estimator, of.space);
+            (store.report)(Event::Working(text));
+        };
         let Job::Run(index) = job else {
-            return protocol.tune(tuning.unwrap_or_default(), &|tuning| {
-                // Trials beyond the grid were not counted.
-                if tuning.trials.len() <= protocol.trials() {
-                    advance();
-                }
-                Ok(store.save(&self.tuning_record(), &protocol.settings, tuning)?)
-            });
+            return protocol.tune(
+                tuning.unwrap_or_default(),
+                &|tuning| {
+                    // Trials beyond the grid were not counted.
+                    if tuning.trials.len() <= protocol.trials() {
+                        advance();
+                    }
+                    Ok(store.save(&self.tuning_record(), &protocol.settings, tuning)?)
+                },
+                &note,
+            );
         };
         let tuning = match protocol.trials() {
             0 => Tuning::default(),
             _ => tuning?,
         };
         let (outcome, model) =
-            (protocol.repeat(index, &tuning)).map_err(in_variant(&self.label))?;
+            (protocol.repeat(index, &tuning, &note)).map_err(in_variant(&self.label))?;
         let repetition = Repetition {
             outcome,
             teacher: protocol.target.network.as_deref().map(ModelFile::from),
