@@ -3,6 +3,7 @@
 use shallow_ebm::figures::{FigureError, Summary, run_experiment};
 use shallow_ebm::runner::{Experiment, Options, Record, Variant};
 use shallow_ebm::sec5_algorithms::method::Discrepancy;
+use shallow_ebm::sec5_algorithms::recipe::Selection;
 use shallow_ebm::sec5_algorithms::{
     Batches, Estimator, Gradient, Likelihood, Loss, Method, Recipe, Space,
 };
@@ -33,6 +34,8 @@ fn run(folder: &Folder, method: impl Method + 'static) -> Result<Summary, Figure
     let mut variant =
         Variant::new("v", teacher, vec![400], vec![Estimator::Mle]).with_method(method);
     (variant.neurons, variant.repetitions, variant.training.steps) = (12, 1, Some(30));
+    // Its discrepancy is a constant, which could choose no model.
+    variant.training.selection = Some(Selection::Likelihood);
     run_experiment(
         &Experiment::new("own", vec![variant]),
         &Options::new(folder.path("")),
