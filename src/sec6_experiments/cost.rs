@@ -35,15 +35,13 @@ impl Protocol {
         // An inner product has some overhead however small D is.
         let (product, points) = (d + 3.0, n + settings.training_nodes() as f64);
         let passes = 1.0 + f64::from(settings.estimator == Estimator::Cnce);
-        // Lengthening takes up to 13 times the steps, and often none.
-        let steps = recipe.steps as f64 * (1.0 + 1.5 * f64::from(recipe.adapts("steps")));
         match (
             recipe.solver,
             settings.estimator,
             settings.space,
             settings.neurons,
         ) {
-            (Solver::Descent, ..) => steps * self.method_cost().step * product,
+            (Solver::Descent, ..) => recipe.steps as f64 * self.method_cost().step * product,
             (_, Estimator::Ksd, _, Width::Infinite) => 3000.0 * n * n * product,
             (_, Estimator::Ksd, ..) => 6.0 * n * n * m + 10.0 * n * m * m + JUDGED * m.powi(3),
             (.., Space::F1, _) => 1.8e5 * passes * points * product,
@@ -74,7 +72,7 @@ impl Protocol {
         // Each validation sample brings its nodes, or the copies that a judge makes of it.
         let rows = 7 * recipe.batch_size
             + 4 * recipe.chain_samples
-            + 6 * (recipe.validation_samples + recipe.test_samples)
+            + 4 * (recipe.validation_samples + recipe.test_samples)
             + 3 * recipe.final_samples
             + 20_000;
         let finalists = 10.0 * f64::from(recipe.final_samples > 0);
@@ -82,23 +80,29 @@ impl Protocol {
         let solver = match (recipe.solver, settings.estimator) {
             (Solver::Descent, _) => d * self.method_cost().vectors_held,
             (_, Estimator::Ksd) => hessians + 2.0 * n * (m + 256.0),
-            _ => hessians + 4.0 * d * settings.training_nodes() as f64,
+            _ => hessians + 3.0 * d * settings.training_nodes() as f64,
         };
         8.0 * (d * (1.5 * n + (9.0 + finalists) * m + rows as f64) + 3.0 * n + solver)
     }
 
-    /// The multiply-adds and the bytes of a run on this teacher.
-    pub fn forecast(&self) -> (f64, f64) {
+    /// The multiply-adds and the bytes of an average run on this teacher, in a cell of so many repetitions.
+    pub fn forecast(&self, repetitions: usize) -> (f64, f64) {
         let (recipe, [d, _, n]) = (&self.settings.recipe, self.sizes());
         // The tests take about 10,000 draws.
         let draws = n + (recipe.validation_samples + recipe.final_samples) as f64 + 1e4;
         let drawing = draws * RANDOM_NUMBER * self.target.draw_cost().unwrap_or(0.0);
         let is_cold = f64::from(self.target.is_cold(Solver::Descent).unwrap_or(false));
         // A cold problem takes a solver more nodes and more steps, and the engine about a second.
-        let solving = 4.0 * self.training() * f64::from(recipe.solver != Solver::Descent);
-        let tempering = is_cold * (solving + MULTIPLY_ADDS_A_SECOND / (1 + self.trials()) as f64);
+        let share = repetitions as f64 / (repetitions + self.trials()) as f64;
+        let more_training = match (recipe.solver, self.settings.space) {
+            // A repetition may be lengthened to 13 times its steps, and often is not at all.
+            (Solver::Descent, _) => 2.5 * share * f64::from(recipe.adapts("steps")),
+            (_, Space::F1) => 6.0 * is_cold,
+            _ => 3.0 * is_cold,
+        };
+        let more = more_training * self.training() + is_cold * share * MULTIPLY_ADDS_A_SECOND;
         (
-            self.cost() + drawing + tempering,
+            self.cost() + drawing + more,
             self.memory() + is_cold * 3e6 * d.min(80.0),
         )
     }

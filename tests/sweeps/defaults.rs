@@ -91,18 +91,23 @@ fn a_stein_run_is_chosen_by_its_own_loss() {
 fn descent_finds_its_way_to_the_solved_error_without_a_warning() {
     let (_, runs) = run(
         "dimension = 4; sizes = [1000]; estimators = ['mle']; neurons = 40; teacher.formula = '-4*x1^2 + 3*x2^2'; \
-         [[variant]]; label = 'solved'; [[variant]]; label = 'descent'; solver = 'descent'; \
-         [[variant]]; label = 'paper'; protocol = 'paper'",
+         [[variant]]; label = 'solved'; repetitions = 4; [[variant]]; label = 'descent'; solver = 'descent'; repetitions = 4; \
+         [[variant]]; label = 'paper'; protocol = 'paper'; repetitions = 4",
     );
-    let kl = |row: usize| number(&runs[row], "kl");
+    let kl = |cell: usize| {
+        runs[4 * cell..][..4]
+            .iter()
+            .map(|run| number(run, "kl"))
+            .sum::<f64>()
+    };
     assert!(kl(2) < 1.5 * kl(0) && kl(3) < 1.5 * kl(1), "{runs:?}");
     assert!(
-        runs[..4].iter().all(|run| run["warnings"].is_empty()),
+        runs[..16].iter().all(|run| run["warnings"].is_empty()),
         "{runs:?}"
     );
     // The paper's grid is too narrow for F2.
     assert!(
-        kl(5) > 1.5 * kl(1) && number(&runs[3], "step_size") > 0.5,
+        kl(5) > 1.5 * kl(1) && number(&runs[12], "step_size") > 0.5,
         "{runs:?}"
     );
 }

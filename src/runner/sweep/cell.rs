@@ -87,7 +87,7 @@ impl Task for Cell {
     }
 
     fn forecast(&self) -> (f64, f64) {
-        self.protocol.forecast()
+        self.protocol.forecast(self.repetitions)
     }
 
     fn missing(&self, store: Store) -> Result<Vec<Job>, FileError> {
