@@ -13,8 +13,6 @@
 use super::dense::Cholesky;
 use super::matrix::{Matrix, dot};
 
-/// A step is taken if it gains this share of what its slope promises (Armijo's rule).
-const ENOUGH: f64 = 0.1;
 /// The dampings that one step may try, each eight times the last.
 const DAMPINGS: usize = 6;
 /// The damping that is tried when none at all has failed. It only makes up for rounding.
@@ -27,6 +25,8 @@ pub(crate) trait Problem {
 
     /// The damping of the first step. It falls after a success, to as little as 10⁻⁵ of this.
     const DAMPING: f64 = 0.0;
+    /// A step is taken if it gains this share of what its slope promises (Armijo's rule).
+    const ENOUGH: f64 = 0.1;
     /// How often a step is halved before more damping is tried.
     const HALVINGS: i32 = 50;
     /// The rounding error of a value, as a share of it or of 1. A rise this small is no failure.
@@ -109,7 +109,7 @@ fn improved<P: Problem>(
         if let Some((step, decrement)) = problem.step(x, &model) {
             for length in (0..=P::HALVINGS).map(|halvings| 0.5f64.powi(halvings)) {
                 let trial = problem.moved(x, length, &step);
-                if problem.value(&trial) <= ceiling - ENOUGH * length * decrement {
+                if problem.value(&trial) <= ceiling - P::ENOUGH * length * decrement {
                     return Some((trial, decrement, model.damping));
                 }
             }

@@ -40,7 +40,7 @@ fn the_modes_on_the_circle_are_found_and_at_most_one_more() {
         let points = step.map_or(points.clone(), |step| rounded(&points, step));
         let (fit, density) = fit(&points, None);
         assert_eq!(peaks(&law.log_densities(&circle())), modes);
-        // About one fit in eight, the first here among them, has one slight peak more.
+        // An occasional fit has one slight peak more.
         let found = peaks(&density.log_densities(&circle()).unwrap());
         assert!(found == modes || found == modes + 1, "{step:?}: {found}");
         let kl = kl_from(&law, &density);

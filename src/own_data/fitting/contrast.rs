@@ -236,24 +236,27 @@ impl Contrast {
 
     /// `trial` after up to 30 steps of Fisher scoring, in all its parameters at once.
     pub fn improved(&self, mut trial: Trial) -> Trial {
-        minimise(&mut Scoring(self, trial.loss), &mut trial, 30);
+        minimise(&mut Scoring(self, vec![]), &mut trial, 30);
         trial
     }
 }
 
-/// Fisher scoring of a contrast, and the loss that it started from.
-struct Scoring<'a>(&'a Contrast, f64);
+/// Fisher scoring of a contrast, and the loss before each step so far.
+struct Scoring<'a>(&'a Contrast, Vec<f64>);
 
 impl Problem for Scoring<'_> {
     type Point = Trial;
     const DAMPING: f64 = 1e-3;
     const HALVINGS: i32 = 0;
+    /// Any gain will do. A cap limits its own move, so a good step may gain far less than it promised.
+    const ENOUGH: f64 = 0.0;
 
     fn value(&self, at: &Trial) -> f64 {
         at.loss
     }
 
     fn derivatives(&mut self, at: &Trial) -> (Vec<f64>, Matrix) {
+        self.1.push(at.loss);
         (self.0.gradient(at), self.0.information(at))
     }
 
@@ -261,9 +264,10 @@ impl Problem for Scoring<'_> {
         self.0.moved(from, step, length, |_| ())
     }
 
-    /// It ends once a step promises under 0.1 nats, or under 0.5% of what all the steps have gained.
-    fn is_solved(&self, at: &Trial, decrement: f64) -> bool {
-        decrement / 2.0 < (0.005 * (self.1 - at.loss)).max(0.1)
+    /// It ends once a step gains under 0.1 nats, or under 0.5% of what all the steps have gained.
+    fn is_solved(&self, at: &Trial, _: f64) -> bool {
+        let losses = self.1.first().zip(self.1.last());
+        losses.is_some_and(|(first, last)| last - at.loss < (0.005 * (first - at.loss)).max(0.1))
     }
 }
 

@@ -10,7 +10,8 @@
 //! Growth finds the few neurons of a smooth law, which Adam's many only approximate: on one sample of
 //! `storms.json` the KL is 0.005 with growth, and 0.11 without. Adam reaches detail that growth cannot
 //! afford: on real floods the NLL is about 0.5 with Adam, and 1.1 without. §5's solver charges the F1
-//! norm, under which a narrow cap costs far more than a wide one of the same height.
+//! norm, under which a narrow cap costs far more than a wide one of the same height: its KL on
+//! `storms.json` is about 0.07.
 
 mod adam;
 mod blur;

@@ -47,9 +47,9 @@ fn axes(points: &Matrix) -> Option<Vec<Cap>> {
     let (longest, widest) = (dimension - 1, variances[dimension - 1]);
 
     let mut caps = Vec::new();
-    for index in 0..longest {
+    for (index, &variance) in variances[..longest].iter().enumerate() {
         // Points exactly on a great circle would ask for a ridge of no width.
-        let deviation = (variances[index].max(0.0) + 1e-4 * (1.0 - widest))
+        let deviation = (variance.max(0.0) + 1e-4 * (1.0 - widest))
             .max(1e-12)
             .sqrt();
         let slope = PARABOLA.0 * (deviation.recip() - deviation / widest);
