@@ -35,8 +35,8 @@ pub(crate) fn remove_abandoned(folder: &Path) {
     }
 }
 
-/// Makes other writers of result sets wait until the result is dropped, and calls `on_wait` if this
-/// one must. It is `None` where folders have no lock: on Windows and some network file systems.
+/// Locks a folder until the returned file is dropped. If another process has the lock, it calls
+/// `on_wait` and waits. Windows and some network file systems have no such lock, and give `None`.
 pub(crate) fn lock_folder(folder: &Path, on_wait: impl FnOnce()) -> Option<File> {
     let file = File::open(Path::new(".").join(folder)).ok()?;
     if let Err(TryLockError::WouldBlock) = file.try_lock() {
@@ -91,7 +91,8 @@ pub(super) fn occupant(path: &Path) -> io::Result<Option<fs::Metadata>> {
     }
 }
 
-/// New content, ready to take its place. A device or a pipe gets none: a rename would destroy it.
+/// Writes the new content of `path` to a temporary file. A device or a pipe must be written to
+/// directly, since a rename would destroy it, so for those there is none.
 fn stage(path: &Path, bytes: &[u8]) -> io::Result<Option<NamedTempFile>> {
     let old = occupant(path)?;
     if old.as_ref().is_some_and(|old| !old.is_file()) {
@@ -115,7 +116,8 @@ fn copy_access(old: &fs::Metadata, file: &File) {
     let _ = file.set_permissions(old.permissions());
 }
 
-/// File systems that lack `fsync` say so in many ways, so only errors that mean lost data count.
+/// Waits until a file is on disk. Some file systems cannot promise that, and say so by all sorts of
+/// errors. So only the errors that mean lost data are passed on.
 fn sync(file: &File) -> io::Result<()> {
     use ErrorKind::{FileTooLarge, QuotaExceeded, StaleNetworkFileHandle, StorageFull};
     const EIO: i32 = 5;

@@ -1,7 +1,8 @@
-//! Which files may be replaced: only those that say that this program wrote them.
+//! Which files may be replaced: only those that this program wrote.
 //!
-//! A marker counts only in its exact place. So a file that quotes ours, or that an editor has saved
-//! in its own layout, is its user's.
+//! Each output carries a *marker*, a comment at a fixed place near its start. A table's marker is its
+//! header. A file without the marker in that very place belongs to the user, even if it quotes one of
+//! ours further down.
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
@@ -92,8 +93,8 @@ impl OutputKind<'_> {
     }
 }
 
-/// Refuses a `path` that cannot be replaced, or that holds anything without the marker of this
-/// `kind`. `force` waives the second.
+/// Checks that an output of this `kind` may be written to `path`. A file there must be empty or have
+/// the marker, unless `force` is set. A folder or a read-only file is always refused.
 pub(crate) fn check_replaceable(
     path: &Path,
     kind: OutputKind,
@@ -106,7 +107,7 @@ pub(crate) fn check_replaceable(
         .ok_or(FileError::Foreign { path, kind })
 }
 
-/// Whether writing to `path` loses nothing of its user's.
+/// Whether writing to `path` would destroy nothing of the user's.
 fn is_free(path: &Path, kind: OutputKind) -> io::Result<bool> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     if cfg!(windows) && !is_legal_on_windows(&name) {

@@ -1,7 +1,8 @@
 //! Tables of results as CSV, read back by the types of their rows.
 //!
-//! A cell is taken as it was written. Only one that its column's type refuses is read as a
-//! spreadsheet would have spelt it, so a label is never mistaken for a number or a truth value.
+//! A spreadsheet may have saved a table since, with `0,5` for `0.5` and `FALSE` for `false`. So each
+//! cell is first read as it stands, and is respelt only if its column's type refuses it. That way a
+//! label such as `0,5` is never changed.
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -64,7 +65,7 @@ fn names(header: &StringRecord) -> Vec<String> {
     Vec::from_iter(header.iter().take(extent(header)).map(str::to_lowercase))
 }
 
-/// The first row of a text as a header of ours would spell it, under each separator.
+/// The first row of a text, in small letters and joined by commas: once for each possible separator.
 pub(super) fn headers(text: &str) -> impl Iterator<Item = String> {
     let first = |separator| Some(names(&records(text, separator).next()?).join(","));
     SEPARATORS.into_iter().filter_map(first)
@@ -116,7 +117,8 @@ fn parse<Row: TableRow>(text: &str) -> Result<Vec<Row>, String> {
     }
 }
 
-/// A row, whose numbers with a comma are added to `commas`.
+/// Reads one row. Each number that had a decimal comma is added to `commas`, since only the whole
+/// table can show that `1,250` does not mean 1250.
 fn parse_row<Row: TableRow>(
     record: &StringRecord,
     header: &StringRecord,

@@ -6,10 +6,10 @@ use std::path::Path;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{FileError, write_atomically};
+use super::FileError;
 
-/// Bytes as UTF-8, or as UTF-16 if a byte-order mark says so. Any that are neither become U+FFFD,
-/// because the encoding of a place name has no bearing on the numbers beside it.
+/// Bytes as UTF-8, or as UTF-16 if a byte-order mark says so. Bytes that are neither become
+/// U+FFFD and are no error, since a place name in another encoding does not spoil the numbers beside it.
 pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
@@ -23,16 +23,8 @@ pub(crate) fn read_text(path: &Path) -> Result<String, FileError> {
     }
 }
 
-/// A JSON file whose key `version` is at most `known`.
-pub(crate) fn read_versioned_json<T: DeserializeOwned>(
-    path: &Path,
-    known: u64,
-) -> Result<T, FileError> {
-    parse_versioned_json(path, &read_text(path)?, known)
-}
-
-/// The same, for the `text` of that file.
-pub(super) fn parse_versioned_json<T: DeserializeOwned>(
+/// The `text` of a JSON file whose key `version` is at most `known`.
+pub(crate) fn parse_versioned_json<T: DeserializeOwned>(
     path: &Path,
     text: &str,
     known: u64,
@@ -64,9 +56,4 @@ pub(crate) fn check_version(path: &Path, version: f64, known: u64) -> Result<(),
 pub(crate) fn json_line(path: &Path, value: &impl Serialize) -> Result<Vec<u8>, FileError> {
     let json = serde_json::to_string(value).map_err(|error| FileError::invalid(path, error))?;
     Ok((json + "\n").into_bytes())
-}
-
-/// Writes a value as one line of JSON.
-pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<(), FileError> {
-    write_atomically(path, &json_line(path, value)?)
 }

@@ -24,7 +24,7 @@ pub struct Options {
     /// Replaces files in the way that this crate did not write.
     pub force: bool,
     pub(crate) shard: Option<Shard>,
-    /// Nothing is trained, so the teachers need no checks.
+    /// Only redraws. Nothing is trained then, so the slow checks of the teachers are skipped.
     pub(crate) plot_only: bool,
 }
 

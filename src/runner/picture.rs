@@ -100,14 +100,14 @@ impl Picture {
 
     /// Its tables, from the records of its tasks, which are all there.
     pub(super) fn tabulate(&self, store: Store) -> Result<Vec<Output>, FigureError> {
-        let (mut runs, mut points) = (Vec::new(), Vec::new());
-        if let Some(sweep) = &self.sweep {
-            let results = sweep.results(store)?;
-            // Remedies are changes to the settings, which only a user's own experiment can take.
-            let warnings = results.warnings(self.command.starts_with("run "));
-            warnings.into_iter().for_each(|warning| store.warn(warning));
-            (runs, points) = (results.run_rows(), results.summary_rows());
-        }
+        // Remedies are changes to the settings, which only a user's own experiment can take.
+        let rows = |sweep: &Sweep| sweep.rows(store, self.command.starts_with("run "));
+        let (runs, points) = self
+            .sweep
+            .as_ref()
+            .map(rows)
+            .transpose()?
+            .unwrap_or_default();
         let found = Found {
             store,
             runs,

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::files::{FileError, prepare_folder, read_versioned_json, write_json};
+use crate::files::{self, FileError};
 use crate::sec6_experiments::fingerprint;
 
 const VERSION: u64 = 1;
@@ -40,7 +40,7 @@ impl<S: DeserializeOwned, T: DeserializeOwned> Sealed<S, T> {
     pub fn read(path: &Path) -> Result<Self, FileError> {
         // Straight from text, `flatten` fails on floats if another crate has switched on
         // serde_json's `arbitrary_precision`.
-        let value = read_versioned_json(path, VERSION)?;
+        let value = files::parse_versioned_json(path, &files::read_text(path)?, VERSION)?;
         serde_json::from_value(value).map_err(|error| FileError::invalid(path, error))
     }
 }
@@ -61,14 +61,14 @@ impl Store<'_> {
         content: &impl Serialize,
     ) -> Result<(), FileError> {
         let (path, checksum) = (self.out.join(name), fingerprint(&(settings, content)));
-        prepare_folder(path.parent().unwrap_or(self.out))?;
+        files::prepare_folder(path.parent().unwrap_or(self.out))?;
         let sealed = Sealed {
             version: VERSION,
             checksum,
             settings,
             content,
         };
-        write_json(&path, &sealed)
+        files::write_atomically(&path, &files::json_line(&path, &sealed)?)
     }
 
     /// What [`save`](Self::save) stored for these very settings.

@@ -1,4 +1,8 @@
 //! What the runner can run.
+//!
+//! A *task* is work that leaves records: a cell of a sweep, or one computation of a study. It can
+//! say which of its records are missing, and compute one of them. That is all the runner needs in
+//! order to resume work, or to share it out.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -12,21 +16,21 @@ use crate::sec6_experiments::{NUMERICS, fingerprint};
 /// A piece of a task that one thread does.
 #[derive(Clone, Copy)]
 pub(crate) enum Job {
-    /// So many trials of a grid. All tuning ends before any run starts.
+    /// The trials of a grid that are still to do. All tuning ends before any run starts.
     Tuning { trials: usize },
-    /// The run of this number.
+    /// The repetition with this number.
     Run(usize),
 }
 
 /// Runs that belong together, such as a cell of a sweep. A shard takes whole tasks.
 pub(crate) trait Task: Sync {
-    /// Where its records are. Tasks with one key are the same work, and differ at most in length.
+    /// Where its records are. Tasks with one key are the same work, though one may ask for more repetitions.
     fn key(&self) -> String;
 
     /// Its row in a dry run, as headings with their values.
     fn describe(&self) -> Vec<(&'static str, String)>;
 
-    /// Its runs, those of tuning included.
+    /// The number of its runs, those of tuning included.
     fn runs(&self) -> usize;
 
     /// About how many multiply-adds a run takes.
@@ -44,13 +48,15 @@ pub(crate) trait Task: Sync {
     fn run(&self, job: Job, store: Store, advance: &dyn Fn()) -> Result<(), FigureError>;
 }
 
-/// The simplest task: settings that decide one stored result. Other settings, or other numerical
-/// code, give another file, so no record is ever replaced by a different one.
+/// The simplest task: some settings, which decide one result.
+///
+/// The record is named by a hash of those settings and of the version of the numerical code. So a
+/// change to either gives a new record, and a stale one is never reused.
 pub(crate) trait Computation: Serialize + Sync + Sized {
     /// Its folder under `records/`.
     const FOLDER: &str;
 
-    /// JSON has no NaN or infinity, so this must hold none.
+    /// The result. It must hold no NaN or infinity, since JSON has none.
     type Outcome: Serialize + DeserializeOwned;
 
     /// About how many multiply-adds it takes.
@@ -60,21 +66,18 @@ pub(crate) trait Computation: Serialize + Sync + Sized {
 
     /// The path of its record under the output folder.
     fn record(&self) -> String {
-        format!(
-            "records/{}/{}.json",
-            Self::FOLDER,
-            fingerprint(&(NUMERICS, self))
-        )
+        let name = fingerprint(&(NUMERICS, self));
+        format!("records/{}/{name}.json", Self::FOLDER)
     }
 
+    /// Its result, from its record.
     fn stored(&self, store: Store) -> Result<Self::Outcome, FileError> {
-        store
-            .load(&self.record(), self)
-            .map(|Wrapped { outcome }| outcome)
+        let Wrapped { outcome } = store.load(&self.record(), self)?;
+        Ok(outcome)
     }
 }
 
-/// Gives an outcome of any shape a key in its record.
+/// A record is a JSON object, so an outcome that may be a list or a number needs a key in it.
 #[derive(Serialize, serde::Deserialize)]
 struct Wrapped<T> {
     outcome: T,

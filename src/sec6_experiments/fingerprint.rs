@@ -19,7 +19,7 @@ pub(crate) fn fingerprint(value: &impl serde::Serialize) -> String {
         .collect()
 }
 
-/// The version of the code behind a method's runs.
+/// The version of the code behind a method's runs, which is part of their settings.
 ///
 /// Nobody raises [`NUMERICS`] when a method outside this crate is edited. So such a method is also
 /// known by what it computes on a small fixed problem: its gradients, in weights and directions,

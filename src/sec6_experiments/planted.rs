@@ -32,7 +32,7 @@ pub(crate) struct PlantedRun {
     pub nodes: usize,
     /// The uniform points, never seen in training, on which all metrics are taken.
     pub test_points: usize,
-    /// At most so many iterations, evenly spaced in log, are measured.
+    /// The most iterations at which the KL is measured. They are evenly spaced on a log scale.
     pub checkpoints: usize,
 }
 
@@ -63,7 +63,7 @@ pub(crate) struct Checkpoint {
 /// A finished run, as it is stored beside its settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct PlantedOutcome {
-    /// If it did, the model is that of the last checkpoint before it happened.
+    /// Whether training diverged. The model is then that of the last checkpoint before it did.
     pub diverged: bool,
     pub metrics: Agreement,
     pub teacher: ModelFile,

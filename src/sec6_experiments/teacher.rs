@@ -214,9 +214,9 @@ impl Teacher {
             }
             Kind::Network(network) => network.clone(),
             Kind::Formula(text) => {
-                let formula = Formula::parse(text, dimension, &self.parameters)
+                let (formula, spelling) = Formula::parse(text, dimension, &self.parameters)
                     .map_err(|problem| SettingError::setting("teacher.formula", problem))?;
-                let identity = scaled(&fingerprint(&(dimension, &formula.spelling)));
+                let identity = scaled(&fingerprint(&(dimension, spelling)));
                 return Target::of_energy(Arc::new(formula.scaled(self.scale)), Some(identity));
             }
             Kind::Other(energy, identity) => {

@@ -27,11 +27,8 @@ pub(crate) struct Sweep {
     pub panels: Vec<Panel>,
 }
 
-/// A sweep with the outcomes of its cells.
-pub(crate) struct Results<'a> {
-    sweep: &'a Sweep,
-    runs: Vec<(&'a Cell, Outcome)>,
-}
+/// A run, with its cell.
+type Run<'a> = (&'a Cell, Outcome);
 
 /// What tells the cells of a sweep apart.
 fn identity(cell: &Cell) -> impl PartialEq {
@@ -51,60 +48,33 @@ impl Sweep {
         self.cells().into_iter().map(|cell| cell as _).collect()
     }
 
-    /// Reads the outcome of every run.
-    pub fn results(&self, store: Store) -> Result<Results<'_>, FileError> {
+    /// The rows of `NAME_runs.csv` and of `NAME.csv`, from the records of all its runs. The user is
+    /// told of their warnings.
+    pub fn rows(
+        &self,
+        store: Store,
+        with_remedies: bool,
+    ) -> Result<(Vec<RunRow>, Vec<SummaryRow>), FileError> {
         let cells = self.cells().into_iter();
         let runs = cells.flat_map(|cell| (0..cell.repetitions).map(move |index| (cell, index)));
         let runs = run_jobs(&Vec::from_iter(runs), |&(cell, index)| {
             cell.outcome(index, store).map(|outcome| (cell, outcome))
         })?;
-        Ok(Results { sweep: self, runs })
-    }
-}
-
-impl Results<'_> {
-    /// The rows of `NAME_runs.csv`.
-    pub fn run_rows(&self) -> Vec<RunRow> {
-        let row = |(cell, outcome): &(&Cell, Outcome)| {
-            let settings = &cell.protocol.settings;
-            RunRow {
-                variant: cell.label.clone(),
-                teacher: cell.teacher.clone(),
-                dimension: settings.dimension,
-                neurons: settings.neurons.into(),
-                estimator: settings.estimator,
-                space: settings.space,
-                n: settings.n,
-                repetition: outcome.repetition,
-                step_size: outcome.step_size,
-                lambda: outcome.lambda,
-                stopped_at: outcome.stopped_at,
-                diverged: outcome.diverged_at.is_some(),
-                kl: outcome.metrics.kl,
-                ksd: outcome.metrics.ksd,
-                f1sd: outcome.metrics.f1sd,
-                record: cell.record(outcome.repetition),
-                kl_uniform: outcome.metrics.kl_uniform,
-                warnings: outcome.warnings.clone(),
-                norm: outcome.norm,
-                neurons_used: outcome.neurons_used,
-                fisher: outcome.metrics.fisher,
-                x: Some(cell.position.1),
-            }
-        };
-        self.runs.iter().map(row).collect()
+        let rows = Vec::from_iter(runs.iter().map(run_row));
+        self.warn(&rows, store, with_remedies);
+        Ok((rows, self.summary_rows(&runs)))
     }
 
     /// The rows of `NAME.csv`. A panel of a method's own metric also has the teacher's own value
     /// of it, which the spaces share.
-    pub fn summary_rows(&self) -> Vec<SummaryRow> {
+    fn summary_rows(&self, runs: &[Run]) -> Vec<SummaryRow> {
         let mut rows = Vec::new();
-        for (letter, Panel { metric, cells }) in ('a'..).zip(&self.sweep.panels) {
+        for (letter, Panel { metric, cells }) in ('a'..).zip(&self.panels) {
             let trained = (cells.iter()).map(|cell| (cell, cell.protocol.settings.space.into()));
             let shared = groups(cells, |&cell| (&cell.label, cell.position)).into_iter();
             let teachers = shared.map(|spaces| (spaces[0], Curve::Teacher));
             for (cell, space) in trained.chain(teachers.filter(|_| *metric != Metric::Kl)) {
-                let own = (self.runs.iter()).filter(|run| identity(run.0) == identity(cell));
+                let own = runs.iter().filter(|run| identity(run.0) == identity(cell));
                 let values = Vec::from_iter(own.filter_map(|(_, run)| match space {
                     Curve::Teacher => run.metrics.teacher_reference,
                     _ => run.metrics.get(*metric),
@@ -130,44 +100,78 @@ impl Results<'_> {
         rows
     }
 
-    /// What a reader should know of the runs. `with_remedies`, each warning has a line that says
-    /// what to change. Without, one line counts them all.
-    pub fn warnings(&self, with_remedies: bool) -> Vec<String> {
-        let (name, all, mut lines) = (&self.sweep.name, self.runs.len(), Vec::new());
-        let mut diverged = (self.runs.iter()).filter(|(_, run)| run.diverged_at.is_some());
-        if let Some((cell, run)) = diverged.next() {
-            let (runs, first) = (1 + diverged.count(), cell.record(run.repetition));
-            lines.push(format!("{name}: {runs} run(s) diverged, and count with their best earlier checkpoint (the first is {first})"));
+    /// Tells the user what is doubtful in the runs. `with_remedies`, each kind of warning has a line
+    /// that says what to change. Without, one line counts them all.
+    fn warn(&self, runs: &[RunRow], store: Store, with_remedies: bool) {
+        let (name, all) = (&self.name, runs.len());
+        let warn = |line: String| store.warn(format!("{name}: {line}"));
+        let diverged = Vec::from_iter(runs.iter().filter(|run| run.diverged));
+        if let (count, Some(RunRow { record, .. })) = (diverged.len(), diverged.first()) {
+            warn(format!(
+                "{count} run(s) diverged, and count with their best earlier checkpoint (the first is {record})"
+            ));
         }
-        let mut kinds = groups(self.runs.iter().flat_map(|(_, run)| &run.warnings), |&w| w);
+        let mut kinds = groups(runs.iter().flat_map(|run| &run.warnings), |&kind| kind);
         kinds.sort();
         let counted = kinds.iter().map(|same| (same[0], same.len()));
         if with_remedies {
-            lines.extend(counted.map(|(kind, runs)| {
-                format!("{name}: {kind} in {runs} of {all} runs: {}", kind.advice())
-            }));
-            lines.extend(self.twins().into_iter().map(|(first, second)| {
-                format!("{name}: variants {first:?} and {second:?} are the very same runs: what they differ in has no effect on these estimators, or --quick has capped it")
-            }));
+            for (kind, count) in counted {
+                warn(format!(
+                    "{kind} in {count} of {all} runs: {}",
+                    kind.advice()
+                ));
+            }
+            for (first, second) in twins(runs) {
+                warn(format!(
+                    "variants {first:?} and {second:?} are the very same runs: what they differ in has no effect on these estimators, or --quick has capped it"
+                ));
+            }
         } else if !kinds.is_empty() {
-            let list = Vec::from_iter(counted.map(|(kind, runs)| format!("{runs} {kind}")));
-            let list = list.join(", ");
-            lines.push(format!(
-                "{name}: of {all} runs, {list}: see {name}_runs.csv"
+            let list = Vec::from_iter(counted.map(|(kind, count)| format!("{count} {kind}")));
+            warn(format!(
+                "of {all} runs, {}: see {name}_runs.csv",
+                list.join(", ")
             ));
         }
-        lines
     }
+}
 
-    /// The labels of each two variants that have the same runs in every cell.
-    fn twins(&self) -> Vec<(&str, &str)> {
-        let variants = groups(self.sweep.cells(), |&cell| &cell.label).into_iter();
-        let variants = variants.map(|cells| {
-            let runs = cells.iter().map(|cell| (cell.key(), cell.repetitions));
-            (cells[0].label.as_str(), BTreeSet::from_iter(runs))
-        });
-        let alike = groups(variants, |(_, runs)| runs.clone());
-        let pairs = (alike.iter()).flat_map(|all| all[1..].iter().map(|twin| (all[0].0, twin.0)));
-        pairs.collect()
+/// The labels of each two variants that have all their records in common.
+fn twins(runs: &[RunRow]) -> Vec<(&str, &str)> {
+    let variants = groups(runs, |&run| &run.variant).into_iter().map(|own| {
+        let records = BTreeSet::from_iter(own.iter().map(|run| &run.record));
+        (own[0].variant.as_str(), records)
+    });
+    let variants = Vec::from_iter(variants);
+    let alike = groups(variants.iter(), |&(_, records)| records);
+    let pairs = (alike.iter()).flat_map(|all| all[1..].iter().map(|twin| (all[0].0, twin.0)));
+    pairs.collect()
+}
+
+fn run_row((cell, outcome): &Run) -> RunRow {
+    let settings = &cell.protocol.settings;
+    RunRow {
+        variant: cell.label.clone(),
+        teacher: cell.teacher.clone(),
+        dimension: settings.dimension,
+        neurons: settings.neurons.into(),
+        estimator: settings.estimator,
+        space: settings.space,
+        n: settings.n,
+        repetition: outcome.repetition,
+        step_size: outcome.step_size,
+        lambda: outcome.lambda,
+        stopped_at: outcome.stopped_at,
+        diverged: outcome.diverged_at.is_some(),
+        kl: outcome.metrics.kl,
+        ksd: outcome.metrics.ksd,
+        f1sd: outcome.metrics.f1sd,
+        record: cell.record(outcome.repetition),
+        kl_uniform: outcome.metrics.kl_uniform,
+        warnings: outcome.warnings.clone(),
+        norm: outcome.norm,
+        neurons_used: outcome.neurons_used,
+        fisher: outcome.metrics.fisher,
+        x: Some(cell.position.1),
     }
 }

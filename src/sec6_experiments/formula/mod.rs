@@ -11,29 +11,24 @@ mod wells;
 
 use std::collections::BTreeMap;
 
-use crate::compute::Matrix;
+use crate::compute::{Matrix, dot, normalize};
 use crate::sec3_setting::{Energy, Points};
 pub(super) use parser::is_free_name;
-use steps::{Expression, Step};
+pub(super) use steps::Formula;
+use steps::{BLOCK, Step};
 
 const LONGEST: usize = 100_000;
-
-/// A formula that has been read.
-pub(super) struct Formula {
-    whole: Expression,
-    /// Whatever stands in brackets and depends on the point. The search for wells starts from these.
-    parts: Vec<Expression>,
-    /// The formula in one spelling, whatever spaces, capitals and sums it was written with.
-    pub spelling: String,
-}
+/// The step of the central differences. They err by about its square, and by 10⁻¹⁶ over it.
+const STEP: f64 = 1e-5;
 
 impl Formula {
-    /// The error says what is wrong, and where.
+    /// Reads a formula, and gives it with its *spelling*: one text for all the ways to write it
+    /// with other spaces, capitals, sums or parameters. The error says what is wrong, and where.
     pub fn parse(
         text: &str,
         dimension: usize,
         parameters: &BTreeMap<String, f64>,
-    ) -> Result<Self, String> {
+    ) -> Result<(Self, String), String> {
         if text.len() > LONGEST {
             return Err(format!("is longer than the limit of {LONGEST} characters"));
         }
@@ -48,25 +43,53 @@ impl Formula {
 
     /// The formula times a number.
     pub fn scaled(mut self, scale: f64) -> Self {
-        (self.whole.steps).extend([Step::Number(scale), Step::Operator('*')]);
+        self.steps
+            .extend([Step::Number(scale), Step::Operator('*')]);
         self
     }
 }
 
 impl Energy for Formula {
     fn dimension(&self) -> usize {
-        self.whole.dimension
+        self.dimension
     }
 
     fn energies(&self, points: &Matrix) -> Vec<f64> {
-        self.whole.energies(points)
+        let (blocks, stack) = (points.values().chunks(BLOCK * self.dimension), &mut vec![]);
+        let values = blocks.flat_map(|block| self.values(block, stack));
+        values.take(points.len()).collect()
     }
 
+    /// By central differences of f(x/|x|). They never leave the sphere, where `acos(x1)` would
+    /// fail, and they need no rule for the kinks of `abs` and `max`.
     fn gradients(&self, points: &Matrix) -> Matrix {
-        self.whole.gradients(points)
+        let mut gradients = Matrix::zeros(points.len(), self.dimension);
+        let mut unused = vec![1.0; self.dimension];
+        for coordinate in self.coordinates() {
+            let [ahead, behind] = [STEP, -STEP].map(|step| {
+                let mut moved = points.clone();
+                moved.rows_mut().for_each(|x| x[coordinate] += step);
+                moved.rows_mut().for_each(normalize);
+                self.energies(&moved)
+            });
+            for ((gradient, ahead), behind) in gradients.rows_mut().zip(ahead).zip(behind) {
+                gradient[coordinate] = (ahead - behind) / (2.0 * STEP);
+            }
+            unused[coordinate] = 0.0;
+        }
+        // Along the unused coordinates f changes only through |x|, so the gradient there is a
+        // multiple of x: the one that makes the whole a tangent vector.
+        for (gradient, x) in gradients.rows_mut().zip(points.rows()) {
+            let rest = x.iter().zip(&unused).map(|(x, unused)| unused * x * x);
+            let factor = -dot(gradient, x) / rest.sum::<f64>().max(STEP * STEP);
+            for ((slope, x), unused) in gradient.iter_mut().zip(x).zip(&unused) {
+                *slope += factor * unused * x;
+            }
+        }
+        gradients
     }
 
     fn suspected_wells(&self) -> Option<Points> {
-        Some(wells::suspects(&self.whole, &self.parts))
+        Some(wells::suspects(self))
     }
 }

@@ -12,8 +12,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Formula;
-use super::steps::{Expression, FUNCTIONS, Step};
+use super::steps::{FUNCTIONS, Formula, Step};
 
 const DEEPEST: usize = 64;
 /// The most numbers, names and brackets, once every sum is written out.
@@ -31,35 +30,29 @@ struct Parser<'a> {
     /// The text from each open bracket on.
     open: Vec<&'a str>,
     values: usize,
-    expression: Expression,
+    formula: Formula,
     spelling: String,
-    /// The [`Formula::parts`], by their spelling.
-    parts: BTreeMap<String, Expression>,
 }
 
 pub(super) fn parse<'a>(
     text: &'a str,
     dimension: usize,
     parameters: &'a BTreeMap<String, f64>,
-) -> Parsed<'a, Formula> {
-    let (mut names, steps) = (vec![("D", dimension as f64)], Vec::new());
+) -> Parsed<'a, (Formula, String)> {
+    let (mut names, mut formula) = (vec![("D", dimension as f64)], Formula::default());
+    formula.dimension = dimension;
     names.extend(parameters.iter().map(|(name, value)| (&**name, *value)));
     let mut parser = Parser {
         rest: text.trim_start(),
         names,
         open: Vec::new(),
         values: 0,
-        expression: Expression { steps, dimension },
+        formula,
         spelling: String::new(),
-        parts: BTreeMap::new(),
     };
     parser.terms(false)?;
     match parser.rest {
-        "" => Ok(Formula {
-            whole: parser.expression,
-            parts: parser.parts.into_values().collect(),
-            spelling: parser.spelling,
-        }),
+        "" => Ok((parser.formula, parser.spelling)),
         _ => parser.unexpected(),
     }
 }
@@ -163,7 +156,7 @@ impl<'a> Parser<'a> {
     fn operate(&mut self, sign: char, right: fn(&mut Self) -> Parsed<'a>) -> Parsed<'a> {
         self.spelling.push(sign);
         right(self)?;
-        self.expression.push(Step::Operator(sign));
+        self.formula.push(Step::Operator(sign));
         Ok(())
     }
 
@@ -205,7 +198,7 @@ impl<'a> Parser<'a> {
             self.operate('^', Self::exponent)?;
         }
         if is_negated {
-            self.expression.push(Step::Operator('-'));
+            self.formula.push(Step::Operator('-'));
         }
         Ok(())
     }
@@ -214,7 +207,7 @@ impl<'a> Parser<'a> {
         let minuses = self.minuses();
         self.spelling += &" negative ".repeat(minuses);
         self.value()?;
-        (0..minuses).for_each(|_| self.expression.push(Step::OfOne(|a| -a)));
+        (0..minuses).for_each(|_| self.formula.push(Step::OfOne(|a| -a)));
         let (at, problem) = (self.rest, "a power of a power needs brackets");
         self.take("^").map_or(Ok(()), |_| Err((at, problem.into())))
     }
@@ -224,14 +217,14 @@ impl<'a> Parser<'a> {
             true => format!("({value})"),
             false => value.to_string(),
         };
-        self.expression.push(Step::Number(value));
+        self.formula.push(Step::Number(value));
     }
 
     /// Counted from 1, and modulo D.
     fn coordinate(&mut self, index: i64) {
-        let index = (index - 1).rem_euclid(self.expression.dimension as i64) as usize;
+        let index = (index - 1).rem_euclid(self.formula.dimension as i64) as usize;
         self.spelling += &format!("{{{index}}}");
-        self.expression.push(Step::Coordinate(index));
+        self.formula.push(Step::Coordinate(index));
     }
 
     fn value(&mut self) -> Parsed<'a> {
@@ -243,7 +236,7 @@ impl<'a> Parser<'a> {
                 "its sums take it past the limit of {MOST_VALUES} values"
             ));
         }
-        let (name, dimension) = (&*written.to_lowercase(), self.expression.dimension);
+        let (name, dimension) = (&*written.to_lowercase(), self.formula.dimension);
         let named = self.names.iter().find(|known| known.0 == written);
         if let Some(value) = named.map(|known| known.1).or(constant(name)) {
             self.number(value);
@@ -287,11 +280,11 @@ impl<'a> Parser<'a> {
     /// Notes what `read` reads as one of the formula's parts, and spells it between two `marks`.
     fn part(&mut self, marks: [&str; 2], read: fn(&mut Self) -> Parsed<'a>) -> Parsed<'a> {
         self.spelling += marks[0];
-        let (letters, steps) = (self.spelling.len(), self.expression.steps.len());
+        let (letters, steps) = (self.spelling.len(), self.formula.steps.len());
         read(self)?;
-        let (spelling, part) = (&self.spelling[letters..], self.expression.tail(steps));
+        let (spelling, part) = (&self.spelling[letters..], self.formula.tail(steps));
         if spelling.contains('{') {
-            self.parts.insert(spelling.into(), part);
+            self.formula.parts.insert(spelling.into(), part);
         }
         self.spelling += marks[1];
         Ok(())
@@ -313,18 +306,18 @@ impl<'a> Parser<'a> {
                 second.terms(false)
             })
         })?;
-        self.expression.push(step);
+        self.formula.push(step);
         Ok(())
     }
 
     /// Reads some terms and returns their steps, but leaves them out of the formula.
     fn aside(&mut self) -> Parsed<'a, Vec<Step>> {
-        let (letters, steps) = (self.spelling.len(), self.expression.steps.len());
-        let parts = std::mem::take(&mut self.parts);
+        let (letters, steps) = (self.spelling.len(), self.formula.steps.len());
+        let parts = std::mem::take(&mut self.formula.parts);
         self.terms(false)?;
-        self.parts = parts;
+        self.formula.parts = parts;
         self.spelling.truncate(letters);
-        Ok(self.expression.steps.split_off(steps))
+        Ok(self.formula.steps.split_off(steps))
     }
 
     /// An index, or a limit of a sum.

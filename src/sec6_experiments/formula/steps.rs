@@ -1,14 +1,9 @@
 //! A formula as steps for a stack machine: `x1*2` is "push x₁, push 2, multiply".
 
-use std::collections::BTreeSet;
-
-use crate::compute::{Matrix, dot, normalize};
-use crate::sec3_setting::Energy;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The points that are evaluated at once, and so share the cost of reading each step.
-const BLOCK: usize = 16;
-/// The step of the central differences. They err by about its square, and by 10⁻¹⁶ over it.
-const STEP: f64 = 1e-5;
+pub(super) const BLOCK: usize = 16;
 
 /// A value at each point of a block.
 type Values = [f64; BLOCK];
@@ -59,22 +54,28 @@ fn combine(stack: &mut Vec<Values>, function: impl Fn(f64, f64) -> f64) {
     stack.pop();
 }
 
-/// Steps that leave one value on the stack.
-#[derive(Clone)]
-pub(super) struct Expression {
-    pub steps: Vec<Step>,
-    pub dimension: usize,
+/// A formula that has been read: steps that leave one value on the stack.
+#[derive(Clone, Default)]
+pub(crate) struct Formula {
+    pub(super) steps: Vec<Step>,
+    pub(super) dimension: usize,
+    /// Whatever stands in brackets and depends on the point, by its spelling. The search for wells
+    /// starts from these.
+    pub(super) parts: BTreeMap<String, Formula>,
 }
 
-impl Expression {
+impl Formula {
     /// The steps from `start` on.
-    pub fn tail(&self, start: usize) -> Self {
-        let (steps, dimension) = (self.steps[start..].to_vec(), self.dimension);
-        Self { steps, dimension }
+    pub(super) fn tail(&self, start: usize) -> Self {
+        Self {
+            steps: self.steps[start..].to_vec(),
+            dimension: self.dimension,
+            parts: BTreeMap::new(),
+        }
     }
 
     /// Adds a step. One that acts on numbers alone is done now, and not at every point.
-    pub fn push(&mut self, step: Step) {
+    pub(super) fn push(&mut self, step: Step) {
         let operands = match (&self.steps[..], step) {
             ([.., Step::Number(_)], Step::OfOne(_)) => 1,
             ([.., Step::Number(_), Step::Number(_)], Step::Operator(_) | Step::OfTwo(_)) => 2,
@@ -87,7 +88,7 @@ impl Expression {
     }
 
     /// The coordinates that it reads.
-    pub fn coordinates(&self) -> BTreeSet<usize> {
+    pub(super) fn coordinates(&self) -> BTreeSet<usize> {
         let coordinate = |step: &Step| match step {
             Step::Coordinate(index) => Some(*index),
             _ => None,
@@ -96,7 +97,7 @@ impl Expression {
     }
 
     /// Its values at the points of a block, which are given row after row.
-    fn values(&self, block: &[f64], stack: &mut Vec<Values>) -> Values {
+    pub(super) fn values(&self, block: &[f64], stack: &mut Vec<Values>) -> Values {
         let entry = |row, column| *block.get(row * self.dimension + column).unwrap_or(&0.0);
         for step in &self.steps {
             match *step {
@@ -114,46 +115,5 @@ impl Expression {
             }
         }
         stack.pop().expect("an expression has a value")
-    }
-}
-
-impl Energy for Expression {
-    fn dimension(&self) -> usize {
-        self.dimension
-    }
-
-    fn energies(&self, points: &Matrix) -> Vec<f64> {
-        let (blocks, stack) = (points.values().chunks(BLOCK * self.dimension), &mut vec![]);
-        let values = blocks.flat_map(|block| self.values(block, stack));
-        values.take(points.len()).collect()
-    }
-
-    /// By central differences of f(x/|x|). They never leave the sphere, where `acos(x1)` would
-    /// fail, and they need no rule for the kinks of `abs` and `max`.
-    fn gradients(&self, points: &Matrix) -> Matrix {
-        let mut gradients = Matrix::zeros(points.len(), self.dimension);
-        let mut unused = vec![1.0; self.dimension];
-        for coordinate in self.coordinates() {
-            let [ahead, behind] = [STEP, -STEP].map(|step| {
-                let mut moved = points.clone();
-                moved.rows_mut().for_each(|x| x[coordinate] += step);
-                moved.rows_mut().for_each(|x| _ = normalize(x));
-                self.energies(&moved)
-            });
-            for ((gradient, ahead), behind) in gradients.rows_mut().zip(ahead).zip(behind) {
-                gradient[coordinate] = (ahead - behind) / (2.0 * STEP);
-            }
-            unused[coordinate] = 0.0;
-        }
-        // Along the unused coordinates f changes only through |x|, so the gradient there is a
-        // multiple of x: the one that makes the whole a tangent vector.
-        for (gradient, x) in gradients.rows_mut().zip(points.rows()) {
-            let rest = x.iter().zip(&unused).map(|(x, unused)| unused * x * x);
-            let factor = -dot(gradient, x) / rest.sum::<f64>().max(STEP * STEP);
-            for ((slope, x), unused) in gradient.iter_mut().zip(x).zip(&unused) {
-                *slope += factor * unused * x;
-            }
-        }
-        gradients
     }
 }

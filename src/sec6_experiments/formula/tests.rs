@@ -4,7 +4,7 @@ use super::Formula;
 use crate::compute::{Matrix, Stream};
 use crate::sec3_setting::{Energy, Points};
 
-fn parse(text: &str, dimension: usize) -> Result<Formula, String> {
+fn parse(text: &str, dimension: usize) -> Result<(Formula, String), String> {
     let parameters = BTreeMap::from([("a".into(), -2.0), ("J_2".into(), 0.5)]);
     Formula::parse(text, dimension, &parameters)
 }
@@ -47,7 +47,7 @@ fn a_formula_means_what_it_does_on_paper() {
         ("x1 + sum(i, 3, 2, sin(x[i]))", |x| x[0]),
     ];
     for (text, plain) in cases {
-        let found = parse(text, 12).unwrap().energies(&points);
+        let found = parse(text, 12).unwrap().0.energies(&points);
         assert_eq!(found.len(), 37);
         assert!(
             points
@@ -68,7 +68,10 @@ fn the_score_is_that_of_the_derivative() {
             score[..2].copy_from_slice(&[-x[1] - x[0].signum(), -x[0]]);
         }
         points.project_on_tangents(&mut expected);
-        let found = parse("x1*x2 + abs(x1)", dimension).unwrap().scores(&points);
+        let found = parse("x1*x2 + abs(x1)", dimension)
+            .unwrap()
+            .0
+            .scores(&points);
         assert!(
             found
                 .values()
@@ -143,7 +146,7 @@ fn a_fault_is_named_with_its_place() {
 /// The spelling names a teacher's random streams, so it must never change.
 #[test]
 fn a_sum_or_a_parameter_is_the_very_formula_that_it_stands_for() {
-    let spelling = |text| parse(text, 3).unwrap().spelling;
+    let spelling = |text| parse(text, 3).unwrap().1;
     assert_eq!(
         spelling("-Max(x1, 2^-X_2) + --sin(D*x3)/1e1"),
         "0~({0} max 2^ negative {1})+sin(3*{2})/10"
@@ -156,6 +159,6 @@ fn a_sum_or_a_parameter_is_the_very_formula_that_it_stands_for() {
 
 #[test]
 fn the_longest_formula_needs_no_deep_stack() {
-    let formula = parse(&["x1"; 33_000].join("+"), 2).unwrap();
+    let (formula, _) = parse(&["x1"; 33_000].join("+"), 2).unwrap();
     assert_eq!(formula.energies(&Matrix::new(2, vec![1.0, 0.0])), [33e3]);
 }

@@ -4,7 +4,7 @@
 //! to look. `exp` and `relu` make a well where their argument is extreme, and `abs` and a square
 //! make one where it is zero. So each part in brackets is climbed up, down, and towards zero.
 
-use super::steps::{Expression, Step};
+use super::steps::{Formula, Step};
 use crate::compute::{Matrix, Stream, dot};
 use crate::sec3_setting::Points;
 use crate::sec3_setting::engine::{descend, lowest_of_batches};
@@ -17,12 +17,12 @@ const MOST_STARTS: usize = 256;
 const BATCHES: usize = 100;
 
 /// Points that may lie in a well of `whole`.
-pub(super) fn suspects(whole: &Expression, parts: &[Expression]) -> Points {
+pub(super) fn suspects(whole: &Formula) -> Points {
     let (mut suspects, stream) = (Vec::new(), &mut Stream::new(0).child("parts"));
-    for part in parts {
+    for part in whole.parts.values() {
         let mut size = part.clone();
         size.push(Step::OfOne(f64::abs));
-        let more = (4096 / (parts.len() * part.coordinates().len())).min(MOST_STARTS);
+        let more = (4096 / (whole.parts.len() * part.coordinates().len())).min(MOST_STARTS);
         for (energy, sign) in [(part, 1.0), (part, -1.0), (&size, 1.0)] {
             let mut climb =
                 |count| descend(energy, sign, Points::uniform(count, part.dimension, stream));
