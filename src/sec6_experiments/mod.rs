@@ -11,27 +11,28 @@
 //!
 //! # The protocol
 //!
-//! A *cell* is one teacher, estimator, space and sample size: its [`Settings`].
+//! A *cell* is one teacher, estimator, space and sample size: its [`settings`].
 //!
 //! 1. **Tuning** trains every step size and λ of a 3 × 3 grid, on one draw of data.
 //! 2. Each **repetition** trains the best of them afresh, on data of its own, and keeps its best
 //!    checkpoint. Only validation samples choose anything.
-//! 3. The kept model is **tested** on points that neither has seen, which gives its [`Outcome`].
+//! 3. The kept model is **tested** on points that neither has seen, which gives its [`Outcome`](protocol::Outcome).
 //!
 //! Repetition r has the same data in both spaces and under every estimator, so their differences
 //! are paired.
 //!
-//! That protocol measures Algorithm 1 as much as the estimator. Under
-//! [`Solver::Converged`] there is no grid: each repetition
-//! solves the penalised problem along a path of λ, and validation chooses from the path. Either way,
-//! a run that may show something other than its estimator's error carries a [`Warning`].
+//! That is the paper's protocol, and its figures keep it. But it measures Algorithm 1 as much as the
+//! estimator. So by default an experiment solves the penalised problem where it can, along a path of λ
+//! that validation chooses from. Where it cannot, tuning widens the grid and training goes on while it
+//! gains. Either way, a run that may show something other than its estimator's error carries
+//! [a warning](warnings).
 //!
 //! # The test metrics
 //!
 //! > KL(ν* ‖ ν_f) = 𝔼_ν* [f − f*] + log Z_f − log Z*
 //!
 //! is the error that the theory bounds. A model trained by a Stein discrepancy is also tested by
-//! that discrepancy on fresh samples, beside the teacher's own value on them: see [`Metrics`].
+//! that discrepancy on fresh samples, beside the teacher's own value on them: see [`metrics`].
 //!
 //! ```
 //! use shallow_ebm::figures::run_experiment;
@@ -51,7 +52,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod axis;
+pub mod axis;
 pub(crate) mod cost;
 mod experiment;
 mod fingerprint;
@@ -59,34 +60,33 @@ mod formula;
 mod jumps;
 mod kl;
 pub(crate) mod limits;
-mod metrics;
+pub mod metrics;
 mod nodes;
 mod paper_directions;
 pub(crate) mod planted;
-mod protocol;
-mod settings;
-mod tables;
+pub mod protocol;
+pub mod settings;
+pub mod tables;
 mod target;
 pub(crate) mod teacher;
 pub mod trade_off;
-mod trainer;
+pub mod trainer;
 mod tuning;
 mod validation;
-mod warnings;
+pub mod warnings;
 
 pub use crate::sec5_algorithms::Estimator;
-pub use axis::XAxis;
+pub(crate) use axis::XAxis;
 pub use experiment::{Experiment, Variant};
 pub(crate) use fingerprint::{NUMERICS, fingerprint, numerics_of};
-pub use metrics::Metrics;
+pub(crate) use metrics::Metrics;
 pub(crate) use metrics::measure_kl_again;
-pub use protocol::Outcome;
+pub(crate) use protocol::Outcome;
 pub(crate) use protocol::Protocol;
-pub use settings::Settings;
+pub(crate) use settings::Settings;
 pub(crate) use settings::{PAPER_NEURONS, paper_sizes};
-pub use tables::{Curve, RunRow, SummaryRow};
+pub(crate) use tables::{Curve, RunRow, SummaryRow};
 pub(crate) use tables::{ONLY_VARIANT, as_text};
 pub use teacher::Teacher;
-pub use trainer::CurvePoint;
 pub(crate) use tuning::Tuning;
-pub use warnings::Warning;
+pub(crate) use warnings::Warning;

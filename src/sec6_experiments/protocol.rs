@@ -159,6 +159,9 @@ impl Protocol {
             is_starved && trained.stopped_at > 0,
             Warning::StillImproving,
         );
+        let is_stuck = tuning.wanted_less_penalty(&self.settings.recipe)
+            && samples.is_far_from_fitting(&outcome.curve, self.target.measure.energy());
+        outcome.warn_if(is_stuck && !is_starved, Warning::NotConverged);
         Ok((outcome, model))
     }
 

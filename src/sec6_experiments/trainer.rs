@@ -264,6 +264,20 @@ impl<'a> Samples<'a> {
         losses.fold(f64::INFINITY, f64::min)
     }
 
+    /// Whether a run in F1 never got within a quarter of the way to the teacher's own training loss.
+    ///
+    /// F1 can hold the teacher, so it should fit its data at least as well. If it cannot, descent has
+    /// stuck in a local minimum or the neurons are too few. In F2 that much may be the space's own error.
+    pub fn is_far_from_fitting(&self, curve: &[CurvePoint], teacher: &dyn Energy) -> bool {
+        let Some(start) = curve.first().filter(|_| self.settings.space == Space::F1) else {
+            return false;
+        };
+        let goal = self.validation.losses(teacher, Some(&self.training)).0;
+        let is_far =
+            |point: &CurvePoint| point.training - goal > 0.25 * (start.training - goal).abs();
+        curve.iter().all(is_far)
+    }
+
     fn train(
         &self,
         start: Network,

@@ -172,6 +172,11 @@ impl Tuning {
         best.attempt.clone()
     }
 
+    /// Whether tuning chose λ freely, and found a larger one worse. The penalty then holds no run back much.
+    pub fn wanted_less_penalty(&self, recipe: &Recipe) -> bool {
+        recipe.adapts("lambdas") && self.best().lambda < self.range(lambda_of).1
+    }
+
     /// By how much the best trial beats its neighbour, if it is at an end of the step sizes or of the
     /// λ. No λ lies beyond 0, so that is no end.
     pub fn lead_at_an_edge(&self) -> f64 {

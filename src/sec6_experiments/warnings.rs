@@ -14,7 +14,7 @@ spelled! {
         GridEdge = "grid-edge",
         /// The validation loss was still falling at the end, or falls when the run is given more steps.
         StillImproving = "still-improving",
-        /// A solver stopped short of its tolerance.
+        /// A solver stopped short of its tolerance, or descent in F1 stuck far above the teacher's loss.
         NotConverged = "not-converged",
         /// No student of this kind, however wide, can approximate the target.
         Misspecified = "misspecified",
@@ -39,7 +39,7 @@ impl Warning {
                 "descent ended while there was still loss to gain; raise `steps` or `step_sizes`, lower `step_decay`, or under MLE and CNCE set `solver = \"converged\"`"
             }
             Self::NotConverged => {
-                "the solver stopped short of its tolerance, so the model may not be the minimiser; see the record's `residual`, and try more `neurons` or a milder teacher"
+                "the solver stopped short of its tolerance, or descent stuck, so the model may not be the minimiser; see the record's `residual` and `curve`, and try more `neurons` or a milder teacher"
             }
             Self::Misspecified => {
                 "the teacher has an odd part that is not linear, which no student without biases can approximate; under MLE and CNCE, set `biases = true`"

@@ -4,7 +4,7 @@ use std::fs;
 
 use shallow_ebm::figures::{Options, run_experiment};
 use shallow_ebm::runner::{Experiment, Record, Variant};
-use shallow_ebm::sec6_experiments::{Estimator, Teacher, XAxis};
+use shallow_ebm::sec6_experiments::{Estimator, Teacher, axis::XAxis};
 use shallow_ebm::{Matrix, Network};
 
 use super::support::{Folder, Row, number};

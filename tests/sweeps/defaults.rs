@@ -257,3 +257,15 @@ fn a_run_reports_how_far_it_has_come() {
         assert!(stages.iter().any(|said| said == stage), "{stages:?}");
     }
 }
+
+#[test]
+fn descent_in_f1_that_cannot_fit_its_data_has_not_converged() {
+    let (_, runs) = run(
+        "dimension = 4; sizes = [2000]; estimators = ['mle']; spaces = ['f1']; solver = 'descent'; neurons = [1, 30]; \
+         teacher.formula = '-4*x1^2 + 3*x2^2'",
+    );
+    assert_eq!(
+        [&runs[0]["warnings"], &runs[1]["warnings"]],
+        ["not-converged", ""]
+    );
+}

@@ -48,7 +48,7 @@ fn an_outside_method_gets_rows_records_a_panel_and_a_report() {
     let folder = Folder::new();
     let summary = run(&folder, Own("my-loss", 100)).unwrap();
     let own = |metric: &str| {
-        let is_own = |row: &&shallow_ebm::sec6_experiments::SummaryRow| {
+        let is_own = |row: &&shallow_ebm::sec6_experiments::tables::SummaryRow| {
             row.estimator.to_string() == "my-loss" && row.metric.to_string() == metric
         };
         summary.rows.iter().find(is_own).unwrap().mean

@@ -133,7 +133,7 @@ fn slopes_are_fitted_to_each_repetition() {
     folder.run("run e.toml");
     assert!(
         folder.text("results/e_slopes.csv").starts_with(
-            "variant,teacher,dimension,neurons,estimator,space,slope,low,high\nD = 3,"
+            "variant,teacher,dimension,neurons,estimator,space,slope,low,high,n\nD = 3,"
         )
     );
     let (runs, slopes) = (
