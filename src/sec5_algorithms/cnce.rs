@@ -16,8 +16,8 @@
 //! > R(f) = (4/s²) 𝔼 [log(1 + e^(f(x) − f(y))) − log 2],  s² ≈ 𝔼|x − y|².
 //!
 //! It is convex in f, needs neither Z nor ∇f, and is least at the true energy for any size of step.
-//! As the step shrinks, R tends to J/d. The factor 4/s² gives it the likelihood's curvature near τ,
-//! so the same step sizes and penalties serve both.
+//! As the step shrinks, R tends to J/d, with d = D − 1. The factor 4/s² makes a linear energy cost the
+//! same as under the likelihood near τ, so about the same step sizes and penalties serve both.
 //!
 //! Like every local loss, it hardly sees how mass is shared between modes that no step connects.
 //!
@@ -50,8 +50,10 @@ pub(crate) const LEAST_NOISE: f64 = 1e-3;
 ///
 /// A much shorter step measures f's slope at single points, which is noisy. A much longer one lands
 /// where there are no data, and every model tells x from y. The distance that holds a tenth of the
-/// sample lies between the two. Unlike the variance, it does not grow with the gap between modes. If
-/// there are over ten modes it would, and then the distance that holds a hundredth is scaled up instead.
+/// sample lies between the two.
+///
+/// That distance stays within one mode, so long as each holds a tenth of the sample. For smaller modes
+/// it is capped by the distance that holds a hundredth, scaled up to what a tenth would need.
 pub fn spread(data: &Points) -> f64 {
     let rows = Vec::from_iter(data.rows().take(SPREAD_POINTS));
     let nth_least = |mut values: Vec<f64>, place: usize| {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Method, Recipe};
+use super::Method;
 
 /// Declares [`Estimator`] from a list of `Variant = module::Method, "title"`.
 macro_rules! built_in {
@@ -69,15 +69,6 @@ impl Estimator {
             Self::F1Sd => Metric::F1Sd,
             other => Metric::Of(other),
         }
-    }
-}
-
-impl Recipe {
-    /// The paper's recipe for an estimator. One that the paper does not train by has its method's
-    /// defaults, or those of MLE if only its name is known.
-    pub fn paper(estimator: Estimator) -> Self {
-        let method = estimator.method();
-        method.map_or_else(Self::likelihood, |method| method.defaults())
     }
 }
 

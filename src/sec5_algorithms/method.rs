@@ -54,7 +54,9 @@ impl Training {
     /// takes its loss in both spaces.
     pub(crate) fn recipe(&self, method: &dyn Method, is_solvable: bool) -> Recipe {
         let mut recipe = method.defaults();
-        let sets_descent = Recipe::DESCENT_KEYS.iter().any(|key| self.sets(key));
+        // Without a penalty there may be no minimiser, so only descent can try λ = 0.
+        let sets_descent = Recipe::DESCENT_KEYS.iter().any(|key| self.sets(key))
+            || self.lambdas.iter().flatten().any(|&lambda| lambda == 0.0);
         let is_solved = match self.solver {
             Some(solver) => solver != Solver::Descent,
             None => is_solvable && !sets_descent && !self.is_paper(),
@@ -82,6 +84,9 @@ impl Training {
             recipe.solver = Solver::Converged;
             // A path goes as near to 0 as validation asks.
             recipe.lambdas.retain(|&lambda| lambda != 0.0);
+            // Only under its own name does this solver choose beyond the λ that it is given.
+            let goes_beyond = self.solver == Some(Solver::Converged) && !recipe.lambdas.is_empty();
+            recipe.automatic = Vec::from_iter(goes_beyond.then(|| "lambdas".into()));
         }
         recipe
     }

@@ -63,6 +63,11 @@ pub struct Trained {
 }
 
 impl Trained {
+    /// The least judged loss at the start, after half of `steps`, and after all of them.
+    pub(crate) fn progress(&self, steps: usize) -> [f64; 3] {
+        [0, steps / 2, steps].map(|step| self.least_by(step))
+    }
+
     /// The least judged loss up to `step`. One noisy checkpoint cannot make it rise.
     pub(crate) fn least_by(&self, step: usize) -> f64 {
         let so_far = self.curve.iter().filter(|point| point.0 <= step);

@@ -12,7 +12,7 @@ use super::tuning::Tuning;
 use super::warnings::Warning;
 use crate::model::Model;
 use crate::sec3_setting::{GibbsMeasure, Network, SettingError};
-use crate::sec5_algorithms::{Ending, Method, Sampler, Solver};
+use crate::sec5_algorithms::{Ending, Method, Recipe, Sampler, Solver};
 
 /// How often a path may be solved again, on nodes that cover what the last solution found.
 const REDRAWS: usize = 2;
@@ -35,6 +35,12 @@ pub struct Outcome {
     /// [`Solution::residual`](crate::sec5_algorithms::penalised::Solution::residual).
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub residual: Option<f64>,
+    /// Under noise contrast, the step that was used.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub noise: Option<f64>,
+    /// The window of the boundary term, if there was one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub boundary_window: Option<f64>,
     /// The kept model's norm in its own space (§3.2). Records before version 0.2 lack it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub norm: Option<f64>,
@@ -138,10 +144,14 @@ impl Protocol {
                 _ => None,
             },
             norm: Some(self.settings.space.norm(&trained.network)),
-            ..self.tested((&model, &measure), repetition, best.lambda, curve)?
+            ..self.tested(
+                (&model, &measure),
+                repetition,
+                (&samples.recipe, best.lambda),
+                curve,
+            )?
         };
-        let [start, halfway, end] =
-            [0, best.steps / 2, best.steps].map(|step| trained.least_by(step));
+        let [start, halfway, end] = trained.progress(best.steps);
         let Metrics { kl, kl_uniform, .. } = outcome.metrics;
         let (within_run, between_runs) = samples.validation.clear_falls(kl, start, end);
         // Steps that are far too small gain little, but gain it steadily.
@@ -182,7 +192,12 @@ impl Protocol {
                 stopped_at: curve[path.chosen].step,
                 residual: Some(solution.residual).filter(|residual| residual.is_finite()),
                 norm: Some(solution.norm),
-                ..self.tested((&model, &measure), repetition, solution.lambda, curve)?
+                ..self.tested(
+                    (&model, &measure),
+                    repetition,
+                    (&samples.recipe, solution.lambda),
+                    curve,
+                )?
             };
             outcome.warn_if(!is_covered, Warning::NotMixed);
             outcome.warn_if(path.at_end, Warning::GridEdge);
@@ -196,7 +211,7 @@ impl Protocol {
         &self,
         (model, measure): (&Model, &GibbsMeasure),
         repetition: usize,
-        lambda: f64,
+        (used, lambda): (&Recipe, f64),
         mut curve: Vec<CurvePoint>,
     ) -> Result<Outcome, SettingError> {
         curve.retain(|point| point.training.is_finite() && point.validation.is_finite());
@@ -209,7 +224,7 @@ impl Protocol {
         )?;
         // A formula may fail on a set too small for its probes to have met.
         SettingError::require_finite("the energy at some test point", &[metrics.kl])?;
-        let used = |network: &Network| network.weights().iter().filter(|&&w| w != 0.0).count();
+        let active = |network: &Network| network.weights().iter().filter(|&&w| w != 0.0).count();
         Ok(Outcome {
             repetition,
             step_size: 0.0,
@@ -217,8 +232,10 @@ impl Protocol {
             stopped_at: 0,
             diverged_at: None,
             residual: None,
+            noise: used.noise,
+            boundary_window: used.boundary_window,
             norm: None,
-            neurons_used: model.as_network().map(used),
+            neurons_used: model.as_network().map(active),
             metrics,
             warnings: Vec::new(),
             curve,

@@ -69,7 +69,7 @@ impl Settings {
         recipe.lambdas.sort_by(f64::total_cmp);
         if recipe.solver == Solver::Converged {
             recipe.reset(Recipe::DESCENT_KEYS, &defaults);
-            (recipe.step_sizes, recipe.automatic, recipe.boundary_window) = Default::default();
+            (recipe.step_sizes, recipe.boundary_window) = Default::default();
             // A path has few enough points to judge them all on every sample.
             recipe.validation_samples += std::mem::take(&mut recipe.final_samples);
         }

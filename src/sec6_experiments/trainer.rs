@@ -47,7 +47,7 @@ pub(crate) type Note<'a> = &'a dyn Fn(String);
 pub(super) struct Samples<'a> {
     settings: &'a Settings,
     /// The cell's recipe, with what the teacher and the data decide filled in.
-    recipe: Recipe,
+    pub recipe: Recipe,
     method: &'a dyn Method,
     stream: Stream,
     training: Points,
@@ -145,12 +145,15 @@ impl<'a> Samples<'a> {
             _ => Box::new(FiniteF2::ksd(self.start(), data, kernel)),
         };
         let curve = RefCell::new(Vec::new());
-        let path = penalised::follow_path(&mut *problem, &recipe.lambdas, &|model| {
+        let mut path = penalised::follow_path(&mut *problem, &recipe.lambdas, &|model| {
             let point = self.judge(0, 0.0, model);
             curve.borrow_mut().push(point);
             (self.note)(format!("solved for {} values of λ", curve.borrow().len()));
             point.validation
         });
+        if !recipe.adapts("lambdas") {
+            path.choose_among(&recipe.lambdas);
+        }
         let (mut curve, mut steps) = (curve.into_inner(), 0);
         for (judged, point) in curve.iter_mut().zip(&path.points) {
             steps += point.solution.iterations;
@@ -225,7 +228,7 @@ impl<'a> Samples<'a> {
     /// The least validation loss that a few more steps from `network` reach, by the method's own
     /// settings. It is ∞ if the run was not held back, and then its own curve tells more.
     ///
-    /// A run with few steps, tiny steps or a fast decay has a flat curve wherever it ends. So its
+    /// A run with few steps, tiny steps, a fast decay or very noisy gradients has a flat curve wherever it ends. So its
     /// curve cannot show whether anything was left to gain, and only going on can.
     pub fn loss_after_more_steps(&self, network: &Network, run: &Attempt) -> f64 {
         let (given, usual) = (&self.recipe, self.method.defaults());
@@ -235,6 +238,8 @@ impl<'a> Samples<'a> {
             steps.sum::<f64>() * recipe.step_sizes.iter().copied().fold(0.0, f64::max)
         };
         let is_held_back = reach(given) < reach(&usual) / 2.0
+            || given.batch_size < usual.batch_size.min(self.settings.n) / 4
+            || given.chain_samples < usual.chain_samples / 4
             || given.direction_factor < usual.direction_factor
             || (1..usual.patience).contains(&given.patience);
         let mut recipe = given.clone();

@@ -41,7 +41,7 @@ pub(crate) struct Attempt {
 impl Attempt {
     /// The same with more steps, if `trained` was still improving and the budget allows.
     pub fn longer(&self, recipe: &Recipe, trained: &Trained) -> Option<Self> {
-        let [start, halfway, end] = [0, self.steps / 2, self.steps].map(|at| trained.least_by(at));
+        let [start, halfway, end] = trained.progress(self.steps);
         let is_late = 4 * trained.stopped_at >= 3 * self.steps;
         let is_gaining = halfway - end > STILL_GAINING * (start - end).min(1.0);
         let steps = LONGER * self.steps;
@@ -305,7 +305,7 @@ mod tests {
 
     #[test]
     fn hurdles_are_the_fourth_and_sixth_best_at_their_rungs() {
-        let mut recipe = Recipe::paper(Estimator::Mle);
+        let mut recipe = Estimator::Mle.method().unwrap().defaults();
         let hurdles =
             |recipe: &Recipe, losses| tuning(recipe, losses).next(recipe).unwrap().hurdles;
         let losses = [5.0, 1.0, 7.0, 3.0, 2.0, 6.0, 4.0];
@@ -319,7 +319,7 @@ mod tests {
     #[test]
     fn only_an_end_of_the_grid_has_a_lead() {
         // Rows are steps, and columns are λ from 0.
-        let recipe = Recipe::paper(Estimator::Mle);
+        let recipe = Estimator::Mle.method().unwrap().defaults();
         let lead = |best: usize| {
             let mut losses = [2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0, 5.5, 6.0];
             losses[best] = 1.0;
@@ -333,7 +333,7 @@ mod tests {
 
     #[test]
     fn the_best_trial_is_the_least_finite_one() {
-        let recipe = Recipe::paper(Estimator::Mle);
+        let recipe = Estimator::Mle.method().unwrap().defaults();
         let best = tuning(&recipe, &[f64::NAN, 4.0, 2.0, 3.0]).best();
         assert_eq!((best.step_size, best.lambda), recipe.grid()[2]);
     }

@@ -146,6 +146,10 @@ impl<'a> Validation<'a> {
     ///
     /// The kept model's test KL is `kl`, and its loss has fallen from `start` to `end`.
     pub fn clear_falls(&self, kl: f64, start: f64, end: f64) -> (f64, f64) {
+        // A KL that the samples could not tell from 0 leaves nothing to warn of.
+        if matches!(self.rule, Rule::Own(_)) && kl < 2.0 / self.sample.len() as f64 {
+            return (f64::INFINITY, f64::INFINITY);
+        }
         if let Rule::Own(_) = self.rule {
             // The noise of this loss is not known, so a hundredth of the whole fall stands for it.
             let left = end - self.losses(self.teacher, None).1;

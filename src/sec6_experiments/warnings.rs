@@ -36,7 +36,7 @@ impl Warning {
                 "the best step or λ is at an end of its grid, so a better one may lie beyond; widen `step_sizes` or `lambdas` on that side, or under MLE and CNCE set `solver = \"converged\"`"
             }
             Self::StillImproving => {
-                "descent ended while there was still loss to gain; raise `steps` or `step_sizes`, lower `step_decay`, or under MLE and CNCE set `solver = \"converged\"`"
+                "descent ended while there was still loss to gain; raise `steps`, `step_sizes`, `batch_size` or `chain_samples`, lower `step_decay`, or under MLE and CNCE set `solver = \"converged\"`"
             }
             Self::NotConverged => {
                 "the solver stopped short of its tolerance, or descent stuck, so the model may not be the minimiser; see the record's `residual` and `curve`, and try more `neurons` or a milder teacher"

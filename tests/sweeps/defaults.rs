@@ -28,6 +28,7 @@ fn the_keys_that_are_set_choose_the_solver_and_the_width() {
         ("", "converged", 0),
         ("neurons = 7", "converged", 7),
         ("lambdas = [0.1]", "converged", 0),
+        ("lambdas = [0, 0.1]; neurons = 3", "descent", 3),
         ("solver = 'newton'; spaces = ['f1']", "converged", 500),
         ("protocol = 'paper'; solver = 'converged'", "converged", 500),
         ("protocol = 'paper'; steps = 2", "descent", 500),
@@ -116,6 +117,7 @@ fn descent_finds_its_way_to_the_solved_error_without_a_warning() {
 fn a_starved_run_is_flagged_even_if_its_curve_is_flat() {
     for keys in [
         "estimators = ['mle']; steps = 300; step_decay = 100",
+        "estimators = ['mle']; step_sizes = [0.5]; chain_samples = 5",
         "estimators = ['ksd']; steps = 20; test_samples = 200; validation_samples = 1000",
     ] {
         for protocol in ["paper", "estimator"] {
@@ -268,4 +270,26 @@ fn descent_in_f1_that_cannot_fit_its_data_has_not_converged() {
         [&runs[0]["warnings"], &runs[1]["warnings"]],
         ["not-converged", ""]
     );
+}
+
+#[test]
+fn a_solved_run_keeps_to_the_penalties_that_it_is_given() {
+    let (folder, runs) = run(
+        "dimension = 4; sizes = [500]; estimators = ['cnce']; teacher.weights = [6, -6]; \
+         [[variant]]; label = 'one'; lambdas = [0.1]; [[variant]]; label = 'two'; lambdas = [0.2, 0.1]; \
+         [[variant]]; label = 'free'; lambdas = [0.1]; solver = 'converged'",
+    );
+    for run in &runs {
+        assert_eq!(
+            number(run, "lambda") == 0.1,
+            run["variant"] != "free",
+            "{run:?}"
+        );
+        assert_eq!(
+            run["warnings"] == "grid-edge",
+            run["variant"] == "two",
+            "{run:?}"
+        );
+    }
+    assert!((0.1..0.5).contains(&record(&folder, &runs[0])["noise"].as_f64().unwrap()));
 }

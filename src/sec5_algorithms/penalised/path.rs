@@ -48,6 +48,20 @@ impl Path {
         &self.points[self.chosen]
     }
 
+    /// Limits the choice to these λ of the path. It is then at an end if the free choice lay beyond several.
+    pub(crate) fn choose_among(&mut self, lambdas: &[f64]) {
+        let (free, points) = (
+            self.choice().solution.lambda,
+            self.points.iter().enumerate(),
+        );
+        let given = points.filter(|(_, point)| lambdas.contains(&point.solution.lambda));
+        if let Some((place, _)) = given.min_by(|a, b| a.1.validation.total_cmp(&b.1.validation)) {
+            let is_beyond = lambdas.iter().all(|&given| given > free)
+                || lambdas.iter().all(|&given| given < free);
+            (self.chosen, self.at_end) = (place, is_beyond && lambdas.len() > 1);
+        }
+    }
+
     fn push(&mut self, point: PathPoint) {
         self.points.push(point);
         let losses = self.points.iter().map(|point| point.validation).enumerate();
