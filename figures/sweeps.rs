@@ -59,7 +59,7 @@ impl SweepFigure {
         for &(teacher, estimator, metric) in self.panels {
             let sizes = paper_sizes(estimator).to_vec();
             let variant = Variant::new(PAPER, Teacher::paper(teacher)?, sizes, vec![estimator]);
-            let cells = variant.as_in_the_paper().cells(options, false)?;
+            let cells = variant.under_paper_protocol().cells(options, false)?;
             panels.push(Panel { metric, cells });
         }
         let title = format!("Figure {}: {}", self.number, self.subject);

@@ -76,7 +76,7 @@ impl Variant {
     }
 
     /// The same under the paper's protocol.
-    pub(crate) fn as_in_the_paper(mut self) -> Self {
+    pub(crate) fn under_paper_protocol(mut self) -> Self {
         self.training.protocol = Some(Protocol::Paper);
         self
     }

@@ -76,7 +76,7 @@ fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError>
     let teacher = Teacher::from_energy(RING, ring);
     let mut descent = Variant::new(BY_DESCENT, teacher, sizes[2..].into(), vec![Mle]);
     descent.repetitions = repetitions;
-    variants.push(descent.as_in_the_paper());
+    variants.push(descent.under_paper_protocol());
     Ok(with_curves(
         picture,
         together(STUDY.name, variants, options)?,

@@ -61,7 +61,7 @@ fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError>
         paper.repetitions = repetitions;
         variants.extend([
             solved(SOLVED, teacher, sizes, repetitions),
-            paper.as_in_the_paper(),
+            paper.under_paper_protocol(),
         ]);
     }
     let picture = with_curves(picture, together(STUDY.name, variants, options)?);
