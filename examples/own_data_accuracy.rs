@@ -74,7 +74,7 @@ fn timed_fit(points: &Points) -> Result<(Density, f64), Box<dyn Error>> {
 /// The integral of a fitted density on 𝕊², from a spiral of nodes in each neuron's cap and a larger
 /// one on the whole sphere. A node counts for less where more spirals overlap.
 fn integral_by_caps(density: &Density) -> Result<f64, Box<dyn Error>> {
-    let network = density.model().as_network().expect("a plain network");
+    let network = density.network();
     if network.dimension() != 3 {
         return Err("give places: points of the ordinary sphere".into());
     }

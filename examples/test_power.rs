@@ -193,19 +193,14 @@ fn both(model: &str, network: Network, n: usize, cases: &[Case]) -> Outcome {
         let rejected = count_rejected(model, case, 0..case.1, |points, sample| {
             let mut settings = TestSettings::default();
             settings.seed = sample as u64;
-            Ok(own_data::test(
-                density.model().as_network().expect("a plain network"),
-                points,
-                &settings,
-            )?
-            .p_value)
+            Ok(own_data::test(density.network(), points, &settings)?.p_value)
         })?;
         println!("{model},{n},{},bandwidth 1,{},{rejected}", case.0, case.1);
     }
     Ok(())
 }
 
-fn combined(model: &str, density: &Density, n: usize, cases: &[Case]) -> Outcome {
+fn combined<M>(model: &str, density: &Density<M>, n: usize, cases: &[Case]) -> Outcome {
     let mut rejected = vec![0; cases.len()];
     let most = cases.iter().map(|case| case.1).max().unwrap_or(0);
     for first in (0..most).step_by(SHARING) {

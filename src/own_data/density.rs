@@ -6,6 +6,8 @@
 //! > log p(x) = −f(x) − log Z − log |𝕊ᵈ|.
 
 use super::error::{MAX_ENERGY, OwnDataError};
+use std::marker::PhantomData;
+
 use crate::compute::{Matrix, Stream, norm, student_quantile};
 use crate::model::Model;
 use crate::sec3_setting::engine::mean;
@@ -26,7 +28,10 @@ pub(super) const MAX_SAMPLE_VALUES: usize = 1 << 28;
 /// assert!(log_z.trusted && (log_z.value - (300.0 - 600f64.ln())).abs() < 1e-6);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub struct Density {
+///
+/// `M` says whether the model is known to be a network.
+pub struct Density<M = Network> {
+    kind: PhantomData<fn() -> M>,
     model: Model,
     measure: GibbsMeasure<'static>,
     log_partition: LogPartition,
@@ -36,11 +41,24 @@ impl Density {
     /// Normalises a network. The seed matters only where that takes tempering: above 𝕊², with
     /// directions that span more than a plane.
     pub fn new(network: Network, seed: u64) -> Result<Self, OwnDataError> {
-        Self::of(network.into(), seed)
+        Self::normalised(network.into(), seed)
     }
 
+    /// The network.
+    pub fn network(&self) -> &Network {
+        self.model.as_network().expect("made from a network")
+    }
+}
+
+impl Density<Model> {
     /// Normalises a model of any kind, of dimension at most 1024.
     pub fn of(model: Model, seed: u64) -> Result<Self, OwnDataError> {
+        Self::normalised(model, seed)
+    }
+}
+
+impl<M> Density<M> {
+    fn normalised(model: Model, seed: u64) -> Result<Self, OwnDataError> {
         OwnDataError::require_dimension(model.dimension())?;
         let network = match &model {
             Model::Tilted(tilted) => tilted.tilt(),
@@ -57,6 +75,7 @@ impl Density {
             log_partition: measure.log_partition().or(Err(OwnDataError::Unresolved))?,
             model,
             measure,
+            kind: PhantomData,
         })
     }
 

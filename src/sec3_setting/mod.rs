@@ -77,5 +77,5 @@ pub use networks::{Lifted, Network};
 pub use norms::{KernelSum, f1_norm, f2_kernel, path_norm};
 pub use samplers::Chain;
 pub use sphere::{Points, log_surface_area};
-pub(crate) use stein::{Critic, Witness, stein_drift};
-pub use stein::{KsdEstimator, Rbf, Search, f1_sd, stein_operator};
+pub(crate) use stein::{Critic, Witness};
+pub use stein::{KsdEstimator, Rbf, Search, f1_sd, stein_drift, stein_operator};

@@ -67,10 +67,13 @@ pub mod separation;
 pub mod spectrum;
 pub mod stein_dimension;
 
-pub use approximation::{approximate_in_f2, lift_to_sphere};
-pub use bounds::{Sampling, theorem_1};
+pub use approximation::{Approximant, approximate_in_f2, lift_to_sphere};
+pub use bounds::{
+    Bound, CriticBounds, KernelBounds, Sampling, lemma_1, theorem_1, theorem_2, theorem_3,
+    theorem_4, theorem_5,
+};
 pub use expansion::Expansion;
 pub use harmonic_series::HarmonicSeries;
 pub(crate) use harmonic_series::{MOST_DEGREE, basis};
 pub use rademacher::{lemma_4, rademacher_draw};
-pub use rates::{RidgeSum, TradeOff, corollary_1};
+pub use rates::{RidgeSum, TradeOff, corollary_1, corollary_2_f1sd, corollary_2_ksd};

@@ -77,10 +77,13 @@ pub use algorithm1::{Loss, train};
 pub use batches::Batches;
 pub use descent::GradientDescent;
 pub use estimator::Estimator;
+pub use f1_sd::F1SdLoss;
 pub use gradient::Gradient;
+pub use ksd::KsdLoss;
 pub use likelihood::Likelihood;
 pub use method::Method;
 pub use recipe::Recipe;
+pub use scores::SteinOptions;
 pub use space::Space;
 
 pub(crate) use algorithm1::{Ending, UpdateRule};

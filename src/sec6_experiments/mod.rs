@@ -16,7 +16,7 @@
 //! 1. **Tuning** trains every step size and λ of a 3 × 3 grid, on one draw of data.
 //! 2. Each **repetition** trains the best of them afresh, on data of its own, and keeps its best
 //!    checkpoint. Only validation samples choose anything.
-//! 3. The kept model is **tested** on points that neither has seen, which gives its [`Outcome`](protocol::Outcome).
+//! 3. The kept model is **tested** on points that neither has seen, which gives its [`Outcome`].
 //!
 //! Repetition r has the same data in both spaces and under every estimator, so their differences
 //! are paired.
@@ -79,7 +79,6 @@ pub use crate::sec5_algorithms::Estimator;
 pub(crate) use axis::XAxis;
 pub use experiment::{Experiment, Variant};
 pub(crate) use fingerprint::{NUMERICS, fingerprint, numerics_of};
-pub(crate) use metrics::Metrics;
 pub(crate) use metrics::measure_kl_again;
 pub(crate) use protocol::Outcome;
 pub(crate) use protocol::Protocol;

@@ -5,7 +5,7 @@ use shallow_ebm::own_data::{
     self, Density, FitSettings, OwnDataError, TestSettings, combined_test,
 };
 use shallow_ebm::sec3_setting::RejectionSampler;
-use shallow_ebm::{Matrix, Network, Points, Stream};
+use shallow_ebm::{Matrix, Model, Network, Points, Stream};
 
 use super::laws::{circle, peaks};
 use super::truths::mean_and_error;
@@ -24,7 +24,7 @@ fn draw(law: &Network, n: usize, seed: u64) -> Points {
 }
 
 /// The plain network, and the kernel estimate.
-fn fits(points: &Points) -> [Density; 2] {
+fn fits(points: &Points) -> [Density<Model>; 2] {
     let network = own_data::fit(points, &FitSettings::default(), |_| ())
         .unwrap()
         .network;
@@ -32,7 +32,7 @@ fn fits(points: &Points) -> [Density; 2] {
     [network.into(), kernels.into()].map(|model| Density::of(model, 0).unwrap())
 }
 
-fn nll(density: &Density, points: &Points) -> f64 {
+fn nll(density: &Density<Model>, points: &Points) -> f64 {
     -mean_and_error(&density.log_densities(points).unwrap()).0
 }
 

@@ -185,7 +185,7 @@ fn the_runs_table_gives_the_norm_the_neurons_and_the_fisher_divergence() {
         .model;
     assert_eq!(
         [&runs[0]["neurons_used"], &runs[1]["neurons_used"]],
-        [&model.as_network().unwrap().neuron_count().to_string(), ""]
+        [&model.neuron_count().to_string(), ""]
     );
     // The uniform law has no score, which leaves κ² 𝔼 (1 − x₁²) = 2κ (coth κ − 1/κ).
     let exact = 6.0 * (3f64.tanh().recip() - 1.0 / 3.0);

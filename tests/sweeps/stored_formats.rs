@@ -109,7 +109,7 @@ fn a_whole_output_folder_of_the_release_opens_redraws_and_reports_as_it_did() {
     let runs = folder.rows("own_runs.csv");
     assert_eq!(runs.len(), 24);
     for run in &runs {
-        let record = Record::read(folder.path(&run["record"])).unwrap();
+        let record = Record::read_any(folder.path(&run["record"])).unwrap();
         assert!((record.recompute_kl().unwrap() / number(run, "kl") - 1.0).abs() < 1e-9);
     }
     folder.run("run own.toml --plot-only --out .");
@@ -158,7 +158,7 @@ fn version_2_models_of_each_kind_give_the_densities_that_they_gave() {
 fn a_record_that_holds_a_version_2_model_opens_whole() {
     let folder = Folder::with_fixture("output_v2");
     let run = folder.rows("wide_runs.csv").pop().unwrap();
-    let record = Record::read(folder.path(&run["record"])).unwrap();
+    let record = Record::read_any(folder.path(&run["record"])).unwrap();
     assert!(matches!(record.model, shallow_ebm::Model::Harmonics(_)));
     assert!((record.recompute_kl().unwrap() / number(&run, "kl") - 1.0).abs() < 1e-9);
 }

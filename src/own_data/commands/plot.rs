@@ -74,7 +74,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
 
 /// The picture of a density, in the format that `path` ends in. `record` is the account of its fit.
 pub(super) fn picture<'a>(
-    density: &Density,
+    density: &Density<crate::Model>,
     record: &Value,
     data: Option<&Data>,
     mut style: Style,

@@ -87,7 +87,7 @@ fn score(
     data: &Data,
     seed: u64,
     two: bool,
-) -> Result<(Density, Scores, bool), Failure> {
+) -> Result<(Density<crate::Model>, Scores, bool), Failure> {
     if two {
         say(format!("under {}:", stored.path.display()));
     }

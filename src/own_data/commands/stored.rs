@@ -56,7 +56,7 @@ impl<'a> Stored<'a> {
     }
 
     /// Normalises the model. If its log Z cannot be trusted, warns the user of this `consequence`.
-    pub fn density(&self, seed: u64, consequence: &str) -> Result<Density, Failure> {
+    pub fn density(&self, seed: u64, consequence: &str) -> Result<Density<Model>, Failure> {
         let density = Density::of(self.model.clone(), seed).map_err(|e| blame(self.path, e))?;
         if !density.log_partition().trusted {
             say(format!(

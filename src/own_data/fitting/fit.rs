@@ -127,13 +127,13 @@ fn fit_on(
     SettingError::within("neurons", settings.neurons.unwrap_or(1), 1..=MAX_NEURONS)?;
     let training = Training::new(points, Stream::new(settings.seed).child("fit"));
     let (all, held) = (&training.all, &training.validation);
-    let judge = |density: &Density| {
+    let judge = |density: &Density<Model>| {
         let scores = density.scores(held);
         scores.map(|scores| Judged::new(&scores.log_densities, scores.log_partition.error))
     };
 
     let (network, stopped_at) = training.run(settings.neurons, progress);
-    let mut density = Density::new(network.clone(), settings.seed)?.drawable()?;
+    let mut density = Density::of(network.clone().into(), settings.seed)?.drawable()?;
     let plain = judge(&density)?;
 
     let (uniform_nll, most) = (

@@ -44,7 +44,7 @@ impl Style {
 }
 
 pub(crate) struct Subject<'a> {
-    pub density: &'a Density,
+    pub density: &'a Density<crate::Model>,
     pub style: Style,
     /// Sentences for the end of the footnote.
     remark: String,
@@ -59,7 +59,7 @@ pub(crate) struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     pub fn new(
-        density: &'a Density,
+        density: &'a Density<crate::Model>,
         points: Option<&'a Points>,
         style: Style,
         remark: String,

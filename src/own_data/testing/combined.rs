@@ -70,8 +70,8 @@ pub fn test(
 /// assert!(combined_test(&model, &wider.sample(50, 1)?, 0)?.p_value < 0.01);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn combined_test(
-    density: &Density,
+pub fn combined_test<M>(
+    density: &Density<M>,
     points: &Points,
     seed: u64,
 ) -> Result<CombinedOutcome, OwnDataError> {
@@ -79,9 +79,9 @@ pub fn combined_test(
 }
 
 /// [`combined_test`], or with a `bandwidth` the test by that KSD alone.
-pub(crate) fn test_by(
+pub(crate) fn test_by<M>(
     bandwidth: Option<f64>,
-    density: &Density,
+    density: &Density<M>,
     points: &Points,
     seed: u64,
 ) -> Result<CombinedOutcome, OwnDataError> {
@@ -106,8 +106,8 @@ pub(crate) fn test_by(
 /// Preparing is most of the work: keep the value to test many samples. Their p-values then share
 /// the model's draws, so they are not quite independent. Those draws are not rounded, so
 /// points that tie are refused: for rounded points, call [`combined_test`].
-pub struct CombinedTest<'a> {
-    density: &'a Density,
+pub struct CombinedTest<'a, M = Network> {
+    density: &'a Density<M>,
     sizes: Sizes,
     rounding: Option<Rounding>,
     statistics: Statistics,
@@ -120,15 +120,15 @@ pub struct CombinedTest<'a> {
     simulated: Vec<Values>,
 }
 
-impl<'a> CombinedTest<'a> {
+impl<'a, M> CombinedTest<'a, M> {
     /// Simulates the model's side, for samples of `n` points.
-    pub fn new(density: &'a Density, n: usize, seed: u64) -> Result<Self, OwnDataError> {
+    pub fn new(density: &'a Density<M>, n: usize, seed: u64) -> Result<Self, OwnDataError> {
         let sizes = Sizes::new(n, density.model().dimension(), false)?;
         Self::prepare(density, sizes, None, None, seed)
     }
 
     fn prepare(
-        density: &'a Density,
+        density: &'a Density<M>,
         sizes: Sizes,
         bandwidth: Option<f64>,
         rounding: Option<Rounding>,

@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 use crate::files::{FileError, ModelFile};
 use crate::model::Model;
 use crate::runner::store::Sealed;
-use crate::sec3_setting::Network;
+use crate::sec3_setting::{Energy, Network};
 use crate::sec6_experiments::{Outcome, Settings, measure_kl_again};
 
 /// One repetition, as read from the file that the `record` column names.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Record {
+pub struct Record<M = Network> {
     /// What was run.
     pub settings: Settings,
     /// What came of it.
@@ -21,26 +21,38 @@ pub struct Record {
     /// The teacher, if it is a network.
     pub teacher: Option<Network>,
     /// The trained model.
-    pub model: Model,
+    pub model: M,
 }
 
 impl Record {
-    /// Reads a record of this or any earlier release.
+    /// Reads a record of this or any earlier release, whose model is a network. For F2 at infinite
+    /// width, use [`read_any`](Record::read_any).
     pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        let sealed: Sealed<Settings, Repetition> = Sealed::read(path.as_ref())?;
-        let (run, invalid) = (sealed.content, |why| FileError::invalid(path.as_ref(), why));
+        Self::read_with(path.as_ref(), ModelFile::to_network)
+    }
+}
+
+impl Record<Model> {
+    /// Reads a record whose model is of any kind.
+    pub fn read_any(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        Self::read_with(path.as_ref(), ModelFile::to_model)
+    }
+}
+
+impl<M: Energy + Clone + Into<Model>> Record<M> {
+    fn read_with(
+        path: &Path,
+        model: fn(&ModelFile) -> Result<M, String>,
+    ) -> Result<Self, FileError> {
+        let sealed: Sealed<Settings, Repetition> = Sealed::read(path)?;
+        let (run, invalid) = (sealed.content, |why| FileError::invalid(path, why));
         let teacher = run.teacher.map(|file| file.to_network()).transpose();
         Ok(Self {
             settings: sealed.settings,
             outcome: run.outcome,
             teacher: teacher.map_err(invalid)?,
-            model: run.model.to_model().map_err(invalid)?,
+            model: model(&run.model).map_err(invalid)?,
         })
-    }
-
-    /// The same as [`read`](Self::read).
-    pub fn read_any(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        Self::read(path)
     }
 
     /// The test KL, measured again from the stored teacher and model on the same test points. There
@@ -49,7 +61,7 @@ impl Record {
         let (teacher, outcome) = (self.teacher.as_ref()?, &self.outcome);
         let run = (&self.settings, outcome.repetition, &outcome.metrics);
         let fits = [teacher.dimension(), self.model.dimension()] == [self.settings.dimension; 2];
-        fits.then(|| measure_kl_again(run, teacher, &self.model))?
+        fits.then(|| measure_kl_again(run, teacher, &self.model.clone().into()))?
     }
 }
 
