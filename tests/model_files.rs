@@ -150,7 +150,7 @@ fn each_kind_is_written_in_the_first_version_that_can_hold_it() {
 #[test]
 fn a_record_gives_its_trained_model() {
     let path = "tests/fixtures/sweep_v1/record.json";
-    let trained = Record::read(path).unwrap().model;
+    let trained = Record::read_any(path).unwrap().model;
     assert_eq!(Model::from(read_model(path).unwrap()), trained);
     assert_eq!(read_any_model(path).unwrap(), trained);
 

@@ -24,7 +24,7 @@ fn rejections(
 
 /// 400 runs that share the model's draws reject 20 ± 5.5. This allows 3.5 times the ±.
 #[track_caller]
-fn assert_level(density: &Density, n: usize, draw: impl Fn(&mut Stream) -> Points) {
+fn assert_level<M>(density: &Density<M>, n: usize, draw: impl Fn(&mut Stream) -> Points) {
     let rejected = rejections(&CombinedTest::new(density, n, 0).unwrap(), 400, draw);
     assert!((1..=39).contains(&rejected), "{rejected} of 400");
 }
