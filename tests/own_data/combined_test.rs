@@ -12,8 +12,8 @@ fn spot(degrees: f64, mirrored: bool) -> Density {
 }
 
 /// How many of `runs` samples are rejected at 5%.
-fn rejections(
-    test: &CombinedTest,
+fn rejections<M>(
+    test: &CombinedTest<M>,
     runs: usize,
     mut draw: impl FnMut(&mut Stream) -> Points,
 ) -> usize {

@@ -62,8 +62,10 @@ fn a_scale_multiplies_any_teacher() {
 
     let directions = Matrix::from_rows(3, [[1.0, 0.0, 0.0], [-1.0, 0.0, 0.0]]);
     let energy = Teacher::from_energy("own", Network::new(vec![2.0, -2.0], directions).unwrap());
-    let variants = [-1.0, 3.0].map(|scale| {
-        let teacher = energy.clone().with_scale(scale);
+    let formula = Teacher::from_formula("formula", "a*x1", 3).with_parameter("a", 1.0);
+    let teachers = [(&energy, -1.0), (&energy, 3.0), (&formula, 2.0)];
+    let variants = teachers.map(|(teacher, scale)| {
+        let teacher = teacher.clone().with_scale(scale);
         let mut variant = Variant::new("v", teacher, vec![50], vec![Estimator::Mle]);
         (variant.neurons, variant.repetitions, variant.training.steps) = (4, 1, Some(2));
         variant
