@@ -131,6 +131,8 @@ fn every_figure_is_made_and_can_be_checked_from_its_files() {
 #[test]
 fn a_dry_run_lists_the_papers_sizes_and_writes_nothing() {
     let folder = Folder::new();
-    insta::assert_snapshot!(folder.run("figure 3 --dry-run"));
+    // The forecast that ends it depends on the machine.
+    let said = folder.run("figure 3 --dry-run");
+    insta::assert_snapshot!(said.split_once("estimated time").unwrap().0);
     assert!(!folder.path("results").exists());
 }

@@ -235,10 +235,12 @@ impl Weighed {
             let is_kept = |row: &usize| stream.uniform() < (log_weights[*row] - ceiling).exp();
             points.select((0..points.len()).filter(is_kept))
         };
+        // A block holds about 32 MB at most. Its size does not change the draws.
+        let most = ((1 << 22) / (self.batch() * dimension)).clamp(2, 32);
         let (mut missing, mut first) = (count, 0);
         Some(std::iter::from_fn(move || {
             (missing > 0).then_some(())?;
-            let end = first + ((missing as f64 / per_batch).ceil() as usize).clamp(1, 32);
+            let end = first + ((missing as f64 / per_batch).ceil() as usize).clamp(1, most);
             let kept = self.in_batches(f, first..end, &stream, keep);
             let values = kept.into_iter().flat_map(Matrix::into_values);
             let block = Matrix::new(dimension, values.take(missing * dimension).collect());
