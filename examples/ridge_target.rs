@@ -7,6 +7,7 @@
 //!     cargo run --example ridge_target
 
 use shallow_ebm::figures::{Options, run_experiment};
+use shallow_ebm::sec5_algorithms::recipe::Protocol;
 use shallow_ebm::sec6_experiments::{Estimator, Experiment, Teacher, Variant};
 use shallow_ebm::{Energy, Matrix};
 
@@ -49,6 +50,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         vec![Estimator::Mle],
     );
     variant.repetitions = 3;
+    // Without this line both estimators are solved, and neither levels off.
+    variant.training.protocol = Some(Protocol::Paper);
     let experiment = Experiment::new("ridge-target", vec![variant]);
 
     let summary = run_experiment(&experiment, &Options::new("results"), |_event| {})?;
