@@ -5,6 +5,7 @@
 //! to fit. The constants come from timed runs in 4 to 40 dimensions, with 1000 to 100,000 samples.
 
 use super::protocol::Protocol;
+use super::validation::affordable;
 use crate::sec5_algorithms::{Cost, Estimator, Selection, Solver, Space, Width};
 
 /// About how many multiply-adds a core does in a second, with vector instructions.
@@ -88,16 +89,22 @@ impl Protocol {
     /// The multiply-adds and the bytes of an average run on this teacher, in a cell of so many repetitions.
     pub fn forecast(&self, repetitions: usize) -> (f64, f64) {
         let (recipe, [d, _, n]) = (&self.settings.recipe, self.sizes());
-        // The tests take about 10,000 draws.
-        let draws = n + (recipe.validation_samples + recipe.final_samples) as f64 + 1e4;
-        let drawing = draws * RANDOM_NUMBER * self.target.draw_cost().unwrap_or(0.0);
+        let (runs, validation) = (
+            (repetitions + self.trials()) as f64,
+            recipe.validation_samples + recipe.final_samples,
+        );
+        // The tests take about 5000 draws. All the trials of tuning share one set of samples.
+        let draws = n + affordable(validation, &self.target).unwrap_or(0) as f64 + 5000.0;
+        let sets = (repetitions + self.trials().min(1)) as f64 / runs;
+        let drawing = sets * draws * RANDOM_NUMBER * self.target.draw_cost().unwrap_or(0.0);
         let is_cold = f64::from(self.target.is_cold(Solver::Descent).unwrap_or(false));
         // A cold problem takes a solver more nodes and more steps, and the engine about a second.
-        let share = repetitions as f64 / (repetitions + self.trials()) as f64;
+        let share = repetitions as f64 / runs;
         let more_training = match (recipe.solver, self.settings.space) {
             // A repetition may be lengthened to 13 times its steps, and often is not at all.
             (Solver::Descent, _) => 2.5 * share * f64::from(recipe.adapts("steps")),
             (_, Space::F1) => 6.0 * is_cold,
+            _ if self.settings.estimator == Estimator::Cnce => 0.5 * is_cold,
             _ => 3.0 * is_cold,
         };
         let more = more_training * self.training() + is_cold * share * MULTIPLY_ADDS_A_SECOND;

@@ -26,7 +26,7 @@ const SHOWN: usize = 2000;
 const MOST_DRAWS: f64 = 3e8;
 
 /// `wanted` samples, or fewer from a teacher that is slow to sample.
-fn affordable(wanted: usize, target: &Target) -> Result<usize, SettingError> {
+pub(super) fn affordable(wanted: usize, target: &Target) -> Result<usize, SettingError> {
     let most = MOST_DRAWS / target.draw_cost()?;
     Ok(wanted.min(most.max(SHOWN as f64) as usize))
 }
