@@ -1,6 +1,50 @@
-//! The measurements behind the tables of `docs/own-data.md`, too slow to be tests.
+//! Measurements of `fit`, `test` and log Z that are too slow to be tests.
 //!
 //! `cargo run --example own_data_accuracy -- --help` lists them. Each prints CSV.
+//!
+//! # `clusters D:κ,…`
+//!
+//! It fits 2000 points of von Mises–Fisher clusters, and gives the KL.
+//! On one core, each fit up to D = 100 takes under 8 seconds, and that at D = 1024 takes 160.
+//!
+//! | D | Diffuse | Concentrated | Equal mixture, in random directions |
+//! |---|---|---|---|
+//! | 2 | 0.001 (κ = 1) | 0.001 (κ = 200) | |
+//! | 3 | 0.001 (κ = 1) | 0.000 (κ = 1000) | |
+//! | 4 | | | 0.01 (`4:1000,100,10,500,50`) |
+//! | 8 | 0.003 (κ = 2) | 0.004 (κ = 500) | |
+//! | 16 | | | 0.06 (`16:10,20,30,40`) |
+//! | 32 | 0.012 (κ = 5) | 0.011 (κ = 2000) | 0.03 (`32:50,100,200`) |
+//! | 100 | | | 0.07 (`100:200,300`) |
+//! | 1024 | | | 1.12 (`1024:2000,3000,4000`) |
+//!
+//! A single cluster is one of `fit`'s starts, so the first two columns show that training does not spoil it.
+//!
+//! # `integral`
+//!
+//! As a check of log Z, it sums a fitted density over a spiral of nodes in each cap. For the fires it gives 1.0001.
+//!
+//! # `normalisers`
+//!
+//! It checks the mesh and tempering against a plain sum over angles. It takes one and two
+//! neurons with weights up to ±300, 30° or 150° apart, at D = 2, 3, 8 and 30. A third neuron of negligible weight forces tempering on
+//! the same models.
+//!
+//! | Method | Models | Largest miss in log Z | Largest miss in the mean of 10,000 draws |
+//! |---|---|---|---|
+//! | Mesh | 40 | 0.00008 nats | 1.5 standard errors |
+//! | Tempering | 20 | 0.00380 nats | 2.2 standard errors |
+//!
+//! # `calibration`
+//!
+//! The share of 500 seeds that `test --bandwidth` rejects at 5%, on points from one neuron of weight 10. Chance alone gives 5%, with a
+//! standard deviation of 1%.
+//!
+//! | Sphere | True model, n = 5 | n = 50 | n = 200 | n = 500 | Uniform model, n = 500 |
+//! |---|---|---|---|---|---|
+//! | 𝕊¹ | 5.2% | 4.4% | 5.8% | 6.2% | 100% |
+//! | 𝕊² | 3.8% | 5.8% | 5.8% | 6.0% | 100% |
+//! | 𝕊¹⁴ | 3.2% | 3.8% | 3.4% | 4.4% | 100% |
 
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../tests/own_data/truths.rs"]

@@ -1,8 +1,23 @@
-//! The level and the power of `test`, for the tables of `docs/score-and-test.md`.
+//! The level and the power of `test`, which `docs/score-and-test.md` sums up.
 //!
 //! `cargo run --example test_power -- --help` lists the measurements. Each prints CSV: how many
 //! samples are rejected at 5%. Every 100 samples share one simulation of the model, which leaves
 //! each test as it is, but makes the counts vary about 5% more than independent tests would.
+//!
+//! A *spot* is one cluster on 𝕊² of the given width. The flood model has a kernel
+//! base, and the fire model is a plain network.
+//!
+//! | Measurement | Model | n | Its own points: rejected at 5% | Wrong points | Rejected |
+//! |---|---|---|---|---|---|
+//! | `spots` | Spots of 10°, 1°, 0.3° and 0.03° | 200 | 4.2% to 5.5% of 1000 | twice too spread, or twice too tight | 100 of 100, in all eight cases |
+//! | `neurons` | One neuron of weight 10 or 300 | 5 to 200 | 4.5% to 5.9% of 1000 | | |
+//! | `model` | Flood | 1000 | 4.0% of 200 | uniform | 100 of 100 |
+//! | `model` | Fire | 1000 | 3.5% of 200 | uniform | 100 of 100 |
+//!
+//! The measurement `rounded --samples 100` writes 300 points of one cluster in 13 ways: on even and uneven grids, in heaps, in radians, in
+//! single precision and as rounded vectors. Each rejects the true model in 3 to 9 samples of 100, and 5% in all. On the circle, a cluster
+//! of κ = 4.8 in place of 6 is rejected in 48% to 76% of 25 samples, against 72% for exact points. In a sample of a few dozen, heaps can go
+//! unseen and raise the level: 25 points, a third each to 1°, 5° and 10°, were rejected in 5 samples of 24.
 
 #[path = "../tests/own_data/spots.rs"]
 mod spots;

@@ -1,6 +1,37 @@
 //! `fit` beside classical estimators: the comparison in `docs/own-data.md`.
 //!
 //! `cargo run --example own_data_comparison -- flood.csv fire.csv three-modes storms two-directions`
+//!
+//! The mixtures have a uniform floor and up to 64 components, as many as suit held-out points. The law of two directions has the
+//! log-density 2 sin 6x₁ + 2 cos(7x₂ + 3x₁), up to a constant.
+//!
+//! # Floods and fires
+//!
+//! Published NLLs on the same two files are below. Each paper draws its own splits, so read a gap within the ± as a tie.
+//!
+//! | Model | Flood | Fire |
+//! |---|---|---|
+//! | Kent mixture | 0.73 ± 0.07 | −1.18 ± 0.06 |
+//! | Moser flow | 0.57 ± 0.10 | −1.28 ± 0.05 |
+//! | Riemannian score-based model | 0.48 ± 0.09 | −1.33 ± 0.06 |
+//! | Riemannian flow matching | | −1.86 ± 0.11 |
+//!
+//! The data are `data/flood.csv` (Dartmouth Flood Observatory) and `data/fire.csv` (NASA FIRMS; needs `--coordinates lat-lon`) in
+//! github.com/oxcsml/riemannian-score-sde at commit b35b739, the code of De Bortoli et al., *Riemannian Score-Based Generative
+//! Modelling* (2022). They state no licence, so they are not included here. The first three rows are from that repository's README
+//! at commit dd76f61. The last is attributed to Chen and Lipman (arXiv:2302.03660) by a secondary source, and we have not checked it
+//! against their paper.
+//!
+//! # Smooth laws
+//!
+//! With `--methods fit`, over five samples.
+//!
+//! | Law | n | KL | Fits with exactly the true peaks |
+//! |---|---|---|---|
+//! | `three-modes` | 2400 | 0.0036 | 5 of 5 |
+//! | `three-modes:20000` | 20,000 | 0.0010 | 5 of 5 |
+//! | `two-clusters`, of κ = 60 on the circle | 3000 | 0.0016 | 5 of 5 |
+//! | `one-cap`, in D = 5 | 3000 | 0.0011 | one neuron each time |
 
 #[path = "../../tests/own_data/laws.rs"]
 mod laws;

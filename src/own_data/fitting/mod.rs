@@ -5,6 +5,20 @@
 //! noise `contrast`, and many small caps trained by `adam` on the likelihood. Held-out points
 //! decide how much of that to keep, and whether `kernels` make a better base.
 //!
+//! # The steps
+//!
+//! 1. [`fit()`] holds out a fifth of the points, or a tenth once that is more than 200, and at most 20,000.
+//! 2. It starts from the uniform law, a von Mises–Fisher law, a Bingham law or a mixture of clusters, written as caps.
+//! 3. It grows a small network, of up to 24 caps. A score test finds the cap that the model most lacks, and all caps are then refitted by
+//!    noise-contrastive estimation. A cap stays only if it gains more than its parameters cost, as in an information criterion. On the
+//!    circle, each further peak has a price too.
+//! 4. It adds up to 2048 flat caps (512 above D = 3), and trains them all on the likelihood, by Adam for up to 1600 steps. This large network is kept only
+//!    if the validation points clearly prefer it: by 5.5 nats in all, plus 0.002 a point, plus twice the error of log Z.
+//!
+//! **The kernel estimate** puts a von Mises–Fisher law on each point. It mixes ten adaptive estimates, five of fixed width and the uniform
+//! law, with weights that suit held-out folds. An adaptive kernel's width is 0.5 or 1.2 times the distance to the point's k-th neighbour,
+//! over √(D − 1), for k = 1, 3, 10, 30 and 100. Under `--base auto`, step 3 then grows a network on top of it.
+//!
 //! # Why two trainers, and neither from §5
 //!
 //! Growth finds the few neurons of a smooth law, which Adam's many only approximate: on one sample of

@@ -97,6 +97,8 @@ pub(crate) fn test_by<M>(
 /// model's own draws, with the mean energy and the mean position. A sample is as extreme as its
 /// highest rank, among 1000 samples, in any one of them. The p-value is the share of the 1000 that
 /// are as extreme as the user's, which allows for the number of statistics and their dependence.
+/// This joint calibration follows Schrab, Guedj and Gretton, *KSD Aggregated Goodness-of-fit Test*
+/// (arXiv:2202.00824).
 ///
 /// The other 999 come from the model. To spare draws and pairs, samples are drawn in *couples*,
 /// and each couple yields several more by swapping groups of points at random. The user's sample takes
