@@ -269,7 +269,7 @@ impl<'a> Samples<'a> {
         losses.fold(f64::INFINITY, f64::min)
     }
 
-    /// Whether a run in F1 never got within a quarter of the way to the teacher's own training loss.
+    /// Whether a run in F1 closed under three quarters of the gap to the teacher's training loss.
     ///
     /// F1 can hold the teacher, so it should fit its data at least as well. If it cannot, descent has
     /// stuck in a local minimum or the neurons are too few. In F2 that much may be the space's own error.
