@@ -63,23 +63,18 @@ pub(super) fn output_folder(out: Option<&Path>, quick: bool) -> PathBuf {
 }
 
 fn shard(text: &str) -> Result<Shard, &'static str> {
-    let numbers = text
-        .split_once('/')
-        .and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
-    match numbers {
-        Some((index, count)) if (1..=count).contains(&index) => Ok(Shard { index, count }),
+    let (index, count) = text.split_once('/').unwrap_or_default();
+    match (index.parse(), count.parse()) {
+        (Ok(index), Ok(count)) if (1..=count).contains(&index) => Ok(Shard { index, count }),
         _ => Err("write I/N with I from 1 to N, such as 2/3"),
     }
 }
 
 /// The words that `study` takes, each with its line of help.
 pub(super) fn study_names() -> PossibleValuesParser {
-    let studies = STUDIES
-        .iter()
-        .map(|study| PossibleValue::new(study.name).help(study.subject));
-    studies
-        .chain([PossibleValue::new(ALL).help("Every one of these")])
-        .into()
+    let studies = STUDIES.iter().map(|study| (study.name, study.subject));
+    let words = studies.chain([(ALL, "Every one of these")]);
+    PossibleValuesParser::new(words.map(|(word, help)| PossibleValue::new(word).help(help)))
 }
 
 /// The numbers of the figures asked for.

@@ -51,7 +51,7 @@ enum Command {
     Run {
         /// The experiment file
         #[arg(value_name = "EXPERIMENT.toml")]
-        experiment: PathBuf,
+        file: PathBuf,
         #[command(flatten)]
         arguments: SweepArguments,
     },
@@ -80,23 +80,20 @@ pub fn main(prefix: &[&str]) -> ExitCode {
         Command::Figure { figures, arguments } => sweep::figure(&figures, &arguments),
         Command::Study { name, arguments } => sweep::study(&name, &arguments),
         Command::Report(arguments) => report::report(&arguments),
-        Command::Run {
-            experiment,
-            arguments,
-        } => sweep::run(&experiment, &arguments),
+        Command::Run { file, arguments } => sweep::run(&file, &arguments),
         Command::Fit(arguments) => commands::fit::run(&arguments),
         Command::Score(arguments) => commands::score::run(&arguments),
         Command::Sample(arguments) => commands::sample::run(&arguments),
         Command::Plot(arguments) => commands::plot::run(&arguments),
         Command::Test(arguments) => commands::test::run(&arguments),
     };
-    let Err(failure) = outcome else {
-        return ExitCode::SUCCESS;
-    };
     // Whoever closed the pipe has read enough.
-    if failure.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) {
-        return ExitCode::SUCCESS;
+    let is_closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
+    match outcome {
+        Err(failure) if !failure.downcast_ref().is_some_and(is_closed_pipe) => {
+            say(format!("error: {failure}"));
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
     }
-    say(format!("error: {failure}"));
-    ExitCode::FAILURE
 }

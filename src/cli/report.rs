@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::arguments::output_folder;
-use super::sweep::announce;
 use crate::runner::{Options, provenance};
-use crate::terminal::{Failure, Replacing, say};
+use crate::terminal::{Failure, Replacing, announce, say};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -32,11 +31,10 @@ pub(super) fn report(arguments: &Arguments) -> Result<(), Failure> {
     report.summary.iter().for_each(say);
     if !report.commands.is_empty() {
         say("Some results are missing. To make them, run:");
-        report
-            .commands
-            .iter()
-            .for_each(|command| say(format!("  {command}")));
+        for command in &report.commands {
+            say(format!("  {command}"));
+        }
     }
-    announce(&report.written);
+    report.written.iter().for_each(announce);
     Ok(())
 }

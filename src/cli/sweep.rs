@@ -1,7 +1,7 @@
 //! The commands `figure`, `study` and `run`.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Instant;
 
 use indicatif::ProgressBar;
@@ -11,7 +11,7 @@ use super::results_table;
 use crate::figures::{paper, studies, sweeps};
 use crate::runner::{self, Experiment, Picture, Work};
 use crate::sec6_experiments::XAxis;
-use crate::terminal::{Failure, duration, say, show_on, sweep_bar};
+use crate::terminal::{Failure, announce, duration, say, show_on, sweep_bar};
 
 pub(super) fn figure(numbers: &[u8], arguments: &SweepArguments) -> Result<(), Failure> {
     let options = arguments.start()?;
@@ -46,8 +46,8 @@ fn make(
     let options = &arguments.options();
     if arguments.plot_only || pictures.is_empty() {
         for picture in pictures {
-            let no_bar = ProgressBar::hidden();
-            announce(&runner::redraw(picture, options, &show_on(&no_bar))?);
+            let written = runner::redraw(picture, options, &show_on(&ProgressBar::hidden()))?;
+            written.iter().for_each(announce);
         }
         return Ok(());
     }
@@ -57,28 +57,19 @@ fn make(
         let (table, threads) = (results_table::work(&work), rayon::current_num_threads());
         let (seconds, bytes) = work.forecast(threads);
         drop(bar);
-        writeln!(std::io::stdout(), "{table}")?;
         let (time, megabytes) = (duration(seconds), (bytes / 1e7).ceil() * 10.0);
-        let table = format!(
-            "estimated time: about {time} on {threads} thread(s); memory: about {megabytes} MB"
-        );
-        return Ok(writeln!(std::io::stdout(), "{table}")?);
+        let time = format!("estimated time: about {time} on {threads} thread(s)");
+        let forecast = format!("{time}; memory: about {megabytes} MB");
+        return Ok(writeln!(std::io::stdout(), "{table}\n{forecast}")?);
     }
     let made = runner::make(pictures, options, &show_on(&bar))?;
     drop(bar);
     let (trained, runs, time) = (made.trained, made.runs, started.elapsed().as_secs_f64());
     say(format!("trained {trained} of {runs} runs in {time:.1} s"));
-    announce(&made.written);
+    made.written.iter().for_each(announce);
     if let Some(axis) = x_axis.filter(|_| options.shard.is_none()) {
-        results_table::results(&made.rows, axis)
-            .iter()
-            .for_each(say);
+        let table = results_table::results(&made.rows, axis);
+        table.iter().for_each(say);
     }
     Ok(())
-}
-
-pub(super) fn announce(written: &[PathBuf]) {
-    for path in written {
-        say(format!("wrote {}", path.display()));
-    }
 }

@@ -7,9 +7,7 @@ use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt;
 use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
 use faer::linalg::matmul::matmul;
-use faer::linalg::triangular_solve::{
-    solve_lower_triangular_in_place, solve_upper_triangular_in_place,
-};
+use faer::linalg::triangular_solve;
 use faer::{Accum, ColMut, Mat, MatMut, MatRef, Par};
 
 use super::kernel::{Activation, Precision, sum};
@@ -78,8 +76,8 @@ impl Cholesky {
         let (size, mut solved) = (self.0.nrows(), sides.to_vec());
         let count = sides.len() / size.max(1);
         let mut columns = MatMut::from_column_major_slice_mut(&mut solved, size, count);
-        solve_lower_triangular_in_place(self.0.as_ref(), columns.as_mut(), SEQ);
-        solve_upper_triangular_in_place(self.0.transpose(), columns, SEQ);
+        triangular_solve::solve_lower_triangular_in_place(self.0.as_ref(), columns.as_mut(), SEQ);
+        triangular_solve::solve_upper_triangular_in_place(self.0.transpose(), columns, SEQ);
         reset_vector_registers();
         solved
     }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use pulp::Arch;
 
 /// Set to the name of a narrower instruction set, this variable makes the kernel keep to it.
-pub(crate) const LIMIT: &str = "SHALLOW_EBM_VECTORS";
+const LIMIT: &str = "SHALLOW_EBM_VECTORS";
 
 /// Every set that this machine has, the widest first.
 pub(super) fn offered() -> Vec<Arch> {
@@ -17,7 +17,7 @@ pub(super) fn offered() -> Vec<Arch> {
     sets
 }
 
-/// The set that [`LIMIT`] asks for, or else the widest. The error lists the names that it may hold.
+/// The set that [`LIMIT`] asks for, or else the widest. The error is a message for the user.
 pub(crate) fn requested() -> Result<Arch, String> {
     let sets = offered();
     let Some(word) = std::env::var_os(LIMIT).filter(|word| !word.is_empty()) else {
@@ -25,7 +25,9 @@ pub(crate) fn requested() -> Result<Arch, String> {
     };
     let names = Vec::from_iter(sets.iter().copied().map(name));
     let found = names.iter().position(|&n| word.eq_ignore_ascii_case(n));
-    found.map(|i| sets[i]).ok_or_else(|| names.join(", "))
+    let remedy = format!("unset it, or set it to one of {}", names.join(", "));
+    let problem = format!("{LIMIT} names no instructions of this processor; {remedy}");
+    found.map(|i| sets[i]).ok_or(problem)
 }
 
 /// The set in use.

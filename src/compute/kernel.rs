@@ -72,9 +72,8 @@ impl Precision {
 
 impl<'a> Operand<'a> {
     fn new(width: usize, values: Values<'a>) -> Self {
-        let arch = chosen();
         Self {
-            arch,
+            arch: chosen(),
             width,
             values,
         }
@@ -214,9 +213,8 @@ fn spread<T: Real>(
     if let Some(threads @ 2..) = threads {
         let share = a.len().div_ceil(4 * threads).next_multiple_of(WIDEST_TILE);
         let shares = a.values().par_chunks(share * a.width());
-        shares
-            .zip(out.values_mut().par_chunks_mut(share * v.width))
-            .for_each(|(a, out)| run(a, out));
+        let outs = out.values_mut().par_chunks_mut(share * v.width);
+        shares.zip(outs).for_each(|(a, out)| run(a, out));
     } else {
         run(a.values(), out.values_mut());
     }

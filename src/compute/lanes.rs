@@ -102,10 +102,13 @@ const EXP2_SERIES: [f64; 13] = {
     series
 };
 
+/// Implements [`Real`] from four lines: the types and the constants, then pulp's names for the plain
+/// operations, for the other operations on floats, and for those on integers.
 macro_rules! real {
-    ($real:ident, $vector:ident, $terms:expr, $least:expr,
-     [$($name:ident = $method:ident),*], $max:ident, $splat:ident, $mul_add:ident, $greater:ident, $select:ident,
-     $and:ident, $splat_bits:ident, $add_bits:ident, $mul_bits:ident) => {
+    ($real:ident in $vector:ident, EXP_TERMS = $terms:expr, LEAST_EXPONENT = $least:expr;
+     $($name:ident = $method:ident),*;
+     $max:ident, $splat:ident, $mul_add:ident, $greater:ident, $select:ident, $and:ident;
+     $splat_bits:ident, $add_bits:ident, $mul_bits:ident) => {
         impl Real for $real {
             type Vector<S: Simd> = S::$vector;
 
@@ -168,35 +171,15 @@ macro_rules! real {
     };
 }
 
-real!(
-    f32,
-    f32s,
-    7,
-    -80.0,
-    [add = add_f32s, sub = sub_f32s, mul = mul_f32s, or = or_f32s],
-    max_f32s,
-    splat_f32s,
-    mul_add_e_f32s,
-    greater_than_f32s,
-    select_f32s,
-    and_f32s,
-    splat_u32s,
-    add_u32s,
-    mul_u32s
-);
-real!(
-    f64,
-    f64s,
-    13,
-    -900.0,
-    [add = add_f64s, sub = sub_f64s, mul = mul_f64s, or = or_f64s],
-    max_f64s,
-    splat_f64s,
-    mul_add_e_f64s,
-    greater_than_f64s,
-    select_f64s,
-    and_f64s,
-    splat_u64s,
-    add_u64s,
-    mul_u64s
-);
+real! {
+    f32 in f32s, EXP_TERMS = 7, LEAST_EXPONENT = -80.0;
+    add = add_f32s, sub = sub_f32s, mul = mul_f32s, or = or_f32s;
+    max_f32s, splat_f32s, mul_add_e_f32s, greater_than_f32s, select_f32s, and_f32s;
+    splat_u32s, add_u32s, mul_u32s
+}
+real! {
+    f64 in f64s, EXP_TERMS = 13, LEAST_EXPONENT = -900.0;
+    add = add_f64s, sub = sub_f64s, mul = mul_f64s, or = or_f64s;
+    max_f64s, splat_f64s, mul_add_e_f64s, greater_than_f64s, select_f64s, and_f64s;
+    splat_u64s, add_u64s, mul_u64s
+}

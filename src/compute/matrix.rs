@@ -119,9 +119,7 @@ impl Matrix {
 
     /// Σ `factor`·x over the rows x.
     pub(crate) fn sum_of_rows(&self, factor: f64) -> Vec<f64> {
-        let mut sum = vec![0.0; self.width];
-        self.rows().for_each(|x| add_scaled(&mut sum, factor, x));
-        sum
+        self.weighted_sum(&vec![factor; self.len()])
     }
 
     /// A copy with `last` appended to every row.

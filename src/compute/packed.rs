@@ -56,9 +56,8 @@ impl Packed {
                 block[k * BLOCK + i % BLOCK] = value as f32;
             }
         }
-        let arch = chosen();
         Self {
-            arch,
+            arch: chosen(),
             width,
             values,
         }
@@ -97,12 +96,8 @@ impl Packed {
         log_weights: &[f32],
         log_masses: &mut [f32],
     ) -> Sums {
-        (self.arch).dispatch(Pass(
-            self,
-            (neurons, weights),
-            log_weights,
-            Some(log_masses),
-        ))
+        let pass = Pass(self, (neurons, weights), log_weights, Some(log_masses));
+        self.arch.dispatch(pass)
     }
 }
 

@@ -17,9 +17,8 @@ const TEMPORARY_SUFFIX: &str = ".tmp";
 /// Creates a folder and proves that it takes files, so that long work never fails at its end.
 pub(crate) fn prepare_folder(folder: &Path) -> Result<(), FileError> {
     let probe = fs::create_dir_all(folder).and_then(|()| temporary_file(folder));
-    probe
-        .map(drop)
-        .map_err(|cause| FileError::write(folder, cause))
+    probe.map_err(|cause| FileError::write(folder, cause))?;
+    Ok(())
 }
 
 /// Removes the temporary files that killed processes left in a folder. No write takes an hour.

@@ -69,9 +69,7 @@ impl FileError {
     }
 
     pub(crate) fn invalid(path: &Path, problem: impl ToString) -> Self {
-        Self::Invalid {
-            path: path.into(),
-            problem: problem.to_string(),
-        }
+        let (path, problem) = (path.into(), problem.to_string());
+        Self::Invalid { path, problem }
     }
 }

@@ -23,9 +23,7 @@ const WHITE: [u8; 4] = [255; 4];
 pub(crate) fn gif(svgs: &[String]) -> std::io::Result<Vec<u8>> {
     let frames = svgs.par_iter().map(|svg| rasterise(svg, 1.0));
     let frames: Vec<_> = frames.collect::<Result<_, _>>()?;
-    let Some(last) = frames.len().checked_sub(1) else {
-        return Err(failure("the film has no frames"));
-    };
+    let last = (frames.len().checked_sub(1)).ok_or_else(|| failure("the film has no frames"))?;
     let side = |pixels: u32| u16::try_from(pixels).map_err(failure);
     let (width, height) = (side(frames[0].width())?, side(frames[0].height())?);
     let pixels = |index: usize| frames[index].data().as_chunks::<4>().0;
@@ -41,16 +39,13 @@ pub(crate) fn gif(svgs: &[String]) -> std::io::Result<Vec<u8>> {
     gif.set_repeat(Repeat::Infinite).map_err(failure)?;
     let mut showing = vec![UNCHANGED; pixels(0).len()];
     for index in 0..=last {
-        let changes = pixels(index)
-            .iter()
-            .zip(&mut showing)
-            .map(|(pixel, shown)| {
-                let nearest = || 2 + learnt.index_of(pixel) as u8;
-                let entry = *entries.entry(*pixel).or_insert_with(nearest);
-                let same = replace(shown, entry) == entry;
-                if same { UNCHANGED } else { entry }
-            });
-        let changes: Vec<u8> = changes.collect();
+        let change = |(pixel, shown): (&[u8; 4], &mut u8)| {
+            let nearest = || 2 + learnt.index_of(pixel) as u8;
+            let entry = *entries.entry(*pixel).or_insert_with(nearest);
+            let same = replace(shown, entry) == entry;
+            if same { UNCHANGED } else { entry }
+        };
+        let changes = Vec::from_iter(pixels(index).iter().zip(&mut showing).map(change));
         let mut frame = Frame::from_indexed_pixels(width, height, changes, Some(UNCHANGED));
         frame.delay = DELAYS[usize::from(index == last)];
         gif.write_frame(&frame).map_err(failure)?;

@@ -102,16 +102,12 @@ impl Canvas<'_> {
 
     /// A line through `points`.
     pub fn line(&mut self, points: &[Point], pen: Pen) {
-        let (path, style) = (
-            Vec::from_iter(points.iter().copied().map(units)),
-            stroke(pen),
-        );
+        let path = Vec::from_iter(points.iter().copied().map(units));
+        let (area, style) = (&self.area, stroke(pen));
         let drawn = match units(pen.dashes) {
             _ if pen.width == 0.0 || path.len() < 2 => return,
-            (_, 0) => self.area.draw(&PathElement::new(path, style)),
-            (on, off) => self
-                .area
-                .draw(&DashedPathElement::new(path, on, off, style)),
+            (_, 0) => area.draw(&PathElement::new(path, style)),
+            (on, off) => area.draw(&DashedPathElement::new(path, on, off, style)),
         };
         drawn.expect(INFALLIBLE);
     }

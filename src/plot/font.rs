@@ -44,9 +44,8 @@ impl Font {
         let face = face(self.bold);
         let scale = self.size / f64::from(face.units_per_em());
         let advance = |c| face.glyph_hor_advance(face.glyph_index(c).unwrap_or_default());
-        text.chars()
-            .filter_map(advance)
-            .map(move |units| scale * f64::from(units))
+        let advances = text.chars().filter_map(advance);
+        advances.map(move |units| scale * f64::from(units))
     }
 }
 

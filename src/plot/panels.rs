@@ -51,11 +51,8 @@ impl Panel {
 
     /// The lines of the heading and of the subheading.
     fn headings(&self, room: f64) -> [Vec<String>; 2] {
-        [
-            (&self.heading, Font::HEADING),
-            (&self.subheading, Font::SMALL),
-        ]
-        .map(|(words, font)| text::wrap(words, font, room, 2))
+        let heading = text::wrap(&self.heading, Font::HEADING, room, 2);
+        [heading, text::wrap(&self.subheading, Font::SMALL, room, 2)]
     }
 
     /// Draws the axes around `frame`, and the series in it.

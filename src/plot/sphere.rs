@@ -63,7 +63,7 @@ impl Sphere {
         let size = (self.area.size.0 * RESOLUTION).round() as usize;
         let field = self.interpolate(values, size);
         let pixel = |(index, value): (usize, f64)| {
-            let (normal, from_centre) = under_pixel(index % size, index / size, size);
+            let (normal, from_centre) = under_pixel(index, size);
             let cover = ((1.0 - from_centre) * size as f64 / 2.0).clamp(0.0, 1.0);
             if cover == 0.0 || value.is_nan() {
                 return [0; 4];
@@ -84,10 +84,8 @@ impl Sphere {
         });
         // White edges set the sticks off from the surface. They all go on first, so that a
         // bundle of sticks is not cut up by them.
-        let edges = in_sight
-            .clone()
-            .map(|(ends, pen)| (ends, Pen::solid(WHITE, pen.width + 1.1)));
-        for (ends, pen) in edges.chain(in_sight) {
+        let edge = |(ends, pen): (_, Pen)| (ends, Pen::solid(WHITE, pen.width + 1.1));
+        for (ends, pen) in in_sight.clone().map(edge).chain(in_sight) {
             canvas.line(&ends, pen);
             canvas.disc(ends[1], pen.width / 2.0 + 1.2, pen.colour);
         }
@@ -96,17 +94,13 @@ impl Sphere {
     /// The function under each of `size` × `size` pixels, as a weighted mean of the values nearby.
     fn interpolate(&self, values: &[(Vector, f64)], size: usize) -> Vec<f64> {
         let reach = REACH * (4.0 * std::f64::consts::PI / values.len() as f64).sqrt();
-        let normals: Vec<Vector> = (0..size * size)
-            .map(|index| under_pixel(index % size, index / size, size).0)
-            .collect();
+        let normals = Vec::from_iter((0..size * size).map(|index| under_pixel(index, size).0));
         let pixels_near = |coordinate: f64| {
             let pixel = |c: f64| (((c + 1.0) / 2.0 * size as f64) as usize).min(size - 1);
             pixel(coordinate - reach)..=pixel(coordinate + reach)
         };
         let mut sums = vec![(0.0, 0.0); size * size];
-        let seen = values
-            .iter()
-            .map(|&(point, value)| (self.camera.see(point), value));
+        let seen = values.iter().map(|&(x, value)| (self.camera.see(x), value));
         for (point, value) in seen.filter(|(point, _)| point[2] > -reach) {
             for row in pixels_near(-point[1]) {
                 for index in pixels_near(point[0]).map(|column| row * size + column) {
@@ -125,19 +119,16 @@ impl Sphere {
 /// is in the camera's frame.
 fn visible_part(foot: Vector, length: f64) -> Option<[f64; 2]> {
     // One on the far side comes into sight where it clears the rim.
-    let start = if foot[2] >= 0.0 {
-        1.0
-    } else {
-        1.0 / foot[0].hypot(foot[1])
-    };
+    let [x, y, z] = foot;
+    let start = if z >= 0.0 { 1.0 } else { 1.0 / x.hypot(y) };
     (start < 1.0 + length).then_some([start, 1.0 + length])
 }
 
 /// The point of the near side under a pixel, or of the rim if the pixel is outside it, and the
 /// pixel's distance from the centre, in radii.
-fn under_pixel(column: usize, row: usize, size: usize) -> (Vector, f64) {
+fn under_pixel(index: usize, size: usize) -> (Vector, f64) {
     let coordinate = |index: usize| (2 * index + 1) as f64 / size as f64 - 1.0;
-    let (x, y) = (coordinate(column), -coordinate(row));
+    let (x, y) = (coordinate(index % size), -coordinate(index / size));
     let from_centre = (x * x + y * y).sqrt();
     let depth = (1.0 - x * x - y * y).max(0.0).sqrt();
     let beyond = from_centre.max(1.0);
@@ -169,9 +160,7 @@ fn mix(a: Vector, s: f64, b: Vector, t: f64) -> Vector {
 
 fn unit(vector: Vector) -> Option<Vector> {
     let length = dot(vector, vector).sqrt();
-    length
-        .is_normal()
-        .then(|| vector.map(|entry| entry / length))
+    length.is_normal().then(|| vector.map(|x| x / length))
 }
 
 #[cfg(test)]

@@ -141,10 +141,7 @@ impl Look {
 
     /// The same marker in grey, for what a picture is compared with.
     pub fn greyed(mut self) -> Self {
-        self.pen = Pen {
-            width: 1.3,
-            ..Self::BASELINE.pen
-        };
+        self.pen = Pen::solid(Self::BASELINE.pen.colour, 1.3);
         self.fill = Some(self.pen.colour);
         self
     }

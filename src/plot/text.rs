@@ -45,10 +45,7 @@ pub(crate) fn scientific(value: f64, decimals: usize) -> String {
     let Some((mantissa, exponent)) = plain.split_once('e').filter(|_| value != 0.0) else {
         return decimal(value.abs(), 0);
     };
-    let raise = |c: char| {
-        c.to_digit(10)
-            .and_then(|d| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(d as usize))
-    };
+    let raise = |c: char| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(c.to_digit(10)? as usize);
     let exponent: String = exponent.chars().map(|c| raise(c).unwrap_or('⁻')).collect();
     let mantissa = match decimals {
         0 => mantissa,

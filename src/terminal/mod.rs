@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::Write;
+use std::path::Path;
 use std::time::Duration;
 
 use clap::{Args, value_parser};
@@ -27,19 +28,12 @@ pub(crate) struct Computing {
 impl Computing {
     /// Call once, before any work.
     pub fn start_threads(&self) -> Result<(), Failure> {
-        instructions::requested().map_err(|names| {
-            format!(
-                "{} names no instructions of this processor; unset it, or set it to one of {names}",
-                instructions::LIMIT
-            )
-        })?;
+        instructions::requested()?;
         if kernel::instruction_set() == "scalar" {
             say("note: without AVX2 or NEON, the work is several times slower");
         }
-        let threads = self.threads.map_or(0, usize::from);
-        Ok(rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build_global()?)
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
+        Ok(pool.build_global()?)
     }
 }
 
@@ -56,6 +50,11 @@ pub(crate) fn say(line: impl Display) {
     let _nowhere_to_report_it = writeln!(std::io::stderr(), "{}", printable(&line.to_string()));
 }
 
+/// Says that a file was written.
+pub(crate) fn announce(path: impl AsRef<Path>) {
+    say(format!("wrote {}", path.as_ref().display()));
+}
+
 /// Text with its control characters spelt out, since a terminal would obey them.
 pub(crate) fn printable(text: &str) -> String {
     let mut printable = String::new();
@@ -67,7 +66,7 @@ pub(crate) fn printable(text: &str) -> String {
 }
 
 /// A bar with the time left. It shows only on a terminal, and clears itself when dropped.
-pub(crate) fn progress_bar(task: &'static str, length: u64) -> ProgressBar {
+pub(crate) fn progress_bar(task: &'static str) -> ProgressBar {
     // From the mean pace so far: indicatif's own estimate jumps with every run that ends.
     let left = |state: &ProgressState, text: &mut dyn std::fmt::Write| {
         let done = f64::from(state.fraction());
@@ -78,7 +77,7 @@ pub(crate) fn progress_bar(task: &'static str, length: u64) -> ProgressBar {
         };
     };
     let style = ProgressStyle::with_template("{prefix} {wide_bar} {percent:>3}%  {left} {msg}");
-    let bar = ProgressBar::new(length)
+    let bar = ProgressBar::new(1)
         .with_style(style.expect("a valid template").with_key("left", left))
         .with_prefix(task);
     bar.enable_steady_tick(Duration::from_millis(500));
@@ -88,15 +87,13 @@ pub(crate) fn progress_bar(task: &'static str, length: u64) -> ProgressBar {
 /// A bar for work that may take hours. Off a terminal, as in a cluster's log, it prints a line now
 /// and then instead: after 5 seconds, and later once a minute.
 pub(crate) fn sweep_bar(task: &'static str) -> ProgressBar {
-    let bar = progress_bar(task, 1);
+    let bar = progress_bar(task);
     let (watched, mut waits) = (bar.downgrade(), (1..).map(|line| (5 * line).min(60)));
     let report = move |wait| {
         std::thread::sleep(Duration::from_secs(wait));
         let bar = watched.upgrade().filter(ProgressBar::is_hidden)?;
-        let (done, time) = (
-            100 * bar.position() / bar.length()?,
-            duration(bar.elapsed().as_secs_f64()),
-        );
+        let done = 100 * bar.position() / bar.length()?;
+        let time = duration(bar.elapsed().as_secs_f64());
         say(format!("{task}: {done}% after {time}  {}", bar.message()).trim_end());
         Some(())
     };

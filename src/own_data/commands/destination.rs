@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::files::{
     OutputKind, check_replaceable, prepare_folder, remove_abandoned, resolve, write_together,
 };
-use crate::terminal::{Failure, say};
+use crate::terminal::{Failure, announce};
 
 /// An output: its place, its kind and its content.
 pub(super) type File<'a> = (&'a Path, OutputKind<'a>, Vec<u8>);
@@ -51,8 +51,6 @@ pub(super) fn write(set: &[File], force: bool) -> Result<(), Failure> {
     }
     let files = set.iter().map(|(path, _, bytes)| (path, bytes));
     write_together(&Vec::from_iter(files))?;
-    for (path, ..) in set {
-        say(format!("wrote {}", path.display()));
-    }
+    set.iter().map(|file| file.0).for_each(announce);
     Ok(())
 }

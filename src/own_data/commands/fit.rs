@@ -60,7 +60,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
         seed: arguments.computing.seed,
         neurons: arguments.neurons.map(|count| count as usize),
     };
-    let bar = progress_bar("fitting", 1);
+    let bar = progress_bar("fitting");
     let progress = |at: FitProgress| {
         bar.set_length(at.steps as u64);
         bar.set_position(at.step as u64);
@@ -93,8 +93,12 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     *file.fit_mut() = Some(record.clone());
     let mut set = vec![(path, OutputKind::Model, file.to_json(path)?)];
     let picture = arguments.plot.as_deref().map(|path| {
-        let title = format!("Density fitted to {}", file_name(data.name));
-        let (density, style) = (Density::of(fit.model, settings.seed)?, Style::titled(title));
+        let title = Some(format!("Density fitted to {}", file_name(data.name)));
+        let style = Style {
+            title,
+            ..Style::default()
+        };
+        let density = Density::of(fit.model, settings.seed)?;
         picture(&density, &record, Some(&data), style, settings.seed, path)
     });
     // A picture that could not be drawn costs no fit.
@@ -109,9 +113,8 @@ fn report_fit(fit: &Fit, base: Base) {
     let mut rivals = format!("von Mises–Fisher law {law:.4}, kernel estimate {kernels:.4}");
     let neurons = |network: &Network| counted(network.neuron_count(), "neuron");
     let note = if let Model::Tilted(tilted) = &fit.model {
-        let tilt = tilted
-            .tilt()
-            .map(|tilt| format!("a network of {} tilts it", neurons(tilt)));
+        let size = tilted.tilt().map(neurons);
+        let tilt = size.map(|size| format!("a network of {size} tilts it"));
         let tilt = tilt.as_deref().unwrap_or("no network improved on it");
         let is_part = training > fitting::most_points(fit.model.dimension());
         let part = if is_part { "a subsample of " } else { "" };
@@ -122,14 +125,13 @@ fn report_fit(fit: &Fit, base: Base) {
     } else {
         let (size, step) = (neurons(&fit.network), fit.stopped_at);
         say(format!("fitted {size} to {split}; kept step {step}"));
-        match (base, fit.kernels_are_better) {
-            (Base::Auto, _) => {
-                "a kernel base was not clearly better, so the model is a plain network"
-            }
-            (_, true) => {
-                "the kernel estimate is clearly better on these points; --base auto builds on it"
-            }
-            (_, false) => "",
+        let no_better = "a kernel base was not clearly better, so the model is a plain network";
+        let better =
+            "the kernel estimate is clearly better on these points; --base auto builds on it";
+        match base {
+            Base::Auto => no_better,
+            Base::Uniform if fit.kernels_are_better => better,
+            Base::Uniform => "",
         }
     };
     let (nll, uniform) = (fit.validation_nll, fit.uniform_nll);

@@ -81,10 +81,8 @@ pub(super) fn picture<'a>(
     seed: u64,
     path: &'a Path,
 ) -> Result<File<'a>, Failure> {
-    let (file, remark) = (
-        data.map(|data| &data.file),
-        validation(record).unwrap_or_default(),
-    );
+    let file = data.map(|data| &data.file);
+    let remark = validation(record).unwrap_or_default();
     let are_places = (record["places"].as_bool()).or(file.map(|file| file.are_places()));
     style.coastlines |= are_places.unwrap_or(true) && !style.no_coastlines;
     let points = file.map(|file| &file.points);

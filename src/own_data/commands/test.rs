@@ -49,20 +49,15 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
         OwnDataError::TooFewPoints { .. } | OwnDataError::Clumped { .. } => data.blame(error),
         _ => blame(&arguments.model, error),
     };
-    let (points, density) = (
-        &data.file.points,
-        Density::of(stored.model, seed).map_err(refusal)?,
-    );
+    let points = &data.file.points;
+    let density = Density::of(stored.model, seed).map_err(refusal)?;
     let outcome = test_by(bandwidth, &density, points, seed).map_err(refusal)?;
     report(&outcome, points.len(), bandwidth.is_none());
     data.warn_if_serial("the p-value");
     let ksd = ksd(density.model(), points, bandwidth.unwrap_or(1.0), seed);
     let row = Matrix::new(3, vec![points.len() as f64, ksd, outcome.p_value]);
-    Ok(write_rows(
-        io::stdout(),
-        Some("n,ksd,p_value".into()),
-        &row,
-    )?)
+    let header = Some("n,ksd,p_value".into());
+    Ok(write_rows(io::stdout(), header, &row)?)
 }
 
 fn report(outcome: &CombinedOutcome, n: usize, is_combined: bool) {

@@ -5,8 +5,7 @@
 //! by straight lines, and leaves no trace of the grid. Points that never tie are left as they are.
 
 use crate::compute::{Matrix, Stream, normalize};
-use crate::own_data::precision::Rounding;
-use crate::own_data::precision::{Distinct, Tie};
+use crate::own_data::precision::{Distinct, Rounding, Tie};
 use crate::sec3_setting::Points;
 use crate::sec3_setting::engine::{Mixture, VonMisesFisher};
 
@@ -51,9 +50,8 @@ impl Blurred {
             // The points may also lie on a coarser grid, of a kind that is not known.
             let lattice = given.lattice_step().filter(|&gap| gap > 1.5 * step);
             ties = given.ties(lattice.unwrap_or(step));
-            let scattered = rounding
-                .as_ref()
-                .map(|r| r.scattered(|| stream.uniform() - stream.uniform()));
+            let triangular = || stream.uniform() - stream.uniform();
+            let scattered = rounding.as_ref().map(|r| r.scattered(triangular));
             let mut moved = scattered.unwrap_or_else(|| points.clone()).into_matrix();
             for (row, (x, &place)) in moved.rows_mut().zip(&given.places).enumerate() {
                 let step = lattice.or(rounding.as_ref().map(|rounding| rounding.step(row)));
@@ -148,8 +146,7 @@ impl Blurred {
 
     /// Where some centres lie.
     pub fn at(&self, centres: &[Centre]) -> Matrix {
-        self.given
-            .points
-            .select(centres.iter().map(|centre| centre.place))
+        let places = centres.iter().map(|centre| centre.place);
+        self.given.points.select(places)
     }
 }

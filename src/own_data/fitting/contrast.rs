@@ -54,11 +54,8 @@ impl Trial {
     /// are its [`features`](Cap::features), and last the intercept.
     pub fn features(&self, x: &[f64], out: &mut [f64]) {
         out.fill(0.0);
-        for (cap, out) in self
-            .caps
-            .iter()
-            .zip(out.chunks_mut(Cap::parameters(x.len() - 1)))
-        {
+        let block = Cap::parameters(x.len() - 1);
+        for (cap, out) in self.caps.iter().zip(out.chunks_mut(block)) {
             let (first, others) = self.rim.factors(cap.drop(x));
             if others > 0.0 {
                 (out.iter_mut().zip(cap.features(x))).for_each(|(slot, f)| *slot = others * f);
@@ -160,9 +157,7 @@ impl Contrast {
     /// that it stands for.
     pub fn curvatures(&self, trial: &Trial) -> Vec<f64> {
         let sampled = trial.probabilities.iter().step_by(self.stride);
-        sampled
-            .map(|p| self.stride as f64 * p * (1.0 - p))
-            .collect()
+        Vec::from_iter(sampled.map(|p| self.stride as f64 * p * (1.0 - p)))
     }
 
     /// The loss's gradient in each cap's [`features`](Cap::features), and last in the intercept.
@@ -225,10 +220,8 @@ impl Contrast {
         let step: Vec<f64> = step.iter().map(|value| scale * value).collect();
         let mut caps = trial.caps.clone();
         let changes = step.chunks(Cap::parameters(self.dimension()));
-        let each = caps.iter_mut().zip(changes);
-        let shed: f64 = each
-            .map(|(cap, change)| cap.change_by(change, trial.rim))
-            .sum();
+        let change = |(cap, by): (&mut Cap, _)| cap.change_by(by, trial.rim);
+        let shed: f64 = caps.iter_mut().zip(changes).map(change).sum();
         edit(&mut caps);
         let intercept = trial.intercept + step[step.len() - 1] + shed;
         self.trial(caps, trial.rim, intercept)

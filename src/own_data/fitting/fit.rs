@@ -136,10 +136,8 @@ fn fit_on(
     let mut density = Density::of(network.clone().into(), settings.seed)?.drawable()?;
     let plain = judge(&density)?;
 
-    let (uniform_nll, most) = (
-        log_surface_area(points.dimension()),
-        most_points(points.dimension()),
-    );
+    let uniform_nll = log_surface_area(points.dimension());
+    let most = most_points(points.dimension());
     let centres = all.centres(training.rows.iter().copied().take(most));
     let stack = Stack::fitted(all, &centres, &mut training.stream.child("kernels"));
     let kernels = stack.on(all, &centres);

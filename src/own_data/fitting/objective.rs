@@ -80,12 +80,10 @@ impl<'a> Objective<'a> {
 impl Loss for Objective<'_> {
     fn gradient(&mut self, network: &Network, space: Space) -> Gradient {
         let batch = (self.batches.as_mut()).map(|batches| self.data.select(batches.draw()));
-        Likelihood::by_quadrature(
-            batch.as_ref().unwrap_or(self.data),
-            &self.quadrature(network),
-        )
-        .with_precision(self.precision)
-        .gradient(network, space)
+        let data = batch.as_ref().unwrap_or(self.data);
+        let nodes = self.quadrature(network);
+        let mut loss = Likelihood::by_quadrature(data, &nodes).with_precision(self.precision);
+        loss.gradient(network, space)
     }
 }
 
@@ -95,11 +93,7 @@ fn mesh(network: &Network) -> Option<Mesh> {
 }
 
 /// log Z to a few hundredths of a nat, from nodes that training has not seen.
-pub(super) fn rough_log_partition(
-    network: &Network,
-    guide: &Proposal,
-    stream: Stream,
-) -> LogPartition {
+pub(super) fn rough_log_z(network: &Network, guide: &Proposal, stream: Stream) -> LogPartition {
     if let Some(mesh) = mesh(network) {
         return mesh.log_partition();
     }

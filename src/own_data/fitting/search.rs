@@ -60,23 +60,18 @@ pub(super) fn widened(contrast: &Contrast, trial: &Trial, stream: &mut Stream) -
     };
 
     // Random caps lie around points, where mass may be missing, and around draws.
-    let pool =
-        (0..2048).map(|k| &rows.row(stream.below([contrast.points, rows.len()][k % 2]))[..last]);
+    let among = [contrast.points, rows.len()];
+    let pool = (0..2048).map(|k| &rows.row(stream.below(among[k % 2]))[..last]);
     let mut candidates = start::flat(&Matrix::from_rows(last, pool), RANDOM_CAPS, stream);
     // In high dimension they seldom point the right way, so the best climb, as unit vectors (θ, b).
-    let (gains, mut order): (Vec<f64>, _) =
-        (promises(&candidates).0, Vec::from_iter(0..RANDOM_CAPS));
+    let gains: Vec<f64> = promises(&candidates).0;
+    let mut order = Vec::from_iter(0..RANDOM_CAPS);
     order.sort_by(|&a, &b| gains[b].total_cmp(&gains[a]));
-    let best = contrast
-        .neurons(&candidates, Rim::SHARP)
-        .select(order)
-        .first(CLIMBERS);
+    let ranked = contrast.neurons(&candidates, Rim::SHARP).select(order);
+    let mut best = Points::normalized(ranked.first(CLIMBERS)).ok()?;
     let caps_of = |neurons: &Points| Vec::from_iter(neurons.rows().map(cap_of));
     let (first, count) = (0.15, 10);
-    let (mut best, steps) = (
-        Points::normalized(best).ok()?,
-        Steps::Adaptive { first, count },
-    );
+    let steps = Steps::Adaptive { first, count };
     let (tops, _) = climb(&mut best, steps, |gain| gain, |at| promises(&caps_of(at)));
     candidates.extend(caps_of(&tops));
     for cap in &trial.caps {
@@ -105,12 +100,9 @@ pub(super) fn widened(contrast: &Contrast, trial: &Trial, stream: &mut Stream) -
     let (best, height, _) = tests.max_by(|a, b| a.2.total_cmp(&b.2))?;
 
     // Newton's step overshoots where the model is far off.
+    let Cap { centre, depth, .. } = &candidates[best];
     let with_height = |height: f64| {
-        let cap = Cap::new(
-            candidates[best].centre.clone(),
-            candidates[best].depth,
-            height,
-        );
+        let cap = Cap::new(centre.clone(), *depth, height);
         contrast.moved(trial, regressions.row(best), -height, |caps| caps.push(cap))
     };
     let tries = [1.0, 0.4, 0.1].map(|share| with_height(share * height));
@@ -130,9 +122,6 @@ fn gain(score: f64, variance: f64, square: f64) -> f64 {
 fn cap_of(neuron: &[f64]) -> Cap {
     let (theta, bias) = neuron.split_at(neuron.len() - 1);
     let length = norm(theta);
-    Cap::new(
-        theta.iter().map(|x| x / length).collect(),
-        1.0 + bias[0] / length,
-        0.0,
-    )
+    let centre = theta.iter().map(|x| x / length).collect();
+    Cap::new(centre, 1.0 + bias[0] / length, 0.0)
 }

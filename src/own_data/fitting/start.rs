@@ -49,9 +49,8 @@ fn axes(points: &Matrix) -> Option<Vec<Cap>> {
     let mut caps = Vec::new();
     for (index, &variance) in variances[..longest].iter().enumerate() {
         // Points exactly on a great circle would ask for a ridge of no width.
-        let deviation = (variance.max(0.0) + 1e-4 * (1.0 - widest))
-            .max(1e-12)
-            .sqrt();
+        let widened = variance.max(0.0) + 1e-4 * (1.0 - widest);
+        let deviation = widened.max(1e-12).sqrt();
         let slope = PARABOLA.0 * (deviation.recip() - deviation / widest);
         let depth = 1.0 - PARABOLA.1 * deviation;
         caps.extend([1.0, -1.0].map(|sign| Cap::new(axis(index, sign), depth, slope * depth)));
@@ -102,13 +101,11 @@ pub(super) fn flat(points: &Matrix, count: usize, stream: &Stream) -> Vec<Cap> {
         // In high dimension a point is far from all others, and a cap on it would learn it alone.
         // The neighbours weigh a little less than 1, so that they never cancel it.
         let mut centre = points.row(index % points.len()).to_vec();
-        nearest(&centre)
-            .iter()
-            .for_each(|(_, x)| add_scaled(&mut centre, 0.99, x));
+        for (_, x) in nearest(&centre) {
+            add_scaled(&mut centre, 0.99, x);
+        }
         normalize(&mut centre);
-        let depth = nearest(&centre)
-            .last()
-            .map_or(FULL_DEPTH, |farthest| farthest.0);
+        let depth = nearest(&centre).last().map_or(FULL_DEPTH, |gap| gap.0);
         // Caps of one size that lie on top of each other move together, so each moves less.
         let stacked = count as f64 * k / (n * log_range);
         Cap {

@@ -7,14 +7,13 @@
 use super::blur::Blurred;
 use super::caps::{Cap, network_of};
 use super::contrast::Contrast;
-use super::objective::{Objective, rough_log_partition};
+use super::objective::{Objective, rough_log_z};
 use super::{adam::Adam, growth, start};
 use crate::compute::{Matrix, Stream};
 use crate::own_data::precision::Distinct;
 use crate::sec3_setting::engine::{Mesh, Mixture, Proposal, VonMisesFisher, mean};
 use crate::sec3_setting::{Energy, Network, Points, log_surface_area};
-use crate::sec5_algorithms::stopping::Stopping;
-use crate::sec5_algorithms::stopping::train_with_stopping;
+use crate::sec5_algorithms::stopping::{Stopping, train_with_stopping};
 
 /// When Adam's network is judged, in 64ths of the run: often at first, when small data overfit.
 const CHECKPOINTS: [usize; 12] = [0, 1, 2, 4, 8, 16, 24, 32, 40, 48, 56, 64];
@@ -173,10 +172,8 @@ impl Training {
 
         let uniform = VonMisesFisher::uniform(self.points.dimension());
         let clusters = self.mixture.weighted(1.0 - UNIFORM_NOISE);
-        let (noise, mut shares) = (
-            Mixture::new(clusters.chain([(UNIFORM_NOISE, uniform)])),
-            Vec::new(),
-        );
+        let noise = Mixture::new(clusters.chain([(UNIFORM_NOISE, uniform)]));
+        let mut shares = Vec::new();
         let draws = |count, stream: &mut Stream| noise.draws(count, stream);
         let contrast = self.against(draws, |x| noise.log_density(x, &mut shares));
         let is_small = |shape: &&Candidate| shape.caps.len() <= most.min(FIRST_CAPS);
@@ -239,7 +236,7 @@ impl Training {
     /// How well the network of this `step` does, and the checkpoint that reports it.
     fn judge(&self, network: &Network, step: usize) -> (Judged, FitProgress) {
         let dimension = network.dimension();
-        let log_z = rough_log_partition(network, &self.guide, self.stream.child(step));
+        let log_z = rough_log_z(network, &self.guide, self.stream.child(step));
         let constant = log_z.value + log_surface_area(dimension);
         let judge = |points: &Matrix| {
             let log_densities = network.energies(points).into_iter().map(|f| -f - constant);

@@ -47,12 +47,10 @@ impl Field {
             let beside = [(across, 0.0), (-across, 0.0), (0.0, down), (0.0, -down)];
             (beside.iter()).any(|(dx, dy)| self.at((x + 0.6 * dx, y + 0.6 * dy)).is_nan())
         };
+        let place = |x: f64, y: f64| (x * across - 1.0, 1.0 - y * down);
         let mut lines = Vec::new();
         for ring in rings[0].geometry() {
-            let ring = Vec::from_iter(
-                ring.coords()
-                    .map(|at| (at.x * across - 1.0, 1.0 - at.y * down)),
-            );
+            let ring = Vec::from_iter(ring.coords().map(|at| place(at.x, at.y)));
             let pieces = ring.split(at_edge).filter(|piece| piece.len() > 1);
             lines.extend(pieces.map(Vec::from));
         }

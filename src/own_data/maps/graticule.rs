@@ -90,10 +90,8 @@ impl Sheet<'_, '_> {
         let quietest = between.min_by(|a, b| mass_along(a).total_cmp(&mass_along(b)));
         let named_along = pole.and(quietest).unwrap_or(middle);
         for lat in multiples(lat_step, lats).filter(|lat| lat.abs() < 90.0) {
-            let (line, name) = (
-                self.trace(&parallel(lat, lons), PEN),
-                latitude(lat, lat_step),
-            );
+            let line = self.trace(&parallel(lat, lons), PEN);
+            let name = latitude(lat, lat_step);
             let (x, y) = view.place(&unit_vector(lat, named_along));
             if let Some(end) = line.into_iter().find(|at| on(at.0, -1.0) && pole.is_none()) {
                 self.tick(&name, end);

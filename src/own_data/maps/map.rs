@@ -6,8 +6,7 @@ use super::heat_map::{HeatMap, Located};
 use super::projection::View;
 use super::subject::Subject;
 use super::{graticule::Sheet, region};
-use crate::compute::Matrix;
-use crate::compute::quantile;
+use crate::compute::{Matrix, quantile};
 use crate::plot::style::Pen;
 use crate::sec3_setting::Points;
 
@@ -31,10 +30,8 @@ pub(super) fn draw(subject: &Subject) -> String {
     let locate = |points: &Points, values: Vec<f64>| -> Vec<Located> {
         points.rows().map(|x| view.place(x)).zip(values).collect()
     };
-    let (dots, draws) = (
-        locate(dots, subject.log_densities(dots)),
-        locate(draws, at_draws),
-    );
+    let dots = locate(dots, subject.log_densities(dots));
+    let draws = locate(draws, at_draws);
     let name = "density per steradian (uniform: 0.080)";
     let heat = HeatMap::new(name, field(subject, view, size), &draws, &dots);
 

@@ -91,10 +91,8 @@ fn leading_directions(scores: &Matrix) -> [(Vec<f64>, f64); 2] {
     let moments = product(scores.view().transpose(), scores.view());
     let (values, vectors) = moments.eigen().expect("a usable model has finite scores");
     [1, 2].map(|rank| {
-        let (value, vector) = (
-            values[values.len() - rank],
-            vectors.row(values.len() - rank),
-        );
+        let index = values.len() - rank;
+        let (value, vector) = (values[index], vectors.row(index));
         let sign = vector[by_size(vector)[0]].signum();
         let direction = vector.iter().map(|entry| sign * entry).collect();
         (direction, value / values.iter().sum::<f64>())
@@ -144,10 +142,8 @@ fn smoothed(places: &[Place]) -> Field {
 /// The same with a `fraction` of Scott's bandwidth σ·n^(−1/6) along each axis.
 fn kernel_estimate(places: &[Place], fraction: f64) -> Field {
     let (count, cell) = (places.len() as f64, 2.0 / SIDE as f64);
-    let mut field = Field {
-        columns: SIDE,
-        values: vec![0.0; SIDE * SIDE],
-    };
+    let (columns, values) = (SIDE, vec![0.0; SIDE * SIDE]);
+    let mut field = Field { columns, values };
     for index in Vec::from_iter(places.iter().filter_map(|&place| field.cell(place))) {
         field.values[index] += 1.0 / (count * cell * cell);
     }
@@ -162,10 +158,8 @@ fn kernel_estimate(places: &[Place], fraction: f64) -> Field {
         let kernel = Vec::from_iter((0..=2 * reach).map(|k| bell(k) / (width * TAU.sqrt())));
         let at = |k: usize| {
             let (row, column) = (&field.values[k % SIDE * SIDE..][..SIDE], k / SIDE);
-            dot(
-                &row[column.saturating_sub(reach)..],
-                &kernel[reach.saturating_sub(column)..],
-            )
+            let in_reach = &row[column.saturating_sub(reach)..];
+            dot(in_reach, &kernel[reach.saturating_sub(column)..])
         };
         field.values = (0..SIDE * SIDE).map(at).collect();
     }

@@ -4,8 +4,7 @@ use std::array::from_fn;
 
 use super::field::Place;
 use super::projection::{Vector, View};
-use crate::compute::quantile;
-use crate::compute::{Matrix, norm, normalize};
+use crate::compute::{Matrix, norm, normalize, quantile};
 
 /// The share of the points on each side that may be strays, and so does not size the frame.
 const STRAYS: f64 = 0.03;

@@ -32,17 +32,6 @@ pub(crate) struct Style {
     pub no_coastlines: bool,
 }
 
-impl Style {
-    /// The defaults, under this title.
-    pub fn titled(title: String) -> Self {
-        let title = Some(title);
-        Self {
-            title,
-            ..Self::default()
-        }
-    }
-}
-
 pub(crate) struct Subject<'a> {
     pub density: &'a Density<crate::Model>,
     pub style: Style,

@@ -102,8 +102,8 @@ fn is_rounded_vector(x: &[f64], step: f64) -> bool {
     let largest = x.iter().fold(0.0, |largest, x| x.abs().max(largest));
     (-2..=2).any(|offset| {
         let scale = ((largest / step).round() + f64::from(offset)) / largest;
-        x.iter()
-            .all(|x| (x * scale - (x * scale).round()).abs() < 1e-8)
+        let mut scaled = x.iter().map(|x| x * scale);
+        scaled.all(|x| (x - x.round()).abs() < 1e-8)
     })
 }
 

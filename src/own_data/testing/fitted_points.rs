@@ -7,8 +7,7 @@ use sha2::{Digest, Sha256};
 use statrs::function::gamma::gamma_lr;
 
 use crate::model::{KernelEstimate, Model, Tree};
-use crate::own_data::precision::Rounding;
-use crate::own_data::precision::{Distinct, EFFORT, SAME_POINT};
+use crate::own_data::precision::{Distinct, EFFORT, Rounding, SAME_POINT};
 use crate::sec3_setting::Points;
 
 /// A hash of the points in any order. It leaves out their last digits, in which one machine's sine

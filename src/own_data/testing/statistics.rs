@@ -5,6 +5,7 @@
 //! points fills a small table, from which the statistics of any mixture follow.
 
 use std::array::from_fn;
+use std::iter::zip;
 
 use rayon::prelude::*;
 
@@ -133,18 +134,13 @@ impl Statistics {
 /// estimate stays unbiased, and the time grows no faster than the number of points.
 pub(crate) fn ksd(model: &dyn Energy, points: &Points, bandwidth: f64, seed: u64) -> f64 {
     let (n, rate) = (points.len(), [bandwidth.powi(-2)]);
-    let (order, size) = (
-        Stream::new(seed).child("test").permutation(n),
-        ((1 << 28) / n).max(512),
-    );
+    let order = Stream::new(seed).child("test").permutation(n);
+    let size = ((1 << 28) / n).max(512);
     let (mut sum, mut pairs) = (0.0, 0);
     for block in order.chunks(size) {
         let (points, count) = (points.select(block.iter().copied()), block.len());
         let drifts = stein_drift(model, &points);
-        let rows = points
-            .rows()
-            .zip(drifts.rows())
-            .map(|(x, a)| [x, a].concat());
+        let rows = zip(points.rows(), drifts.rows()).map(|(x, a)| [x, a].concat());
         let rows = Matrix::from_rows(2 * points.dimension(), rows);
         let part = |from: usize| stein_sums(&rows, from..count.min(from + 256), rate);
         let parts: Vec<_> = (0..count).into_par_iter().step_by(256).map(part).collect();
