@@ -8,7 +8,6 @@ use crate::sec5_algorithms::{Estimator, Metric};
 pub(super) const FIGURE: SweepFigure = SweepFigure {
     number: 1,
     subject: "a teacher with one positive neuron",
-    columns: 3,
     panels: &[
         ("one_2", Estimator::Mle, Metric::Kl),
         ("one_2", Estimator::Ksd, Metric::Kl),

@@ -8,7 +8,6 @@ use crate::sec5_algorithms::{Estimator, Metric};
 pub(super) const FIGURE: SweepFigure = SweepFigure {
     number: 2,
     subject: "a teacher with two negative neurons",
-    columns: 3,
     panels: &[
         ("two_-5", Estimator::Mle, Metric::Kl),
         ("two_-5", Estimator::Ksd, Metric::Kl),

@@ -6,7 +6,6 @@ use crate::sec5_algorithms::{Estimator, Metric};
 pub(super) const FIGURE: SweepFigure = SweepFigure {
     number: 3,
     subject: "a teacher with four neurons",
-    columns: 3,
     panels: &[
         ("four_7.5", Estimator::Mle, Metric::Kl),
         ("four_7.5", Estimator::Ksd, Metric::Kl),

@@ -14,7 +14,7 @@ use self::field::{Field, densities, network, neurons, surface, values};
 use self::scene::Scene;
 use super::planted::note;
 use crate::files::TableRow;
-use crate::plot::{Axis, ColourScale, Font, HPos, Page, Rect, text};
+use crate::plot::{Axis, ColourScale, Font, HPos, Rect, page, text};
 use crate::runner::{Computation, FigureError, Found, Output, Picture, Tables};
 use crate::sec3_setting::{Energy, Network};
 use crate::sec6_experiments::planted::{PlantedRun, teacher};
@@ -157,13 +157,8 @@ fn picture(
         ("(c) Teacher’s density", density("density dν*/dτ")),
         ("(d) Model’s density", density("density dν/dτ")),
     ];
-    let page = Page {
-        title: "Figure 4: learning two planted neurons on the sphere",
-        note,
-        footnote: &footnote,
-        size: (1176.0, 398.0),
-    };
-    page.draw(|canvas, body| {
+    let title = "Figure 4: learning two planted neurons on the sphere";
+    page(title, note, &footnote, (1176.0, 398.0), |canvas, body| {
         Scene::legend(body.size.0).draw(canvas, body.corner);
         for (index, field) in energies.iter().chain(densities).enumerate() {
             let (heading, scale) = &panels[index];

@@ -6,7 +6,6 @@ use crate::sec5_algorithms::{Estimator, Metric};
 pub(super) const FIGURE: SweepFigure = SweepFigure {
     number: 6,
     subject: "Stein training on one neuron of weight 10",
-    columns: 2,
     panels: &[
         ("one_10", Estimator::Ksd, Metric::Kl),
         ("one_10", Estimator::F1Sd, Metric::Kl),

@@ -6,7 +6,6 @@ use crate::sec5_algorithms::{Estimator, Metric};
 pub(super) const FIGURE: SweepFigure = SweepFigure {
     number: 7,
     subject: "Stein training on two neurons of weight −2.5",
-    columns: 2,
     panels: &[
         ("two_-2.5", Estimator::Ksd, Metric::Kl),
         ("two_-2.5", Estimator::F1Sd, Metric::Kl),

@@ -25,26 +25,19 @@ pub fn run_experiment(
     runner::make(&[of_experiment(experiment, options)?], options, &on_event)
 }
 
-/// An experiment's picture has a column for each estimator. With one estimator it has up to three.
+/// The picture of an experiment of your own.
 pub(crate) fn of_experiment(
     experiment: &Experiment,
     options: &Options,
 ) -> Result<Picture, SettingError> {
     let sweep = experiment.sweep(options)?;
-    let cells = sweep.cells();
-    let columns = match distinct(cells.iter().map(|cell| cell.protocol.settings.estimator)).len() {
-        1 if sweep.panels.len() == 4 => 2,
-        1 => sweep.panels.len().min(3),
-        estimators => estimators,
-    };
-    Ok(declare(sweep, experiment.name.clone(), columns, None))
+    Ok(declare(sweep, experiment.name.clone(), None))
 }
 
 /// One of Figures 1, 2, 3, 6 and 7. Each of its panels is the paper's recipe on one teacher.
 pub(super) struct SweepFigure {
     pub number: u8,
     pub subject: &'static str,
-    pub columns: usize,
     /// The teacher, training loss and test metric of each panel, in reading order.
     pub panels: &'static [(&'static str, Estimator, Metric)],
 }
@@ -68,7 +61,7 @@ impl SweepFigure {
             x_axis,
             panels,
         };
-        Ok(declare(sweep, title, self.columns, Some(self.number)))
+        Ok(declare(sweep, title, Some(self.number)))
     }
 }
 
@@ -83,8 +76,14 @@ pub(super) fn with_curves(picture: Picture, sweep: Sweep) -> Picture {
 }
 
 /// `figure` is the sweep's number, if it is one of the paper's.
-fn declare(sweep: Sweep, title: String, columns: usize, figure: Option<u8>) -> Picture {
+fn declare(sweep: Sweep, title: String, figure: Option<u8>) -> Picture {
     let cells = sweep.cells();
+    // A column for each estimator, or up to three for a single one.
+    let columns = match distinct(cells.iter().map(|cell| cell.protocol.settings.estimator)).len() {
+        1 if sweep.panels.len() == 4 => 2,
+        1 => sweep.panels.len().min(3),
+        estimators => estimators,
+    };
     let mut recipes = cells.iter().map(|cell| &cell.protocol.settings.recipe);
     let layout = Layout {
         columns,

@@ -8,8 +8,8 @@ use super::scene::Scene;
 use crate::compute::Matrix;
 use crate::files::{OutputKind, TableRow};
 use crate::plot::style::{GRID, Pen};
-use crate::plot::{Axis, Canvas, ColourScale, Font, HPos, Look, Page, Panel, Rect, Series};
-use crate::plot::{animation, text};
+use crate::plot::{Axis, Canvas, ColourScale, Font, HPos, Look, Panel, Rect, Series};
+use crate::plot::{animation, page, text};
 use crate::runner::{Computation, FigureError, Found, Output, Tables};
 use crate::sec3_setting::Network;
 use crate::sec6_experiments::planted::PlantedRun;
@@ -60,18 +60,13 @@ pub(super) fn draw(
     let frames: Vec<&[Row]> = rows.chunk_by(|a, b| a.iteration == b.iteration).collect();
     let point = |rows: &&[Row]| (rows[0].iteration as f64, f64::from(rows[0].kl));
     let curve = Vec::from_iter(frames.iter().map(point));
-    let page = Page {
-        title: "Learning two planted neurons on the sphere",
-        note,
-        footnote: "",
-        size: (900.0, 372.0),
-    };
+    let title = "Learning two planted neurons on the sphere";
     let svgs = frames.par_iter().enumerate().map(|(index, rows)| {
         let directions = rows.iter().map(|row| [row.x, row.y, row.z].map(f64::from));
         let weights = rows.iter().map(|row| row.weight.into()).collect();
         let model = Network::new(weights, Matrix::from_rows(3, directions));
         let model = model.map_err(|problem| tables.unusable(TABLE, problem))?;
-        Ok(page.draw(|canvas, body| {
+        Ok(page(title, note, "", (900.0, 372.0), |canvas, body| {
             spheres(canvas, body, scene, teacher, &model);
             progress(canvas, body, &curve, index);
         }))

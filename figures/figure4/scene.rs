@@ -1,7 +1,7 @@
 //! What every sphere of Figure 4 has in common: the viewpoint, and how neurons become sticks.
 
 use super::field::{Field, values};
-use crate::plot::sphere::{Camera, Sphere, Stick, Vector};
+use crate::plot::sphere::{Camera, Vector};
 use crate::plot::style::{BLUE, INK, ORANGE, Pen};
 use crate::plot::{Canvas, ColourScale, Legend, Look, Rect};
 
@@ -56,16 +56,14 @@ impl Scene {
         scale: &ColourScale,
         model: &[(Vector, f64)],
     ) {
-        let camera = self.camera;
-        let sphere = Sphere { area, camera };
-        sphere.surface(canvas, field, scale);
-        let stick = |foot, length, pen| Stick { foot, length, pen };
-        let teacher = (self.teacher).map(|foot| stick(foot, TEACHER_LENGTH, TEACHER));
+        self.camera.surface(canvas, area, field, scale);
+        let teacher = self.teacher.map(|foot| (foot, TEACHER_LENGTH, TEACHER));
         let model = model.iter().map(|&(foot, weight)| {
             let length = MODEL_LENGTH * (weight.abs() / self.heaviest).sqrt();
             let pen = if weight > 0.0 { POSITIVE } else { NEGATIVE };
-            stick(foot, length.clamp(0.01, TEACHER_LENGTH), pen)
+            (foot, length.clamp(0.01, TEACHER_LENGTH), pen)
         });
-        sphere.sticks(canvas, &Vec::from_iter(teacher.into_iter().chain(model)));
+        let sticks = Vec::from_iter(teacher.into_iter().chain(model));
+        self.camera.sticks(canvas, area, &sticks);
     }
 }

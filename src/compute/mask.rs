@@ -43,40 +43,35 @@ impl Mask {
 
     /// The mask with A and B exchanged.
     pub fn transposed(&self) -> Self {
-        chosen().dispatch(Transpose(self))
+        let (rows, columns) = (self.rows, self.columns);
+        let mut words = vec![0; columns * rows.div_ceil(WORD)];
+        // Plain code, dispatched so that the compiler may use the widest vectors.
+        chosen().dispatch(
+            #[inline(always)]
+            || {
+                for (w, column) in self.words.chunks_exact(rows.max(1)).enumerate() {
+                    let count = WORD.min(columns - w * WORD);
+                    for (group, bits) in column.chunks(WORD).enumerate() {
+                        let mut square = [0; WORD];
+                        square[..bits.len()].copy_from_slice(bits);
+                        transpose(&mut square);
+                        let first = group * columns + w * WORD;
+                        words[first..][..count].copy_from_slice(&square[..count]);
+                    }
+                }
+            },
+        );
+        Self {
+            rows: columns,
+            columns: rows,
+            words,
+        }
     }
 
     /// Writes this mask times V to `out`.
     pub(super) fn multiply<T: Real>(&self, arch: Arch, v: Rows<T>, out: &mut [f64]) {
         assert_eq!(self.columns, v.len(), "B and V differ in length");
         arch.dispatch(LookUp { mask: self, v, out });
-    }
-}
-
-/// The transposing of a mask. It is plain code, dispatched so that the compiler may use the widest vectors.
-struct Transpose<'a>(&'a Mask);
-
-impl WithSimd for Transpose<'_> {
-    type Output = Mask;
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, _: S) -> Mask {
-        let (rows, columns) = (self.0.rows, self.0.columns);
-        let mut words = vec![0; columns * rows.div_ceil(WORD)];
-        for (w, column) in self.0.words.chunks_exact(rows.max(1)).enumerate() {
-            let count = WORD.min(columns - w * WORD);
-            for (group, bits) in column.chunks(WORD).enumerate() {
-                let mut square = [0; WORD];
-                square[..bits.len()].copy_from_slice(bits);
-                transpose(&mut square);
-                words[group * columns + w * WORD..][..count].copy_from_slice(&square[..count]);
-            }
-        }
-        Mask {
-            rows: columns,
-            columns: rows,
-            words,
-        }
     }
 }
 

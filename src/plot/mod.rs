@@ -6,7 +6,7 @@
 //! A picture of curves is plain data. [`Panels`] is a grid, each [`Panel`] has two [`Axis`] and
 //! some [`Series`], and each series has a [`Look`].
 //!
-//! Any other picture is drawn by hand. A [`Page`] sets the title and the footnote, and lends out a
+//! Any other picture is drawn by hand. A [`page()`] sets the title and the footnote, and lends out a
 //! [`Canvas`] for the rest: [`Chart`]s, images with their [`ColourScale`], and a [`Legend`].
 //! [`png`] rasterises either kind.
 //!
@@ -35,7 +35,7 @@ pub(crate) use chart::Chart;
 pub(crate) use colour_scale::ColourScale;
 pub(crate) use font::{Font, font_warning};
 pub(crate) use legend::Legend;
-pub(crate) use page::Page;
+pub(crate) use page::page;
 pub(crate) use panels::{Panel, Panels};
 pub(crate) use plotters::style::text_anchor::HPos;
 pub(crate) use raster::png;

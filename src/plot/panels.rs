@@ -1,7 +1,7 @@
 //! A grid of charts, declared as data. Every picture of curves is one of these.
 
 use super::names::distinct;
-use super::{Axis, Canvas, Chart, Font, Legend, Look, Page, Rect, Series, text};
+use super::{Axis, Canvas, Chart, Font, Legend, Look, Rect, Series, page, text};
 
 /// The width and the height of a panel.
 const CELL: (f64, f64) = (392.0, 330.0);
@@ -94,13 +94,9 @@ impl Panels {
         let strip = free.map_or(in_strip.height + 8.0, |_| 0.0);
 
         let pitch = height + beneath;
-        let page = Page {
-            title: &self.title,
-            note: self.note,
-            footnote: &self.footnote,
-            size: (columns as f64 * width, strip + rows as f64 * pitch),
-        };
-        page.draw(|canvas, body| {
+        let size = (columns as f64 * width, strip + rows as f64 * pitch);
+        let (title, footnote) = (&self.title, &self.footnote);
+        page(title, self.note, footnote, size, |canvas, body| {
             let cell = |index: usize| {
                 let (column, row) = ((index % columns) as f64, (index / columns) as f64);
                 let corner = body.offset(column * width, strip + row * pitch);

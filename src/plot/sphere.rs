@@ -6,6 +6,7 @@
 use super::raster::RESOLUTION;
 use super::style::{Colour, Pen, WHITE};
 use super::{Canvas, ColourScale, Rect};
+use crate::compute::{dot, norm};
 
 /// A point or a direction in ℝ³.
 pub(crate) type Vector = [f64; 3];
@@ -17,6 +18,9 @@ const LIGHT: Vector = [-0.40, 0.52, 0.755];
 const SHADOW: f64 = 0.17;
 /// A pixel takes a mean of the known values within this distance, in units of their spacing.
 const REACH: f64 = 2.3;
+
+/// A stick that points straight out of the unit sphere: where it stands, its length, and its pen.
+pub(crate) type Stick = (Vector, f64, Pen);
 
 /// A viewpoint: the camera's axes in the sphere's coordinates.
 #[derive(Clone, Copy, Debug)]
@@ -35,32 +39,18 @@ impl Camera {
     }
 
     fn see(self, point: Vector) -> Vector {
-        self.0.map(|axis| dot(axis, point))
+        self.0.map(|axis| dot(&axis, &point))
     }
-}
 
-/// A stick that points straight out of the sphere.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Stick {
-    /// Where it stands, on the unit sphere.
-    pub foot: Vector,
-    /// Its length, in radii.
-    pub length: f64,
-    pub pen: Pen,
-}
-
-/// A sphere on the page.
-#[derive(Clone, Copy)]
-pub(crate) struct Sphere {
-    /// The square that it fills.
-    pub area: Rect,
-    pub camera: Camera,
-}
-
-impl Sphere {
-    /// Colours the sphere by a function that is known at evenly spread points.
-    pub fn surface(&self, canvas: &mut Canvas, values: &[(Vector, f64)], scale: &ColourScale) {
-        let size = (self.area.size.0 * RESOLUTION).round() as usize;
+    /// Fills a square with the sphere, coloured by a function that is known at evenly spread points.
+    pub fn surface(
+        self,
+        canvas: &mut Canvas,
+        area: Rect,
+        values: &[(Vector, f64)],
+        scale: &ColourScale,
+    ) {
+        let size = (area.size.0 * RESOLUTION).round() as usize;
         let field = self.interpolate(values, size);
         let pixel = |(index, value): (usize, f64)| {
             let (normal, from_centre) = under_pixel(index, size);
@@ -72,15 +62,15 @@ impl Sphere {
             [red, green, blue, (255.0 * cover) as u8]
         };
         let pixels = field.into_iter().enumerate().map(pixel).collect();
-        canvas.image(size, pixels, self.area);
+        canvas.image(size, pixels, area);
     }
 
     /// Draws as much of each stick as the sphere leaves in sight, later ones over earlier ones.
-    pub fn sticks(&self, canvas: &mut Canvas, sticks: &[Stick]) {
-        let in_sight = sticks.iter().filter_map(|stick| {
-            let foot = self.camera.see(stick.foot);
-            let on_page = |height: f64| self.area.within((height * foot[0], height * foot[1]));
-            Some((visible_part(foot, stick.length)?.map(on_page), stick.pen))
+    pub fn sticks(self, canvas: &mut Canvas, area: Rect, sticks: &[Stick]) {
+        let in_sight = sticks.iter().filter_map(|&(foot, length, pen)| {
+            let foot = self.see(foot);
+            let on_page = |height: f64| area.within((height * foot[0], height * foot[1]));
+            Some((visible_part(foot, length)?.map(on_page), pen))
         });
         // White edges set the sticks off from the surface. They all go on first, so that a
         // bundle of sticks is not cut up by them.
@@ -92,7 +82,7 @@ impl Sphere {
     }
 
     /// The function under each of `size` × `size` pixels, as a weighted mean of the values nearby.
-    fn interpolate(&self, values: &[(Vector, f64)], size: usize) -> Vec<f64> {
+    fn interpolate(self, values: &[(Vector, f64)], size: usize) -> Vec<f64> {
         let reach = REACH * (4.0 * std::f64::consts::PI / values.len() as f64).sqrt();
         let normals = Vec::from_iter((0..size * size).map(|index| under_pixel(index, size).0));
         let pixels_near = |coordinate: f64| {
@@ -100,11 +90,11 @@ impl Sphere {
             pixel(coordinate - reach)..=pixel(coordinate + reach)
         };
         let mut sums = vec![(0.0, 0.0); size * size];
-        let seen = values.iter().map(|&(x, value)| (self.camera.see(x), value));
+        let seen = values.iter().map(|&(x, value)| (self.see(x), value));
         for (point, value) in seen.filter(|(point, _)| point[2] > -reach) {
             for row in pixels_near(-point[1]) {
                 for index in pixels_near(point[0]).map(|column| row * size + column) {
-                    let squared_distance = 2.0 - 2.0 * dot(normals[index], point);
+                    let squared_distance = 2.0 - 2.0 * dot(&normals[index], &point);
                     let weight = (1.0 - squared_distance / (reach * reach)).max(0.0).powi(4);
                     sums[index].0 += weight * value;
                     sums[index].1 += weight;
@@ -137,16 +127,12 @@ fn under_pixel(index: usize, size: usize) -> (Vector, f64) {
 
 /// Soft light that wraps around to the far side, with a faint highlight.
 fn shade(colour: Colour, normal: Vector) -> Colour {
-    let turned_away = 1.0 - dot(normal, LIGHT);
+    let turned_away = 1.0 - dot(&normal, &LIGHT);
     let brightness = 1.0 - SHADOW * turned_away * (0.4 + 0.6 * turned_away);
     let highlight = 0.14 * (1.0 - turned_away).max(0.0).powi(10);
     colour.map(|channel| {
         (f64::from(channel) * brightness * (1.0 - highlight) + 255.0 * highlight) as u8
     })
-}
-
-fn dot(a: Vector, b: Vector) -> f64 {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
 fn cross(a: Vector, b: Vector) -> Vector {
@@ -159,7 +145,7 @@ fn mix(a: Vector, s: f64, b: Vector, t: f64) -> Vector {
 }
 
 fn unit(vector: Vector) -> Option<Vector> {
-    let length = dot(vector, vector).sqrt();
+    let length = norm(&vector);
     length.is_normal().then(|| vector.map(|x| x / length))
 }
 
@@ -177,7 +163,7 @@ mod tests {
         let (first, second) = (camera.see(FIRST), camera.see(SECOND));
         assert!(first[0] < 0.0 && second[0] > 0.0 && first[2] > 0.0 && second[2] > 0.0);
         let [right, up, towards] = camera.0;
-        assert!((dot(cross(right, up), towards) - 1.0).abs() < 1e-12);
+        assert!((dot(&cross(right, up), &towards) - 1.0).abs() < 1e-12);
         assert!(Camera::showing(FIRST, FIRST, 0.4).is_none());
     }
 
@@ -192,20 +178,16 @@ mod tests {
     #[test]
     fn each_pixel_shows_the_value_on_the_near_side() {
         let camera = Camera::showing(FIRST, SECOND, 0.4).unwrap();
-        let sphere = Sphere {
-            area: Rect::around((0.0, 0.0), 1.0),
-            camera,
-        };
         let points = Points::fibonacci(3000);
         let points = points.rows().map(|x| [x[0], x[1], x[2]]);
-        let values: Vec<_> = points.map(|x| (x, dot(x, FIRST))).collect();
-        for (index, value) in sphere.interpolate(&values, 30).into_iter().enumerate() {
+        let values: Vec<_> = points.map(|x| (x, dot(&x, &FIRST))).collect();
+        for (index, value) in camera.interpolate(&values, 30).into_iter().enumerate() {
             let (x, y) = (
                 (index % 30) as f64 / 15.0 - 29.0 / 30.0,
                 29.0 / 30.0 - (index / 30) as f64 / 15.0,
             );
             if x * x + y * y < 1.0 {
-                let exact = dot([x, y, (1.0 - x * x - y * y).sqrt()], camera.see(FIRST));
+                let exact = dot(&[x, y, (1.0 - x * x - y * y).sqrt()], &camera.see(FIRST));
                 assert!(
                     (value - exact).abs() < 0.01,
                     "{value} against {exact} at {x}, {y}"

@@ -2,7 +2,7 @@
 
 use crate::compute::Matrix;
 use crate::own_data::Density;
-use crate::plot::{Canvas, Page, Rect};
+use crate::plot::{Canvas, Rect, page};
 use crate::sec3_setting::Points;
 
 /// The draws from the model. They give the mass within a contour to about 0.4 percentage points.
@@ -96,12 +96,8 @@ impl<'a> Subject<'a> {
     ) -> String {
         let sound = self.density.log_partition().trusted && !self.draws.is_empty();
         let warning = "log Z is uncertain: this picture may miss some of the model’s mass.";
-        let page = Page {
-            title: self.style.title.as_deref().unwrap_or_default(),
-            note: (!sound).then_some(warning),
-            footnote: &format!("{caption}{}", self.remark),
-            size,
-        };
-        page.draw(draw)
+        let title = self.style.title.as_deref().unwrap_or_default();
+        let footnote = format!("{caption}{}", self.remark);
+        page(title, (!sound).then_some(warning), &footnote, size, draw)
     }
 }
