@@ -5,7 +5,8 @@
 //!
 //! over all pairs in equation (5), or over distinct ones in (6). The Stein kernel u is quadratic
 //! in the model's scores, so in F2 equation (5) is a convex quadratic in the weights. A step costs
-//! the square of its batch. [`Rbf`] has the formula of u.
+//! the square of its batch. Descent never builds that quadratic, which for n = 10000 costs as much
+//! as ten runs. [`Rbf`] has the formula of u.
 
 use super::scores::{ScoreChainRule, SteinOptions};
 use super::{Cost, Discrepancy, Gradient, Loss, Method, Recipe, Space};
