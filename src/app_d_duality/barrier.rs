@@ -67,12 +67,12 @@ impl Problem for Stage<'_> {
         let ones = Vec::from_iter((0..x.len()).map(|i| f64::from(i < conserved)));
         let correction = hessian.solve(&ones);
         let drift = |step: &[f64]| step[..conserved].iter().sum::<f64>();
-        let multiplier = drift(&step) / drift(&correction).max(f64::MIN_POSITIVE);
-        add_scaled(&mut step, -multiplier, &correction);
-        // Rounding leaves a little drift, which must not count as something still to gain.
-        let spurious = multiplier * drift(&step);
-        let (step, decrement) = model.with_decrement(step);
-        Some((step, decrement - spurious))
+        // The free step can be as long as 1/ε, so rounding leaves a drift that a second pass removes.
+        for _ in 0..2 {
+            let multiplier = drift(&step) / drift(&correction).max(f64::MIN_POSITIVE);
+            add_scaled(&mut step, -multiplier, &correction);
+        }
+        Some(model.with_decrement(step))
     }
 }
 
