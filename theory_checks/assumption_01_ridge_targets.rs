@@ -15,16 +15,16 @@ use shallow_ebm::{Energy, Matrix};
 
 use crate::support::*;
 
-/// k random orthonormal rows of ℝᵈ, by Gram–Schmidt.
-fn orthonormal_rows(k: usize, d: usize, random: &mut Random) -> Vec<Vec<f64>> {
-    let mut rows: Vec<Vec<f64>> = Vec::new();
-    for _ in 0..k {
-        let rest = rows
-            .iter()
-            .fold(random.unit_vector(d), |v, row| tangent(row, &v));
-        rows.push(normalized(&rest));
-    }
-    rows
+/// k orthonormal rows: the first k axes, reflected in each of these mirrors. Three reach any three rows.
+fn orthonormal_rows(k: usize, mirrors: &[Vec<f64>]) -> Vec<Vec<f64>> {
+    let start = |i| axis(mirrors[0].len(), i);
+    (0..k)
+        .map(|i| {
+            mirrors
+                .iter()
+                .fold(start(i), |v, normal| reflected(&v, normal))
+        })
+        .collect()
 }
 
 type Case = (
@@ -32,14 +32,14 @@ type Case = (
     Dimension<4, 12>,
     AnyNetwork,
     Between<1, 9>,
-    u32,
+    Several<Point, 1, 3>,
 );
 
 /// Lifts a network ψ on ℝᵏ × {R} to ℝᵈ × {R} through a U whose rows have this length.
-fn lifting(row_length: f64, (k, d, psi, radius, seed): Case) -> Comparison {
+fn lifting(row_length: f64, (k, d, psi, radius, mirrors): Case) -> Comparison {
     let (k, d, domain) = (k.0, d.0, Lifted::new(radius.0).unwrap());
     let psi = psi.in_dimension(k + 1);
-    let rows = orthonormal_rows(k, d, &mut Random::from_seed(seed.into()));
+    let rows = orthonormal_rows(k, &mirrors.in_dimension(d));
     let u: Vec<_> = rows.iter().map(|row| scaled(row_length, row)).collect();
     let lifted = PlainNetwork::new(psi.neurons.iter().map(|n| {
         let spread = u

@@ -88,3 +88,53 @@ fn every_eigenvalue_on_the_circle_is_a_positive_bessel_function() {
         )
     });
 }
+
+#[test]
+fn in_any_dimension_the_constant_of_the_gradient_is_nearly_attained_by_a_wide_kernel() {
+    for_all(
+        100,
+        |(Dimension(d), mirror, bandwidth): (Dimension<2, 16>, Point, Between<3, 30>)| {
+            // At a right angle the slope is e^(−1/σ²)/σ².
+            let [x, y] = [0, 1].map(|i| reflected(&axis(d, i), &mirror.in_dimension(d)));
+            let kernel = Rbf::new(bandwidth.0).unwrap();
+            let slope = norm(&numerical_sphere_gradient(|x| kernel.kernel(x, &y), &x));
+            within_factor(
+                "|∇k|",
+                slope,
+                KernelBounds::rbf(bandwidth.0.powi(2)).gradient,
+                1.12,
+            )
+        },
+    );
+}
+
+#[test]
+fn in_any_dimension_its_quadratic_form_is_at_least_that_of_its_first_two_features() {
+    // k = e^(−γ) Σⱼ γʲ(x·y)ʲ/j!, and each power is a positive kernel.
+    type Case = (
+        Dimension<2, 16>,
+        Several<(Point, Between<-1, 1>), 1, 8>,
+        Between<-1, 2>,
+    );
+    let against = |(Dimension(d), terms, log_bandwidth): Case, factor: f64| {
+        let (kernel, rate) = (
+            Rbf::new(log_bandwidth.0.exp()).unwrap(),
+            (-2.0 * log_bandwidth.0).exp(),
+        );
+        let terms = Vec::from_iter(terms.0.iter().map(|(x, c)| (x.in_dimension(d), c.0)));
+        let form = |k: &dyn Fn(&[f64], &[f64]) -> f64| -> f64 {
+            let pairs = terms
+                .iter()
+                .flat_map(|(x, a)| terms.iter().map(move |(y, b)| a * b * k(x, y)));
+            pairs.sum()
+        };
+        let floor = form(&|x, y| (-rate).exp() * (1.0 + rate * dot(x, y)));
+        at_least(
+            "Σ cᵢcⱼ k(xᵢ, xⱼ)",
+            form(&|x, y| kernel.kernel(x, y)),
+            factor * floor,
+        )
+    };
+    for_all(300, move |case| against(case, 1.0));
+    fails_for_some(300, move |case| against(case, 1.05));
+}

@@ -24,8 +24,6 @@ use shallow_ebm::sec4_guarantees::{RidgeSum, Sampling};
 use crate::problems::*;
 use crate::support::*;
 
-const DIMENSION: usize = 10;
-
 /// The bounds also have terms of lower order in n, which the corollary drops.
 const LOWER_ORDER: Tolerance = Tolerance::new("terms of lower order", 5e-3);
 
@@ -33,18 +31,28 @@ const LOWER_ORDER: Tolerance = Tolerance::new("terms of lower order", 5e-3);
 #[derive(Clone, Copy)]
 struct Constants {
     n: usize,
+    dimension: usize,
     k: usize,
     eta: f64,
     lipschitz: f64,
 }
 
+/// D, k, η and L.
+type AnyConstants = (
+    Dimension<7, 16>,
+    Dimension<1, 4>,
+    Between<100, 200>,
+    Between<200, 400>,
+);
+
 impl Constants {
-    fn large(k: usize) -> Self {
+    fn large((dimension, k, eta, lipschitz): AnyConstants) -> Self {
         Self {
             n: 1 << 56,
-            k,
-            eta: 100.0,
-            lipschitz: 300.0,
+            dimension: dimension.0,
+            k: k.0,
+            eta: eta.0,
+            lipschitz: lipschitz.0,
         }
     }
 
@@ -58,14 +66,16 @@ impl Constants {
                 * (beta / (2.0 * self.eta)).powf(-2.0 / (self.k + 1) as f64)
         };
         let least = |bound: &dyn Fn(f64) -> f64| minimize(|log| bound(log.exp()), 0.0, 40.0).1;
-        let f1sd = least(&|beta| theorem_2(sampling, DIMENSION, beta, 1.0, miss(beta)).total());
+        let f1sd =
+            least(&|beta| theorem_2(sampling, self.dimension, beta, 1.0, miss(beta)).total());
         let rbf = KernelBounds::rbf(1.0);
-        let ksd =
-            least(&|beta| theorem_3(sampling, DIMENSION, beta, rbf, miss(beta).powi(2)).total());
+        let ksd = least(&|beta| {
+            theorem_3(sampling, self.dimension, beta, rbf, miss(beta).powi(2)).total()
+        });
         [
             (
                 f1sd,
-                corollary_2_f1sd(sampling, target, self.lipschitz, DIMENSION),
+                corollary_2_f1sd(sampling, target, self.lipschitz, self.dimension),
             ),
             (ksd, corollary_2_ksd(sampling, target, self.lipschitz)),
         ]
@@ -85,52 +95,48 @@ impl Constants {
 
 #[test]
 fn the_best_radius_gives_the_stated_exponent_in_both_parts() {
-    for k in 1..=4 {
-        let base = Constants::large(k);
-        for (found, stated) in base.exponents(Constants {
+    let of_n = |case| {
+        let base = Constants::large(case);
+        base.exponents(Constants {
             n: 2 * base.n,
             ..base
-        }) {
-            close("exponent of n", found, stated, LOWER_ORDER).holds();
+        })
+    };
+    for_all(100, move |case| {
+        all(of_n(case).map(|(found, stated)| close("exponent of n", found, stated, LOWER_ORDER)))
+    });
+    for part in 0..2 {
+        fails_for_some(1, move |case: AnyConstants| {
             close(
                 "with d for k",
-                found,
-                -1.0 / (DIMENSION + 2) as f64,
+                of_n(case)[part].0,
+                -1.0 / (case.0.0 + 2) as f64,
                 LOWER_ORDER,
             )
-            .is_rejected();
-        }
+        });
     }
 }
 
 #[test]
 fn the_prefactor_is_exact_in_part_two_and_generous_in_part_one() {
-    for k in 1..=4 {
-        let base = Constants::large(k);
-        for doubled in [
-            Constants {
-                lipschitz: 700.0,
-                ..base
-            },
-            Constants {
-                eta: 200.0,
-                lipschitz: 200.0,
-                ..base
-            },
-        ] {
-            let [(f1sd, stated_f1sd), (ksd, stated_ksd)] = base.exponents(doubled);
-            close("(ii)", ksd, stated_ksd, LOWER_ORDER).holds();
-            close("(i) as printed", f1sd, stated_f1sd, LOWER_ORDER).is_rejected();
-            let power = (k + 1) as f64 / (k + 3) as f64;
-            close(
-                "(i) to the power (k+1)/(k+3)",
-                f1sd,
-                power * stated_f1sd,
-                LOWER_ORDER,
-            )
-            .holds();
-        }
-    }
+    let against = |(case, growth): (AnyConstants, (Between<1, 2>, Between<2, 3>)),
+                   power: fn(f64) -> f64| {
+        let base = Constants::large(case);
+        let [(f1sd, stated_f1sd), (ksd, stated_ksd)] = base.exponents(Constants {
+            eta: growth.0.0 * base.eta,
+            lipschitz: growth.1.0 * base.lipschitz,
+            ..base
+        });
+        let stated_f1sd = power(base.k as f64) * stated_f1sd;
+        close("(ii)", ksd, stated_ksd, LOWER_ORDER).and(close(
+            "(i)",
+            f1sd,
+            stated_f1sd,
+            LOWER_ORDER,
+        ))
+    };
+    for_all(100, move |case| against(case, |k| (k + 1.0) / (k + 3.0)));
+    fails_for_some(1, move |case| against(case, |_| 1.0));
 }
 
 #[test]

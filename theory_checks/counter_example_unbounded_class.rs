@@ -83,17 +83,16 @@ const LOSSES: [(&str, SampleLoss); 2] = [("(6)", unbiased_ksd), ("F1-SD", exact_
 #[test]
 fn on_any_sample_some_member_has_a_lower_loss_than_the_truth() {
     for (name, loss) in LOSSES {
-        for_all(30, move |(n, seed): (Dimension<5, 16>, u32)| {
-            let mut random = Random::from_seed(seed.into());
-            let angles: Vec<f64> = (0..n.0).map(|_| random.between(-PI, PI)).collect();
+        for_all(30, move |sample: Several<Point, 5, 16>| {
+            let angles = Vec::from_iter(sample.in_dimension(2).iter().map(|x| angle_of(x)));
             // Flat at every point of the sample but one, and slightly tilted there.
             let tilted = |tilted_point: usize, slope: f64| {
                 let at =
                     |(i, angle): (usize, &f64)| (angle.abs(), slope * f64::from(i == tilted_point));
                 member(&angles.iter().enumerate().map(at).collect::<Vec<_>>(), 1e-9)
             };
-            let rivals =
-                (0..n.0).flat_map(|i| [-1e-4, 1e-4].map(|slope| loss(&angles, &tilted(i, slope))));
+            let rivals = (0..angles.len())
+                .flat_map(|i| [-1e-4, 1e-4].map(|slope| loss(&angles, &tilted(i, slope))));
             let gain = loss(&angles, &CircleEnergy::flat()) - rivals.fold(f64::MAX, f64::min);
             at_least(
                 &format!("how far {name} falls below the truth's"),

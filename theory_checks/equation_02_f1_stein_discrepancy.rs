@@ -43,9 +43,9 @@ pub const NOISELESS_SEARCH: Tolerance = Tolerance::new("2000 points and a local 
 fn the_witness_attains_the_value_that_is_reported() {
     for_all(
         50,
-        |(dimension, f, seed): (Dimension<2, 10>, AnyNetwork, u32)| {
+        |(dimension, f, sample): (Dimension<2, 10>, AnyNetwork, Several<Point, 1, 30>)| {
             let f = f.with_biases(dimension.0);
-            let sample = f.smooth_points(20, &mut Random::from_seed(seed.into()));
+            let sample = f.off_kinks(sample.in_dimension(dimension.0));
             let witness = search(&points_of(&sample), &f.to_library());
             let critics = rows_of(&witness.directions);
             let gains = critic_gains(&sample, &f, &critics);
@@ -62,15 +62,16 @@ fn the_witness_attains_the_value_that_is_reported() {
 fn no_network_in_the_ball_beats_the_best_neurons() {
     for_all(
         100,
-        |(f, h, seed): (AnyNetwork, (AnyNetwork, AnyNetwork), u32)| {
+        |(f, h, sample): (AnyNetwork, (AnyNetwork, AnyNetwork), Several<Point, 1, 20>)| {
             let (f, h) = (f.with_biases(2), [h.0, h.1].map(|h| h.in_dimension(2)));
-            let sample = f.smooth_points(12, &mut Random::from_seed(seed.into()));
+            let sample = f.off_kinks(sample.in_dimension(2));
             let angles: Vec<f64> = sample.iter().map(|x| angle_of(x)).collect();
             let exact = discrete_f1_sd(&equal_masses(&angles), &CircleEnergy::of_network(&f));
 
             let term =
                 |x: &[f64], i: usize| plain_drift(&f, x)[i] * h[i].value(x) - h[i].score(x)[i];
-            let trace = sample.iter().map(|x| term(x, 0) + term(x, 1)).sum::<f64>() / 12.0;
+            let trace =
+                sample.iter().map(|x| term(x, 0) + term(x, 1)).sum::<f64>() / sample.len() as f64;
             let found = search(&points_of(&sample), &f.to_library()).discrepancy();
             at_most(
                 "𝔼 Tr 𝒜h against ‖h‖·SD",

@@ -62,9 +62,9 @@ fn on_a_large_sample_it_is_the_population_value() {
 
 #[test]
 fn it_is_at_most_the_f1_sd() {
-    let both = |(f, seed): (AnyNetwork, u32)| {
+    let both = |(f, sample): (AnyNetwork, Several<Point, 1, 20>)| {
         let f = f.with_biases(2);
-        let sample = f.smooth_points(12, &mut Random::from_seed(seed.into()));
+        let sample = f.off_kinks(sample.in_dimension(2));
         let angles: Vec<f64> = sample.iter().map(|x| angle_of(x)).collect();
         let model = CircleEnergy::of_network(&f);
         let f1 = discrete_f1_sd(&equal_masses(&angles), &model);

@@ -57,7 +57,7 @@ fn balancing_the_layers_keeps_the_function_and_attains_the_bound() {
 
 #[test]
 fn the_two_problems_have_one_minimum_at_twice_lambda_and_not_at_lambda() {
-    let trained = end_of_particle_flow(&[1.0, -1.0], 32, 0.05);
+    let trained = Grids::three_points().end_of_particle_flow(&[1.0, -1.0], 32, 0.05);
     close("(9) against R + 2λ‖f‖", trained, *CONVEX_MINIMUM, CHATTER).holds();
     let printed = Grids::three_points().f1_penalised_minimum(LAMBDA);
     close("(9) against R + λ‖f‖", trained, printed, CHATTER).is_rejected();

@@ -68,26 +68,16 @@ fn the_harmonics_are_orthonormal() {
 
 #[test]
 fn each_degree_obeys_the_addition_theorem() {
-    let mut random = Random::new("points");
-    for (dimension, degree) in [2, 3, 4, 9]
-        .into_iter()
-        .flat_map(|d| (1..=4).map(move |k| (d, k)))
-    {
-        let points = [(); 2].map(|()| random.unit_vector(dimension));
-        let values = harmonics(dimension, degree, &points);
+    type Case = (Dimension<2, 9>, Dimension<1, 4>, Several<Point, 2, 2>);
+    let against = |(Dimension(d), Dimension(degree), points): Case, extra_dimensions: usize| {
+        let points = points.in_dimension(d);
+        let values = harmonics(d, degree, &points);
         let mean = values.iter().map(|y| y[0] * y[1]).sum::<f64>() / values.len() as f64;
-        let expected = |dimension| legendre(dimension, degree, dot(&points[0], &points[1]));
-        close("mean of Y(x) Y(y)", mean, expected(dimension), ROUNDING).holds();
-        if degree > 1 {
-            close(
-                "against the next dimension",
-                mean,
-                expected(dimension + 1),
-                ROUNDING,
-            )
-            .is_rejected();
-        }
-    }
+        let expected = legendre(d + extra_dimensions, degree, dot(&points[0], &points[1]));
+        close("mean of Y(x) Y(y)", mean, expected, ROUNDING)
+    };
+    for_all(60, move |case| against(case, 0));
+    fails_for_some(30, move |case| against(case, 1));
 }
 
 #[test]

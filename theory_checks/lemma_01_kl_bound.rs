@@ -20,17 +20,17 @@ use shallow_ebm::sec4_guarantees::bounds::lemma_1;
 
 use crate::support::*;
 
-/// A dimension, two networks, and an inverse temperature that multiplies both.
+/// A dimension, two networks, an inverse temperature that multiplies both, and a base measure.
 type Pair = (
     Dimension<2, 16>,
     AnyNetwork,
     AnyNetwork,
     Between<-2, 2>,
-    u32,
+    AnyLaw<2, 64>,
 );
 
-/// The library's KL and the sup distance, for two energies on 64 random nodes.
-fn kl_and_distance((dimension, g, f, log_scale, seed): Pair) -> (f64, f64) {
+/// The library's KL and the sup distance, for two energies on the nodes of that measure.
+fn kl_and_distance((dimension, g, f, log_scale, base): Pair) -> (f64, f64) {
     let [g, f] = [g, f].map(|network| {
         let mut network = network.with_biases(dimension.0);
         network
@@ -39,10 +39,9 @@ fn kl_and_distance((dimension, g, f, log_scale, seed): Pair) -> (f64, f64) {
             .for_each(|n| n.weight *= 10f64.powf(log_scale.0));
         network
     });
-    let mut random = Random::from_seed(seed.into());
-    let nodes: Vec<_> = (0..64).map(|_| random.unit_vector(dimension.0)).collect();
-    let gaps = nodes.iter().map(|x| (f.value(x) - g.value(x)).abs());
-    let kl = Quadrature::new(matrix_of(&nodes)).kl(&g.to_library(), &f.to_library());
+    let base = base.in_dimension(dimension.0);
+    let gaps = base.nodes.iter().map(|x| (f.value(x) - g.value(x)).abs());
+    let kl = base.to_library().kl(&g.to_library(), &f.to_library());
     (kl, gaps.fold(0.0, f64::max))
 }
 
@@ -51,6 +50,10 @@ fn kl_is_at_most_twice_the_sup_distance() {
     for_all(1000, |pair: Pair| {
         let (kl, distance) = kl_and_distance(pair);
         at_most("KL against 2‖f − g‖∞", kl, lemma_1(distance))
+    });
+    fails_for_some(1000, |pair: Pair| {
+        let (kl, distance) = kl_and_distance(pair);
+        at_most("KL against ‖f − g‖∞", kl, distance)
     });
 }
 

@@ -14,6 +14,8 @@ use shallow_ebm::Network;
 
 use crate::support::*;
 
+type Case = (Dimension<2, 16>, AnyNetwork, AnyNetwork, AnyLaw<2, 40>);
+
 /// The segment of energies from g at α = 0 to f at α = 1, on the nodes of a rule.
 struct Segment {
     rule: Rule,
@@ -36,6 +38,11 @@ impl Segment {
     fn on_circle((g, f): (AnyNetwork, AnyNetwork)) -> Self {
         let (g, f) = (g.with_biases(2), f.with_biases(2));
         Self::new(Rule::circle(&[g.kinks(), f.kinks()].concat()), g, f)
+    }
+
+    /// The lemma holds for any base measure, so one on finitely many points is an exact instance.
+    fn anywhere((Dimension(d), g, f, base): Case) -> Self {
+        Self::new(base.in_dimension(d), g.with_biases(d), f.with_biases(d))
     }
 
     /// From the flat energy to 2σ(x₁) on 𝕊².
@@ -89,6 +96,8 @@ fn as_printed_no_alpha_fits_a_single_neuron() {
 #[test]
 fn with_a_minus_sign_some_alpha_fits_any_two_networks() {
     for_all(100, |pair| Segment::on_circle(pair).best_alpha(-1.0).1);
+    for_all(200, |case| Segment::anywhere(case).best_alpha(-1.0).1);
+    fails_for_some(20, |case| Segment::anywhere(case).best_alpha(1.0).1);
 }
 
 #[test]
@@ -103,8 +112,8 @@ fn for_a_single_neuron_alpha_matches_the_closed_form() {
 
 #[test]
 fn along_the_segment_log_z_falls_at_the_rate_of_the_mean_gap() {
-    for_all(100, |(pair, alpha): (_, Between<0, 1>)| {
-        let segment = Segment::on_circle(pair);
+    for_all(100, |(case, alpha): (_, Between<0, 1>)| {
+        let segment = Segment::anywhere(case);
         let slope = derivative(|a| segment.log_z(a), alpha.0);
         close(
             "d log Z/dα",
@@ -117,8 +126,8 @@ fn along_the_segment_log_z_falls_at_the_rate_of_the_mean_gap() {
 
 #[test]
 fn the_difference_is_the_integral_of_that_rate_and_lies_between_its_ends() {
-    for_all(100, |pair| {
-        let segment = Segment::on_circle(pair);
+    for_all(100, |case| {
+        let segment = Segment::anywhere(case);
         let difference = segment.difference();
         let integral = -integrate(|alpha| segment.mean_gap(alpha), 0.0, 1.0);
         close(

@@ -8,9 +8,10 @@
 //! circle the test is one-sided: a search that misses the supremum would hide an excess.
 //!
 //! **Oracle.** On the circle, every pattern of signs with the exact supremum for each. In higher
-//! dimensions the library's search, which is a lower bound and is first held against that oracle.
+//! dimensions the library's search, which is a lower bound and is first held against that oracle
+//! and against a closed form for orthogonal points.
 //!
-//! **Control.** Two points 60° apart reject the constant 0.9.
+//! **Control.** Two points 60° apart reject the constant 0.9, and orthogonal points the rate 1/n.
 
 use std::f64::consts::{FRAC_PI_3, SQRT_2};
 
@@ -99,21 +100,25 @@ fn contraction_gives_one_for_positive_neurons_and_three_halves_for_both_signs() 
 
 #[test]
 fn the_search_finds_the_exact_supremum_from_below() {
-    for_all(200, |(angles, pattern): (Angles, u16)| {
-        let angles = angles_of(angles);
-        let signs: Vec<f64> = (0..angles.len())
-            .map(|i| [1.0, -1.0][usize::from(pattern) >> i & 1])
-            .collect();
-        let exact = half_plane_supremum(&signed_terms(&angles, pattern.into()));
-        let points = Points::on_circle(angles);
-        let found = largest_correlation(&points, &signs, &mut library_stream("starts")).unwrap();
-        at_most("search against supremum", found, exact).and(close(
-            "search",
-            found,
-            exact,
-            Tolerance::new("its last move", 2e-3),
-        ))
-    });
+    for_all(
+        200,
+        |(angles, Dimension(pattern)): (Angles, Dimension<0, 511>)| {
+            let angles = angles_of(angles);
+            let signs: Vec<f64> = (0..angles.len())
+                .map(|i| [1.0, -1.0][pattern >> i & 1])
+                .collect();
+            let exact = half_plane_supremum(&signed_terms(&angles, pattern));
+            let points = Points::on_circle(angles);
+            let found =
+                largest_correlation(&points, &signs, &mut library_stream("starts")).unwrap();
+            at_most("search against supremum", found, exact).and(close(
+                "search",
+                found,
+                exact,
+                Tolerance::new("its last move", 2e-3),
+            ))
+        },
+    );
 }
 
 #[test]
@@ -127,6 +132,34 @@ fn the_mean_of_the_library_s_draws_is_the_complexity() {
     consistent_with("ℛ₅", estimate, exact_complexity(&angles)).holds();
     let positive = over_signs(&angles, |terms| half_plane_extremes(terms).1);
     consistent_with("ℛ₅ against positive neurons only", estimate, positive).is_rejected();
+}
+
+#[test]
+fn orthogonal_points_come_within_root_two_of_it_in_every_dimension() {
+    type Case = (Dimension<5, 16>, Dimension<1, 5>, Point, Between<-3, 3>);
+    let against = |(Dimension(d), Dimension(n), mirror, log_radius): Case, power: u32| {
+        let (mirror, radius) = (mirror.in_dimension(d), log_radius.0.exp());
+        let rows = Vec::from_iter((0..n).map(|i| scaled(radius, &reflected(&axis(d, i), &mirror))));
+        let coin = Rule::new([(vec![1.0], 1.0), (vec![-1.0], 1.0)]);
+        // The best neuron points along the sum of the points that have the commoner sign.
+        let exact = coin.over_samples(n as u32, |sides| {
+            let minuses: usize = sides.iter().sum();
+            (minuses.max(n - minuses) as f64).sqrt() * radius / n as f64
+        });
+        let found = coin.over_samples(n as u32, |sides| {
+            let signs = Vec::from_iter(sides.iter().map(|&side| coin.nodes[side][0]));
+            largest_correlation(&matrix_of(&rows), &signs, &mut library_stream("starts")).unwrap()
+        });
+        let last_move = Tolerance::new("its last move", 2e-3);
+        within_factor("ℛₙ", exact, lemma_4(n.pow(power), radius), SQRT_2).and(close(
+            "the search over ℛₙ",
+            found / exact,
+            1.0,
+            last_move,
+        ))
+    };
+    for_all(25, move |case| against(case, 1));
+    fails_for_some(25, move |case| against(case, 2));
 }
 
 #[test]

@@ -130,13 +130,13 @@ fn the_identity_holds_over_samples_for_networks_in_general_position() {
 
 #[test]
 fn the_operator_is_what_its_definition_says() {
-    for_all(200, |((dimension, f, h), seed): (Planar, u32)| {
+    for_all(200, |((dimension, f, h), x): (Planar, Point)| {
         let (f, h) = (
             f.with_biases(dimension.0),
             TestFunction::new(h, dimension.0),
         );
         let both = f.mixed_with(&PlainNetwork::new([(1.0, h.kink_direction.clone())]), 0.5);
-        let points = both.smooth_points(1, &mut Random::from_seed(seed.into()));
+        let points = both.off_kinks(vec![x.in_dimension(dimension.0)]);
         let x = &points[0];
         let score = numerical_sphere_gradient(|y| -f.value(y), x);
         let drift = plus(&score, 1.0 - dimension.0 as f64, x);

@@ -21,6 +21,7 @@ use shallow_ebm::sec3_setting::{KsdEstimator, Rbf, RejectionSampler, stein_opera
 use shallow_ebm::{Energy, Points};
 
 use crate::lemma_05_stein_identity::{staircase, ternary_grid};
+use crate::problems::in_plane;
 use crate::support::*;
 
 /// 𝔼 u(x, x′) under a law, with the library's u.
@@ -154,6 +155,42 @@ fn a_measure_has_no_discrepancy_from_itself() {
         let ksd = u_form(&law, &f.to_library(), (0.5 + bandwidth.0).powi(2));
         close("KSD(ν, ν)", ksd, 0.0, QUADRATURE)
     });
+}
+
+#[test]
+fn in_every_dimension_u_averages_to_what_the_score_difference_gives() {
+    // The proof's step, which it takes once in x and once in y: 𝔼ₓ u(x, y) = 𝔼ₓ Δs(x)·(a(y)k + ∇ᵧk).
+    type Case = (
+        Dimension<2, 16>,
+        AnyNetwork,
+        AnyNetwork,
+        Point,
+        Between<1, 3>,
+    );
+    let against = |(Dimension(d), target, model, y, variance): Case, sign: f64| {
+        let [target, model] = [target, model].map(|f| f.in_dimension(2).padded(d));
+        let law = law_of(&target, &model, |kinks| Rule::through_plane(d, kinks, 24));
+        let (y, kernel) = (in_plane(y, d), Rbf::new(variance.0.sqrt()).unwrap());
+        let (at_y, drift) = (
+            plain_drift(&model, &y),
+            stein_drift(&model.to_library(), &points_of(&law.nodes)),
+        );
+        let u = |(x, a): (&Vec<f64>, &[f64])| kernel.stein_kernel(x, a, &y, &at_y);
+        let values = Vec::from_iter(law.nodes.iter().zip(drift.rows()).map(u));
+        let expected = law.mean(|x| {
+            let gap = plus(&model.score(x), -1.0, &target.score(x));
+            let [plain, crossed, _] = stein_kernel_terms(x, &gap, &y, &at_y, variance.0);
+            plain + sign * crossed
+        });
+        close(
+            "𝔼ₓ u(x, y)",
+            dot(&values, &law.weights),
+            expected,
+            QUADRATURE,
+        )
+    };
+    for_all(30, move |case| against(case, 1.0));
+    fails_for_some(10, move |case| against(case, -1.0));
 }
 
 #[test]

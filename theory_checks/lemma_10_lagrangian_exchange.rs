@@ -56,7 +56,8 @@ fn with_its_signs_corrected_equation_38_is_the_infimum_over_measures() {
 
 #[test]
 fn as_printed_equation_38_is_not_the_infimum() {
-    let grids = (Dimension(2), Dimension(0), Several(vec![Point::Axis(0)]));
+    let even = Several(vec![(Point::Axis(0), Between(1.0)); 41]);
+    let grids = (Dimension(2), even, Several(vec![Point::Axis(0)]));
     let case = (grids, Several(vec![Between(0.5); 9]), Between(1.0));
     against_search((case.clone(), Between(0.5), Between(0.0)), -1.0).is_rejected();
     against_search((case, Between(0.0), Between(-1.0)), -1.0).is_rejected();

@@ -59,7 +59,9 @@ mod lemma_08_derivative_of_a_harmonic;
 mod relu_in_f1_not_in_f2;
 
 // The estimators, solved.
+mod f2_prediction;
 mod harmonic_basis;
+mod solved_at_full_size;
 mod solved_f1;
 mod solved_f2;
 mod solved_with_biases;

@@ -177,12 +177,9 @@ fn uniform_points_give_z_without_bias() {
 fn cross_entropy_and_kl_are_what_their_definitions_say() {
     for_all(
         200,
-        |(dimension, f, g, seed): (Dimension<2, 16>, AnyNetwork, AnyNetwork, u32)| {
+        |(dimension, f, g, base): (Dimension<2, 16>, AnyNetwork, AnyNetwork, AnyLaw<3, 40>)| {
             let (f, g) = (f.with_biases(dimension.0), g.with_biases(dimension.0));
-            let mut random = Random::from_seed(seed.into());
-            let base = Rule::new(
-                (0..30).map(|_| (random.unit_vector(dimension.0), random.between(0.1, 1.0))),
-            );
+            let base = base.in_dimension(dimension.0);
             let (target, model) = (base.gibbs(|x| g.value(x)), base.gibbs(|x| f.value(x)));
             let log_density = |i: usize| (model.weights[i] / base.weights[i]).ln();
             let (rule, f) = (base.to_library(), f.to_library());
@@ -190,7 +187,7 @@ fn cross_entropy_and_kl_are_what_their_definitions_say() {
                 |i: usize| rule.cross_entropy(&matrix_of(&base.nodes[i..i + 3]), &f);
             let kl = rule.kl(&g.to_library(), &f);
             // Against τ itself the cross-entropy is 0, so (12) reads KL(ν ‖ ν_f) − KL(ν ‖ τ) = H(ν, ν_f).
-            let population = -(0..30)
+            let population = -(0..base.nodes.len())
                 .map(|i| target.weights[i] * log_density(i))
                 .sum::<f64>();
             close(

@@ -23,8 +23,15 @@ use shallow_ebm::{Network, Points, Precision, Stream};
 
 use crate::support::*;
 
-/// A dimension, a network, whether it has biases, whether its directions move, and a seed.
-type Case = (Dimension<2, 6>, AnyNetwork, bool, bool, u32);
+/// A dimension, a network, whether it has biases, whether its directions move, and the rest.
+type Case = (Dimension<2, 6>, AnyNetwork, bool, bool, Rest);
+
+/// The logarithms of the directions' lengths, the data, and the nodes.
+type Rest = (
+    Several<Between<-1, 1>, 5, 5>,
+    Several<Point, 7, 7>,
+    AnyLaw<2, 16>,
+);
 
 /// A network, some data, and weighted nodes that stand for τ.
 struct Problem {
@@ -38,21 +45,19 @@ struct Problem {
 }
 
 impl Problem {
-    fn new((dimension, f, has_biases, learns_features, seed): Case) -> Self {
-        let mut random = Random::from_seed(seed.into());
+    fn new((dimension, f, has_biases, learns_features, (lengths, data, base)): Case) -> Self {
         let mut f = if has_biases {
             f.with_biases(dimension.0)
         } else {
             f.in_dimension(dimension.0)
         };
         // In training the directions are not unit vectors.
-        for neuron in &mut f.neurons {
-            neuron.direction = scaled(random.between(0.5, 2.0), &neuron.direction);
+        for (neuron, log_length) in f.neurons.iter_mut().zip(lengths.0) {
+            neuron.direction = scaled(log_length.0.exp2(), &neuron.direction);
         }
-        let (data, nodes) = (
-            f.smooth_points(7, &mut random),
-            f.smooth_points(11, &mut random),
-        );
+        let data = f.off_kinks(data.in_dimension(dimension.0));
+        let mut base = base.in_dimension(dimension.0);
+        base.nodes = f.off_kinks(base.nodes);
         Self {
             network: f.to_library(),
             space: if learns_features {
@@ -61,8 +66,8 @@ impl Problem {
                 Space::F2
             },
             points: points_of(&data),
-            base: Rule::new(nodes.into_iter().map(|x| (x, random.between(0.5, 2.0)))),
-            stream: Stream::new(seed.into()),
+            base,
+            stream: library_stream("losses"),
             f,
             data,
         }
@@ -306,15 +311,9 @@ fn each_step_of_algorithm_1_descends_equation_10() {
 
 /// Two neurons with biases on the circle, each on for more than half of it.
 fn fixed_problem() -> Problem {
-    let neuron = |w, seed, bias| (Between(w), Point::Seeded(seed), Between(bias));
-    let f = Several(vec![neuron(3.0, 1, 0.3), neuron(-2.0, 2, 0.1)]);
-    let mut it = Problem::new((
-        Dimension(2),
-        f,
-        true,
-        true,
-        seed_for("fixed problem") as u32,
-    ));
+    let neuron = |w, i, bias| (Between(w), Point::Axis(i), Between(bias));
+    let f = Several(vec![neuron(3.0, 0, 0.3), neuron(-2.0, 1, 0.1)]);
+    let mut it = Problem::new((Dimension(2), f, true, true, any_one("fixed problem")));
     it.base = Rule::circle(&it.f.kinks());
     it
 }

@@ -140,6 +140,34 @@ fn rejection_draws_from_the_exact_law() {
 }
 
 #[test]
+fn for_any_network_in_a_plane_rejection_gives_each_neuron_its_mean() {
+    const DRAWS: usize = 20_000;
+    // By Hoeffding's inequality, a mean of values in [0, 1] strays this far once in 10⁹ cases.
+    let hoeffding = Tolerance::new(
+        "Hoeffding's bound",
+        (2e9f64.ln() / (2 * DRAWS) as f64).sqrt(),
+    );
+    let against = move |(Dimension(d), f, theta): (Dimension<2, 16>, AnyNetwork, Point),
+                        factor: f64| {
+        let (f, h) = (
+            f.in_dimension(2).padded(d),
+            PlainNetwork::new([(1.0, theta.in_dimension(2))]).padded(d),
+        );
+        let law = Rule::through_plane(d, &[f.kinks(), h.kinks()].concat(), 16)
+            .gibbs(|x| factor * f.value(x));
+        let (energy, mut stream) = (f.to_library(), library_stream("any network"));
+        let sample = RejectionSampler::new(&energy)
+            .unwrap()
+            .sample(DRAWS, &mut stream)
+            .unwrap();
+        let mean = sample.rows().map(|x| h.value(x)).sum::<f64>() / DRAWS as f64;
+        close("𝔼σ(θ·x)", mean, law.mean(|x| h.value(x)), hoeffding)
+    };
+    for_all(15, move |case| against(case, 1.0));
+    fails_for_some(100, move |case| against(case, 2.0));
+}
+
+#[test]
 fn metropolis_hastings_settles_on_the_exact_law() {
     one_neuron_law(by_chain);
     law_with_several_modes(by_chain);

@@ -5,8 +5,10 @@
 //!
 //! **Rests on.** Lemma 4, Lemma 6, Assumption 2.
 //!
-//! **Verdict.** Holds. The tests follow the proof's steps, by their numbers. Its constants are loose,
-//! so a slip in one of them could pass. Off the circle, suprema come from a local search, which gives
+//! **Verdict.** Holds. The tests follow the proof's steps, by their numbers. The terms in δ are
+//! attained within a factor 2.5 in any dimension, and the power of D is that of the noise. The constants
+//! of the first terms are loose, so a slip in one of them could pass.
+//! Off the circle, suprema come from a local search, which gives
 //! a lower bound.
 //!
 //! **Oracle.** The operator written neuron by neuron; every pattern of signs on small classes; and on
@@ -25,6 +27,7 @@ use shallow_ebm::sec4_guarantees::on_balls::{root_ksd_bound, sd_bound};
 use shallow_ebm::sec4_guarantees::rademacher::largest_correlation;
 
 use crate::counter_example_unbounded_class::{least_f1_sd, least_ksd};
+use crate::problems::*;
 use crate::support::*;
 use crate::theorem_04_stein_bound::discrepancy;
 use crate::theorem_05_ksd_variance_bound::{ksd, loss_on_many};
@@ -40,8 +43,14 @@ fn signs(count: usize, random: &mut Random) -> Vec<f64> {
     (0..count).map(|_| random.sign()).collect()
 }
 
-/// A dimension, the weight of the energy's one neuron, and a seed.
-type Case = (Dimension<2, 12>, Between<-20, 20>, u32);
+/// A dimension, the energy's one neuron, the vector a, the directions θᵢ, and a point.
+type Case = (
+    Dimension<2, 12>,
+    (Between<-20, 20>, Point),
+    Point,
+    Several<Point, 12, 12>,
+    Point,
+);
 
 /// The energy wσ(ω·x), an extreme test function hᵢ = aᵢσ(θᵢ·x) with |a| = 1, and a point.
 struct Instance {
@@ -52,14 +61,17 @@ struct Instance {
 }
 
 impl Instance {
-    fn new((Dimension(dimension), weight, seed): Case) -> Self {
-        let mut random = Random::from_seed(seed.into());
-        let mut unit = || random.unit_vector(dimension);
+    fn new((Dimension(d), (weight, omega), sizes, thetas, x): Case) -> Self {
         Self {
             weight: weight.0,
-            omega: unit(),
-            critic: unit().into_iter().map(|a| (a, unit())).collect(),
-            x: unit(),
+            omega: omega.in_dimension(d),
+            critic: Vec::from_iter(
+                sizes
+                    .in_dimension(d)
+                    .into_iter()
+                    .zip(thetas.in_dimension(d)),
+            ),
+            x: x.in_dimension(d),
         }
     }
 
@@ -142,16 +154,18 @@ fn complexity(class: &[Vec<f64>]) -> f64 {
 
 #[test]
 fn the_product_rule_holds_for_classes_bounded_by_one() {
-    type Classes = (Dimension<1, 6>, Dimension<1, 6>, u32);
-    let rule = |(first, second, seed): Classes, size: f64| {
-        let mut random = Random::from_seed(seed.into());
-        let mut class = |members: usize, size: f64| -> Vec<Vec<f64>> {
-            let mut value = || size * random.between(-2.0, 2.0).clamp(-1.0, 1.0);
-            (0..members)
-                .map(|_| (0..6).map(|_| value()).collect())
+    type Class = Several<Several<Between<-2, 2>, 6, 6>, 1, 6>;
+    let rule = |(first, second): (Class, Class), size: f64| {
+        // Half of the values are at the ends of their range, where the rule is tightest.
+        let class = |members: Class, size: f64| -> Vec<Vec<f64>> {
+            let value = |v: &Between<-2, 2>| size * v.0.clamp(-1.0, 1.0);
+            members
+                .0
+                .iter()
+                .map(|g| g.0.iter().map(value).collect())
                 .collect()
         };
-        let (a, b) = (class(first.0, size), class(second.0, 1.0));
+        let (a, b) = (class(first, size), class(second, 1.0));
         let times = |a: &Vec<f64>, b: &Vec<f64>| a.iter().zip(b).map(|(a, b)| a * b).collect();
         let products: Vec<_> = a
             .iter()
@@ -307,12 +321,12 @@ fn steps_3_and_5_bound_the_energy_term_however_fine_the_law() {
 
 #[test]
 fn step_6_bounds_the_gap_between_the_two_ksd_estimators() {
-    type Case = (Dimension<2, 8>, AnyNetwork, Dimension<2, 10>, u32);
-    let gap = |(Dimension(dimension), f, Dimension(count), seed): Case, share_of_beta: f64| {
+    type Case = (Dimension<2, 8>, AnyNetwork, Several<Point, 2, 10>);
+    let gap = |(Dimension(dimension), f, sample): Case, share_of_beta: f64| {
         let f = f.in_dimension(dimension);
-        let sample = points_of(&f.smooth_points(count, &mut Random::from_seed(seed.into())));
+        let sample = points_of(&sample.in_dimension(dimension));
         let estimate = |kind| Rbf::new(0.5).unwrap().ksd(&sample, &f.to_library(), kind);
-        let (n, d) = (count as f64, dimension as f64 - 1.0);
+        let (n, d) = (sample.len() as f64, dimension as f64 - 1.0);
         let gap = n * estimate(KsdEstimator::Biased) - (n - 1.0) * estimate(KsdEstimator::Unbiased);
         let size = share_of_beta * f.path_norm() + (d * d + 4.0 * d).sqrt();
         at_most("nV − (n − 1)W", gap, size * size + 1e-9).and(at_least("the same", gap, 0.0))
@@ -374,6 +388,84 @@ fn the_bound_on_the_ksd_admits_the_minimiser_and_nothing_far_from_it() {
     at_most("the 90% quantile of KSD", error, bound).holds();
     at_most("KSD before training", ksd(RampProblem::UNTRAINED), bound).is_rejected();
     at_most("KSD on the unlimited class", least_ksd(), bound).is_rejected();
+}
+
+#[test]
+fn on_two_points_in_any_dimension_both_bounds_hold_and_their_terms_in_delta_are_nearly_attained() {
+    type OnCoin = fn(&Coin, &PlainNetwork) -> Bound;
+    let bounds: [(CoinLoss, OnCoin); 2] = [
+        (coin_f1_sd, |coin, f| {
+            sd_bound(
+                coin.sampling(1.0),
+                coin.dimension,
+                f.path_norm(),
+                HALF_SPACE_CONSTANT,
+                0.0,
+            )
+        }),
+        (
+            |f, law| coin_ksd(f, law).sqrt(),
+            |coin, f| {
+                root_ksd_bound(
+                    coin.sampling(1.0),
+                    coin.dimension,
+                    f.path_norm(),
+                    HALF_SPACE_CONSTANT,
+                    1.0,
+                    0.0,
+                )
+            },
+        ),
+    ];
+    for (loss, bound) in bounds {
+        holds_on_any_coin(loss, move |coin, f| bound(coin, f).total());
+        // The excess is βz/√n for the normal quantile z ≥ 4.7, and the term at most β(1 + 2.23z)/√n.
+        nearly_attained_on_a_coin(loss, move |coin, f| bound(coin, f).deviation, rare, |_| 2.5);
+    }
+}
+
+/// √(n·𝔼 SD(νₙ, τ)²) over the linear test functions of the F1 ball, for a sample of τ.
+///
+/// Their gains have mean 0, by Lemma 5, and the same length at every point. So one point gives it.
+pub fn linear_noise(dimension: usize, x: Point) -> f64 {
+    let x = points_of(&[padded(
+        &x.in_dimension(dimension.min(MOST_DIMENSIONS)),
+        dimension,
+    )]);
+    let flat = PlainNetwork::new([(0.0, axis(dimension, 0))]).to_library();
+    let gain = |j: usize| {
+        let half = Formula::new(
+            dimension,
+            |y| y[j] / 2.0,
+            |_| scaled(0.5, &axis(dimension, j)),
+        );
+        norm(stein_operator(&flat, &half, &x).row(0))
+    };
+    norm(&Vec::from_iter((0..dimension).map(gain)))
+}
+
+#[test]
+fn the_first_terms_grow_with_the_dimension_as_the_noise_of_a_sample_does() {
+    let against = |(Dimension(d), x, bandwidth): (Dimension<2, 200>, Point, Between<-1, 2>),
+                   power: f64| {
+        let (once, c) = (Sampling::new(1, 0.5).unwrap(), HALF_SPACE_CONSTANT);
+        // The term of A is 8(c + 2) times the noise in the limit, and √2 times more on the circle.
+        let sd = sd_bound(once, d, 0.0, c, 0.0).complexity * (d as f64).powf(power);
+        let of_a = within_factor(
+            "8(c + 2) times the noise",
+            8.0 * (c + 2.0) * linear_noise(d, x),
+            sd,
+            1.42,
+        );
+        // For the kernel's ball, n·𝔼 KSD(νₙ, τ) is u(x, x).
+        let (y, kernel) = (axis(d, 0), Rbf::new(bandwidth.0.exp()).unwrap());
+        let drift = scaled(1.0 - d as f64, &y);
+        let noise = kernel.stein_kernel(&y, &drift, &y, &drift).sqrt();
+        let root = root_ksd_bound(once, d, 0.0, c, (2.0 * bandwidth.0).exp(), 0.0).complexity;
+        of_a.and(close("the term of B", root, 4.0 * noise, QUADRATURE))
+    };
+    for_all(40, move |case| against(case, 0.0));
+    fails_for_some(10, move |case| against(case, -0.25));
 }
 
 #[test]

@@ -124,3 +124,21 @@ fn with_biases_sixteen_times_the_data_at_least_halves_the_kl() {
     rate(true).holds();
     rate(false).is_rejected();
 }
+
+#[test]
+fn in_sixteen_dimensions_f1_keeps_that_rate_and_f2_does_not() {
+    let wave = RidgeTarget::wave(16, KL_FROM_UNIFORM).unwrap();
+    let mut random = Random::new("nodes in sixteen dimensions");
+    let nodes = Vec::from_iter((0..10_000).map(|_| random.unit_vector(16)));
+    let law_of = |f: &dyn Energy| {
+        let densities = f
+            .energies(&matrix_of(&nodes))
+            .into_iter()
+            .map(|f| (-f).exp());
+        Rule::new(nodes.iter().cloned().zip(densities))
+    };
+    let kl = |n, space| law_of(&wave).kl(&law_of(&solved_on(&wave, n, space, true, "adaptivity")));
+    let rate = |space| at_most("KL at n = 4000", kl(4000, space), kl(250, space) / 2.0);
+    rate(Space::F1).holds();
+    rate(Space::F2).is_rejected();
+}

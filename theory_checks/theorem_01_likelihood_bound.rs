@@ -7,22 +7,26 @@
 //! **Rests on.** Lemma 1.
 //!
 //! **Verdict.** Holds. Step (14) bounds two tails at the price of one, but a single use of
-//! McDiarmid's inequality on f − f* gives the printed constants. The bound is some 800 times the
-//! error here, so each step of the proof is checked as well.
+//! McDiarmid's inequality on f − f* gives the printed constants. For one weight on the
+//! circle the bound is some 800 times the error, so each step of the proof is checked as well. On two
+//! points its second term is attained within 15%, for δ below 10⁻⁶.
 //!
 //! **Oracle.** Estimators trained by Algorithm 1, judged by integrals over the circle; the moment
-//! equation of the exact estimator; and the limit laws of de Moivre and Wilks.
+//! equation of the exact estimator; the limit laws of de Moivre and Wilks; and in any dimension, sums
+//! over finitely many points and the binomial law.
 //!
 //! **Control.** A loss without log Z, and an untrained network, break the step that uses training. At
-//! n = 10⁵ the final bound rejects an untrained estimate too.
+//! n = 10⁵ the final bound rejects an untrained estimate too. Smaller constants fail in each step.
 
 use std::f64::consts::{FRAC_2_PI, TAU};
 use std::sync::LazyLock;
 
+use shallow_ebm::app_d_duality::EnergyClass::F1Ball;
 use shallow_ebm::sec4_guarantees::{Sampling, theorem_1};
 use shallow_ebm::sec5_algorithms::{Gradient, GradientDescent, Likelihood, Loss, Space};
-use shallow_ebm::{Network, Points, Precision};
+use shallow_ebm::{Energy, Network, Points, Precision};
 
+use crate::problems::*;
 use crate::support::*;
 
 const SAMPLES: usize = 1000;
@@ -228,4 +232,102 @@ fn a_network_trained_in_f1_is_within_twice_the_deviation_of_the_best_in_its_ball
     at_most("KL against 2Δ alone", kl, 2.0 * deviation).is_rejected();
     let untrained = target.kl(&CircleEnergy::flat());
     at_most("KL before training", untrained, rival + 2.0 * deviation).is_rejected();
+}
+
+#[test]
+fn in_any_dimension_the_likeliest_energy_of_a_ball_is_within_the_bound() {
+    type Case = (AnyGrids, AnyTestFunction, Between<-1, 2>, Between<1, 7>);
+    let with_sign = |(grids, energy, log_beta, log_n): Case, sign: f64| {
+        let (energy, mut grids) = (TestFunction::new(energy, grids.0.0), Grids::random(&grids));
+        let (beta, n) = (log_beta.0.exp(), 10f64.powf(log_n.0) as usize);
+        let target = grids.domain.gibbs(|x| energy.value(x));
+        let shares = Random::new("sample of a ball").shares(n, &target.weights);
+        let seen = target.nodes.iter().cloned().zip(shares);
+        let sample = Rule::new(seen.filter(|(_, share)| *share > 0.0));
+        let [least, kl] = [(target.clone(), 1.0), (sample, sign)].map(|(data, sign)| {
+            grids.data = data;
+            let best = grids.pose(beta).solve_dual(F1Ball).unwrap();
+            target.kl(&grids.gibbs(sign * beta, &best.masses))
+        });
+        let (deviation, solved) = (beta * grids.worst_error(&target), beta * BARRIER.size);
+        // At this δ, no seed will ever see the bound fail by bad luck.
+        let bound = theorem_1(Sampling::new(n, 1e-9).unwrap(), beta, 1.5, least);
+        all([
+            at_least("KL against the least in the ball", kl + solved, least),
+            at_most(
+                "its excess against 2Δ",
+                kl - least,
+                2.0 * deviation + solved,
+            ),
+            at_most(
+                "2Δ against the bound",
+                2.0 * deviation,
+                bound.total() - least,
+            ),
+        ])
+    };
+    for_all(60, move |case| with_sign(case, 1.0));
+    fails_for_some(20, move |case| with_sign(case, -1.0));
+}
+
+#[test]
+fn symmetrisation_holds_for_any_class_and_needs_a_factor_above_one() {
+    type Case = (
+        Dimension<2, 16>,
+        Several<AnyNetwork, 1, 3>,
+        AnyLaw<2, 4>,
+        Dimension<1, 3>,
+    );
+    let with_factor = |(Dimension(d), class, law, Dimension(n)): Case, factor: f64| {
+        let (law, n) = (law.in_dimension(d), n as u32);
+        let values = |f: &AnyNetwork| {
+            f.with_biases(d)
+                .to_library()
+                .energies(&matrix_of(&law.nodes))
+        };
+        let class = Vec::from_iter(class.0.iter().map(values));
+        let largest = |sample: &[usize], term: &dyn Fn(&[f64], usize) -> f64| {
+            let total = |f: &Vec<f64>| sample.iter().map(|&i| term(f, i)).sum::<f64>();
+            sup(class.iter().map(total)) / f64::from(n)
+        };
+        let deviation = law.over_samples(n, |s| largest(s, &|f, i| f[i] - dot(f, &law.weights)));
+        // Each point twice over, once with each sign.
+        let signed = Rule::new(
+            law.weights
+                .iter()
+                .flat_map(|&mass| [(vec![], mass), (vec![], mass)]),
+        );
+        let complexity =
+            signed.over_samples(n, |s| largest(s, &|f, i| [1.0, -1.0][i % 2] * f[i / 2]));
+        at_most(
+            "𝔼Δ against ℛₙ times the factor",
+            deviation,
+            factor * complexity,
+        )
+    };
+    for_all(300, move |case| with_factor(case, 2.0));
+    fails_for_some(1000, move |case| with_factor(case, 1.25));
+}
+
+#[test]
+fn on_two_points_the_second_term_is_all_but_attained() {
+    // Two energies of size β have complexity at most β/√n.
+    holds_on_any_coin(coin_cross_entropy, |coin, f| {
+        theorem_1(coin.sampling(1.0), f.path_norm(), 1.0, 0.0).total()
+    });
+    let against = |(coin, log_beta, u): (AnyCoin, Between<-3, 3>, Between<0, 1>), share: f64| {
+        let (coin, beta) = (Coin::new(coin, rare(u.0)), log_beta.0.exp());
+        // The linear energy that is β at x and −β at −x.
+        let f =
+            PlainNetwork::new([1.0, -1.0].map(|side| (2.0 * side * beta, scaled(side, &coin.x))));
+        let term = theorem_1(coin.sampling(1.0), beta, 1.0, 0.0).deviation;
+        within_factor(
+            "the excess KL",
+            coin.excess(&f, coin_cross_entropy),
+            share * term,
+            1.15,
+        )
+    };
+    for_all(60, move |case| against(case, 1.0));
+    fails_for_some(20, move |case| against(case, 0.9));
 }

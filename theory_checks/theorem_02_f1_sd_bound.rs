@@ -11,17 +11,19 @@
 //! projection. Test functions in F2 are not checked apart: their ball lies inside that of F1.
 //!
 //! **Oracle.** Score-difference integrals on the circle, the exact supremum over neurons, and the
-//! estimators trained for Theorem 4.
+//! estimators trained for Theorem 4. In any dimension, its two points and linear test functions.
 //!
 //! **Control.** (22) with its square is rejected, and so are the constant ½ in (24) and an
 //! untrained estimate.
 
+use shallow_ebm::sec3_setting::stein_operator;
 use shallow_ebm::sec4_guarantees::Sampling;
 use shallow_ebm::sec4_guarantees::bounds::theorem_2;
 
 use crate::counter_example_unbounded_class::{GRADIENT_BOUND, least_f1_sd};
+use crate::stein_bounds_on_balls::linear_noise;
 use crate::support::*;
-use crate::theorem_04_stein_bound::check_corrected;
+use crate::theorem_04_stein_bound::{check_corrected, check_corrected_on_coins};
 
 /// A value of the paper's unnamed C₂ that serves on the circle.
 const HALF_SPACE_CONSTANT: f64 = std::f64::consts::SQRT_2;
@@ -47,6 +49,36 @@ fn corrected_it_holds_on_a_segment_of_energies() {
 }
 
 #[test]
+fn corrected_it_holds_on_two_points_in_any_dimension() {
+    check_corrected_on_coins(|sampling, d, slope| {
+        theorem_2(sampling, d, slope, HALF_SPACE_CONSTANT, 0.0)
+    });
+}
+
+#[test]
+fn its_first_term_is_root_d_times_the_noise_of_linear_test_functions() {
+    let against = |(Dimension(d), x): (Dimension<2, 200>, Point), power: f64| {
+        let term = theorem_2(
+            Sampling::new(1, 0.5).unwrap(),
+            d,
+            0.0,
+            HALF_SPACE_CONSTANT,
+            0.0,
+        )
+        .complexity;
+        // The term is 8√D times the noise in the limit, and 17√D times on the circle.
+        within_factor(
+            "8Dᵖ times the noise",
+            8.0 * (d as f64).powf(power) * linear_noise(d, x),
+            term,
+            2.2,
+        )
+    };
+    for_all(40, move |case| against(case, 0.5));
+    fails_for_some(10, move |case| against(case, 0.0));
+}
+
+#[test]
 fn the_bound_matches_a_case_worked_by_hand() {
     // 4·3·(5 + 2·3 + 8)/30 + 2·(5 + 9)·√(9·8/1800) + 0.5.
     let bound = theorem_2(
@@ -69,6 +101,40 @@ fn the_discrepancy_is_at_most_the_mean_distance_between_scores() {
             target.score_distance(&model, 1),
         )
     });
+}
+
+#[test]
+fn in_any_dimension_that_bound_is_nearly_attained_where_the_target_is_narrow() {
+    type Case = (
+        Dimension<2, 16>,
+        AnyNetwork,
+        AnyNetwork,
+        Point,
+        Between<0, 40>,
+    );
+    let against = |(Dimension(d), target, model, theta, pull): Case, share: f64| {
+        // A well about θ, which the two energies share, holds the mass where σ(θ·x) is nearly 1.
+        let theta = theta.in_dimension(2);
+        let well = PlainNetwork::new([(-2.0 * pull.0, theta.clone())]);
+        let [target, model] =
+            [target, model].map(|f| f.in_dimension(2).mixed_with(&well, 0.5).padded(d));
+        let rule = Rule::through_plane(d, &[target.kinks(), model.kinks()].concat(), 30);
+        let law = rule.gibbs(|x| target.value(x));
+        let h = PlainNetwork::new([(1.0, theta)]).padded(d).to_library();
+        let gains = law.mean_of_rows(&stein_operator(
+            &model.to_library(),
+            &h,
+            &points_of(&law.nodes),
+        ));
+        let distance = law.mean(|x| norm(&plus(&model.score(x), -1.0, &target.score(x))));
+        at_most(
+            "a neuron's gain against 𝔼|Δs|",
+            norm(&gains),
+            share * distance + 1e-6,
+        )
+    };
+    for_all(30, move |case| against(case, 1.0));
+    fails_for_some(100, move |case| against(case, 0.7));
 }
 
 #[test]

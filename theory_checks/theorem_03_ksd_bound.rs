@@ -11,8 +11,10 @@
 //! proof has a gap, and `stein_bounds_on_balls` gives a bound in another form.
 //!
 //! **Oracle.** Score-difference integrals on the circle, and the trace term by finite differences.
+//! In any dimension, the binomial law on two points, where the corrected bound is attained within a
+//! factor 11.
 //!
-//! **Control.** The three counter-examples; an untrained estimate; and a bound on |ũ| that forgets
+//! **Control.** The three counter-examples; the rate 1/n; and a bound on |ũ| that forgets
 //! the curvature term d.
 
 use std::f64::consts::PI;
@@ -23,8 +25,8 @@ use shallow_ebm::sec4_guarantees::Sampling;
 use shallow_ebm::sec4_guarantees::bounds::{KernelBounds, theorem_3};
 
 use crate::counter_example_unbounded_class::{GRADIENT_BOUND, least_ksd};
+use crate::problems::*;
 use crate::support::*;
-use crate::theorem_05_ksd_variance_bound::{FINITE_CLASS, MANY_SAMPLES, check_on_the_finite_class};
 
 fn on_the_circle(n: usize, delta: f64, gradient_bound: f64, fisher: f64) -> f64 {
     theorem_3(
@@ -45,8 +47,19 @@ fn as_printed_it_fails_on_a_large_class() {
 
 #[test]
 fn corrected_it_holds_on_a_finite_class() {
-    let delta = RampProblem::DELTA / (2 * FINITE_CLASS.len()) as f64;
-    check_on_the_finite_class(on_the_circle(MANY_SAMPLES, delta, RampProblem::BETA, 0.0));
+    let bound = |coin: &Coin, f: &PlainNetwork| {
+        theorem_3(
+            coin.sampling(4.0),
+            coin.dimension,
+            f.path_norm(),
+            KernelBounds::rbf(1.0),
+            0.0,
+        )
+        .total()
+    };
+    holds_on_any_coin(coin_ksd, bound);
+    // At δ = 0.2 the excess is 0.84G²/√n, and the bound 8.9G²/√n.
+    nearly_attained_on_a_coin(coin_ksd, bound, |_| 0.2, |_| 11.0);
 }
 
 /// The density is 3/2 where x₁ > 0 and 1/2 elsewhere, so its score is 0 almost everywhere, as is

@@ -8,7 +8,8 @@
 //! doubled: the sampling error is convex in the energy, and summands in [−C₄, C₄] have range 2C₄.
 //!
 //! **Oracle.** Estimators trained by Algorithm 1 on the circle, where the supremum over the test
-//! functions of F1 is exact; and the binomial law.
+//! functions of F1 is exact; and the binomial law, on two points in any dimension. There the
+//! corrected deviation term is attained within 2.6√D.
 //!
 //! **Control.** An untrained estimate breaks the step that uses training, and at n = 4·10⁵ the final
 //! bound. The sampling error does not fall as 1/n, and coin tosses reject the printed tail bound.
@@ -22,6 +23,7 @@ use shallow_ebm::sec5_algorithms::scores::SteinOptions;
 use statrs::distribution::{Binomial, DiscreteCDF};
 
 use crate::counter_example_unbounded_class::{GRADIENT_BOUND, LARGEST_SHIFT, least_f1_sd};
+use crate::problems::*;
 use crate::support::*;
 
 /// The size of each sample.
@@ -138,6 +140,26 @@ pub fn check_corrected(printed: impl Fn(Sampling) -> Bound) {
 #[test]
 fn corrected_it_holds_on_a_segment_of_energies() {
     check_corrected(|sampling| theorem_4(sampling, 2, RampProblem::BETA, NEURONS, 0.0));
+}
+
+/// Asserts that a printed bound, given D and the bound on the gradients and then corrected for two
+/// energies, holds on any coin, and that its second term has the right powers of G, n and log(1/δ).
+#[track_caller]
+pub fn check_corrected_on_coins(printed: fn(Sampling, usize, f64) -> Bound) {
+    let bound = move |coin: &Coin, f: &PlainNetwork| {
+        printed(coin.sampling(2.0), coin.dimension, f.path_norm())
+    };
+    holds_on_any_coin(coin_f1_sd, move |coin, f| {
+        bound(coin, f).total() + bound(coin, f).deviation
+    });
+    // The excess is Gz/√n, for the normal quantile z ≥ 4.7, and the term 2G√(2D log(2D/δ)/n).
+    let doubled = move |coin: &Coin, f: &PlainNetwork| 2.0 * bound(coin, f).deviation;
+    nearly_attained_on_a_coin(coin_f1_sd, doubled, rare, |d| 2.6 * d.sqrt());
+}
+
+#[test]
+fn corrected_it_holds_on_two_points_in_any_dimension() {
+    check_corrected_on_coins(|sampling, d, slope| theorem_4(sampling, d, slope, NEURONS, 0.0));
 }
 
 #[test]

@@ -11,9 +11,10 @@
 //! show.
 //!
 //! **Oracle.** Double integrals of ũ over the circle, simulated samples, and estimators trained by
-//! Algorithm 1.
+//! Algorithm 1. In any dimension, sums over every sample of a small law, and the binomial law on two
+//! points, where the corrected bound is attained within a factor 4.
 //!
-//! **Control.** The variance ζ₁/n is rejected, and so is an untrained estimate.
+//! **Control.** The variance ζ₁/n is rejected, and so are the rate 1/n and an untrained estimate.
 
 use shallow_ebm::Points;
 use shallow_ebm::sec3_setting::stein::stein_drift;
@@ -24,17 +25,12 @@ use shallow_ebm::sec5_algorithms::ksd::KsdLoss;
 use shallow_ebm::sec5_algorithms::scores::SteinOptions;
 
 use crate::counter_example_unbounded_class::{GRADIENT_BOUND, least_ksd};
-use crate::lemma_06_ksd_closed_form::u_form;
+use crate::lemma_06_ksd_closed_form::{score_difference_form, u_form};
+use crate::problems::*;
 use crate::support::*;
 
 /// The size of each sample that is trained on.
 const SAMPLES: usize = 400;
-
-/// Enough samples for the final bounds to fall below the error of an untrained estimate.
-pub const MANY_SAMPLES: usize = 1_000_000_000;
-
-/// The weights of a finite class of energies wσ(x₁). It has a rival close to the truth.
-pub const FINITE_CLASS: [f64; 6] = [-4.0, 0.0, 1.5, 2.0, 2.5, 4.0];
 
 fn loss(sample: &Points, w: f64) -> f64 {
     Rbf::default().ksd(sample, &RampProblem::network(w), KsdEstimator::Unbiased)
@@ -64,43 +60,24 @@ pub fn loss_on_many(count: usize, random: &mut Random) -> impl Fn(f64) -> f64 + 
     }
 }
 
-/// Asserts that a bound for [`MANY_SAMPLES`] admits the estimator (6) on the finite class nine
-/// times in ten, and rejects an untrained estimate.
-pub fn check_on_the_finite_class(bound: f64) {
-    let mut random = Random::new("finite class");
-    let errors = FINITE_CLASS.map(ksd);
-    let error = |_| {
-        let losses = FINITE_CLASS.map(loss_on_many(MANY_SAMPLES, &mut random));
-        let candidates = losses.into_iter().zip(errors);
-        candidates.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap().1
+/// The mean of ũ, then ζ₁ and ζ₂, for data from `law` and a model with this drift.
+fn moments(law: &Rule, drift: impl Fn(&[f64]) -> Vec<f64>) -> [f64; 3] {
+    let (x, a) = (
+        &law.nodes,
+        Vec::from_iter(law.nodes.iter().map(|x| drift(x))),
+    );
+    let u = |i: usize, j: usize| -> f64 {
+        stein_kernel_terms(&x[i], &a[i], &x[j], &a[j], 1.0)
+            .iter()
+            .sum()
     };
-    let usual = quantile((0..20).map(error).collect(), 1.0 - RampProblem::DELTA);
-    at_most("the 90% quantile of KSD", usual, bound).holds();
-    at_most("KSD before training", ksd(RampProblem::UNTRAINED), bound).is_rejected();
-}
-
-/// The mean of ũ, then ζ₁ and ζ₂, for data from `target` and the scores of `model`.
-fn moments(target: &CircleEnergy, model: &CircleEnergy) -> [f64; 3] {
-    let node = |&(t, mass): &(f64, f64)| {
-        (
-            on_circle(t),
-            plus(&model.score(t), -1.0, &on_circle(t)),
-            mass,
-        )
-    };
-    let nodes: Vec<_> = target.law(&model.kinks).iter().map(node).collect();
-    let (mut mean, mut conditional_square, mut square) = (0.0, 0.0, 0.0);
-    for (x, a, mass) in &nodes {
-        let mut conditional = 0.0;
-        for (y, b, other_mass) in &nodes {
-            let u: f64 = stein_kernel_terms(x, a, y, b, 1.0).iter().sum();
-            conditional += other_mass * u;
-            square += mass * other_mass * u * u;
-        }
-        mean += mass * conditional;
-        conditional_square += mass * conditional * conditional;
-    }
-    [mean, conditional_square - mean * mean, square - mean * mean]
+    let given = Vec::from_iter((0..x.len()).map(|i| law.over_samples(1, |j| u(i, j[0]))));
+    let mean = dot(&given, &law.weights);
+    [
+        mean,
+        law.over_samples(1, |i| (given[i[0]] - mean).powi(2)),
+        law.over_pairs(|i, j| (u(i, j) - mean).powi(2)),
+    ]
 }
 
 #[test]
@@ -113,16 +90,22 @@ fn as_printed_it_fails_on_a_large_class() {
 
 #[test]
 fn corrected_it_holds_on_a_finite_class() {
-    let spread = |w: f64| {
-        let [_, zeta_1, zeta_2] = moments(&RampProblem::target(), &RampProblem::energy(w));
-        (MANY_SAMPLES as f64 * u_statistic_variance(MANY_SAMPLES, zeta_1, zeta_2)).sqrt()
+    let bound = |coin: &Coin, f: &PlainNetwork| {
+        let spread = |f: &PlainNetwork| {
+            let [_, zeta_1, zeta_2] = moments(&coin.law(), |x| plain_drift(f, x));
+            (coin.samples as f64 * u_statistic_variance(coin.samples, zeta_1, zeta_2)).sqrt()
+        };
+        theorem_5(
+            coin.sampling(2.0),
+            spread(f).max(spread(&f.mirrored())),
+            1.0,
+            0.0,
+        )
+        .total()
     };
-    let largest = FINITE_CLASS.map(spread).into_iter().fold(0.0, f64::max);
-    let sampling =
-        Sampling::new(MANY_SAMPLES, RampProblem::DELTA / FINITE_CLASS.len() as f64).unwrap();
-    let bound = theorem_5(sampling, largest, 1.0, 0.0).total();
-    check_on_the_finite_class(bound);
-    at_most("KSD of the nearest rival", ksd(2.5), bound).is_rejected();
+    holds_on_any_coin(coin_ksd, bound);
+    // At δ = 0.2 the excess is 0.84G²/√n. The spread is G²/2, so the bound is 3.2G²/√n.
+    nearly_attained_on_a_coin(coin_ksd, bound, |_| 0.2, |_| 4.0);
 }
 
 #[test]
@@ -141,8 +124,10 @@ fn the_bound_and_the_variance_match_cases_worked_by_hand() {
 
 #[test]
 fn the_variance_of_6_is_hoeffding_s_and_not_zeta_over_n() {
-    let (target, model) = (CircleEnergy::flat(), CircleEnergy::wave(2.0, 1.0));
-    let [mean, zeta_1, zeta_2] = moments(&target, &model);
+    let model = CircleEnergy::wave(2.0, 1.0);
+    let [mean, zeta_1, zeta_2] = moments(&Rule::circle(&model.kinks), |x| {
+        plus(&model.score(angle_of(x)), -1.0, x)
+    });
     let (energy, mut stream) = (model.to_library(), library_stream("variance"));
     for n in [3, 10] {
         let squared_error = |_| {
@@ -160,6 +145,58 @@ fn the_variance_of_6_is_hoeffding_s_and_not_zeta_over_n() {
         )
         .is_rejected();
     }
+}
+
+#[test]
+fn over_every_sample_of_any_law_the_variance_of_6_is_exactly_that() {
+    type Case = (Dimension<2, 16>, AnyNetwork, AnyLaw<2, 3>, Dimension<2, 4>);
+    let against = |(Dimension(d), f, law, Dimension(n)): Case,
+                   formula: fn(usize, f64, f64) -> f64| {
+        let (f, law) = (f.with_biases(d), law.in_dimension(d));
+        let [mean, zeta_1, zeta_2] = moments(&law, |x| plain_drift(&f, x));
+        let variance = law.over_samples(n as u32, |sample| {
+            let x = Vec::from_iter(sample.iter().map(|&i| law.nodes[i].clone()));
+            let trace = pair_mean(n, false, |i, j| trace_by_differences(&x[i], &x[j], 1.0));
+            let estimate =
+                Rbf::default().ksd(&points_of(&x), &f.to_library(), KsdEstimator::Unbiased);
+            (estimate - trace - mean).powi(2)
+        });
+        let differences = Tolerance::new("second differences", 1e-5);
+        close(
+            "the variance of (6)",
+            variance,
+            formula(n, zeta_1, zeta_2),
+            differences,
+        )
+    };
+    for_all(30, move |case| against(case, u_statistic_variance));
+    fails_for_some(10, move |case| {
+        against(case, |n, zeta_1, _| zeta_1 / n as f64)
+    });
+}
+
+#[test]
+fn the_last_term_holds_for_any_law_and_is_attained_on_one_point() {
+    type Case = (Dimension<2, 16>, AnyNetwork, AnyNetwork, AnyLaw<1, 6>);
+    let against = |(Dimension(d), target, model, law): Case, share: f64| {
+        let (target, model, law) = (
+            target.with_biases(d),
+            model.with_biases(d),
+            law.in_dimension(d),
+        );
+        let fisher = law.mean(|x| norm(&plus(&model.score(x), -1.0, &target.score(x))).powi(2));
+        let kernel_size = law
+            .mean(|x| law.mean(|y| Rbf::default().kernel(x, y).powi(2)))
+            .sqrt();
+        let bound = theorem_5(Sampling::new(1, 0.5).unwrap(), 0.0, kernel_size, fisher).total();
+        at_most(
+            "KSD against √(𝔼k²)·Fisher",
+            score_difference_form(&law, &target, &model, 1.0),
+            share * bound,
+        )
+    };
+    for_all(300, move |case| against(case, 1.0));
+    fails_for_some(300, move |case| against(case, 0.99));
 }
 
 #[test]

@@ -21,7 +21,8 @@ use crate::support::*;
 fn a_wide_start_of_both_signs_reaches_the_convex_minimum() {
     let mut random = Random::new("turn of the starting directions");
     for directions in [32, 64] {
-        let end = end_of_particle_flow(&[1.0, -1.0], directions, random.angle());
+        let end =
+            Grids::three_points().end_of_particle_flow(&[1.0, -1.0], directions, random.angle());
         close(
             &format!("G with m = {}", 2 * directions),
             end,
@@ -33,17 +34,35 @@ fn a_wide_start_of_both_signs_reaches_the_convex_minimum() {
 }
 
 #[test]
+fn whatever_the_data_it_ends_no_higher_than_the_convex_problem_on_a_grid() {
+    let against = |data: Several<Point, 1, 4>, weights: &[f64]| {
+        let grids = Grids {
+            domain: equispaced(90, 0.0),
+            neurons: equispaced(32, 0.0),
+            data: Rule::new(data.in_dimension(2).into_iter().map(|x| (x, 1.0))),
+        };
+        let (end, least) = (
+            grids.end_of_particle_flow(weights, 32, 0.0),
+            grids.f1_penalised_minimum(2.0 * LAMBDA),
+        );
+        at_most("G, less the convex minimum", end - least, CHATTER.size)
+    };
+    for_all(8, move |data| against(data, &[1.0, -1.0]));
+    fails_for_some(8, move |data| against(data, &[1.0]));
+}
+
+#[test]
 fn a_start_of_one_sign_or_of_few_neurons_stops_short() {
     close(
         "all weights positive",
-        end_of_particle_flow(&[1.0], 64, 0.05),
+        Grids::three_points().end_of_particle_flow(&[1.0], 64, 0.05),
         *CONVEX_MINIMUM,
         CHATTER,
     )
     .is_rejected();
     close(
         "m = 2",
-        end_of_particle_flow(&[1.0, -1.0], 1, 0.05),
+        Grids::three_points().end_of_particle_flow(&[1.0, -1.0], 1, 0.05),
         *CONVEX_MINIMUM,
         CHATTER,
     )

@@ -39,6 +39,19 @@ fn on_a_fine_grid_it_closes_for_the_right_sign_of_the_energy_only() {
 }
 
 #[test]
+fn it_closes_for_a_neuron_that_is_off_on_the_whole_domain() {
+    // The likelihood is then linear in μ, and only the barrier curves it.
+    for_all(20, |(angle, log_beta): (Between<0, 1>, Between<-1, 4>)| {
+        let grids = Grids {
+            domain: Rule::new([2.0, 3.0].map(|angle| (on_circle(angle), 1.0))),
+            neurons: Rule::new([(axis(2, 0), 1.0)]),
+            data: Rule::new([(on_circle(angle.0), 1.0)]),
+        };
+        grids.strong_duality(F1Ball, log_beta.0.exp())
+    });
+}
+
+#[test]
 fn no_dual_value_exceeds_a_primal_value() {
     for_all(
         200,

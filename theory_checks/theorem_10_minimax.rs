@@ -3,12 +3,16 @@
 //! **Claim.** sup inf = inf max for a function that is concave and upper semicontinuous on a compact
 //! convex set in one argument, and convex on a convex set in the other. The paper cites Kneser (1952).
 //!
-//! **Verdict.** Cited; illustrated only, on matrix games and on a saddle with one side unbounded.
+//! **Verdict.** Cited; illustrated only, on matrix games, on a saddle with one side unbounded, and
+//! on the library's Lagrangian, to which Theorems 7 to 9 apply it.
 //!
 //! **Oracle.** Nested line searches in each order, and one game solved by hand.
 //!
-//! **Control.** Pure strategies, which do not form a convex set.
+//! **Control.** Pure strategies, which do not form a convex set: in a game, and for the neurons.
 
+use shallow_ebm::app_d_duality::EnergyClass::F1Ball;
+
+use crate::problems::*;
 use crate::support::*;
 
 /// sup over x in [0, 1] of inf over y in `range`, and the same in the other order.
@@ -61,4 +65,75 @@ fn only_one_side_need_be_compact() {
         let values = both_orders(|x, y| entropy(x) + y * (x - moment), (-10.0, 10.0));
         all_close("both orders", &values, &[entropy(moment); 2], LINE_SEARCH)
     });
+}
+
+#[test]
+fn both_orders_of_the_lagrangian_give_the_value_that_the_solver_finds() {
+    // Two nodes and one neuron: ν is the first node's mass p, and μ a weight in [−1, 1].
+    type Case = (
+        Dimension<2, 16>,
+        AnyLaw<2, 2>,
+        Point,
+        Several<Point, 1, 4>,
+        Between<-1, 3>,
+    );
+    let pose = |(Dimension(d), domain, neuron, data, log_beta): Case| {
+        let grids = Grids {
+            domain: domain.in_dimension(d),
+            neurons: Rule::new([(neuron.in_dimension(d), 1.0)]),
+            data: Rule::new(data.in_dimension(d).into_iter().map(|x| (x, 1.0))),
+        };
+        let problem = grids.pose(log_beta.0.exp());
+        let value = problem.solve_dual(F1Ball).unwrap().value;
+        (value, move |mu: f64, p: f64| {
+            problem.lagrangian(&[p, 1.0 - p], &[mu], &[0.0; 2], 0.0)
+        })
+    };
+    for_all(40, move |case| {
+        let (value, saddle) = pose(case);
+        let orders = both_orders(|x, p| saddle(2.0 * x - 1.0, p), (0.0, 1.0));
+        all_close("both orders", &orders, &[value; 2], BARRIER)
+    });
+    fails_for_some(200, move |case| {
+        let (value, saddle) = pose(case);
+        let [minus, plus] = [-1.0, 1.0].map(|mu| minimize(|p| saddle(mu, p), 0.0, 1.0).1);
+        close("sup inf over μ = ±1", minus.max(plus), value, BARRIER)
+    });
+}
+
+#[test]
+fn the_two_solvers_find_a_saddle_point_of_the_lagrangian() {
+    for_all(
+        40,
+        |(grids, log_beta, rival): (AnyGrids, Between<-1, 3>, AnyMasses)| {
+            let (grids, beta) = (Grids::random(&grids), log_beta.0.exp());
+            let problem = grids.pose(beta);
+            let (nu, best) = (
+                problem.solve_primal(F1Ball).unwrap(),
+                problem.solve_dual(F1Ball).unwrap(),
+            );
+            let saddle = |nu: &[f64], mu: &[f64]| problem.lagrangian(nu, mu, &[0.0; 32], 0.0);
+            // A μ a tenth of the way to another point of the ball, and its Gibbs measure.
+            let rival = plus(&scaled(0.9, &best.masses), 0.1 / 9.0, &masses(&rival));
+            let other = grids.gibbs(beta, &rival).weights;
+            all([
+                close(
+                    "at the saddle",
+                    saddle(&nu.masses, &best.masses),
+                    best.value,
+                    BARRIER,
+                ),
+                at_most(
+                    "with another μ",
+                    saddle(&nu.masses, &rival),
+                    best.value + BARRIER.size,
+                ),
+                at_least(
+                    "with another ν",
+                    saddle(&other, &best.masses),
+                    best.value - BARRIER.size,
+                ),
+            ])
+        },
+    );
 }

@@ -281,6 +281,15 @@ fn every_check_is_compiled_and_states_its_claim_verdict_oracle_and_control() {
 }
 
 #[test]
+fn every_numbered_statement_has_a_property() {
+    let map = read(MAP);
+    for row in rows(&map, "Statements") {
+        let check = header_of_check(row).unwrap();
+        assert!(check.contains("for_all("), "{} has none", label(row));
+    }
+}
+
+#[test]
 fn a_missing_row_a_missing_check_and_a_kinder_verdict_are_caught() {
     let map = read(MAP);
     let thinner = map

@@ -21,8 +21,13 @@ pub struct Grids {
     pub data: Rule,
 }
 
-/// The recipe of random [`Grids`]: a dimension, a seed for the grids, and the data.
-pub type AnyGrids = (Dimension<2, 8>, Dimension<0, 999>, Several<Point, 1, 6>);
+/// The recipe of random [`Grids`]: a dimension, how each of 32 nodes and 9 neurons strays from its
+/// place and what it weighs, and the data.
+pub type AnyGrids = (
+    Dimension<2, 8>,
+    Several<(Point, Between<1, 2>), 41, 41>,
+    Several<Point, 1, 6>,
+);
 
 /// `count` equally spaced points of the circle, from the angle `offset`.
 pub fn equispaced(count: usize, offset: f64) -> Rule {
@@ -42,18 +47,20 @@ impl Grids {
 
     /// 32 nodes and 9 neurons of unequal weights. They go round the first two axes in even steps,
     /// so that no two nearly coincide, and their other coordinates are random.
-    pub fn random((dimension, seed, data): &AnyGrids) -> Self {
-        let mut random = Random::from_seed(seed.0 as u64);
-        let mut spread = |count| {
-            let ring = equispaced(count, random.angle()).nodes;
-            Rule::new(ring.into_iter().map(|mut x| {
-                x.resize_with(dimension.0, || random.between(-1.0, 1.0));
-                (normalized(&x), random.between(1.0, 2.0))
+    pub fn random((dimension, strays, data): &AnyGrids) -> Self {
+        let spread = |strays: &[(Point, Between<1, 2>)]| {
+            let ring = equispaced(strays.len(), angle_of(&strays[0].0.in_dimension(2))).nodes;
+            Rule::new(ring.into_iter().zip(strays).map(|(mut x, (stray, mass))| {
+                x.extend(scaled(
+                    2.0,
+                    &stray.in_dimension(MOST_DIMENSIONS)[2..dimension.0],
+                ));
+                (normalized(&x), mass.0)
             }))
         };
         Self {
-            domain: spread(32),
-            neurons: spread(9),
+            domain: spread(&strays.0[..32]),
+            neurons: spread(&strays.0[32..]),
             data: Rule::new(data.0.iter().map(|x| (x.in_dimension(dimension.0), 1.0))),
         }
     }
@@ -245,20 +252,21 @@ pub static CONVEX_MINIMUM: LazyLock<f64> =
 /// Euler's steps leave particles chattering across the kinks at the data.
 pub const CHATTER: Tolerance = Tolerance::new("chatter at the kinks", 1e-3);
 
-/// G where the particle flow on [`Grids::three_points`] comes to rest, from each of these weights
-/// on each of `directions` equally spaced unit directions.
-pub fn end_of_particle_flow(weights: &[f64], directions: usize, offset: f64) -> f64 {
-    let grids = Grids::three_points();
-    let (data, base) = (matrix_of(&grids.data.nodes), grids.domain.to_library());
-    let objective = shallow_ebm::app_b_dynamics::Objective::new(&data, &base, LAMBDA).unwrap();
-    let ring = equispaced(directions, offset).nodes;
-    let start = weights
-        .iter()
-        .flat_map(|&w| ring.iter().map(move |theta| (w, theta.clone())));
-    let mut particles = PlainNetwork::new(start).to_library();
-    objective.particle_flow(&mut particles, 0.1, 3000).unwrap();
-    objective
-        .particle_flow(&mut particles, 0.005, 1000)
-        .unwrap();
-    objective.particle_value(&particles)
+impl Grids {
+    /// G where the particle flow comes to rest, from each of these weights
+    /// on each of `directions` equally spaced unit directions.
+    pub fn end_of_particle_flow(&self, weights: &[f64], directions: usize, offset: f64) -> f64 {
+        let (data, base) = (matrix_of(&self.data.nodes), self.domain.to_library());
+        let objective = shallow_ebm::app_b_dynamics::Objective::new(&data, &base, LAMBDA).unwrap();
+        let ring = equispaced(directions, offset).nodes;
+        let start = weights
+            .iter()
+            .flat_map(|&w| ring.iter().map(move |theta| (w, theta.clone())));
+        let mut particles = PlainNetwork::new(start).to_library();
+        objective.particle_flow(&mut particles, 0.1, 3000).unwrap();
+        objective
+            .particle_flow(&mut particles, 0.005, 1000)
+            .unwrap();
+        objective.particle_value(&particles)
+    }
 }

@@ -105,6 +105,13 @@ pub fn at_least(what: &str, measured: f64, bound: f64) -> Comparison {
     Comparison::new(text, at_most(what, -measured, -bound).strain)
 }
 
+/// measured ≤ bound ≤ factor·measured: the bound holds and is nearly attained. Over cases of many
+/// sizes, no bound with a wrong power can do both.
+pub fn within_factor(what: &str, measured: f64, bound: f64, factor: f64) -> Comparison {
+    let slack = format!("the bound over {what}");
+    at_most(what, measured, bound).and(at_most(&slack, bound / measured, factor))
+}
+
 /// All of these at once. There must be at least one.
 pub fn all(comparisons: impl IntoIterator<Item = Comparison>) -> Comparison {
     let joined = comparisons.into_iter().reduce(Comparison::and);

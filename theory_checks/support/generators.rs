@@ -8,7 +8,7 @@ use std::{fmt, iter};
 
 use quickcheck::{Arbitrary, Gen};
 
-use super::{Neuron, PlainNetwork, Random, axis, dot, normalized, plus, relu, scaled};
+use super::{Neuron, PlainNetwork, Random, Rule, axis, dot, normalized, plus, relu, scaled};
 
 /// The largest D that a generator serves.
 pub const MOST_DIMENSIONS: usize = 16;
@@ -55,13 +55,14 @@ impl<const LOW: i32, const HIGH: i32> Arbitrary for Between<LOW, HIGH> {
     }
 }
 
-/// A uniform point on the sphere of any dimension. It shrinks to one of the first two axes.
-#[derive(Clone, Copy, Debug)]
+/// A uniform point on the sphere of any dimension. It shrinks to one of the first two axes, or else
+/// to whole coordinates.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Point {
     /// The axis with this index.
     Axis(usize),
-    /// The first unit vector of the stream with this seed.
-    Seeded(u32),
+    /// The direction of these coordinates, of which the first two are not both zero.
+    Along([f32; MOST_DIMENSIONS]),
 }
 
 impl Point {
@@ -69,24 +70,23 @@ impl Point {
     pub fn in_dimension(self, dimension: usize) -> Vec<f64> {
         match self {
             Self::Axis(i) => axis(dimension, i),
-            Self::Seeded(seed) => {
-                let whole = Random::from_seed(seed.into()).unit_vector(MOST_DIMENSIONS);
-                normalized(&whole[..dimension])
-            }
+            Self::Along(whole) => normalized(&whole.map(f64::from)[..dimension]),
         }
     }
 }
 
 impl Arbitrary for Point {
     fn arbitrary(generator: &mut Gen) -> Self {
-        Self::Seeded(random_from(generator).below(1 << 30) as u32)
+        let mut random = random_from(generator);
+        Self::Along(std::array::from_fn(|_| random.normal() as f32))
     }
 
     fn shrink(&self) -> Box<dyn Iterator<Item = Self>> {
-        match self {
-            Self::Axis(_) => quickcheck::empty_shrinker(),
-            Self::Seeded(_) => Box::new([Self::Axis(0), Self::Axis(1)].into_iter()),
-        }
+        let &Self::Along(whole) = self else {
+            return quickcheck::empty_shrinker();
+        };
+        let rounded = Some(whole.map(f32::round)).filter(|r| *r != whole && r[..2] != [0.0; 2]);
+        Box::new((0..2).map(Self::Axis).chain(rounded.map(Self::Along)))
     }
 }
 
@@ -116,6 +116,28 @@ impl<T: Arbitrary, const LEAST: usize, const MOST: usize> Arbitrary for Several<
                 .shrink()
                 .filter(|items| items.len() >= LEAST)
                 .map(Self),
+        )
+    }
+}
+
+impl<const LEAST: usize, const MOST: usize> Several<Point, LEAST, MOST> {
+    /// The points on the sphere of ℝᴰ.
+    pub fn in_dimension(&self, dimension: usize) -> Vec<Vec<f64>> {
+        self.0.iter().map(|x| x.in_dimension(dimension)).collect()
+    }
+}
+
+/// A law on finitely many points, each with a mass in any unit.
+pub type AnyLaw<const LEAST: usize, const MOST: usize> =
+    Several<(Point, Between<1, 9>), LEAST, MOST>;
+
+impl<const LEAST: usize, const MOST: usize> AnyLaw<LEAST, MOST> {
+    /// The law on the sphere of ℝᴰ.
+    pub fn in_dimension(&self, dimension: usize) -> Rule {
+        Rule::new(
+            self.0
+                .iter()
+                .map(|(x, mass)| (x.in_dimension(dimension), mass.0)),
         )
     }
 }
@@ -193,4 +215,9 @@ impl TestFunction {
     pub fn kinks(&self) -> Vec<f64> {
         PlainNetwork::new([(1.0, self.kink_direction.clone())]).kinks()
     }
+}
+
+/// One case of the stream with this label, for a check that is statistical and so no property.
+pub fn any_one<Case: Arbitrary>(label: &str) -> Case {
+    Case::arbitrary(&mut Gen::from_size_and_seed(1, super::seed_for(label)))
 }

@@ -40,6 +40,11 @@ pub fn tangent(x: &[f64], v: &[f64]) -> Vec<f64> {
     plus(v, -dot(x, v), x)
 }
 
+/// v, reflected in the plane with this unit normal.
+pub fn reflected(v: &[f64], normal: &[f64]) -> Vec<f64> {
+    plus(v, -2.0 * dot(v, normal), normal)
+}
+
 /// The i-th axis of ℝᴰ.
 pub fn axis(dimension: usize, i: usize) -> Vec<f64> {
     (0..dimension).map(|j| f64::from(i == j)).collect()

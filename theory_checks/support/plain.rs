@@ -1,6 +1,6 @@
 //! Networks as plain data, evaluated one neuron at a time.
 
-use super::{Random, angle_of, dot, norm, plus, relu, scaled, tangent};
+use super::{Random, angle_of, dot, norm, normalized, plus, relu, scaled, tangent};
 
 /// One term w·σ(θ·x + b).
 #[derive(Clone, Debug)]
@@ -97,13 +97,32 @@ impl PlainNetwork {
         self
     }
 
-    /// Uniform points, but none within 10⁻³ of a kink, where a finite difference would straddle it.
+    /// The points, with any that lies within 10⁻³ of a kink moved off it, since a finite difference
+    /// would straddle it.
+    pub fn off_kinks(&self, points: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
+        let mut random = Random::from_seed(0);
+        let moved = |mut x: Vec<f64>| {
+            while self.neurons.iter().any(|n| n.input(&x).abs() <= 1e-3) {
+                x = normalized(&plus(&x, 0.01, &random.unit_vector(x.len())));
+            }
+            x
+        };
+        points.into_iter().map(moved).collect()
+    }
+
+    /// Uniform points, [off the kinks](Self::off_kinks).
     pub fn smooth_points(&self, count: usize, random: &mut Random) -> Vec<Vec<f64>> {
-        let points = std::iter::repeat_with(|| random.unit_vector(self.neurons[0].direction.len()));
-        points
-            .filter(|x| self.neurons.iter().all(|n| n.input(x).abs() > 1e-3))
-            .take(count)
-            .collect()
+        let dimension = self.neurons[0].direction.len();
+        self.off_kinks((0..count).map(|_| random.unit_vector(dimension)).collect())
+    }
+
+    /// x ↦ f(−x).
+    pub fn mirrored(&self) -> Self {
+        let mut mirrored = self.clone();
+        for neuron in &mut mirrored.neurons {
+            neuron.direction = scaled(-1.0, &neuron.direction);
+        }
+        mirrored
     }
 
     /// The angles at which a neuron switches on or off along the circle of the first two axes.

@@ -165,6 +165,22 @@ impl Rule {
         Self::new(weighted.map(|(x, weight)| (x.clone(), weight * (-energy(x)).exp())))
     }
 
+    /// The mean of a function of `count` independent draws, given by their indices: a sum over every
+    /// sample that there could be.
+    pub fn over_samples(&self, count: u32, f: impl Fn(&[usize]) -> f64) -> f64 {
+        let atoms = self.nodes.len();
+        let term = |code: usize| {
+            let sample = Vec::from_iter((0..count).map(|i| code / atoms.pow(i) % atoms));
+            f(&sample) * sample.iter().map(|&i| self.weights[i]).product::<f64>()
+        };
+        (0..atoms.pow(count)).map(term).sum()
+    }
+
+    /// The mean of a function of two independent draws, given by their indices.
+    pub fn over_pairs(&self, f: impl Fn(usize, usize) -> f64) -> f64 {
+        self.over_samples(2, |pair| f(pair[0], pair[1]))
+    }
+
     /// KL(self ‖ other) from its definition, for two measures on the same nodes.
     pub fn kl(&self, other: &Self) -> f64 {
         let pairs = self.weights.iter().zip(&other.weights);
