@@ -39,7 +39,8 @@ OPAQUE = ("type_arguments", "attribute_item", "token_tree")
 EFFECTS = ("call_expression", "assignment_expression", "compound_assignment_expr", "try_expression")
 # These read the source, and would see the switches.
 SKIPPED = ("architecture::", "paper_map::")
-# These compare with stored output. They run last, so what they catch, no other test does.
+# These compare with stored output. They run after the other tests that take under PIN_DELAY seconds.
+PIN_DELAY = 2
 PINS = ("pinned", "::gallery::", "::stored_formats::", "a_dry_run_lists_the_papers_sizes")
 PASSED: tuple[str, set[str]] = "passed", set()
 SWITCH = """
@@ -318,7 +319,7 @@ class Trial:
     def report(self) -> None:
         left = sum(bool(self.groups(test)) for test in self.tests)
         for mutant in sorted(self.mutants.values(), key=lambda mutant: mutant["change"]):
-            if mutant["fate"] != "failed" and not left:
+            if mutant["fate"] != "failed" and left < 20:
                 print(f"{mutant['fate']:12} {mutant['change']}")
         for part in PARTS:
             fates = Counter(m["fate"] for m in self.mutants.values() if m["part"] == part)
@@ -337,6 +338,7 @@ def main() -> None:
         "counts", type=int, nargs=2, help=f"sites to draw from {' and '.join(PARTS)}"
     )
     parser.add_argument("--minutes", type=float, default=1e9, help="start no test after this long")
+    parser.add_argument("--slowest", type=float, default=25, help="put off tests of more seconds")
     options = parser.parse_args()
     end = time.monotonic() + 60 * options.minutes
     os.environ["CARGO_TARGET_DIR"] = str(WORK / "target")
@@ -352,9 +354,9 @@ def main() -> None:
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(measure, trial.tests))
-        tests = sorted(trial.tests, key=lambda test: trial.seconds.get(test, 0))
-        list(pool.map(attack, (test for test in tests if not is_pin(test))))
-        list(pool.map(attack, filter(is_pin, tests)))
+        tests = [t for t in trial.seconds if t in trial.tests and trial.seconds[t] <= options.slowest]
+        tests.sort(key=lambda test: trial.seconds[test] + PIN_DELAY * is_pin(test))
+        list(pool.map(attack, tests))
     trial.save()
     trial.report()
 

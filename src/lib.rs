@@ -71,6 +71,8 @@ pub mod sec4_guarantees;
 pub mod sec5_algorithms;
 pub mod sec6_experiments;
 mod terminal;
+#[cfg(test)]
+mod tests;
 
 /// The Rust of the tour runs with the other examples.
 #[cfg(doctest)]

@@ -34,7 +34,7 @@ impl MomentProblem {
 ///   unknowns, and the restraint is the barrier that keeps them positive.
 /// - In the F2 ball the unknown is μ, and the restraint is the barrier −log(1 − ‖h‖²).
 /// - Without a ball it is ‖h‖²/2, which picks the least of the solutions if there are many.
-struct Dual<'a>(&'a MomentProblem, EnergyClass);
+pub(super) struct Dual<'a>(pub &'a MomentProblem, pub EnergyClass);
 
 impl Dual<'_> {
     fn masses(&self, x: &[f64]) -> Vec<f64> {

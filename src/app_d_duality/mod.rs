@@ -112,4 +112,64 @@ mod tests {
             }
         }
     }
+
+    #[test]
+    fn each_smoothed_program_has_the_derivatives_of_its_value() {
+        let rule = |angles: &[f64]| {
+            let nodes = Points::on_circle(angles.to_vec()).into_matrix();
+            Quadrature::weighted(nodes, &[0.5, 0.2, 0.3][..angles.len()]).unwrap()
+        };
+        let problem = MomentProblem::new(
+            &rule(&[0.1, 1.0, 2.5]),
+            &rule(&[0.3, 1.4]),
+            &rule(&[0.6]),
+            3.0,
+        )
+        .unwrap();
+        let check = |program: &dyn barrier::Program, x: &[f64]| {
+            crate::tests::assert_derivatives(
+                |x| program.value(x, 0.3),
+                |x| program.derivatives(x, 0.3),
+                x,
+            );
+        };
+        for (class, unknowns) in [
+            (EnergyClass::Unconstrained, 2),
+            (EnergyClass::F1Ball, 4),
+            (EnergyClass::F2Ball, 2),
+        ] {
+            check(&primal::Primal(&problem, class), &[0.25, 0.35, 0.4, 0.9]);
+            check(
+                &dual::Dual(&problem, class),
+                &[0.4, 0.15, 0.2, 0.25][..unknowns],
+            );
+        }
+        // The Lagrangian is for any signed measure, so its multiplier λ weighs the mass beyond 1.
+        let at = |lambda| problem.lagrangian(&[0.5, 0.5, 0.25], &[0.4, 0.1], &[0.0; 3], lambda);
+        crate::tests::near(at(3.0) - at(1.0), 0.5, 1e-12);
+    }
+
+    #[test]
+    fn moments_are_infeasible_at_any_temperature_only_if_no_measure_has_them() {
+        let rule = |angles: &[f64], weights: &[f64]| {
+            Quadrature::weighted(Points::on_circle(angles.to_vec()).into_matrix(), weights).unwrap()
+        };
+        let (domain, neuron) = (rule(&[0.5, 1.2], &[0.1, 0.9]), rule(&[0.0], &[1.0]));
+        for beta in [0.05, 20.0] {
+            let solve = |data| {
+                let problem = MomentProblem::new(&domain, &neuron, &data, beta).unwrap();
+                problem
+                    .solve_dual(EnergyClass::Unconstrained)
+                    .map(|solution| beta * solution.value)
+            };
+            // One moment decides a measure on two nodes, and the value is its KL from τ, over β.
+            let kl = 0.99 * (0.99f64 / 0.1).ln() + 0.01 * (0.01f64 / 0.9).ln();
+            crate::tests::near(solve(rule(&[0.5, 1.2], &[0.99, 0.01])).unwrap(), kl, 1e-6);
+            let beyond = solve(rule(&[0.3], &[1.0]));
+            assert!(matches!(
+                beyond,
+                Err(crate::sec3_setting::SettingError::Infeasible)
+            ));
+        }
+    }
 }

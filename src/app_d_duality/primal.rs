@@ -29,7 +29,7 @@ impl MomentProblem {
 /// A norm has corners, which Newton's method cannot handle. So it minimises t instead, behind a smooth
 /// barrier that holds t above the norm. The equalities of (31) need no t: they get the penalty
 /// ‖e‖²/(2ε), and t just falls to 0.
-struct Primal<'a>(&'a MomentProblem, EnergyClass);
+pub(super) struct Primal<'a>(pub &'a MomentProblem, pub EnergyClass);
 
 impl Primal<'_> {
     /// The gradient and Hessian of the penalty in z = (e, t).

@@ -16,6 +16,8 @@ pub(crate) mod provenance;
 mod store;
 pub(crate) mod sweep;
 mod task;
+#[cfg(test)]
+mod tests;
 mod work;
 
 pub use crate::sec6_experiments::{Experiment, Variant};

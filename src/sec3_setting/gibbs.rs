@@ -251,4 +251,15 @@ mod tests {
         let measure = DiscreteGibbs::from_log_masses(rule.log_weights().to_vec());
         assert!((measure.effective_points() - 1.6).abs() < 1e-14);
     }
+
+    #[test]
+    fn rounding_never_makes_a_kl_negative() {
+        let stream = &mut Stream::new(1);
+        for _ in 0..100 {
+            let logs = Vec::from_iter((0..5).map(|_| stream.normal()));
+            let shifted =
+                DiscreteGibbs::from_log_masses(logs.iter().map(|log| log + 3.3).collect());
+            assert!((0.0..1e-14).contains(&DiscreteGibbs::from_log_masses(logs).kl(&shifted)));
+        }
+    }
 }

@@ -255,3 +255,42 @@ fn nearest_in_affine_hull(vertices: &[Vec<f64>]) -> Option<Vec<f64>> {
     let shares = Cholesky::new(&gram, |entry| entry)?.solve(&edges.dots(origin));
     Some([vec![1.0 - shares.iter().sum::<f64>()], shares].concat())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compute::Stream;
+
+    /// The oracle is coordinate descent on |centre + Σ tⱼ edgeⱼ|², over |tⱼ| ≤ 1.
+    #[test]
+    fn wolfes_algorithm_finds_the_distance_to_a_zonotope() {
+        let stream = &mut Stream::new(1);
+        for case in 0..200 {
+            let (dimension, count) = (2 + case % 5, 1 + case % 11);
+            let mut normals =
+                |size: f64| Vec::from_iter((0..dimension).map(|_| size * stream.normal()));
+            let (centre, edges) = (
+                normals(3.0),
+                Vec::from_iter((0..count).map(|_| normals(1.0))),
+            );
+            let found = distance_to_polytope(dimension, |along| {
+                let mut vertex = centre.clone();
+                edges
+                    .iter()
+                    .for_each(|edge| add_scaled(&mut vertex, -dot(along, edge).signum(), edge));
+                vertex
+            });
+            let (mut nearest, mut shares) = (centre.clone(), vec![0.0; count]);
+            for j in (0..count).cycle().take(20_000) {
+                let best = (shares[j] - dot(&nearest, &edges[j]) / dot(&edges[j], &edges[j]))
+                    .clamp(-1.0, 1.0);
+                add_scaled(
+                    &mut nearest,
+                    best - std::mem::replace(&mut shares[j], best),
+                    &edges[j],
+                );
+            }
+            crate::tests::near(found, norm(&nearest), 1e-4);
+        }
+    }
+}

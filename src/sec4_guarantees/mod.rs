@@ -66,6 +66,8 @@ pub mod ridge_targets;
 pub mod separation;
 pub mod spectrum;
 pub mod stein_dimension;
+#[cfg(test)]
+mod tests;
 
 pub use approximation::{Approximant, approximate_in_f2, lift_to_sphere};
 pub use bounds::{

@@ -313,3 +313,29 @@ fn shrink_into_ball(x: &mut [f64], radius: f64) {
     let factor = (radius / norm(x)).min(1.0);
     x.iter_mut().for_each(|x| *x *= factor);
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tests::near;
+
+    #[test]
+    fn a_step_ends_on_the_sphere_where_the_quadratic_falls_straight_outwards() {
+        let reduced = Reduced::new(&OneNeuron::new(3, 0.3).unwrap(), 4);
+        let (hessian, gradient) = (
+            Matrix::new(2, vec![2.0, 0.5, 0.5, 1e-3 + 0.125]),
+            vec![-3.0, 1.0],
+        );
+        let model = Quadratic {
+            gradient,
+            hessian,
+            damping: 0.0,
+        };
+        let (step, decrement) = InBall(&reduced, 5.0).step(&vec![1.0, 0.5], &model).unwrap();
+        let (x, mut slope) = ([1.0 + step[0], 0.5 + step[1]], model.hessian.dots(&step));
+        add_scaled(&mut slope, 1.0, &model.gradient);
+        near(norm(&x), 5.0, 1e-12);
+        near(dot(&x, &slope), -5.0 * norm(&slope), 1e-12);
+        near(decrement, 3.0 * step[0] - step[1], 1e-12);
+    }
+}

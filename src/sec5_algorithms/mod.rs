@@ -72,6 +72,8 @@ pub mod recipe;
 pub mod scores;
 pub mod space;
 pub mod stopping;
+#[cfg(test)]
+mod tests;
 
 pub use algorithm1::{Loss, train};
 pub use batches::Batches;

@@ -69,6 +69,8 @@ pub mod settings;
 pub mod tables;
 mod target;
 pub(crate) mod teacher;
+#[cfg(test)]
+mod tests;
 pub mod trade_off;
 pub mod trainer;
 mod tuning;

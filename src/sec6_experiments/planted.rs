@@ -215,4 +215,26 @@ mod tests {
             "{pairs:?}"
         );
     }
+
+    #[test]
+    fn the_shares_weigh_each_neuron_by_its_size() {
+        let test = Quadrature::new(Points::fibonacci(10).into_matrix());
+        let turned = |degrees: f64, length: f64| {
+            [
+                length * degrees.to_radians().cos(),
+                length * degrees.to_radians().sin(),
+                0.0,
+            ]
+        };
+        let network =
+            |weights, rows: &[[f64; 3]]| Network::new(weights, Matrix::from_rows(3, rows)).unwrap();
+        let teacher = network(vec![1.0; 2], &[turned(0.0, 1.0), turned(90.0, 1.0)]);
+        let model = network(
+            vec![0.5, -1.0, 3.0],
+            &[turned(9.0, 2.0), turned(79.0, 6.0), turned(90.0, 1.0)],
+        );
+        let found = Agreement::of(&model, &teacher, &test);
+        crate::tests::near(found.share_off_teacher, 0.6, 1e-12);
+        crate::tests::near(found.share_positive, 0.4, 1e-12);
+    }
 }

@@ -337,4 +337,13 @@ mod tests {
         let best = tuning(&recipe, &[f64::NAN, 4.0, 2.0, 3.0]).best();
         assert_eq!((best.step_size, best.lambda), recipe.grid()[2]);
     }
+
+    #[test]
+    fn a_repetition_runs_to_its_end_whatever_hurdles_its_trial_had() {
+        let recipe = Estimator::Mle.method().unwrap().defaults();
+        let tuning = tuning(&recipe, &[9.0, 8.0, 7.0, 6.0, 5.0, 4.0, 3.0]);
+        assert!(
+            !tuning.next(&recipe).unwrap().hurdles.is_empty() && tuning.best().hurdles.is_empty()
+        );
+    }
 }

@@ -82,6 +82,8 @@ mod proposal;
 mod rejection;
 mod search;
 mod swarm;
+#[cfg(test)]
+mod tests;
 mod valleys;
 mod von_mises_fisher;
 mod weights;

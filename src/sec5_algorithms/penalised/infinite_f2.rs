@@ -333,3 +333,61 @@ impl Penalised for InfiniteF2<'_> {
         f2_end_of_pause(strengths, self.data.dimension(), most, best)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compute::Stream;
+    use crate::tests::{Zonal, near};
+
+    #[test]
+    fn each_degrees_curvature_is_the_second_difference_of_the_loss_at_the_uniform_law() {
+        let data = Points::fibonacci(600);
+        let nodes = Quadrature::new(Points::fibonacci(3000).into_matrix());
+        let contrast = Contrast::new(&data, 0.15, 10, &mut Stream::new(1));
+        for (mut problem, slack) in [
+            (InfiniteF2::likelihood(&data, &nodes, true), 0.01),
+            // Its formula is only an approximation, and its copies are random.
+            (InfiniteF2::conditional(&data, &contrast, true), 0.12),
+            (InfiniteF2::ksd(&data, Rbf::new(0.6).unwrap()), 0.01),
+        ] {
+            problem.choose_degrees(1.0, 4);
+            let (degrees, count) = (problem.by_degree(|k| k as f64), problem.basis.count);
+            for k in [1, 2, 4] {
+                let [behind, here, ahead] = [-0.02, 0.0, 0.02].map(|step| {
+                    let own = degrees
+                        .iter()
+                        .map(|&degree| step * f64::from(degree == k as f64));
+                    problem.loss(&Vec::from_iter(own), &mut vec![0.0; count])
+                });
+                let curvature = (behind - 2.0 * here + ahead) / (4e-4 * (2 * k + 1) as f64);
+                near(problem.curvatures[k] / curvature, 1.0, slack);
+            }
+        }
+    }
+
+    #[test]
+    fn a_solution_has_the_degrees_that_matter_and_knows_how_its_mass_crowds() {
+        let (law, points) = (Zonal::blob(3, 3.0), Points::fibonacci(2000));
+        let nodes = Quadrature::new(points.clone().into_matrix());
+        let shares = nodes.gibbs(&law.energy()).probabilities();
+        let mut problem = InfiniteF2::likelihood(&points, &nodes, false).with_probabilities(shares);
+        let solution = problem.solve(1e-4);
+        near(
+            problem.concentration,
+            law.mean(|t| law.log_density(t).exp()),
+            0.03,
+        );
+        // On 𝕊², the eigenvalue of degree k is 3(½∫₀¹ t Pₖ(t) dt)². Degree 6 has 1/256, and 4 has 1/96.
+        let shrinkage =
+            |mean: f64| 1.0 / (1.0 + 2e-4 / (problem.concentration * 3.0 * mean * mean));
+        let top = problem.degrees[problem.degrees.len() - 1];
+        near(problem.shrinkage(4, 1e-4), shrinkage(1.0 / 96.0), 1e-6);
+        near(problem.shrinkage(6, 1e-4), shrinkage(1.0 / 256.0), 1e-6);
+        near(solution.residual, problem.shrinkage(top + 2, 1e-4), 0.0);
+        assert!(
+            solution.converged && (0.01..=0.05).contains(&solution.residual),
+            "{solution:?}"
+        );
+    }
+}

@@ -168,3 +168,127 @@ fn line_search(
     }
     best
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tests::near;
+
+    /// The steps that a search tries along a function of one variable, and the one that it takes.
+    fn tried(f: impl Fn(f64) -> (f64, f64)) -> (Vec<f64>, Option<f64>) {
+        let (mut steps, (value, slope)) = (Vec::new(), f(0.0));
+        let end = line_search(&[0.0], &[1.0], value, slope, &mut |x, gradient| {
+            steps.push((1e6 * x[0]).round() / 1e6);
+            gradient[0] = f(x[0]).1;
+            f(x[0]).0
+        });
+        (steps, end.map(|end| end.x[0]))
+    }
+
+    #[test]
+    fn the_line_search_lengthens_interpolates_and_bisects_to_a_wolfe_point() {
+        let parabola = |best: f64| tried(|t| (5.0 + (t - best).powi(2), 2.0 * (t - best))).0;
+        assert_eq!(parabola(1.5), [1.0]);
+        assert_eq!(parabola(100.0), [1.0, 4.0, 16.0]);
+        assert_eq!(parabola(0.3), [1.0, 0.3]);
+        assert_eq!(parabola(0.002), [1.0, 0.1, 0.01, 0.002]);
+        // A gain of a hundred-thousandth of what the slope promises is too little.
+        assert_eq!(parabola(0.500_005), [1.0, 0.5]);
+        let kink = |t: f64| {
+            if t < 2.0 {
+                (-t, -1.0)
+            } else {
+                (9.0 * t - 20.0, 9.0)
+            }
+        };
+        assert_eq!(tried(kink), (vec![1.0, 4.0, 2.5, 1.75, 2.125], Some(2.125)));
+        let cliff = |t: f64| {
+            (
+                if t > 0.5 { f64::NAN } else { (t - 0.2).powi(2) },
+                2.0 * t - 0.4,
+            )
+        };
+        assert_eq!(tried(cliff).0, [1.0, 0.1]);
+        assert_eq!(tried(|t| (t, -1.0)).1, None);
+    }
+
+    #[test]
+    fn the_direction_is_that_of_the_dense_bfgs_update() {
+        let pairs = [
+            ([1.0, 0.5, -0.2], [2.0, 0.1, 0.3]),
+            ([0.3, -1.0, 0.4], [0.2, -3.0, 1.0]),
+        ];
+        let (scales, gradient) = ([0.5, 2.0, 3.0], [0.7, -0.2, 1.1]);
+        let scaled = |y: &[f64]| Vec::from_iter((0..3).map(|i| scales[i] * y[i]));
+        let (s, y) = pairs[0];
+        let size = dot(&s, &y) / dot(&y, &scaled(&y));
+        let mut h = [0, 1, 2].map(|i| [0, 1, 2].map(|j| f64::from(i == j) * size * scales[i]));
+        for (s, y) in pairs.iter().rev() {
+            let (hy, sy) = (h.map(|row| dot(&row, y)), dot(s, y));
+            let change = |i: usize, j: usize| {
+                (1.0 + dot(y, &hy) / sy) * s[i] * s[j] - hy[i] * s[j] - s[i] * hy[j]
+            };
+            h = [0, 1, 2].map(|i| [0, 1, 2].map(|j| h[i][j] + change(i, j) / sy));
+        }
+        let found = direction(
+            &gradient,
+            &scaled,
+            &pairs.map(|(s, y)| (s.into(), y.into())).into(),
+        );
+        (0..3).for_each(|i| near(found[i], -dot(&h[i], &gradient), 1e-12));
+    }
+
+    #[test]
+    fn a_descent_crosses_rosenbrocks_valley_and_says_why_it_ended() {
+        let solve = |start: [f64; 2], iterations, tolerance| {
+            let (mut x, window) = (start, 3);
+            let descent = Lbfgs {
+                iterations,
+                window,
+                tolerance,
+            }
+            .minimise(&mut x, &[1.0; 2], |x, slope| {
+                let (a, b) = (1.0 - x[0], x[1] - x[0] * x[0]);
+                slope.copy_from_slice(&[-2.0 * a - 400.0 * x[0] * b, 200.0 * b]);
+                a * a + 100.0 * b * b
+            });
+            (descent, x)
+        };
+        // The textbook count from this start is about 35.
+        let (descent, x) = solve([-1.2, 1.0], 45, 1e-14);
+        assert!(descent.converged && descent.value < 1e-13, "{descent:?}");
+        x.into_iter().for_each(|x| near(x, 1.0, 1e-6));
+        let ending = |(descent, _): (Descent, _)| (descent.iterations, descent.converged);
+        assert_eq!(ending(solve([-1.2, 1.0], 5, 1e-14)), (5, false));
+        assert_eq!(ending(solve([f64::NAN, 1.0], 5, 1e-14)), (0, false));
+        assert_eq!(ending(solve([1.0, 1.0], 5, 1e-14)), (0, true));
+    }
+
+    #[test]
+    fn a_descent_ends_once_a_window_or_the_next_step_gains_too_little() {
+        let ending = |gain: f64, slope: f64| {
+            let lbfgs = Lbfgs {
+                iterations: 9,
+                window: 4,
+                tolerance: 1.0,
+            };
+            let (mut value, mut sign) = (0.0, 1.0);
+            let descent = lbfgs.minimise(&mut [0.0], &[1.0], |_, gradient| {
+                (value, sign) = (value - gain, -sign);
+                gradient[0] = sign * slope;
+                value
+            });
+            (descent.iterations, descent.converged)
+        };
+        assert_eq!(
+            [ending(0.26, 30.0), ending(0.24, 30.0)],
+            [(9, false), (4, true)]
+        );
+        // The first step promises the square of the slope, and a fifth of a step's share is too little.
+        assert_eq!(
+            [ending(1.0, 0.22), ending(1.0, 0.23)],
+            [(0, true), (1, true)]
+        );
+        assert_eq!(ending(-1.0, 30.0), (0, true));
+    }
+}

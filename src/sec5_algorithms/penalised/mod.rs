@@ -49,6 +49,8 @@ mod path;
 mod problem;
 mod search;
 mod sizes;
+#[cfg(test)]
+mod tests;
 
 pub use f1::F1Likelihood;
 pub use finite_f2::FiniteF2;

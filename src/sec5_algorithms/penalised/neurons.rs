@@ -190,3 +190,29 @@ impl Neurons {
         Cholesky::new(&coupling, ridged).expect("a kernel matrix plus a ridge")
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sec3_setting::{Energy, Points};
+
+    #[test]
+    fn only_neurons_of_one_sign_that_have_met_are_joined_and_the_energy_stays() {
+        let mut neurons = Neurons {
+            directions: Points::on_circle([0.0, 0.0, 0.05, 0.01, 0.2]).into_matrix(),
+            signs: vec![1.0, 1.0, 1.0, -1.0, 1.0],
+            sizes: vec![0.0, 2.0, 6.0, 0.5, 1.0],
+        };
+        let points = Points::on_circle([-1.0, 0.3, 1.2]);
+        let before = neurons.network(2).energies(&points);
+        neurons.merge();
+        assert_eq!(
+            (&neurons.sizes[..], neurons.norm()),
+            (&[8.0, 0.5, 1.0][..], 9.5)
+        );
+        for (before, after) in before.iter().zip(neurons.network(2).energies(&points)) {
+            crate::tests::near(after, *before, 0.003);
+        }
+        assert_eq!(Neurons::none(2).network(2).energies(&points), [0.0; 3]);
+    }
+}

@@ -208,4 +208,48 @@ mod tests {
             }
         }
     }
+
+    #[test]
+    fn the_bounds_of_each_patch_hold_its_mass_and_close_in_on_it() {
+        let mut stream = Stream::new(1);
+        for (dimension, neurons) in [(2, 6), (3, 6), (5, 1), (4, 2)] {
+            let mut network = Space::F1.initial_network(neurons, dimension, &mut stream);
+            let (weights, directions) = network.parameters_mut();
+            weights.iter_mut().for_each(|w| *w *= 30.0);
+            // A neuron without a direction adds a constant.
+            directions[..dimension * usize::from(neurons > 2)].fill(0.0);
+            let biases = Vec::from_iter((0..neurons).map(|j| 0.2 - 0.1 * j as f64));
+            let mesh = Mesh::new(&network.with_biases(&biases).unwrap(), 0).unwrap();
+            let (mut parts, mut gaps) = (Vec::from_iter(mesh.integrand.faces()), Vec::new());
+            for _ in 0..5 {
+                for part in &parts {
+                    let places = (0..25).map(|k| [k / 5, k % 5].map(|i| f64::from(i) / 2.0 - 1.0));
+                    let (nodes, log_measures) = mesh.nodes(repeat(part.patch).zip(places));
+                    let least = 1.0 - (part.log_error_bound - part.log_ceiling).exp();
+                    for (log_measure, f) in log_measures.iter().zip(mesh.energies(&nodes)) {
+                        let share = (log_measure - f - part.log_ceiling).exp();
+                        assert!(
+                            (least - 1e-9..=1.0 + 1e-9).contains(&share),
+                            "D = {dimension}"
+                        );
+                    }
+                }
+                gaps.push(
+                    parts
+                        .iter()
+                        .map(|part| part.log_error_bound.exp())
+                        .sum::<f64>(),
+                );
+                parts = parts
+                    .iter()
+                    .flat_map(|part| mesh.integrand.split(part))
+                    .collect();
+            }
+            // The bounds are of first order in a patch's side.
+            assert!(
+                (1.7..2.6).contains(&(gaps[3] / gaps[4])),
+                "D = {dimension}: {gaps:?}"
+            );
+        }
+    }
 }
