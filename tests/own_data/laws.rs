@@ -17,7 +17,7 @@ type Formula = dyn Fn(&[f64]) -> f64 + Sync;
 
 impl Law {
     /// Von Mises modes, each (degrees, κ, share), over a uniform floor that has the rest.
-    fn on_circle(modes: &[(f64, f64, f64)]) -> Self {
+    pub fn on_circle(modes: &[(f64, f64, f64)]) -> Self {
         let floor = (1.0 - modes.iter().map(|mode| mode.2).sum::<f64>()).max(0.0) / TAU;
         let with_peak = |&(degrees, kappa, share): &(f64, f64, f64)| {
             let height = |k| (kappa * ((TAU * f64::from(k) / 720.0).cos() - 1.0)).exp();

@@ -28,8 +28,33 @@ fn kl_from(law: &Law, density: &Density) -> f64 {
     kl(&law.log_densities(&draws), density, &draws)
 }
 
+/// The mass that each peak around the circle holds above the highest pass to a higher peak.
+fn excess_masses(log_densities: &[f64]) -> Vec<f64> {
+    let count = log_densities.len();
+    let densities = Vec::from_iter(log_densities.iter().map(|log| log.exp()));
+    let of_peak = |top: usize| {
+        let walks = [1, count - 1].map(|step| {
+            let around = (1..count).map(|k| densities[(top + k * step) % count]);
+            Vec::from_iter(around.take_while(|&density| density <= densities[top]))
+        });
+        let lowest = |walk: &Vec<f64>| walk.iter().copied().fold(densities[top], f64::min);
+        let pass = lowest(&walks[0]).max(lowest(&walks[1]));
+        let sides = walks
+            .iter()
+            .flat_map(|walk| walk.iter().take_while(|&&density| density > pass));
+        sides.map(|density| density - pass).sum::<f64>() / densities.iter().sum::<f64>()
+    };
+    // A point that is no peak has a pass at its own height, and so no mass.
+    (0..count).map(of_peak).filter(|&mass| mass > 0.0).collect()
+}
+
 #[test]
-fn the_modes_on_the_circle_are_found_and_at_most_one_more() {
+fn the_modes_on_the_circle_are_found_and_no_other_stands_out_from_the_noise() {
+    // The share of 2400 points on an arc has a standard error of up to 1/(2√2400), or 1%.
+    let distinct = |log_densities: &[f64]| {
+        let masses = excess_masses(log_densities).into_iter();
+        masses.filter(|&mass| mass > 0.5 / 2400f64.sqrt()).count()
+    };
     let mut false_alarms = 0;
     for (seed, law, step, modes) in [
         (1, Law::three_modes(), None, 3),
@@ -40,8 +65,10 @@ fn the_modes_on_the_circle_are_found_and_at_most_one_more() {
         let points = step.map_or(points.clone(), |step| rounded(&points, step));
         let (fit, density) = fit(&points, None);
         assert_eq!(peaks(&law.log_densities(&circle())), modes);
-        // An occasional fit has one slight peak more.
-        let found = peaks(&density.log_densities(&circle()).unwrap());
+        let fitted = density.log_densities(&circle()).unwrap();
+        assert_eq!(distinct(&fitted), modes, "{:?}", excess_masses(&fitted));
+        // Below that, a fit may follow one bump of its sample.
+        let found = peaks(&fitted);
         assert!(found == modes || found == modes + 1, "{step:?}: {found}");
         let kl = kl_from(&law, &density);
         assert!(kl < 0.01, "{step:?}: {kl}");
@@ -53,7 +80,10 @@ fn the_modes_on_the_circle_are_found_and_at_most_one_more() {
         .rows()
         .map(|x| 1e-4 * (20.0 * x[0]).cos())
         .collect();
-    assert_eq!(peaks(&ripple), 14);
+    assert_eq!((peaks(&ripple), distinct(&ripple)), (14, 0));
+    // A false mode with 3% of the mass would be counted.
+    let spurious = Law::on_circle(&[(40.0, 60.0, 0.45), (170.0, 60.0, 0.42), (280.0, 60.0, 0.03)]);
+    assert_eq!(distinct(&spurious.log_densities(&circle())), 3);
 }
 
 #[test]
