@@ -4,12 +4,14 @@
 //! at least like n^(−1/4).
 //!
 //! **Verdict.** Illustrated only, as the corollary bounds the KL up to an unknown constant. On a
-//! wave, 16 times the data does more than halve the KL.
+//! wave, 16 times the data does more than halve the KL, at D = 3 and at D = 20.
 //!
-//! **Oracle.** The KL from its definition, on a Gauss–Legendre rule for 𝕊². The targets' own KL and
+//! **Oracle.** The KL from its definition, on a Gauss–Legendre rule for 𝕊² and on uniform nodes
+//! beyond. The targets' own KL and
 //! gradients are checked by quadrature and by finite differences.
 //!
 //! **Control.** Without biases the same solver cannot follow an odd wave, and must miss the rate.
+//! At D = 20 so must F2, which does not adapt.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -126,10 +128,10 @@ fn with_biases_sixteen_times_the_data_at_least_halves_the_kl() {
 }
 
 #[test]
-fn in_sixteen_dimensions_f1_keeps_that_rate_and_f2_does_not() {
-    let wave = RidgeTarget::wave(16, KL_FROM_UNIFORM).unwrap();
-    let mut random = Random::new("nodes in sixteen dimensions");
-    let nodes = Vec::from_iter((0..10_000).map(|_| random.unit_vector(16)));
+fn in_twenty_dimensions_f1_keeps_that_rate_and_f2_does_not() {
+    let wave = RidgeTarget::wave(20, KL_FROM_UNIFORM).unwrap();
+    let mut random = Random::new("nodes in twenty dimensions");
+    let nodes = Vec::from_iter((0..10_000).map(|_| random.unit_vector(20)));
     let law_of = |f: &dyn Energy| {
         let densities = f
             .energies(&matrix_of(&nodes))
