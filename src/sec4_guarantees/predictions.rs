@@ -17,6 +17,7 @@
 //! ```
 
 use super::harmonics::{legendre, multiplicity, relu_coefficients};
+use super::projection::Projection;
 use super::spectrum::{f2_eigenvalues, variance_by_degree};
 use crate::compute::dense::Cholesky;
 use crate::compute::{Matrix, Stream, dot, norm};
@@ -27,8 +28,11 @@ const LOW_DEGREES: [usize; 4] = [1, 2, 4, 6];
 const LOW: usize = LOW_DEGREES.len();
 /// Beyond this degree a teacher made of neurons has under 10⁻³ of its variance.
 const TOP_DEGREE: usize = 60;
-/// Uniform nodes, which measure the Fisher information to about 1%.
+/// Uniform nodes for several neurons. They measure the Fisher information to about 1% in degree 1. In
+/// degree 6 the error is of order 10% at D = 15, and grows with D.
 const NODES: usize = 50_000;
+/// Nodes on each side of the kink for one neuron, which needs a rule in one dimension only.
+const HEIGHTS: usize = 200;
 /// The quantiles that stand for the teacher's density.
 const QUANTILES: usize = 200;
 
@@ -46,7 +50,8 @@ pub fn f1_kl(neurons: usize, dimension: usize, samples: usize) -> f64 {
 /// - The *bias* b = (H + Λ)⁻¹Λf is the part of the teacher f that the penalty Λ holds back. H is the
 ///   Fisher information at the teacher. A strong teacher moves its mass to where its degrees are
 ///   correlated, so that low ones can stand in for high ones, and H accounts for that. The bias is sought
-///   among combinations of the teacher's own parts fₖ, which is exact for one neuron.
+///   among combinations of the teacher's own parts fₖ, which for one neuron is exact until degrees
+///   above 6 are learnt.
 /// - In the *variance*, each harmonic counts as far as it is learnt. With κₖ the kernel's eigenvalue,
 ///   that share is sₖ = pκₖ/(pκₖ + 2λ) where the teacher has the density p.
 #[derive(Clone, Debug)]
@@ -56,7 +61,8 @@ pub struct F2Prediction {
     eigenvalues: Vec<f64>,
     /// The covariance of the teacher's parts, under the teacher.
     information: Matrix,
-    densities: Vec<f64>,
+    /// The mass under the teacher and under τ of each quantile of the density.
+    quantiles: Vec<(f64, f64)>,
 }
 
 impl F2Prediction {
@@ -66,11 +72,11 @@ impl F2Prediction {
             return None;
         }
         let (dimension, m) = (teacher.dimension(), teacher.neuron_count() as f64);
-        let nodes = Quadrature::uniform(NODES, dimension, &mut Stream::new(0).child("prediction"));
-        let mut masses = nodes.gibbs(teacher).probabilities();
+        let nodes = nodes_for(teacher);
+        let masses = nodes.gibbs(teacher).probabilities();
         let lambdas: Vec<f64> = relu_coefficients(dimension).take(TOP_DEGREE).collect();
         let factors = LOW_DEGREES.map(|k| lambdas[k] * multiplicity(dimension, k));
-        let mut parts = Matrix::zeros(NODES, LOW + 1);
+        let mut parts = Matrix::zeros(masses.len(), LOW + 1);
         for (x, parts) in nodes.nodes().rows().zip(parts.rows_mut()) {
             for (w, theta, _) in teacher.terms().filter(|(_, theta, _)| norm(theta) > 0.0) {
                 let (size, t) = (w / m * norm(theta), dot(theta, x) / norm(theta));
@@ -84,14 +90,17 @@ impl F2Prediction {
             }
         }
         let information = parts.covariance(&masses);
-        masses.sort_by(f64::total_cmp);
-        let density = |chunk: &[f64]| chunk.iter().sum::<f64>() * QUANTILES as f64;
+        let uniform = nodes.log_weights().iter().map(|weight| weight.exp());
+        let mut pairs = Vec::from_iter(masses.into_iter().zip(uniform).filter(|pair| pair.1 > 0.0));
+        pairs.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
+        let total = |chunk: &[_]| (chunk.iter()).fold((0.0, 0.0), |(p, t), (q, u)| (p + q, t + u));
+        let quantiles = pairs.chunks(pairs.len().div_ceil(QUANTILES)).map(total);
         Some(Self {
             dimension,
             variances: variance_by_degree(teacher, TOP_DEGREE),
             eigenvalues: f2_eigenvalues(dimension, false, TOP_DEGREE),
             information,
-            densities: masses.chunks(NODES / QUANTILES).map(density).collect(),
+            quantiles: quantiles.collect(),
         })
     }
 
@@ -107,9 +116,10 @@ impl F2Prediction {
     fn degrees_of_freedom(&self, lambda: f64) -> f64 {
         let of_degree = |k: usize| {
             let kappa = self.eigenvalues[k];
-            let square = |p: &f64| (p * kappa / (p * kappa + 2.0 * lambda)).powi(2);
-            let total: f64 = self.densities.iter().map(square).sum();
-            multiplicity(self.dimension, k) * total / QUANTILES as f64
+            let square = |&(mass, tau): &(f64, f64)| {
+                tau * (mass / tau * kappa / (mass / tau * kappa + 2.0 * lambda)).powi(2)
+            };
+            multiplicity(self.dimension, k) * self.quantiles.iter().map(square).sum::<f64>()
         };
         (1..=TOP_DEGREE).map(of_degree).sum()
     }
@@ -132,4 +142,16 @@ impl F2Prediction {
         missed.push(rest);
         dot(&h.dots(&missed), &missed) / 2.0
     }
+}
+
+/// A rule for τ. One neuron sees only the height along its direction, so its nodes lie on that line.
+fn nodes_for(teacher: &Network) -> Quadrature {
+    let (dimension, neurons) = (teacher.dimension(), teacher.neurons());
+    if neurons.len() > 1 || norm(neurons.row(0)) == 0.0 {
+        return Quadrature::uniform(NODES, dimension, &mut Stream::new(0).child("prediction"));
+    }
+    let (rule, theta) = (Projection::new(dimension, 1, HEIGHTS), neurons.row(0));
+    let coordinate = |i: usize, j: usize| rule.heights[i] * theta[j] / norm(theta);
+    let line = Matrix::from_fn(2 * HEIGHTS, dimension, coordinate);
+    Quadrature::from_log_weights(line, rule.log_masses)
 }

@@ -80,7 +80,7 @@ fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError>
     let curves = DIMENSIONS.map(|dimension| Curve {
         dimension,
         kl_from_uniform: NEURON_KL,
-        steps: STEPS,
+        steps_per_decade: STEPS,
     });
     Ok(picture
         .computing(&curves)
@@ -94,7 +94,7 @@ fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError>
 struct Curve {
     dimension: usize,
     kl_from_uniform: f64,
-    steps: u32,
+    steps_per_decade: u32,
 }
 
 impl Computation for Curve {
@@ -103,12 +103,12 @@ impl Computation for Curve {
     type Outcome = (Vec<Row>, [Vec<(f64, f64)>; 2]);
 
     fn cost(&self) -> f64 {
-        1e8 * f64::from(self.steps)
+        1e8 * f64::from(self.steps_per_decade)
     }
 
     fn compute(&self) -> Result<Self::Outcome, SettingError> {
-        let ratio = |step| 10f64.powf(f64::from(step) / f64::from(self.steps));
-        let ratios = Vec::from_iter((0..=4 * self.steps).map(ratio));
+        let ratio = |step| 10f64.powf(f64::from(step) / f64::from(self.steps_per_decade));
+        let ratios = Vec::from_iter((0..=4 * self.steps_per_decade).map(ratio));
         let target = OneNeuron::new(self.dimension, self.kl_from_uniform)?;
         let least = target.least_kl_in_f2(&ratios)?;
         let rows = least.into_iter().map(|found| Row {
@@ -215,7 +215,7 @@ fn radii(rows: &[Row], x: Axis) -> Panel {
     });
     let in_f1 = Series::level("F1, KL 0", Look::F1.line_only(), 1.0);
     let (y, series) = (Axis::log("radius R/w"), in_f2.chain([in_f1]).collect());
-    Panel::new("The radius for a fixed KL", x, y, series)
+    Panel::new("R/w for a fixed KL", x, y, series)
 }
 
 fn sample_sizes(samples: &[Samples], x: Axis) -> Panel {
