@@ -126,9 +126,10 @@ fn kl_is_also_at_most_half_the_squared_distance() {
     at_most("KL against ¼‖f − g‖∞²", kl, 0.25 * 0.01).is_rejected();
 }
 
-/// §7 says "low energy regions" of the places where energies can differ at little cost in KL.
+/// §7 says that energies can differ in "low energy regions" at little cost in KL. They can wherever
+/// there is little mass: on a hill, or in a well that is narrow enough.
 #[test]
-fn energies_can_differ_freely_only_where_they_are_high() {
+fn energies_can_differ_freely_wherever_there_is_little_mass() {
     // Both are 0 on half of the circle, and their difference reaches 500 on the other half.
     let kl = |w: f64| {
         let nodes =
@@ -139,4 +140,12 @@ fn energies_can_differ_freely_only_where_they_are_high() {
     };
     at_most("KL between two hills", kl(500.0), 0.01).holds();
     at_most("KL between two wells", kl(-500.0), 0.01).is_rejected();
+    // A flat energy against a well of depth 20 on a set of this mass.
+    let well = |mass: f64| {
+        let nodes = Rule::new([(axis(2, 0), mass), (axis(2, 1), 1.0 - mass)]);
+        let [flat, deep] = [0.0, -20.0].map(|w| PlainNetwork::new([(w, axis(2, 0))]).to_library());
+        at_most("KL to a well", nodes.to_library().kl(&flat, &deep), 1e-4)
+    };
+    well(1e-13).holds();
+    well(1e-9).is_rejected();
 }
