@@ -12,7 +12,7 @@ use crate::sec6_experiments::{Teacher, XAxis};
 /// The target of one neuron is scaled to lie at this KL from τ in every dimension. At D = 15 that
 /// makes it the paper's teacher of weight 10.
 pub(super) const NEURON_KL: f64 = 0.282;
-/// The same for the wave and the ring. At D = 8 it gives the ring of `examples/ridge_target.rs`.
+/// The same for the wave, the ring and the rough target. At D = 8 it gives the ring of `examples/ridge_target.rs`.
 pub(super) const RIDGE_KL: f64 = 0.177;
 
 /// The repetitions of a study that has `full` of them at full size.

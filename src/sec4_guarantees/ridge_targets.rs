@@ -7,9 +7,13 @@
 //! |---|---|---|---|
 //! | [`wave`](RidgeTarget::wave) | a·sin 2z₁ | 1 | 1 |
 //! | [`ring`](RidgeTarget::ring) | a·\| \|(z₁, z₂)\| − 1.697 \| | 2 | 1 |
+//! | [`rough`](RidgeTarget::rough) | a·Σⱼ 0.45ʲ·dist(2ʲ(z₁/π + ¼), ℤ) | 1 | 1 |
 //! | [`chain`](RidgeTarget::chain) | a·Σⱼ cos(zⱼ − zⱼ₊₁) | 1 | any |
 //!
-//! The slope in x is then of order √D, and so is the η of the corollary. Its constant therefore
+//! The wave and the chain are smooth. With biases they lie in F1, where Theorem 1 already gives n^(−1/2).
+//! The corollary is about targets like the other two, which no ball holds.
+//!
+//! The slope in x is of order √D, and so is the η of the corollary. Its constant therefore
 //! grows with D on these targets, and only its exponent −1/(k+3) is free of the dimension.
 //!
 //! ```
@@ -24,14 +28,20 @@
 //! # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
 //! ```
 
+use std::f64::consts::PI;
+
 use super::projection::Projection;
 use crate::compute::Matrix;
 use crate::sec3_setting::{Energy, SettingError};
 
 /// The ring's radius in z. At D = 8 it is 0.6 in x, as in `examples/ridge_target.rs`.
 const RING_RADIUS: f64 = 1.2 * std::f64::consts::SQRT_2;
-/// Enough for five digits of the KL, although the ring's kink lies between nodes.
+/// Enough for five digits of the ring's KL, although its kink lies between nodes, and three of the rough target's.
 const NODES: usize = 1000;
+/// Each saw of the rough target is half as wide as the last, and this share of its height.
+const SAW_HEIGHT: f64 = 0.45;
+/// Further saws would add under 10⁻⁸ to its profile.
+const SAWS: usize = 24;
 
 /// An energy of Assumption 1 on the unit sphere of ℝᴰ.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,6 +55,7 @@ pub struct RidgeTarget {
 enum Shape {
     Wave,
     Ring,
+    Rough,
     Chain { potentials: usize },
 }
 
@@ -64,6 +75,16 @@ impl RidgeTarget {
     /// As for [`wave`](Self::wave).
     pub fn ring(dimension: usize, kl_from_uniform: f64) -> Result<Self, SettingError> {
         Self::scaled(dimension, Shape::Ring, 2, kl_from_uniform)
+    }
+
+    /// A sum of ever finer saws, the first with the wave's period, and with a chosen as for
+    /// [`wave`](Self::wave). Their slopes fall like 0.9ʲ, so the sum is Lipschitz. Their kinks cost
+    /// 1.8ʲ in F1, so its norm grows without bound with their number.
+    ///
+    /// # Errors
+    /// As for [`wave`](Self::wave).
+    pub fn rough(dimension: usize, kl_from_uniform: f64) -> Result<Self, SettingError> {
+        Self::scaled(dimension, Shape::Rough, 1, kl_from_uniform)
     }
 
     /// A Markov chain of J = `potentials` local terms, each of size a = `strength` whatever J is.
@@ -98,10 +119,25 @@ impl RidgeTarget {
         let profile = match self.shape {
             Shape::Wave => (2.0 * root * x[0]).sin(),
             Shape::Ring => (root * x[0].hypot(x[1]) - RING_RADIUS).abs(),
+            Shape::Rough => saws(root * x[0]).0,
             Shape::Chain { potentials } => (0..potentials).map(potential).sum(),
         };
         self.strength * profile
     }
+}
+
+/// The rough profile at z, and its slope. Each saw is the last one folded in half.
+fn saws(z: f64) -> (f64, f64) {
+    let (u, mut slope) = (z / PI + 0.25, PI.recip());
+    let (mut offset, mut height, mut sums) = (u - u.round(), 1.0, (0.0, 0.0));
+    for _ in 0..SAWS {
+        slope *= 1f64.copysign(offset);
+        sums = (sums.0 + height * offset.abs(), sums.1 + height * slope);
+        // The next saw is ½ − |2·saw − ½|, which is twice the lesser of saw and ½ − saw.
+        slope *= 2f64.copysign(0.25 - offset.abs());
+        (offset, height) = (0.5 - (2.0 * offset.abs() - 0.5).abs(), height * SAW_HEIGHT);
+    }
+    sums
 }
 
 impl Energy for RidgeTarget {
@@ -120,6 +156,7 @@ impl Energy for RidgeTarget {
         for (gradient, x) in gradients.rows_mut().zip(points.rows()) {
             match self.shape {
                 Shape::Wave => gradient[0] = 2.0 * slope * (2.0 * root * x[0]).cos(),
+                Shape::Rough => gradient[0] = slope * saws(root * x[0]).1,
                 Shape::Ring => {
                     let outwards = slope.copysign(root * x[0].hypot(x[1]) - RING_RADIUS);
                     let (sin, cos) = x[1].atan2(x[0]).sin_cos();

@@ -33,8 +33,11 @@ pub(super) const WITH_BIASES: &str = "solved, with biases";
 const WITHOUT_BIASES: &str = "solved, no biases";
 const BY_DESCENT: &str = "Algorithm 1";
 
+const COROLLARY: &str = "Corollary 1";
+
 const WAVE: &str = "wave";
 const RING: &str = "ring";
+const ROUGH: &str = "rough";
 /// A chain's name is this, followed by its number J of potentials.
 const CHAIN: &str = "chain of ";
 
@@ -46,6 +49,9 @@ const CHAIN_DIMENSION: usize = 10;
 const CHAIN_STRENGTH: f64 = 0.7;
 /// The chain of this length is trained at every n, and the others at the middle one only.
 const DRAWN: usize = 4;
+/// Only the overfitted end of a path needs more neurons in F1, and solving it took most of the time.
+/// A chosen model that needed more would be flagged `not-converged`.
+const MOST_NEURONS: usize = 250;
 
 fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError> {
     let (dimensions, sizes, chains): (_, _, &[usize]) = match options.quick {
@@ -59,11 +65,14 @@ fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError>
         variant.training.biases = Some(label == WITH_BIASES);
         variants.push(variant);
     };
-    for d in dimensions {
-        add(WITH_BIASES, WAVE, RidgeTarget::wave(d, RIDGE_KL)?, &sizes);
-    }
-    for d in dimensions {
-        add(WITH_BIASES, RING, RidgeTarget::ring(d, RIDGE_KL)?, &sizes);
+    for (name, target) in [
+        (WAVE, RidgeTarget::wave as fn(_, _) -> _),
+        (RING, RidgeTarget::ring),
+        (ROUGH, RidgeTarget::rough),
+    ] {
+        for d in dimensions {
+            add(WITH_BIASES, name, target(d, RIDGE_KL)?, &sizes);
+        }
     }
     for &j in chains {
         let chain = RidgeTarget::chain(CHAIN_DIMENSION, j, CHAIN_STRENGTH)?;
@@ -77,10 +86,21 @@ fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError>
     let mut descent = Variant::new(BY_DESCENT, teacher, sizes[2..].into(), vec![Mle]);
     descent.repetitions = repetitions;
     variants.push(descent.under_paper_protocol());
-    Ok(with_curves(
-        picture,
-        together(STUDY.name, variants, options)?,
-    ))
+    let in_space = |space| {
+        let own = variants.iter().cloned().map(|mut variant| {
+            if space == F1 && variant.neurons == Variant::INFINITE {
+                variant.neurons = MOST_NEURONS;
+            }
+            variant.spaces = vec![space];
+            variant
+        });
+        together(STUDY.name, own.collect(), options)
+    };
+    let mut sweep = in_space(F1)?;
+    for (panel, in_f2) in sweep.panels.iter_mut().zip(in_space(F2)?.panels) {
+        panel.cells.extend(in_f2.cells);
+    }
+    Ok(with_curves(picture, sweep))
 }
 
 /// The runs with biases, for each teacher and dimension that was trained at more than one n.
@@ -91,12 +111,17 @@ fn targets<'a>(runs: &Runs<'a>) -> Vec<Runs<'a>> {
     targets
 }
 
-/// The name of a run's target, and the slope −1/(k+3) that Corollary 1 guarantees for it. As in
-/// Assumption 1, k is the number of directions that each of its terms depends on.
-fn guarantee(run: &RunRow) -> (String, f64) {
+/// The name of a run's target, and the slope that the paper guarantees for it, with its source.
+///
+/// Corollary 1 has −1/(k+3), where k is the number of directions that each term depends on. A smooth
+/// target lies in F1, where Theorem 1 has −1/2.
+fn guarantee(run: &RunRow) -> (String, (&'static str, f64)) {
     let k = if run.teacher == RING { 2.0 } else { 1.0 };
     let name = format!("{}, k = {k}, D = {}", run.teacher, run.dimension);
-    (name, -1.0 / (k + 3.0))
+    match [RING, ROUGH].contains(&&*run.teacher) {
+        true => (name, (COROLLARY, -1.0 / (k + 3.0))),
+        false => (name, ("Theorem 1", -0.5)),
+    }
 }
 
 /// The test KL against n, in F1 and in F2.
@@ -135,7 +160,7 @@ fn draw(tables: &Tables) -> Drawn {
         subheading: WITH_BIASES.into(),
         x: Axis::log("local potentials J").ticks_at(chains[0].0.iter().map(|point| point.0)),
         y: Axis::log("test KL"),
-        series: with_slopes(&chains, 1.0),
+        series: with_slopes(&chains, (COROLLARY, 1.0)),
     });
     let without_biases = runs.only(|run| run.variant == WITHOUT_BIASES);
     if !without_biases.is_empty() {
@@ -151,14 +176,14 @@ fn draw(tables: &Tables) -> Drawn {
         panels.push(example);
     }
     let footnote = format!(
-        "Maximum likelihood at infinite width, with λ chosen by validation. The wave and the ring lie at a KL of {RIDGE_KL} from τ in every D. \
-             Bands are one standard deviation, and brackets 95% intervals. Corollary 1 gives a slope only: its line starts at F1's first point."
+        "Maximum likelihood at infinite width in F2, and with up to {MOST_NEURONS} neurons in F1, with λ chosen by validation. The first three targets lie at a KL of {RIDGE_KL} from τ in every D. \
+             Bands are one standard deviation, and brackets 95% intervals. A guarantee gives a slope only: its line starts at F1's first point."
     );
     Ok((panels, footnote))
 }
 
 /// The curves of F1 and F2 with their slopes, and a line of the guaranteed slope from F1's first point.
-fn with_slopes(curves: &[Repeated; 2], guaranteed: f64) -> Vec<Series> {
+fn with_slopes(curves: &[Repeated; 2], (source, guaranteed): (&str, f64)) -> Vec<Series> {
     let labelled = [F1, F2].into_iter().zip(curves).map(|(space, measured)| {
         let slope = measured.exponents().mean();
         let ends = |(low, high)| format!(" [{}, {}]", decimal(low, 2), decimal(high, 2));
@@ -168,7 +193,7 @@ fn with_slopes(curves: &[Repeated; 2], guaranteed: f64) -> Vec<Series> {
     });
     let means = curves[0].means();
     let line = (means.iter()).map(|&(x, _)| (x, means[0].1 * (x / means[0].0).powf(guaranteed)));
-    let label = format!("Corollary 1: {}", decimal(guaranteed, 2));
+    let label = format!("{source}: {}", decimal(guaranteed, 2));
     let bound = Series::new(label, Look::PREDICTION, line);
     labelled.chain([bound]).collect()
 }

@@ -23,7 +23,7 @@ pub(super) fn judge(out: &Path) -> Result<Vec<Finding>, FileError> {
     let targets = targets(&runs);
     let exponents = |target: &Runs| learning_curves(target).map(|curve| curve.exponents());
     let slopes = targets.iter().flat_map(|target| {
-        let (name, guaranteed) = guarantee(target.head());
+        let (name, (_, guaranteed)) = guarantee(target.head());
         both(&name, exponents(target), Rule::Below(guaranteed))
     });
     let families = targets.chunk_by(|a, b| a.head().teacher == b.head().teacher);
@@ -42,9 +42,10 @@ pub(super) fn judge(out: &Path) -> Result<Vec<Finding>, FileError> {
     let growth = both(&format!("n = {n}"), growth, Rule::Below(1.0 + MARGIN));
     Ok(vec![
         Finding {
-            statement: "At these sizes, F1's KL falls at least as fast as the n^(−1/(k+3)) of Corollary 1.",
-            rule: "The slope of log KL against log n must be below −1/(k+3), by Student's 95% interval over the \
-                   repetitions. The corollary bounds the KL and not its slope, so a shallower one does not refute it."
+            statement: "At these sizes, F1's KL falls at least as fast as the paper guarantees.",
+            rule: "The slope of log KL against log n must be below the −1/(k+3) of Corollary 1, by Student's 95% interval over the \
+                   repetitions. For the wave and the chain, which lie in F1, it must be below the −1/2 of Theorem 1. Both \
+                   bound the KL and not its slope, so a shallower one refutes neither."
                 .into(),
             cases: slopes.collect(),
         },
