@@ -82,7 +82,11 @@ mod theorem_10_minimax;
 mod theorem_11_fenchel_duality;
 
 // The studies, in small.
+mod ksd_blindness;
+mod rough_target;
+mod stein_lower_bound;
 mod study_neurons;
+mod study_radius;
 mod study_rate;
 mod study_separation;
 mod study_stein_dimension;

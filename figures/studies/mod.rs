@@ -6,6 +6,7 @@
 
 mod common;
 mod neurons;
+mod radius;
 mod rate;
 mod separation;
 mod solved;
@@ -29,6 +30,7 @@ pub(crate) const ALL: &str = "all";
 pub(crate) const STUDIES: &[Study] = &[
     solved::STUDY,
     separation::STUDY,
+    radius::STUDY,
     rate::STUDY,
     trade_off::STUDY,
     stein_dimension::STUDY,
@@ -56,7 +58,10 @@ pub(crate) struct Study {
 /// The study of this name, or all of them.
 pub(crate) fn named(name: &str, options: &Options) -> Result<Vec<Picture>, SettingError> {
     let is = |word: &str| word.eq_ignore_ascii_case(name);
-    let wanted = STUDIES.iter().filter(|study| is(ALL) || is(study.name));
+    // A folder from an earlier release lacks the later studies, and redraws those that it has.
+    let redraws = options.plot_only && STUDIES.iter().any(|study| study.is_in(&options.out));
+    let among_all = |study: &Study| is(ALL) && (!redraws || study.is_in(&options.out));
+    let wanted = (STUDIES.iter()).filter(|study| among_all(study) || is(study.name));
     let declare = |study: &'static Study| {
         let command = format!("study {}", study.name);
         let empty = Picture::new(study.name, &command, |tables| study.images(tables));

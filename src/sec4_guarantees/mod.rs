@@ -45,9 +45,12 @@
 //! | Page | Starts from | Explains |
 //! |---|---|---|
 //! | [`on_balls`] | Theorems 2 and 3 | the Stein estimators' errors on a ball, where those theorems have a gap |
-//! | [`stein_dimension`] | Theorem 2 | why its statistical error grows with the dimension |
+//! | [`stein_dimension`] | Theorem 2 | why its proof depends on the dimension |
+//! | [`stein_minimax`] | Theorem 2 | why every estimator's error does |
 //! | [`ridge_targets`] | Assumption 1 | targets on which to measure the rate of Corollary 1 |
-//! | [`separation`] | §7 | why no ball of F2 of polynomial radius approximates one neuron |
+//! | [`separation`] | §7 | why no ball of F2 of polynomial radius takes the KL from one neuron to 0 |
+//! | [`memorising`] | §7 | why no polynomial number of samples does so for F2's estimator |
+//! | [`ksd_blindness`] | §6, Figure 1 | why a polynomial radius is enough under the KSD |
 //! | [`spectrum`] | App. A | how an energy's variance divides among the degrees of harmonics |
 //! | [`HarmonicSeries`] | App. A | F2 at infinite width, in an orthonormal basis |
 //! | [`predictions`] | §6 | the error to expect of each space in an experiment |
@@ -57,6 +60,8 @@ pub mod bounds;
 pub mod expansion;
 mod harmonic_series;
 pub mod harmonics;
+pub mod ksd_blindness;
+pub mod memorising;
 pub mod on_balls;
 pub mod predictions;
 mod projection;
@@ -66,6 +71,7 @@ pub mod ridge_targets;
 pub mod separation;
 pub mod spectrum;
 pub mod stein_dimension;
+pub mod stein_minimax;
 #[cfg(test)]
 mod tests;
 

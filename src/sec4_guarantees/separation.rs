@@ -38,12 +38,13 @@
 //! the L²(τ) norm of d(ν − q)/dτ. And |Pₖ| ≤ 1, so it is also at most (Σ_{k>K} λₖ² Nₖ)^½ times the
 //! L¹ norm.
 //!
-//! **3. No radius polynomial in D is enough.** Take w = a√D, which keeps KL(ν ‖ τ) of order 1. For
+//! **3. No radius polynomial in D takes the KL to 0.** Take w = a√D, which keeps KL(ν ‖ τ) of order 1. For
 //! each even K ≥ 2 there is an ε > 0, which depends on a and K but not on D, such that
 //!
 //! > L(R) ≥ ε − √2·a·(R/w)/√N_{K+2}.
 //!
-//! N_{K+2} grows like D^(K+2). So if R ≤ Dᵖ for some p, then L(R) stays away from 0 as D → ∞.
+//! N_{K+2} grows like D^(K+2). So if R ≤ Dᵖ for some p, then L(R) stays above some ε(p) > 0 as
+//! D → ∞. That ε shrinks as p grows, so a *fixed* KL may still cost only a power of D.
 //!
 //! *Proof.* Put z = √D·θ·x. On |z| ≤ 1, let u be what is left of σ(z) after its least-squares fit
 //! under ν by a polynomial of degree K. Elsewhere let u = 0. Take dq = (1 + su) dν, with
@@ -70,9 +71,8 @@
 //!
 //! - We conjecture that, as D → ∞, a fixed KL between two steps takes R/w of order D^(K/2), where K
 //!   is the degree of the step that passes it. The study `separation` fits these exponents.
-//! - All of this is about approximation. That the F2 *estimator* needs of order Nₖ samples to learn
-//!   degree k is predicted and measured, not proved.
-//! - Nothing is claimed of networks with biases, or of Stein discrepancies.
+//! - All of this is about approximation. [`memorising`](super::memorising) carries it to the estimator.
+//! - Nothing is claimed of networks with biases. The KSD [shows no such separation](super::ksd_blindness).
 //!
 //! # Related work
 //!

@@ -16,7 +16,7 @@
 use super::expansion::Expansion;
 use super::harmonics::{height_rule, multiplicity, project, relu_coefficients};
 use crate::compute::{Matrix, norm, normalize};
-use crate::sec3_setting::{Network, Points, f2_kernel};
+use crate::sec3_setting::{Network, Points, Rbf, f2_kernel};
 
 /// Nodes of the rule for a function of x₁. A kink leaves an error of about 10⁻⁶.
 const HEIGHTS: usize = 1024;
@@ -64,8 +64,21 @@ pub(crate) fn f2_eigenvalues(dimension: usize, biases: bool, degree: usize) -> V
     eigenvalues.iter().map(|kappa| kappa.max(0.0)).collect()
 }
 
+/// The curvature of the KSD at τ in the first `count` degrees: a unit harmonic times c has a KSD of
+/// c²/2 times that of its degree. Degree 0 repeats degree 1.
+pub(crate) fn ksd_curvatures(dimension: usize, kernel: Rbf, count: usize) -> Vec<f64> {
+    // The gradient of a harmonic has the square norm k(k + D − 2), in the degrees k − 1 and k + 1.
+    let smoothing = zonal_eigenvalues(dimension, count, |t| kernel.at_inner_product(t));
+    let curvature = |k: usize| {
+        let (lower, upper) = ((k + dimension - 2) as f64, k as f64);
+        let mixed = lower * smoothing[k - 1] + upper * smoothing[k + 1];
+        2.0 * lower * upper * mixed.max(0.0) / (lower + upper)
+    };
+    (0..count).map(|k| curvature(k.max(1))).collect()
+}
+
 /// The eigenvalues of the kernel g(x·x′), up to degree `top`. By Funk and Hecke they are 𝔼_τ g(x₁) Pₖ(x₁).
-pub(crate) fn zonal_eigenvalues(dimension: usize, top: usize, g: impl Fn(f64) -> f64) -> Vec<f64> {
+fn zonal_eigenvalues(dimension: usize, top: usize, g: impl Fn(f64) -> f64) -> Vec<f64> {
     let rule = height_rule(dimension, HEIGHTS + dimension);
     project(&rule, dimension, top, g)
 }

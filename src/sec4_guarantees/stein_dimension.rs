@@ -15,10 +15,13 @@
 //!   h(x) = Ux with a Frobenius norm |U| ≤ ½, and SD ≥ ½|𝔼ₙ axᵀ + Pₓ|. So n·𝔼 SD² ≥ V/4.
 //!
 //! The root mean square of √n·SD is thus about √(D/2) for F2, and at least about D/2 for F1, even
-//! for the uniform law. The study `stein-dimension` measures both.
+//! for the uniform law. For an energy of F1 norm β, the proof behind [`on_balls`](super::on_balls)
+//! bounds it from above by O(β√D + D). So if β = O(√D), the F1 critic's exponent in D is exactly 1. The
+//! study `stein-dimension` measures both.
 //!
 //! So no proof that goes through SD(νₙ, ν) can be free of the dimension. That is no lower bound on
-//! the estimator's own error SD(ν, ν̂): a class that holds ν alone has none, in any dimension.
+//! the estimator's own error SD(ν, ν̂): a class that holds ν alone has none, in any dimension. On a
+//! ball there is one, in [`stein_minimax`](super::stein_minimax).
 //!
 //! ```
 //! use shallow_ebm::sec4_guarantees::stein_dimension::sampling_noise;

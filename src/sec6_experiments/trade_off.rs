@@ -58,7 +58,7 @@ const SIGN_DRAWS: usize = 10;
 pub struct Ball {
     /// The λ of (9) that leads to it.
     pub lambda: f64,
-    /// β, the F1 norm.
+    /// β, its norm in the problem's space.
     pub beta: f64,
     /// Its KL from the target, on the test nodes.
     pub kl: f64,
@@ -116,22 +116,25 @@ impl<'a> Balls<'a> {
         let mut path: Vec<Ball> = Vec::new();
         let grid = grid.take_while(|&lambda| lambda >= least_lambda);
         for lambda in [largest].into_iter().chain(grid) {
-            let solution = problem.solve(lambda);
-            let model = self
-                .test
-                .gibbs(&*solution.model.in_precision(Precision::Single));
-            let (beta, kl, converged) = (solution.norm, self.law.kl(&model), solution.converged);
-            path.push(Ball {
-                lambda,
-                beta,
-                kl,
-                converged,
-            });
-            if beta > self.radius || kl < NEGLIGIBLE_KL {
+            let ball = self.at(&mut problem, lambda);
+            path.push(ball);
+            if ball.beta > self.radius || ball.kl < NEGLIGIBLE_KL {
                 break;
             }
         }
         path
+    }
+
+    /// The ball that one λ leads to, in the space of any `problem`.
+    pub fn at(&self, problem: &mut dyn Penalised, lambda: f64) -> Ball {
+        let solution = problem.solve(lambda);
+        let model = (self.test).gibbs(&*solution.model.in_precision(Precision::Single));
+        Ball {
+            lambda,
+            beta: solution.norm,
+            kl: self.law.kl(&model),
+            converged: solution.converged,
+        }
     }
 }
 

@@ -37,6 +37,7 @@ fn every_study_writes_its_files_and_gets_its_verdicts() {
     let names = [
         "solved",
         "separation",
+        "radius",
         "rate",
         "trade-off",
         "stein-dimension",

@@ -25,7 +25,7 @@ use crate::model::Model;
 use crate::sec3_setting::stein::drift_of_gradients;
 use crate::sec3_setting::{KsdEstimator, Points, Quadrature, Rbf};
 use crate::sec4_guarantees::harmonics::multiplicity;
-use crate::sec4_guarantees::spectrum::{f2_eigenvalues, zonal_eigenvalues};
+use crate::sec4_guarantees::spectrum::{f2_eigenvalues, ksd_curvatures};
 use crate::sec4_guarantees::{HarmonicSeries, MOST_DEGREE, basis};
 use crate::sec5_algorithms::cnce::Contrast;
 
@@ -92,15 +92,7 @@ impl<'a> InfiniteF2<'a> {
     /// The biased KSD (5) on `data`, without biases. Each iteration sums over all pairs.
     pub fn ksd(data: &'a Points, kernel: Rbf) -> Self {
         let dimension = data.dimension();
-        // The gradient of a harmonic has the square norm k(k + D − 2), in the degrees k − 1 and k + 1.
-        let smoothing =
-            zonal_eigenvalues(dimension, MOST_DEGREE + 3, |t| kernel.at_inner_product(t));
-        let curvature = |k: usize| {
-            let (lower, upper) = ((k + dimension - 2) as f64, k as f64);
-            let mixed = lower * smoothing[k - 1] + upper * smoothing[k + 1];
-            2.0 * lower * upper * mixed.max(0.0) / (lower + upper)
-        };
-        let curvatures = (0..MOST_DEGREE + 3).map(|k| curvature(k.max(1))).collect();
+        let curvatures = ksd_curvatures(dimension, kernel, MOST_DEGREE + 3);
         let uniform = HarmonicSeries::new(dimension, vec![vec![0.0; dimension]]).expect("a sphere");
         let at_zero = kernel.ksd(data, &uniform, KsdEstimator::Biased);
         Self::new(data, Loss::Ksd { kernel, at_zero }, false, curvatures)
