@@ -31,7 +31,8 @@ pub(crate) fn of_experiment(
     options: &Options,
 ) -> Result<Picture, SettingError> {
     let sweep = experiment.sweep(options)?;
-    Ok(declare(sweep, experiment.name.clone(), None))
+    let title = experiment.title.as_ref().unwrap_or(&experiment.name);
+    Ok(declare(sweep, title.clone(), None))
 }
 
 /// One of Figures 1, 2, 3, 6 and 7. Each of its panels is the paper's recipe on one teacher.

@@ -25,7 +25,7 @@ fn label(runs: &Runs) -> String {
 pub(super) fn slopes(runs: &Runs) -> String {
     let row = |curve: &Runs| {
         let bound = match (curve.head().estimator, curve.head().space) {
-            (_, Space::F2) => "none".to_owned(),
+            (_, Space::F2 | Space::Pairwise) => "none".to_owned(),
             (Estimator::Mle, Space::F1) => format!("{BOUND_RATE} (Corollary 1)"),
             (_, Space::F1) => format!("{BOUND_RATE} (Corollary 2)"),
         };

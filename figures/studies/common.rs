@@ -56,7 +56,7 @@ pub(super) fn together(
 pub(super) fn look(space: Space) -> Look {
     match space {
         Space::F1 => Look::F1,
-        Space::F2 => Look::F2,
+        _ => Look::F2,
     }
 }
 

@@ -9,8 +9,9 @@ use crate::terminal::printable;
 /// A line of a table, as headings with their values.
 type Line = Vec<(&'static str, String)>;
 
-/// The test KL at the far end of each curve, with the two spaces side by side.
+/// The test KL or NLL at the far end of each curve, with the spaces side by side.
 pub(super) fn results(rows: &[SummaryRow], axis: XAxis) -> Vec<String> {
+    let has_baseline = rows.iter().any(|row| row.space == Curve::Pairwise);
     let line = |curve: &Vec<&SummaryRow>| {
         let x = |row: &SummaryRow| row.place().x(axis);
         let end = curve.iter().min_by(|a, b| x(b).total_cmp(&x(a)))?;
@@ -30,17 +31,30 @@ pub(super) fn results(rows: &[SummaryRow], axis: XAxis) -> Vec<String> {
         ];
         let position = |axis: XAxis| (axis.symbol(), range([end.place().x(axis)]));
         line.extend(axis.with_counts().into_iter().map(position));
-        line.extend([
-            ("mean KL of F1", kl(Curve::F1)),
-            ("mean KL of F2", kl(Curve::F2)),
-        ]);
+        let headings = match end.metric {
+            Metric::Nll => ["mean NLL of F1", "mean NLL of F2", "mean NLL of pairwise"],
+            _ => ["mean KL of F1", "mean KL of F2", "mean KL of pairwise"],
+        };
+        let means = [Curve::F1, Curve::F2, Curve::Pairwise].map(kl);
+        line.extend(
+            headings
+                .into_iter()
+                .zip(means)
+                .take(2 + usize::from(has_baseline)),
+        );
         Some(line)
     };
-    let kls = rows.iter().filter(|row| row.metric == Metric::Kl);
-    let curves = groups(kls, |&row| {
-        (&row.panel, &row.variant, &row.teacher, row.estimator)
-    });
-    aligned(&Vec::from_iter(curves.iter().filter_map(line)))
+    let table = |same_metric: Vec<&SummaryRow>| {
+        let curves = groups(same_metric, |&row| {
+            (&row.panel, &row.variant, &row.teacher, row.estimator)
+        });
+        aligned(&Vec::from_iter(curves.iter().filter_map(line)))
+    };
+    let main = rows.iter().filter(|row| row.metric.is_main());
+    groups(main, |row| row.metric)
+        .into_iter()
+        .flat_map(table)
+        .collect()
 }
 
 /// Every task, costliest first, with its runs done and to do.

@@ -13,7 +13,7 @@ pub(crate) use tree::Tree;
 
 use crate::compute::{Matrix, Stream, add_scaled};
 use crate::sec3_setting::engine::Tilted;
-use crate::sec3_setting::{Energy, GibbsMeasure, Network, Points};
+use crate::sec3_setting::{Base, Energy, GibbsMeasure, Network, OnSpins, Points, WalshSeries};
 use crate::sec4_guarantees::HarmonicSeries;
 
 /// A model of any kind. Each is an [`Energy`] against τ, so
@@ -27,6 +27,10 @@ pub enum Model {
     Tilted(TiltedKernels),
     /// A series of spherical harmonics: F2 at infinite width.
     Harmonics(HarmonicSeries),
+    /// A network on the cube, whose neurons are σ(θ·s + b).
+    Spins(OnSpins<Network>),
+    /// A series on the cube: F2 at infinite width, or an Ising model.
+    Walsh(WalshSeries),
 }
 
 impl Model {
@@ -43,12 +47,28 @@ impl Model {
         }
     }
 
+    /// The base measure that its density is taken against.
+    pub fn base(&self) -> Base {
+        match self {
+            Self::Spins(_) | Self::Walsh(_) => Base::Cube,
+            _ => Base::Sphere,
+        }
+    }
+
+    /// The network that it is or holds.
+    pub(crate) fn neurons(&self) -> Option<&Network> {
+        match self {
+            Self::Network(network) | Self::Spins(OnSpins(network)) => Some(network),
+            _ => self.parts().1,
+        }
+    }
+
     /// This energy, computed in `precision` if it has a choice. By itself it uses `f64`.
     pub(crate) fn in_precision(&self, precision: crate::Precision) -> Box<dyn Energy + '_> {
         match self {
             Self::Network(network) => Box::new(network.evaluated_in(precision)),
             Self::Harmonics(series) => Box::new(series.evaluated_in(precision)),
-            tilted => Box::new(tilted.clone()),
+            other => Box::new(other),
         }
     }
 
@@ -61,6 +81,7 @@ impl Model {
                 GibbsMeasure::of_tilted(self.clone(), Tilted { base, tilt }, stream)
             }
             Self::Harmonics(series) => GibbsMeasure::new(series, stream),
+            on_cube => GibbsMeasure::on_cube(on_cube),
         }
     }
 
@@ -70,6 +91,8 @@ impl Model {
             Self::Network(network) => (network, None),
             Self::Tilted(tilted) => (tilted.base(), tilted.tilt()),
             Self::Harmonics(series) => (series, None),
+            Self::Spins(network) => (network, None),
+            Self::Walsh(series) => (series, None),
         }
     }
 }

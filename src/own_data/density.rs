@@ -4,6 +4,8 @@
 //! which is usual for directional data, the sphere's area comes in too:
 //!
 //! > log p(x) = −f(x) − log Z − log |𝕊ᵈ|.
+//!
+//! On the cube the number of corners takes the area's place, and p is the probability of a row of spins.
 
 use super::error::{MAX_ENERGY, OwnDataError};
 use std::marker::PhantomData;
@@ -11,8 +13,7 @@ use std::marker::PhantomData;
 use crate::compute::{Matrix, Stream, norm, student_quantile};
 use crate::model::Model;
 use crate::sec3_setting::engine::mean;
-use crate::sec3_setting::{Energy, GibbsMeasure, LogPartition, Network, Points};
-use crate::sec3_setting::{SettingError, log_surface_area};
+use crate::sec3_setting::{Energy, GibbsMeasure, LogPartition, Network, Points, SettingError};
 
 /// The most coordinates that one sample may have, over all its points: 2 GiB of them.
 pub(super) const MAX_SAMPLE_VALUES: usize = 1 << 28;
@@ -60,10 +61,7 @@ impl Density<Model> {
 impl<M> Density<M> {
     fn normalised(model: Model, seed: u64) -> Result<Self, OwnDataError> {
         OwnDataError::require_dimension(model.dimension())?;
-        let network = match &model {
-            Model::Tilted(tilted) => tilted.tilt(),
-            _ => model.as_network(),
-        };
+        let network = model.neurons();
         let terms = network.into_iter().flat_map(Network::terms);
         let reach = terms.map(|(w, theta, b)| w.abs() * (norm(theta) + b.abs()));
         let reach = reach.sum::<f64>() / network.map_or(1, Network::neuron_count) as f64;
@@ -98,7 +96,7 @@ impl<M> Density<M> {
     /// The log-density at each point, in nats against surface measure.
     pub fn log_densities(&self, points: &Points) -> Result<Vec<f64>, OwnDataError> {
         OwnDataError::require_same_sphere(&self.model, points)?;
-        let constant = self.log_partition.value + log_surface_area(points.dimension());
+        let constant = self.log_partition.value + self.model.base().log_size(points.dimension());
         let energies = self.model.energies(points).into_iter();
         Ok(energies.map(|f| -f - constant).collect())
     }

@@ -13,6 +13,7 @@ pub(crate) const TEACHERS: [&str; 5] = ["one_2", "one_10", "two_-2.5", "two_-5",
 pub(crate) fn metric(metric: Metric) -> String {
     match metric {
         Metric::Kl => "test KL divergence".into(),
+        Metric::Nll => "test NLL, in nats".into(),
         Metric::Ksd => "test KSD".into(),
         Metric::F1Sd => "test F₁-SD".into(),
         Metric::Of(estimator) => format!("test {}", estimator.title()),

@@ -7,6 +7,7 @@ use super::runs::Runs;
 use super::slopes::{along, slope};
 use crate::files::{FileError, read_table};
 use crate::runner::{Options, provenance};
+use crate::sec5_algorithms::Space;
 use crate::sec6_experiments::{RunRow, XAxis};
 
 const SUFFIX: &str = "_runs.csv";
@@ -33,8 +34,19 @@ pub(crate) fn section(name: &str, options: &Options) -> Section {
         let along = along(axis(name, &rows, options), &runs);
         let curves = runs.curves(along);
         let lines = curves.iter().map(|curve| line(curve, along));
+        let tables =
+            runs.split(|run| run.nll.is_some())
+                .into_iter()
+                .map(|runs| match runs.head().nll {
+                    Some(_) => comparison(&runs, along),
+                    None => format!(
+                        "{}\n\n{}",
+                        rates(&runs.curves(along), along),
+                        comparison(&runs, along)
+                    ),
+                });
         Ok(Section {
-            markdown: format!("{}\n\n{}", rates(&curves, along), comparison(&runs, along)),
+            markdown: Vec::from_iter(tables).join("\n\n"),
             summary: [format!("{title}:")].into_iter().chain(lines).collect(),
         })
     })
@@ -59,16 +71,29 @@ fn line(curve: &Runs, along: XAxis) -> String {
     let end = |axis: XAxis| format!("{} = {}", axis.symbol(), curve.last(along).extent(axis));
     let fixed = XAxis::COUNTS.into_iter().filter(|&axis| axis != along);
     let (fixed, end) = (Vec::from_iter(fixed.map(end)).join(", "), end(along));
+    let result = match run.nll {
+        Some(_) => format!("mean NLL {kl} at {end}"),
+        None => format!(
+            "slope {slope}; geometric mean KL {kl} at {end}, against {uniform} for the uniform law"
+        ),
+    };
     format!(
-        "   {}, {}, {fixed}, {} in {}: slope {slope}; geometric mean KL {kl} at {end}, against {uniform} for the uniform law",
+        "   {}, {}, {fixed}, {} in {}: {result}",
         run.variant, run.teacher, run.estimator, run.space
     )
 }
 
-/// The geometric mean of a cell's KL, and the KL of the uniform law.
+/// The geometric mean of a cell's KL or the mean of its NLL, and the KL of the uniform law.
 fn kls(cell: &Runs) -> [String; 2] {
-    let uniform = cell.sample(|run| run.kl_uniform.unwrap_or(f64::NAN));
-    [cell.kl().ln().mean().exp(), uniform.mean()].map(|kl| number(kl.effect))
+    let (mean, uniform) = (
+        cell.score().mean(),
+        cell.sample(|run| run.kl_uniform.unwrap_or(f64::NAN)),
+    );
+    let own = match cell.iter().any(|run| run.nll.is_some()) {
+        true => format!("{:.4}", mean.effect),
+        false => number(mean.exp().effect),
+    };
+    [own, number(uniform.mean().effect)]
 }
 
 /// The columns of some runs that name them, and those that place them on each axis.
@@ -101,37 +126,68 @@ fn rates(curves: &[Runs], along: XAxis) -> String {
     )
 }
 
-/// A row for each setting, with its two spaces side by side. If there are several variants, each
-/// is also compared with the first.
+/// A row for each setting, with its spaces side by side. If there are several variants, each
+/// is also compared with the first. KLs are compared by their ratios, and NLLs by their differences.
 fn comparison(runs: &Runs, along: XAxis) -> String {
-    let first = &runs.head().variant;
+    let (first, is_data) = (&runs.head().variant, runs.head().nll.is_some());
     let several = runs.iter().any(|run| run.variant != *first);
-    let axes = symbols(along);
+    let (metric, by, preface) = match is_data {
+        false => (
+            "KL",
+            '/',
+            "KLs are geometric means over the repetitions. Ratios are paired by repetition, and come with their 95% intervals.",
+        ),
+        true => (
+            "NLL",
+            '−',
+            "NLLs are means over the repetitions. Differences are paired by repetition. Their 95% intervals hold for these test rows, and leave out the error of that sample.",
+        ),
+    };
+    let (axes, mut preface) = (symbols(along), preface.to_owned());
     let mut header = format!(
-        "Variant | Teacher | Estimator | {axes} | Repetitions | KL of F1 | KL of F2 | F2 / F1"
+        "Variant | Teacher | Estimator | {axes} | Repetitions | {metric} of F1 | {metric} of F2 | F2 {by} F1"
     );
-    let mut preface = "KLs are geometric means over the repetitions. Ratios are paired by \
-                       repetition, and come with their 95% intervals."
-        .to_owned();
+    let has_baseline = runs.iter().any(|run| run.space == Space::Pairwise);
+    if has_baseline {
+        header += &format!(" | {metric} of pairwise | F1 {by} pairwise | F2 {by} pairwise");
+    }
     if several {
-        header += " | F1 / first's F1 | F2 / first's F2";
+        header += &format!(" | F1 {by} first's F1 | F2 {by} first's F2");
         preface += &format!(
-            " The first variant is “{}”. A ratio to it is unpaired where the two have different data.",
-            escape(first)
+            " The first variant is “{}”. A {} to it is unpaired where the two have different data.",
+            escape(first),
+            if is_data { "comparison" } else { "ratio" }
         );
     }
+    let against = |cell: &Runs, other: &Runs| match cell.kl_against(other) {
+        difference if is_data => difference.to_string(),
+        log_ratio => log_ratio.exp().to_string(),
+    };
     let against_first = |cell: &Runs| match counterpart(cell, first, runs, along) {
-        Some(other) if cell.is_paired_with(&other) => cell.kl_against(&other).exp().to_string(),
-        Some(other) => format!("{}, unpaired", cell.kl_against(&other).exp()),
+        Some(other) if cell.is_paired_with(&other) => against(cell, &other),
+        Some(other) => format!("{}, unpaired", against(cell, &other)),
         None => NONE.into(),
     };
     let row = |setting: &Runs| {
         let (cells, mut row) = (setting.spaces(), Vec::from(columns(setting, along)));
-        row.push(cells[0].iter().len().max(cells[1].iter().len()).to_string());
+        let (all, baseline) = (
+            setting.cells(),
+            setting.only(|run| run.space == Space::Pairwise),
+        );
+        row.extend(
+            all.iter()
+                .map(|cell| cell.iter().len())
+                .max()
+                .map(|most| most.to_string()),
+        );
         row.extend(cells.iter().map(|cell| kls(cell)[0].clone()));
-        row.push(setting.gap().exp().to_string());
+        row.push(against(&cells[1], &cells[0]));
+        if has_baseline {
+            row.push(kls(&baseline)[0].clone());
+            row.extend(cells.iter().map(|cell| against(cell, &baseline)));
+        }
         row.extend(cells.iter().filter(|_| several).map(against_first));
-        let noted = cells.iter().filter(|cell| !cell.notes().is_empty());
+        let noted = (cells.iter().chain([&baseline])).filter(|cell| !cell.notes().is_empty());
         let notes = noted.map(|cell| format!("{}: {}", cell.head().space, cell.notes()));
         let notes = notes.reduce(|f1, f2| format!("{f1}; {f2}"));
         row.push(notes.unwrap_or(NONE.into()));

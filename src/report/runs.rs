@@ -4,7 +4,7 @@
 //! their position on one axis alone. A run that diverged counts like any other.
 
 use super::repeated::Repeated;
-use super::statistics::{Estimate, Sample, paired_log_ratio, unpaired_log_ratio};
+use super::statistics::{Estimate, Sample, unpaired_difference};
 use crate::plot::names::{groups, range};
 use crate::sec5_algorithms::Space;
 use crate::sec6_experiments::{RunRow, Warning, XAxis};
@@ -90,11 +90,17 @@ impl<'a> Runs<'a> {
         pairs.any(|(a, b)| a.place().shares_data_with(b.place()))
     }
 
-    /// log(this cell's KL / the other's), paired by repetition if they trained on the same data.
+    /// What differences are taken of: each repetition's log KL, or on data its NLL.
+    pub fn score(&self) -> Sample {
+        self.sample(|run| run.nll.unwrap_or(run.kl.ln()))
+    }
+
+    /// log(this cell's KL / the other's), or on data the difference of their NLLs. It is paired by
+    /// repetition if they trained on the same data.
     pub fn kl_against(&self, other: &Self) -> Estimate {
         match self.is_paired_with(other) {
-            true => paired_log_ratio(&self.kl(), &other.kl()),
-            false => unpaired_log_ratio(&self.kl(), &other.kl()),
+            true => self.score().minus(&other.score()).mean(),
+            false => unpaired_difference(&self.score(), &other.score()),
         }
     }
 

@@ -100,16 +100,15 @@ impl Estimate {
     }
 }
 
-/// The mean of log(numerator / denominator), paired by repetition.
-pub(crate) fn paired_log_ratio(numerator: &Sample, denominator: &Sample) -> Estimate {
-    numerator.ln().minus(&denominator.ln()).mean()
-}
-
-/// The difference of the mean logarithms of two independent samples, with Welch's interval.
-pub(crate) fn unpaired_log_ratio(numerator: &Sample, denominator: &Sample) -> Estimate {
-    let [(mean_a, a, free_a), (mean_b, b, free_b)] = [numerator, denominator].map(|sample| {
-        let (logs, count) = (sample.ln(), sample.0.len() as f64);
-        (logs.mean().effect, logs.sd().powi(2) / count, count - 1.0)
+/// The difference of the means of two independent samples, with Welch's interval.
+pub(crate) fn unpaired_difference(first: &Sample, second: &Sample) -> Estimate {
+    let [(mean_a, a, free_a), (mean_b, b, free_b)] = [first, second].map(|sample| {
+        let count = sample.0.len() as f64;
+        (
+            sample.mean().effect,
+            sample.sd().powi(2) / count,
+            count - 1.0,
+        )
     });
     // a and b are the variances of the two means.
     let freedom = (a + b).powi(2) / (a * a / free_a + b * b / free_b);
@@ -168,6 +167,10 @@ mod tests {
 
     fn sample(values: &[f64]) -> Sample {
         values.iter().copied().enumerate().collect()
+    }
+
+    fn paired_log_ratio(numerator: &Sample, denominator: &Sample) -> Estimate {
+        numerator.ln().minus(&denominator.ln()).mean()
     }
 
     fn assert_interval(estimate: Estimate, expected: (f64, f64)) {

@@ -20,6 +20,8 @@ pub enum Event {
     Advanced(u64),
     /// A run has come this far.
     Working(String),
+    /// How the user's data were understood and split.
+    Note(String),
     /// Something that the user should know.
     Warning(String),
 }

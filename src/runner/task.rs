@@ -30,6 +30,11 @@ pub(crate) trait Task: Sync {
     /// Its row in a dry run, as headings with their values.
     fn describe(&self) -> Vec<(&'static str, String)>;
 
+    /// What the user should hear of its inputs.
+    fn notes(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The number of its runs, those of tuning included.
     fn runs(&self) -> usize;
 

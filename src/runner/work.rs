@@ -9,6 +9,7 @@ use super::{FigureError, Options};
 use crate::compute::kernel::instruction_set;
 use crate::compute::threads::run_jobs;
 use crate::files::FileError;
+use crate::plot::names::distinct;
 use crate::sec6_experiments::cost::MULTIPLY_ADDS_A_SECOND;
 
 /// The bytes that the program holds by itself, and to draw a picture.
@@ -25,6 +26,8 @@ impl<'a> Work<'a> {
         report: Reporter,
     ) -> Result<Self, FileError> {
         let mut tasks = Vec::from_iter(pictures.iter().flat_map(|picture| picture.tasks()));
+        let notes = distinct(tasks.iter().flat_map(|task| task.notes()));
+        notes.into_iter().map(Event::Note).for_each(report);
         tasks.sort_by_cached_key(|task| (task.key(), Reverse(task.runs())));
         tasks.dedup_by_key(|task| task.key());
         let cost = |task: &dyn Task| task.cost() * task.runs() as f64;

@@ -118,13 +118,22 @@ impl<E: Energy + ?Sized> Energy for &E {
 pub struct Quadrature {
     nodes: Matrix,
     log_weights: Vec<f64>,
+    /// Whether it is τ itself, so that no measure is too sharp for it.
+    pub(crate) is_exact: bool,
 }
 
 impl Quadrature {
     /// Nodes of equal weight.
     pub fn new(nodes: Matrix) -> Self {
         let log_weights = vec![-(nodes.len() as f64).ln(); nodes.len()];
-        Self { nodes, log_weights }
+        Self::from_log_weights(nodes, log_weights)
+    }
+
+    /// All the points of a finite domain.
+    pub(super) fn exact(nodes: Matrix) -> Self {
+        let mut rule = Self::new(nodes);
+        rule.is_exact = true;
+        rule
     }
 
     /// Nodes with these weights, taken as they are: they should sum to about 1.
@@ -132,7 +141,7 @@ impl Quadrature {
         SettingError::require_count("weights", weights.len(), nodes.len())?;
         SettingError::require_not_negative("weights", weights)?;
         let log_weights = weights.iter().map(|weight| weight.ln()).collect();
-        Ok(Self { nodes, log_weights })
+        Ok(Self::from_log_weights(nodes, log_weights))
     }
 
     /// Monte Carlo nodes: `count` independent draws from τ.
@@ -148,7 +157,11 @@ impl Quadrature {
     }
 
     pub(crate) fn from_log_weights(nodes: Matrix, log_weights: Vec<f64>) -> Self {
-        Self { nodes, log_weights }
+        Self {
+            nodes,
+            log_weights,
+            is_exact: false,
+        }
     }
 
     /// The nodes, one in each row.

@@ -53,12 +53,14 @@
 //! | [`norms`] | §3.2 | the spaces F1 and F2, and why one neuron is hard for F2 |
 //! | [`samplers`] | §5.3, §6 | how the paper draws from a Gibbs measure, and why a chain fails to mix |
 //! | [`engine`] | §5.3 | draws, log Z and nodes at any temperature |
+//! | [`cube`] | §1 | spins in place of the sphere, where all is exact |
 //!
 //! Their main items can be imported from here. Functions trust their arguments' shapes, and panic if
 //! dimensions disagree. Values from outside become [`Points`] and [`Network`]s through constructors
 //! that check them.
 
 pub(crate) mod climb;
+pub mod cube;
 pub mod engine;
 mod error;
 pub mod gibbs;
@@ -68,6 +70,7 @@ pub mod samplers;
 pub mod sphere;
 pub mod stein;
 
+pub use cube::{Base, Cube, OnSpins, WalshSeries};
 pub(crate) use engine::LogPartition;
 pub use engine::{GibbsMeasure, RejectionSampler};
 pub use error::SettingError;

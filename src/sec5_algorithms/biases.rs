@@ -26,7 +26,7 @@ pub(super) fn network_of(weights: Vec<f64>, neurons: &Matrix, dimension: usize) 
 }
 
 /// The rows uⱼ of a network.
-pub(super) fn lifted_neurons(network: &Network) -> Matrix {
+pub(crate) fn lifted_neurons(network: &Network) -> Matrix {
     let (mut neurons, dimension) = (network.neurons().clone(), network.dimension());
     for u in neurons.rows_mut().filter(|_| network.has_biases()) {
         let thetas = u[..dimension].iter_mut();
@@ -63,7 +63,7 @@ impl Space {
         let sizes = (weights.iter().zip(neurons.rows())).map(|(w, u)| w.abs() * norm(u));
         match self {
             Self::F1 => sizes.sum::<f64>() / m,
-            Self::F2 => (dot(weights, weights) / m * neurons.width() as f64).sqrt(),
+            _ => (dot(weights, weights) / m * neurons.width() as f64).sqrt(),
         }
     }
 }

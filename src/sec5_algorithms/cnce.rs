@@ -19,6 +19,9 @@
 //! As the step shrinks, R tends to J/d, with d = D − 1. The factor 4/s² makes a linear energy cost the
 //! same as under the likelihood near τ, so about the same step sizes and penalties serve both.
 //!
+//! On the [cube](crate::sec3_setting::cube) a step flips one spin. R is then Besag's negative log
+//! *pseudo-likelihood*, −𝔼 Σᵢ log p(sᵢ | the other spins), less D log 2.
+//!
 //! Like every local loss, it hardly sees how mass is shared between modes that no step connects.
 //!
 //! ```
@@ -73,6 +76,11 @@ pub fn spread(data: &Points) -> f64 {
     (radius(10).min(smooth) / dimension.sqrt()).max(LEAST_NOISE)
 }
 
+/// The step of a recipe on some data. The cube has none.
+pub(crate) fn step(recipe: &Recipe, data: &Points) -> Option<f64> {
+    (recipe.base.is_sphere()).then(|| recipe.noise.unwrap_or_else(|| spread(data)))
+}
+
 /// Data points, each with some noisy copies, and the loss R on them.
 pub struct Contrast {
     pub(super) points: Matrix,
@@ -110,6 +118,32 @@ impl Contrast {
             copies: 2 * pairs,
             square_step: 2.0 * (1.0 - cosine),
         }
+    }
+
+    /// Gives each corner of the cube its D neighbours, which makes R the pseudo-likelihood.
+    pub fn flips(data: &Points) -> Self {
+        let (dimension, mut values) = (data.dimension(), data.values().to_vec());
+        values.reserve_exact(dimension * values.len());
+        for (x, flipped) in data
+            .rows()
+            .flat_map(|x| (0..dimension).map(move |i| (x, i)))
+        {
+            values.extend((0..dimension).map(|i| if i == flipped { -x[i] } else { x[i] }));
+        }
+        Self {
+            points: Matrix::new(dimension, values),
+            n: data.len(),
+            copies: dimension,
+            square_step: 4.0 / dimension as f64,
+        }
+    }
+
+    /// The contrast that a recipe asks for, with [`step`] as its `noise`.
+    pub(crate) fn of(data: &Points, noise: Option<f64>, pairs: usize, stream: &mut Stream) -> Self {
+        noise.map_or_else(
+            || Self::flips(data),
+            |noise| Self::new(data, noise, pairs, stream),
+        )
     }
 
     /// The data, followed by the copies of the first point, then those of the second, and so on.
@@ -162,14 +196,14 @@ pub(crate) fn logistic(t: f64) -> (f64, f64) {
 struct FreshContrasts<'a> {
     data: &'a Points,
     batches: Batches,
-    noise: f64,
+    noise: Option<f64>,
     stream: Stream,
 }
 
 impl Loss for FreshContrasts<'_> {
     fn gradient(&mut self, network: &Network, space: Space) -> Gradient {
         let batch = self.data.select(self.batches.draw());
-        let contrast = Contrast::new(&batch, self.noise, 1, &mut self.stream);
+        let contrast = Contrast::of(&batch, self.noise, 1, &mut self.stream);
         contrast.gradient(network, space, Precision::Single)
     }
 }
@@ -185,15 +219,14 @@ impl Method for NoiseContrast {
         Box::new(FreshContrasts {
             data,
             batches: Batches::of(data.len(), recipe.batch_size, stream.child("batches")),
-            noise: recipe.noise.unwrap_or_else(|| spread(data)),
+            noise: step(recipe, data),
             stream: stream.child("noise"),
         })
     }
 
     fn held_out_loss(&self) -> Option<Discrepancy> {
         Some(|sample, model, recipe, mut stream| {
-            let noise = recipe.noise.unwrap_or_else(|| spread(sample));
-            Contrast::new(sample, noise, 1, &mut stream).loss(model)
+            Contrast::of(sample, step(recipe, sample), 1, &mut stream).loss(model)
         })
     }
 
@@ -201,7 +234,12 @@ impl Method for NoiseContrast {
         &["noise"]
     }
 
-    fn cost(&self, recipe: &Recipe, _: Space, neurons: usize, _: usize) -> Cost {
-        Cost::of_step(recipe.batch_size as f64 * (12.0 * neurons as f64 + 100.0))
+    fn cost(&self, recipe: &Recipe, _: Space, neurons: usize, dimension: usize) -> Cost {
+        let copies = if recipe.base.is_sphere() {
+            2
+        } else {
+            dimension
+        };
+        Cost::of_step(recipe.batch_size as f64 * (4 * (1 + copies) * neurons + 100) as f64)
     }
 }

@@ -113,12 +113,22 @@ pub enum Metric {
     F1Sd,
     /// The [discrepancy](Method::discrepancy) of any other method, on test samples.
     Of(Estimator),
+    /// The negative log-likelihood of a file's test rows, in nats.
+    Nll,
+}
+
+impl Metric {
+    /// Whether it is the one that every run has: the KL from a teacher, or the NLL on data.
+    pub(crate) fn is_main(self) -> bool {
+        matches!(self, Self::Kl | Self::Nll)
+    }
 }
 
 impl fmt::Display for Metric {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Kl => f.pad("kl"),
+            Self::Nll => f.pad("nll"),
             Self::Ksd => Estimator::Ksd.fmt(f),
             Self::F1Sd => Estimator::F1Sd.fmt(f),
             Self::Of(estimator) => estimator.fmt(f),
@@ -152,6 +162,7 @@ impl TryFrom<String> for Metric {
     fn try_from(name: String) -> Result<Self, String> {
         match name.as_str() {
             "kl" => Ok(Self::Kl),
+            "nll" => Ok(Self::Nll),
             name => name.parse().map(Estimator::own_metric),
         }
     }

@@ -9,7 +9,7 @@ use super::batches::Batches;
 use super::{Cost, Gradient, Loss, Method, Recipe, Sampler, Space};
 use crate::compute::{Matrix, Precision, Stream, norm};
 use crate::sec3_setting::engine::{Particles, Proposal};
-use crate::sec3_setting::{Chain, Network, Points, Quadrature};
+use crate::sec3_setting::{Base, Chain, Cube, Network, Points, Quadrature};
 
 /// Maximum likelihood, equation (1). It starts with the full batch, in `f64`.
 pub struct Likelihood<'a> {
@@ -132,7 +132,7 @@ impl Loss for Likelihood<'_> {
         let over =
             |points, shares| Gradient::of_energies(network, points, shares, space, self.precision);
         match (space, &mut self.batches) {
-            (Space::F2, _) => {
+            (Space::F2 | Space::Pairwise, _) => {
                 self.fixed
                     .take_if(|(directions, _)| directions != network.neurons());
                 let compute = || (network.neurons().clone(), over(self.data, &self.shares));
@@ -158,8 +158,9 @@ impl Method for MaximumLikelihood {
 
     fn loss<'a>(&self, data: &'a Points, recipe: &Recipe, stream: Stream) -> Box<dyn Loss + 'a> {
         let (samples, chain) = (recipe.chain_samples, stream.child("chain"));
-        let loss = match recipe.sampler {
-            Some(Sampler::Tempered) => Likelihood::by_tempering(data, samples, chain),
+        let loss = match (recipe.base, Cube::new(data.dimension()), recipe.sampler) {
+            (Base::Cube, Ok(cube), _) => Likelihood::by_quadrature(data, cube.quadrature()),
+            (.., Some(Sampler::Tempered)) => Likelihood::by_tempering(data, samples, chain),
             _ => Likelihood::by_chain(data, samples, chain),
         };
         let loss = loss.with_batches(recipe.batch_size, stream.child("batches"));
@@ -170,8 +171,12 @@ impl Method for MaximumLikelihood {
         &["chain_samples", "sampler"]
     }
 
-    fn cost(&self, recipe: &Recipe, space: Space, neurons: usize, _: usize) -> Cost {
+    fn cost(&self, recipe: &Recipe, space: Space, neurons: usize, dimension: usize) -> Cost {
+        let model = match recipe.base {
+            Base::Sphere => recipe.chain_samples,
+            Base::Cube => 1 << dimension,
+        };
         let data = recipe.batch_size * usize::from(space == Space::F1);
-        Cost::of_step((4 * recipe.chain_samples + 2 * data) as f64 * neurons as f64)
+        Cost::of_step((4 * model + 2 * data) as f64 * neurons as f64)
     }
 }

@@ -7,7 +7,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::stopping::Stopping;
-use crate::sec3_setting::KsdEstimator;
+use crate::sec3_setting::{Base, KsdEstimator};
 
 spelled! {
     /// What the settings are when nobody sets them.
@@ -157,6 +157,9 @@ settings! {
     /// data's [`spread`](super::cnce::spread).
     #[serde(default, skip_serializing_if = "Option::is_none")]
     noise: Option<f64> = None, changed by f64;
+    /// The base measure τ.
+    #[serde(default, skip_serializing_if = "Base::is_sphere")]
+    base: Base = Base::Sphere, changed by Base;
 }
 
 impl Training {

@@ -6,12 +6,14 @@ use crate::compute::{Matrix, Stream};
 use crate::sec3_setting::Network;
 
 spelled! {
-    /// The two regimes of §3.2.
+    /// The two regimes of §3.2, and a baseline for them.
     Space {
         /// Feature learning (§5.1): weights and directions both move.
         F1 = "f1",
         /// The kernel regime (§5.2): only the weights move, over random directions.
         F2 = "f2",
+        /// On the cube, the Ising model with fields. It has no neurons, and is always solved.
+        Pairwise = "pairwise",
     }
 }
 
@@ -29,7 +31,7 @@ impl Space {
                 normals(neurons * dimension, 0.1f64.sqrt()),
                 normals(neurons, 0.1f64.sqrt()),
             ),
-            Self::F2 => (normals(neurons * dimension, 1.0), vec![0.0; neurons]),
+            _ => (normals(neurons * dimension, 1.0), vec![0.0; neurons]),
         };
         Network::new(weights, Matrix::new(dimension, directions)).expect("a neuron, on a sphere")
     }

@@ -45,6 +45,7 @@ impl Protocol {
             (Solver::Descent, ..) => recipe.steps as f64 * self.method_cost().step * product,
             (_, Estimator::Ksd, _, Width::Infinite) => 3000.0 * n * n * product,
             (_, Estimator::Ksd, ..) => 6.0 * n * n * m + 10.0 * n * m * m + JUDGED * m.powi(3),
+            (.., Space::Pairwise, _) => 1e6 * points,
             (.., Space::F1, _) => 1.8e5 * passes * points * product,
             (.., Width::Infinite) => 2.7e6 * points,
             _ => 800.0 * passes * points * m * product + 1000.0 * m.powi(3),
@@ -83,7 +84,10 @@ impl Protocol {
             (_, Estimator::Ksd) => hessians + 2.0 * n * (m + 256.0),
             _ => hessians + 3.0 * d * settings.training_nodes() as f64,
         };
-        8.0 * (d * (1.5 * n + (9.0 + finalists) * m + rows as f64) + 3.0 * n + solver)
+        // The corners, the vectors of L-BFGS over them, and the flips of the validation sample.
+        let flips = recipe.validation_samples * usize::from(settings.estimator == Estimator::Cnce);
+        let cube = (settings.cube()).map_or(0.0, |_| (d + 100.0) * d.exp2() + d * d * flips as f64);
+        8.0 * (d * (1.5 * n + (9.0 + finalists) * m + rows as f64) + 3.0 * n + solver + cube)
     }
 
     /// The multiply-adds and the bytes of an average run on this teacher, in a cell of so many repetitions.

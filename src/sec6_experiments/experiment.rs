@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::limits::check_recipe;
+use super::target::Target;
 use super::{PAPER_NEURONS, Teacher, XAxis};
-use crate::sec3_setting::SettingError;
+use crate::sec3_setting::{Base, SettingError};
 use crate::sec5_algorithms::recipe::Protocol;
 use crate::sec5_algorithms::{
     Estimator, Method, Recipe, Selection, Solver, Space, Training, Width,
@@ -16,8 +17,10 @@ type Named = (Estimator, Arc<dyn Method>);
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Experiment {
-    /// The title of its picture, and the stem of its files.
+    /// The stem of its files.
     pub name: String,
+    /// The title of its picture, if that is not its name.
+    pub title: Option<String>,
     /// What its curves run along.
     pub x_axis: XAxis,
     /// The settings compared. Variants with one label form one curve for each space.
@@ -117,6 +120,15 @@ impl Variant {
         built_in.chain(own).collect()
     }
 
+    /// What its teacher is on its base, for the cells of this estimator.
+    pub(crate) fn target(
+        &self,
+        estimator: Estimator,
+        seed: u64,
+    ) -> Result<Arc<Target>, SettingError> {
+        (self.teacher).target_on(self.training.base.unwrap_or_default(), estimator, seed)
+    }
+
     /// The recipe and the width of one cell: the defaults, with this variant's changes and those of
     /// the quick preset. The preset narrows the network only if `narrows`.
     pub(crate) fn recipe(
@@ -128,6 +140,11 @@ impl Variant {
     ) -> Result<(Recipe, Width), SettingError> {
         let (training, is_paper) = (&self.training, self.training.is_paper());
         let mut recipe = training.recipe(&**method, estimator.sees_values());
+        // Neither spins nor real data have any reason to be even but for a linear part.
+        let is_general = recipe.base == Base::Cube || self.teacher.is_data();
+        recipe.biases = training
+            .biases
+            .unwrap_or(recipe.biases || is_general && estimator.sees_values());
         let is_solved = recipe.solver == Solver::Converged;
         let neurons = match self.neurons {
             Self::AUTOMATIC
@@ -175,6 +192,7 @@ impl Experiment {
     pub fn new(name: impl Into<String>, variants: Vec<Variant>) -> Self {
         Self {
             name: name.into(),
+            title: None,
             x_axis: XAxis::N,
             variants,
         }

@@ -3,6 +3,7 @@
 //! The nodes are 100,000 uniform points. A sharper teacher would put its mass on a few of them, so
 //! for it up to 20 times as many are drawn, and thinned where the teacher is low. If even that could
 //! miss the mass of the teacher or of the model, the engine places nodes on both, and pools them.
+//! On the cube the nodes are all the corners, and the KL is exact.
 
 use crate::compute::{Stream, dot};
 use crate::sec3_setting::engine::pooled;
@@ -33,6 +34,15 @@ impl TestKl {
         student: &GibbsMeasure,
         mut stream: Stream,
     ) -> Result<Self, SettingError> {
+        if let Some((p, q)) = teacher.on_corners()?.zip(student.on_corners()?) {
+            let corners = 1 << student.energy().dimension();
+            return Ok(Self {
+                value: p.kl(q),
+                error: 0.0,
+                effective_points: p.effective_points().min(q.effective_points()),
+                of_uniform: p.kl(&DiscreteGibbs::from_log_masses(vec![0.0; corners])),
+            });
+        }
         let model = student.energy();
         let needed = |acceptance: f64| (acceptance * NODES as f64 * HEAVIEST_NODE).recip().ceil();
         let repeats = teacher.mild()?.map(|search| needed(search.acceptance));

@@ -1,8 +1,8 @@
 //! The range of every setting, and the most work that a run may be.
 
-use super::{Protocol, Settings};
-use crate::sec3_setting::KsdEstimator;
-use crate::sec3_setting::SettingError;
+use super::dataset::Part;
+use super::{Protocol, Settings, Variant};
+use crate::sec3_setting::{Base, KsdEstimator, SettingError};
 use crate::sec5_algorithms::cnce::LEAST_NOISE;
 use crate::sec5_algorithms::{Estimator, Recipe, Selection, Solver, Space, Width};
 
@@ -89,6 +89,36 @@ pub(crate) fn check_recipe(recipe: &Recipe) -> Checked {
     (counts.into_iter()).try_for_each(|(key, count, range)| SettingError::within(key, count, range))
 }
 
+/// What only one of the bases has.
+pub(crate) fn check_base(variant: &Variant, estimator: Estimator) -> Checked {
+    let given = &variant.training;
+    let unused = [
+        ("noise", given.noise.is_some()),
+        ("sampler", given.sampler.is_some()),
+        ("chain_samples", given.chain_samples.is_some()),
+    ];
+    let (key, problem) = match given.base.unwrap_or_default() {
+        Base::Sphere if variant.spaces.contains(&Space::Pairwise) => (
+            "spaces",
+            "holds \"pairwise\", which is a model of spins: set `base = \"cube\"`, or leave it out".into(),
+        ),
+        Base::Sphere => return Ok(()),
+        Base::Cube if !estimator.sees_values() => (
+            "estimators",
+            format!("holds \"{estimator}\", but the cube has no gradients for a Stein loss, or for any but \"mle\" and \"cnce\": use those"),
+        ),
+        Base::Cube if given.biases == Some(false) => (
+            "biases",
+            "is false, but students on the cube always have them: leave it out".into(),
+        ),
+        Base::Cube => match unused.into_iter().find(|setting| setting.1) {
+            Some((key, _)) => (key, "has no use on the cube, where every corner and every flip is summed over: leave it out".into()),
+            None => return Ok(()),
+        },
+    };
+    Err(SettingError::setting(key, problem))
+}
+
 /// What depends on several settings at once.
 pub(crate) fn check_cell(protocol: &Protocol) -> Checked {
     let Settings {
@@ -128,6 +158,23 @@ pub(crate) fn check_cell(protocol: &Protocol) -> Checked {
         let problem =
             format!("is \"training-loss\", but {estimator} has no discrepancy to select by");
         return refuse("selection", problem);
+    }
+    if let Some(rows) = protocol
+        .target
+        .data()
+        .map(|data| data.part(Part::Training).len())
+    {
+        if n > rows {
+            let problem = format!(
+                "holds {n}, but `data.file` has {rows} rows to train on, after any are held out: use sizes up to {rows}"
+            );
+            return refuse("sizes", problem);
+        } else if recipe.selection == Selection::TeacherKl {
+            return refuse(
+                "selection",
+                "is \"teacher-kl\", but data have no teacher: leave it out".into(),
+            );
+        }
     }
     let too_much = |what: String| {
         let problem = format!(

@@ -7,17 +7,21 @@
 //!
 //! A model that gets each mode's shape right and its weight wrong has a large KL and a small Fisher
 //! divergence.
+//!
+//! Both need a teacher. On a file of data, the NLL of its test rows takes their place.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::dataset::Part;
 use super::kl::TestKl;
 use super::settings::{Draw, Settings};
+use super::tables::nan_as_empty;
 use super::target::{Target, measure_of};
 use crate::compute::{Stream, add_scaled, dot};
 use crate::model::Model;
-use crate::sec3_setting::engine::Effort;
+use crate::sec3_setting::engine::{Effort, mean};
 use crate::sec3_setting::{GibbsMeasure, Network, SettingError};
 use crate::sec5_algorithms::{Method, Metric};
 
@@ -25,12 +29,15 @@ use crate::sec5_algorithms::{Method, Metric};
 const FISHER_SAMPLES: usize = 4000;
 
 /// How good a trained model is.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Metrics {
     /// KL(teacher ‖ model), both restricted to the same nodes: 100,000 uniform points, unless one is sharp.
+    /// Without a teacher it is NaN, and null in the record.
+    #[serde(with = "nan_as_empty")]
     pub kl: f64,
     /// What those points are worth to the more concentrated of the two measures.
+    #[serde(with = "nan_as_empty")]
     pub kl_effective_points: f64,
     /// The KL's standard error. The first release's records lack it.
     #[serde(default)]
@@ -41,6 +48,9 @@ pub struct Metrics {
     /// The Fisher divergence from the teacher, on 4000 of its draws. Records before version 0.2 lack it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fisher: Option<f64>,
+    /// On data, the NLL of the test rows: in nats against surface measure, or of their probabilities on the cube.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub nll: Option<f64>,
     /// Under KSD training, the unbiased KSD on test samples, with σ = 1. It can be negative.
     pub ksd: Option<f64>,
     /// Under F1-SD training, the F1-SD on test samples, from below.
@@ -58,16 +68,17 @@ impl Metrics {
 
     /// Whether the KL may be more than 5% off: by two standard errors, or for want of points.
     pub fn kl_is_doubtful(&self) -> bool {
-        self.kl_effective_points < Self::FEW_POINTS
-            || self
-                .kl_error
-                .is_some_and(|error| 2.0 * error > 0.05 * self.kl + 1e-9)
+        let is_noisy = |error: f64| 2.0 * error > 0.05 * self.kl + 1e-9;
+        let is_exact = self.kl_error == Some(0.0) && self.kl_effective_points > 0.0;
+        !is_exact && self.kl_effective_points < Self::FEW_POINTS
+            || self.kl_error.is_some_and(is_noisy)
     }
 
     /// One metric, if it was measured.
     pub fn get(&self, metric: Metric) -> Option<f64> {
         match metric {
-            Metric::Kl => Some(self.kl),
+            Metric::Kl => Some(self.kl).filter(|kl| !kl.is_nan()),
+            Metric::Nll => self.nll,
             Metric::Ksd => self.ksd,
             Metric::F1Sd => self.f1sd,
             Metric::Of(_) => self.discrepancy,
@@ -82,39 +93,44 @@ impl Metrics {
         method: &dyn Method,
         repetition: usize,
     ) -> Result<Self, SettingError> {
-        let (teacher, model) = (target.measure.energy(), student.energy());
+        let (model, base) = (student.energy(), settings.recipe.base);
         let stream = settings.stream(Draw::Repetition(repetition));
-        let kl = TestKl::of(&target.measure, student, test_stream(settings, repetition))?;
-        let draws = (target.measure).sample(FISHER_SAMPLES, &mut stream.child("fisher"))?;
-        let mut gaps = model.scores(&draws).into_values();
-        add_scaled(&mut gaps, -1.0, teacher.scores(&draws).values());
-        let (mut own, mut teacher_reference) = (None, None);
-        if let Some(discrepancy) = method.discrepancy() {
-            let Settings {
-                numerics,
-                seed,
-                estimator,
-                ..
-            } = settings;
-            let (count, recipe) = (settings.recipe.test_samples, method.defaults());
-            let sample = target.measure.sample(count, &mut stream.child("test"))?;
-            let of = |energy| discrepancy(&sample, energy, &recipe, stream.child("test critic"));
-            let key = format!("{numerics} {seed} {estimator} {count} {repetition}");
-            let reference = target.reference(key, || of(teacher));
-            (own, teacher_reference) = (Some(of(model)), Some(reference));
+        let draw = |count, name| target.sample(Part::Test, count, &mut stream.child(name));
+        let mut metrics = Self::default();
+        (metrics.kl, metrics.kl_effective_points) = (f64::NAN, f64::NAN);
+        if let Some(data) = target.data() {
+            let constant = student.log_partition()?.value + base.log_size(settings.dimension);
+            metrics.nll = Some(mean(&model.energies(data.part(Part::Test))) + constant);
         }
-        let metric = settings.estimator.own_metric();
-        Ok(Self {
-            kl: kl.value,
-            kl_effective_points: kl.effective_points,
-            kl_error: Some(kl.error),
-            kl_uniform: Some(kl.of_uniform),
-            fisher: Some(dot(&gaps, &gaps) / draws.len() as f64).filter(|mean| mean.is_finite()),
-            ksd: own.filter(|_| metric == Metric::Ksd),
-            f1sd: own.filter(|_| metric == Metric::F1Sd),
-            discrepancy: own.filter(|_| matches!(metric, Metric::Of(_))),
-            teacher_reference,
-        })
+        if let Some(teacher) = target.measure() {
+            let kl = TestKl::of(teacher, student, test_stream(settings, repetition))?;
+            (metrics.kl, metrics.kl_effective_points) = (kl.value, kl.effective_points);
+            (metrics.kl_error, metrics.kl_uniform) = (Some(kl.error), Some(kl.of_uniform));
+            if base.is_sphere() {
+                let draws = draw(FISHER_SAMPLES, "fisher")?;
+                let mut gaps = model.scores(&draws).into_values();
+                add_scaled(&mut gaps, -1.0, teacher.energy().scores(&draws).values());
+                metrics.fisher =
+                    Some(dot(&gaps, &gaps) / draws.len() as f64).filter(|x| x.is_finite());
+            }
+        }
+        if let Some(discrepancy) = method.discrepancy() {
+            let (count, recipe) = (settings.recipe.test_samples, method.defaults());
+            let (sample, estimator) = (draw(count, "test")?, settings.estimator);
+            let of = |energy| discrepancy(&sample, energy, &recipe, stream.child("test critic"));
+            let key = format!(
+                "{} {} {estimator} {count} {repetition}",
+                settings.numerics, settings.seed
+            );
+            metrics.teacher_reference =
+                (target.measure()).map(|teacher| target.reference(key, || of(teacher.energy())));
+            *match estimator.own_metric() {
+                Metric::Ksd => &mut metrics.ksd,
+                Metric::F1Sd => &mut metrics.f1sd,
+                _ => &mut metrics.discrepancy,
+            } = Some(of(model));
+        }
+        Ok(metrics)
     }
 }
 
@@ -125,7 +141,12 @@ pub(super) fn measure_of_model(
     model: &Model,
 ) -> GibbsMeasure<'static> {
     let stream = test_stream(settings, repetition).child("model");
-    model.measure(stream).with_effort(Effort::FAIR)
+    // An NLL carries the error of log Z whole. A KL only takes its nodes from this measure.
+    let effort = settings
+        .held_out
+        .as_ref()
+        .map_or(Effort::FAIR, |_| Effort::FULL);
+    model.measure(stream).with_effort(effort)
 }
 
 /// The test KL of a stored repetition with these `metrics`.
@@ -139,7 +160,11 @@ pub(crate) fn measure_kl_again(
     if metrics.kl_error.is_none() {
         return Some(TestKl::on_uniform_nodes(teacher, 1.0, model, stream).value);
     }
-    let teacher = measure_of(Arc::new(teacher.clone()), Some(teacher));
+    let teacher = measure_of(
+        Arc::new(teacher.clone()),
+        Some(teacher),
+        settings.recipe.base,
+    );
     let kl = TestKl::of(
         &teacher,
         &measure_of_model(settings, repetition, model),

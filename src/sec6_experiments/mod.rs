@@ -54,6 +54,7 @@
 
 pub mod axis;
 pub(crate) mod cost;
+pub(crate) mod dataset;
 mod experiment;
 mod fingerprint;
 mod formula;
@@ -79,6 +80,7 @@ pub mod warnings;
 
 pub use crate::sec5_algorithms::Estimator;
 pub(crate) use axis::XAxis;
+pub use dataset::HeldOut;
 pub use experiment::{Experiment, Variant};
 pub(crate) use fingerprint::{NUMERICS, fingerprint, numerics_of};
 pub(crate) use metrics::measure_kl_again;

@@ -11,8 +11,9 @@ use super::trainer::{CurvePoint, Note, Samples};
 use super::tuning::Tuning;
 use super::warnings::Warning;
 use crate::model::Model;
-use crate::sec3_setting::{GibbsMeasure, Network, SettingError};
-use crate::sec5_algorithms::{Ending, Method, Recipe, Sampler, Solver};
+use crate::sec3_setting::{Base, GibbsMeasure, Network, OnSpins, SettingError};
+use crate::sec5_algorithms::biases::lifted_neurons;
+use crate::sec5_algorithms::{Ending, Method, Metric, Recipe, Sampler, Solver};
 
 /// How often a path may be solved again, on nodes that cover what the last solution found.
 const REDRAWS: usize = 2;
@@ -134,7 +135,7 @@ impl Protocol {
                 (best, (trained, curve)) = (longer, again);
             }
         }
-        let model = shortened(trained.network.clone().into());
+        let model = as_stored(trained.network.clone().into(), self.settings.recipe.base);
         let measure = measure_of_model(&self.settings, repetition, &model);
         let mut outcome = Outcome {
             step_size: best.step_size,
@@ -152,7 +153,9 @@ impl Protocol {
             )?
         };
         let [start, halfway, end] = trained.progress(best.steps);
-        let Metrics { kl, kl_uniform, .. } = outcome.metrics;
+        // On data the error that is left is unknown, so a tenth of the whole fall stands for it.
+        let kl = (outcome.metrics.get(Metric::Kl)).unwrap_or(0.1 * (start - end));
+        let kl_uniform = outcome.metrics.kl_uniform;
         let (within_run, between_runs) = samples.validation.clear_falls(kl, start, end);
         // Steps that are far too small gain little, but gain it steadily.
         let barely_begun = kl_uniform.is_some_and(|uniform| kl > 0.9 * uniform)
@@ -170,7 +173,7 @@ impl Protocol {
             Warning::StillImproving,
         );
         let is_stuck = tuning.wanted_less_penalty(&self.settings.recipe)
-            && samples.is_far_from_fitting(&outcome.curve, self.target.measure.energy());
+            && samples.is_far_from_fitting(&outcome.curve);
         outcome.warn_if(is_stuck && !is_starved, Warning::NotConverged);
         Ok((outcome, model))
     }
@@ -181,7 +184,7 @@ impl Protocol {
             let samples = self.samples(Draw::Repetition(repetition), &missed, note)?;
             let (path, curve) = samples.solve()?;
             let solution = &path.choice().solution;
-            let model = shortened(solution.model.clone());
+            let model = as_stored(solution.model.clone(), self.settings.recipe.base);
             let measure = measure_of_model(&self.settings, repetition, &model);
             let is_covered = samples.cover(&measure)?;
             if !is_covered && missed.len() < REDRAWS {
@@ -223,7 +226,9 @@ impl Protocol {
             repetition,
         )?;
         // A formula may fail on a set too small for its probes to have met.
-        SettingError::require_finite("the energy at some test point", &[metrics.kl])?;
+        let error = metrics.nll.unwrap_or(metrics.kl);
+        SettingError::require_finite("the energy at some test point", &[error])?;
+        let is_doubtful = metrics.nll.is_some() && !measure.log_partition()?.trusted;
         let active = |network: &Network| network.weights().iter().filter(|&&w| w != 0.0).count();
         Ok(Outcome {
             repetition,
@@ -235,9 +240,9 @@ impl Protocol {
             noise: used.noise,
             boundary_window: used.boundary_window,
             norm: None,
-            neurons_used: model.as_network().map(active),
+            neurons_used: model.neurons().map(active),
             metrics,
-            warnings: Vec::new(),
+            warnings: Vec::from_iter(is_doubtful.then_some(Warning::KlUnreliable)),
             curve,
         })
     }
@@ -259,15 +264,22 @@ impl Protocol {
     }
 }
 
-/// Rounds a trained network to the digits that `f32` training gave it, which halves its record.
-/// The metrics are measured afterwards, so they are exactly those of the stored model.
-fn shortened(mut model: Model) -> Model {
-    if let Model::Network(network) = &mut model {
-        let (weights, neurons) = network.parameters_mut();
-        for value in weights.iter_mut().chain(neurons) {
-            let digits = format!("{:e}", *value as f32);
-            *value = digits.parse().expect("a float reads back");
-        }
+/// A trained model as its record holds it: on the cube in terms of the spins, and rounded to the digits of
+/// `f32`, which halves the record. The metrics are measured afterwards, so they are exactly this model's.
+fn as_stored(mut model: Model, base: Base) -> Model {
+    if let (Model::Network(network), Base::Cube) = (&model, base) {
+        let mut on_spins = network.clone();
+        (on_spins.parameters_mut().1).copy_from_slice(lifted_neurons(network).values());
+        model = Model::Spins(OnSpins(on_spins));
+    }
+    let (weights, neurons) = match &mut model {
+        Model::Network(network) | Model::Spins(OnSpins(network)) => network.parameters_mut(),
+        Model::Walsh(series) => (&mut series.by_set[..], &mut [][..]),
+        _ => return model,
+    };
+    for value in weights.iter_mut().chain(neurons) {
+        let digits = format!("{:e}", *value as f32);
+        *value = digits.parse().expect("a float reads back");
     }
     model
 }

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::HeldOut;
 use crate::compute::Stream;
+use crate::sec3_setting::{Base, Cube};
 use crate::sec5_algorithms::penalised::node_count;
 use crate::sec5_algorithms::{Estimator, Method, Recipe, Selection, Solver, Space, Width};
 
@@ -27,8 +29,11 @@ pub struct Settings {
     pub numerics: String,
     /// The seed.
     pub seed: u64,
-    /// A fingerprint of the teacher's energy.
+    /// A fingerprint of the teacher's energy, or of the rows to train on.
     pub teacher: String,
+    /// With data in place of a teacher, their other rows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub held_out: Option<HeldOut>,
     /// D.
     pub dimension: usize,
     /// m.
@@ -67,11 +72,20 @@ impl Settings {
         // Large steps learn soonest, so trying them first lets halving drop the most.
         recipe.step_sizes.sort_by(|a, b| b.total_cmp(a));
         recipe.lambdas.sort_by(f64::total_cmp);
+        if self.space == Space::Pairwise && recipe.solver == Solver::Descent {
+            (recipe.solver, recipe.lambdas, recipe.automatic) = (Solver::Converged, vec![], vec![]);
+        }
         if recipe.solver == Solver::Converged {
             recipe.reset(Recipe::DESCENT_KEYS, &defaults);
             (recipe.step_sizes, recipe.boundary_window) = Default::default();
-            // A path has few enough points to judge them all on every sample.
+        }
+        // A path has few enough points to judge them all on every sample, and data have no fresh rows for a final.
+        if recipe.solver == Solver::Converged || self.held_out.is_some() {
             recipe.validation_samples += std::mem::take(&mut recipe.final_samples);
+        }
+        if let Some(rows) = &self.held_out {
+            recipe.validation_samples = recipe.validation_samples.min(rows.validation);
+            recipe.test_samples = recipe.test_samples.min(rows.test);
         }
         self
     }
@@ -86,12 +100,22 @@ impl Settings {
         }
     }
 
+    /// Its cube, if that is its base.
+    pub(super) fn cube(&self) -> Option<Cube> {
+        Cube::new(self.dimension)
+            .ok()
+            .filter(|_| self.recipe.base == Base::Cube)
+    }
+
     /// The points that a solver sets against the data: nodes for log Z, or noisy copies. There are
     /// enough that their noise is small beside the data's.
     pub(crate) fn training_nodes(&self) -> usize {
-        match (self.estimator, self.recipe.solver) {
-            (Estimator::Mle, Solver::Converged) => node_count(self.n),
-            (Estimator::Cnce, Solver::Converged) => 2 * self.n * (10_000 / self.n).clamp(3, 30),
+        match (self.recipe.solver, self.estimator, self.recipe.base) {
+            (Solver::Descent, ..) => 0,
+            (_, Estimator::Mle, Base::Sphere) => node_count(self.n),
+            (_, Estimator::Mle, Base::Cube) => 1 << self.dimension,
+            (_, Estimator::Cnce, Base::Sphere) => 2 * self.n * (10_000 / self.n).clamp(3, 30),
+            (_, Estimator::Cnce, Base::Cube) => self.n * self.dimension,
             _ => 0,
         }
     }

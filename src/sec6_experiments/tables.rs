@@ -16,6 +16,8 @@ spelled! {
         F1 = "f1",
         /// Models trained in F2.
         F2 = "f2",
+        /// Ising models.
+        Pairwise = "pairwise",
         /// The teacher's own, on the same test samples.
         Teacher = "teacher",
     }
@@ -26,6 +28,7 @@ impl From<Space> for Curve {
         match space {
             Space::F1 => Self::F1,
             Space::F2 => Self::F2,
+            Space::Pairwise => Self::Pairwise,
         }
     }
 }
@@ -104,7 +107,8 @@ pub struct RunRow {
     pub stopped_at: usize,
     /// Whether training diverged after that checkpoint.
     pub diverged: bool,
-    /// The test KL.
+    /// The test KL. On data there is none: NaN here, and empty in the file.
+    #[serde(with = "nan_as_empty")]
     pub kl: f64,
     /// The test KSD, if measured.
     pub ksd: Option<f64>,
@@ -127,6 +131,9 @@ pub struct RunRow {
     /// The Fisher divergence from the teacher.
     #[serde(default)]
     pub fisher: Option<f64>,
+    /// On data, the NLL of the test rows.
+    #[serde(default)]
+    pub nll: Option<f64>,
     /// Its position on the experiment's axis. The tables of earlier releases have none.
     #[serde(default)]
     pub x: Option<f64>,
@@ -135,7 +142,7 @@ pub struct RunRow {
 impl TableRow for RunRow {
     const HEADER: &str = "variant,teacher,dimension,neurons,estimator,space,n,repetition,\
         step_size,lambda,stopped_at,diverged,kl,ksd,f1sd,record,kl_uniform,warnings,\
-        norm,neurons_used,fisher,x";
+        norm,neurons_used,fisher,nll,x";
 }
 
 impl RunRow {
@@ -210,7 +217,7 @@ pub(crate) mod as_text {
 }
 
 /// A number that may be undefined.
-mod nan_as_empty {
+pub(super) mod nan_as_empty {
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
     pub fn serialize<S: Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {

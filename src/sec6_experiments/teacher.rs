@@ -4,7 +4,8 @@
 //!
 //! > f*(x) = (1/J) Σⱼ wⱼ σ(θⱼ·x),
 //!
-//! but any energy will do. A [`Teacher`] only describes one. It is checked, and becomes a
+//! but any energy will do, and so will a file of data. On the cube, an energy is given the spins.
+//! A [`Teacher`] only describes one. It is checked, and becomes a
 //! [`Target`] to draw from, when an experiment needs it.
 
 use std::collections::BTreeMap;
@@ -12,13 +13,14 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
+use super::dataset::{DataFiles, Dataset};
 use super::formula::{Formula, is_free_name};
 use super::target::Target;
 use super::{fingerprint, paper_directions};
 use crate::compute::{Matrix, Stream};
 use crate::files::ModelFile;
 use crate::model::Model;
-use crate::sec3_setting::{Energy, Network, Points, SettingError};
+use crate::sec3_setting::{Base, Cube, Energy, Network, Points, SettingError};
 use crate::sec5_algorithms::Estimator;
 
 /// The names and weights of the paper's five teachers.
@@ -38,8 +40,10 @@ pub struct Teacher {
     pub(crate) dimension: Option<usize>,
     pub(crate) scale: f64,
     pub(crate) parameters: BTreeMap<String, f64>,
-    /// The file that it was read from, which no result may replace.
-    pub(crate) file: Option<PathBuf>,
+    /// The files that it was read from, which no result may replace.
+    pub(crate) files: Vec<PathBuf>,
+    /// The only base that it makes sense on, if there is only one.
+    pub(crate) base: Option<Base>,
     kind: Arc<Kind>,
     /// The targets made so far. Its copies share them, as a large one takes long to prepare.
     targets: Arc<Mutex<BTreeMap<String, Arc<Target>>>>,
@@ -54,6 +58,7 @@ pub(crate) enum Kind {
     Formula(String),
     /// With its fingerprint, if it has a better one than its values.
     Other(Arc<dyn Energy + Send>, Option<String>),
+    Data(DataFiles),
 }
 
 impl Teacher {
@@ -63,7 +68,8 @@ impl Teacher {
             dimension,
             scale: 1.0,
             parameters: BTreeMap::new(),
-            file: None,
+            files: Vec::new(),
+            base: None,
             kind: Arc::new(kind),
             targets: Arc::default(),
         }
@@ -115,11 +121,14 @@ impl Teacher {
             return Self::from_network(name, network);
         }
         let (dimension, identity) = (model.dimension(), fingerprint(&ModelFile::from(&model)));
-        Self::new(
-            name,
-            Some(dimension),
+        let (base, kind) = (
+            Some(model.base()),
             Kind::Other(Arc::new(model), Some(identity)),
-        )
+        );
+        Self {
+            base,
+            ..Self::new(name, Some(dimension), kind)
+        }
     }
 
     /// The energy times `scale`, which is an inverse temperature: above 1, the mass gathers in the wells.
@@ -140,30 +149,55 @@ impl Teacher {
         &self.name
     }
 
-    /// The energy with everything decided, for the cells of this estimator.
+    /// Whether it is a file of data, and no energy.
+    pub(crate) fn is_data(&self) -> bool {
+        matches!(*self.kind, Kind::Data(_))
+    }
+
+    /// The energy with everything decided, for the cells of this estimator on the sphere.
     pub(crate) fn target(
         &self,
         estimator: Estimator,
         seed: u64,
     ) -> Result<Arc<Target>, SettingError> {
+        self.target_on(Base::Sphere, estimator, seed)
+    }
+
+    pub(super) fn target_on(
+        &self,
+        base: Base,
+        estimator: Estimator,
+        seed: u64,
+    ) -> Result<Arc<Target>, SettingError> {
         let usual = if estimator == Estimator::F1Sd { 10 } else { 15 };
         let dimension = self.dimension.unwrap_or(usual);
-        let key = format!("{:?}", (seed, dimension, self.scale, &self.parameters));
+        let key = format!(
+            "{:?}",
+            (base, seed, dimension, self.scale, &self.parameters)
+        );
         let mut targets = self.targets.lock().expect("nothing here panics");
         if !targets.contains_key(&key) {
-            self.check(dimension)?;
-            targets.insert(key.clone(), Arc::new(self.build(dimension, seed)?));
+            self.check(base, dimension)?;
+            targets.insert(key.clone(), Arc::new(self.build(base, dimension, seed)?));
         }
         Ok(targets[&key].clone())
     }
 
-    fn check(&self, dimension: usize) -> Result<(), SettingError> {
+    fn check(&self, base: Base, dimension: usize) -> Result<(), SettingError> {
         let refuse = |key, problem| Err(SettingError::setting(key, problem));
         if self.dimension.is_none() && !matches!(*self.kind, Kind::Paper(_)) {
             return refuse(
                 "dimension",
                 "is missing: give the number of coordinates".into(),
             );
+        }
+        if let Some(own) = self.base.filter(|&own| own != base) {
+            let problem = format!(
+                "is \"{base}\", but the teacher lives on the {own}: set `base = \"{own}\"`"
+            );
+            return refuse("base", problem);
+        } else if base == Base::Cube {
+            Cube::new(dimension)?;
         }
         SettingError::within("dimension", dimension, 2..=1000)?;
         SettingError::within("teacher.scale", self.scale, -1e9..=1e9)?;
@@ -181,12 +215,17 @@ impl Teacher {
             Kind::Drawn(weights) => (weights.len(), dimension),
             Kind::Network(network) => (network.neuron_count(), network.dimension()),
             Kind::Other(energy, _) => (0, energy.dimension()),
+            Kind::Data(files) => (0, files.file.dimension()),
             _ => (0, dimension),
         };
         let most = (1_000_000 / dimension).min(100_000);
         if own != dimension {
-            let problem =
-                format!("is {dimension}, but the teacher's model has {own}: leave it out");
+            let has = if self.is_data() {
+                "the data have"
+            } else {
+                "the teacher's model has"
+            };
+            let problem = format!("is {dimension}, but {has} {own}: leave it out");
             return refuse("dimension", problem);
         } else if neurons > most {
             let problem =
@@ -196,7 +235,7 @@ impl Teacher {
         Ok(())
     }
 
-    fn build(&self, dimension: usize, seed: u64) -> Result<Target, SettingError> {
+    fn build(&self, base: Base, dimension: usize, seed: u64) -> Result<Target, SettingError> {
         // At scale 1 an energy keeps its fingerprint, and so its records and its random streams.
         let scaled = |identity: &String| match self.scale == 1.0 {
             true => identity.clone(),
@@ -217,15 +256,22 @@ impl Teacher {
                 let (formula, spelling) = Formula::parse(text, dimension, &self.parameters)
                     .map_err(|problem| SettingError::setting("teacher.formula", problem))?;
                 let identity = scaled(&fingerprint(&(dimension, spelling)));
-                return Target::of_energy(Arc::new(formula.scaled(self.scale)), Some(identity));
+                return Target::of_energy(
+                    Arc::new(formula.scaled(self.scale)),
+                    Some(identity),
+                    base,
+                );
             }
             Kind::Other(energy, identity) => {
                 let energy = Arc::new(Scaled(energy.clone(), self.scale));
-                return Target::of_energy(energy, identity.as_ref().map(scaled));
+                return Target::of_energy(energy, identity.as_ref().map(scaled), base);
+            }
+            Kind::Data(files) => {
+                return Ok(Target::of_data(Dataset::split(files, base, seed)?, base));
             }
         };
         (network.parameters_mut().0.iter_mut()).for_each(|weight| *weight *= self.scale);
-        Target::of_network(network)
+        Target::of_network(network, base)
     }
 }
 
@@ -236,7 +282,7 @@ impl fmt::Debug for Teacher {
 }
 
 /// An energy times a number.
-struct Scaled(Arc<dyn Energy + Send>, f64);
+pub(super) struct Scaled(pub Arc<dyn Energy + Send>, pub f64);
 
 impl Energy for Scaled {
     fn dimension(&self) -> usize {

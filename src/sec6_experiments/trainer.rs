@@ -1,9 +1,11 @@
 //! One draw of a cell: its samples, and the training of a model on them by each solver.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 
 use serde::{Deserialize, Serialize};
 
+use super::dataset::Part;
 use super::nodes::{TemperedNodes, are_effective, find_the_mass};
 use super::settings::{Draw, Settings};
 use super::target::Target;
@@ -12,9 +14,9 @@ use super::validation::{FINALISTS, Validation};
 use crate::compute::{Precision, Stream};
 use crate::sec3_setting::{Energy, GibbsMeasure, Network, Points, Quadrature, Rbf, SettingError};
 use crate::sec5_algorithms::biases::WithBiases;
-use crate::sec5_algorithms::cnce::{Contrast, spread};
+use crate::sec5_algorithms::cnce::{self, Contrast, spread};
 use crate::sec5_algorithms::penalised::{
-    self, F1Likelihood, FiniteF2, InfiniteF2, Path, Penalised,
+    self, F1Likelihood, FiniteF2, InfiniteF2, Path, Penalised, WalshRidge,
 };
 use crate::sec5_algorithms::stopping::{Stopping, Trained, train_with_stopping};
 use crate::sec5_algorithms::{
@@ -53,7 +55,7 @@ pub(super) struct Samples<'a> {
     training: Points,
     pub validation: Validation<'a>,
     /// The nodes for log Z in training, where a solver needs them.
-    nodes: Option<Quadrature>,
+    nodes: Option<Cow<'static, Quadrature>>,
     note: Note<'a>,
     /// Tuning keeps no curves, and so spares their training losses.
     keeps_curve: bool,
@@ -74,7 +76,7 @@ impl<'a> Samples<'a> {
             settings.recipe.clone(),
         );
         note("drawing the data".into());
-        let training = (target.measure).sample(settings.n, &mut stream.child("training"))?;
+        let training = target.sample(Part::Training, settings.n, &mut stream.child("training"))?;
         let is_cold = target.is_cold(recipe.solver)?;
         let sound = if is_cold {
             Sampler::Tempered
@@ -87,20 +89,20 @@ impl<'a> Samples<'a> {
         }
         // Losses at different steps cannot be compared, so training and validation share one.
         if settings.estimator == Estimator::Cnce {
-            recipe.noise.get_or_insert_with(|| spread(&training));
+            recipe.noise = cnce::step(&recipe, &training);
         }
         let (count, mut node_stream) = (settings.training_nodes(), stream.child("training nodes"));
         let nodes = match sampler {
             _ if count == 0 || settings.estimator != Estimator::Mle => None,
-            Sampler::Uniform => Some(penalised::uniform_nodes(
-                count,
-                training.width(),
-                &node_stream,
-            )),
+            _ if let Some(cube) = settings.cube() => Some(Cow::Borrowed(cube.quadrature())),
+            Sampler::Uniform => {
+                let nodes = penalised::uniform_nodes(count, training.width(), &node_stream);
+                Some(Cow::Owned(nodes))
+            }
             Sampler::Tempered => {
                 let nodes = TemperedNodes::new(&training, missed, &node_stream);
                 // About half of them go to the tails.
-                Some(nodes.draw(2 * count, &mut node_stream)?)
+                Some(Cow::Owned(nodes.draw(2 * count, &mut node_stream)?))
             }
         };
         Ok(Self {
@@ -123,8 +125,9 @@ impl<'a> Samples<'a> {
             self.settings.training_nodes() / (2 * data.len()),
             self.stream.child("search"),
         );
-        let copies = |noise| Contrast::new(data, noise, pairs, &mut self.stream.child("copies"));
-        let (contrast, kernel) = (recipe.noise.map(copies), Rbf::new(recipe.bandwidth)?);
+        let copies = || Contrast::of(data, recipe.noise, pairs, &mut self.stream.child("copies"));
+        let contrast = (self.settings.estimator == Estimator::Cnce).then(copies);
+        let kernel = Rbf::new(recipe.bandwidth)?;
         let (space, width) = (self.settings.space, self.settings.neurons);
         let mut problem: Box<dyn Penalised> = match (&self.nodes, &contrast, space, width) {
             (Some(nodes), _, Space::F1, _) => {
@@ -132,6 +135,11 @@ impl<'a> Samples<'a> {
             }
             (_, Some(copies), Space::F1, _) => {
                 Box::new(F1Likelihood::conditional(copies, biases, search).with_width(width))
+            }
+            (.., Space::Pairwise, _) | (.., Width::Infinite)
+                if let Some(cube) = self.settings.cube() =>
+            {
+                Box::new(WalshRidge::new(cube, space, data, contrast.as_ref()))
             }
             (Some(nodes), .., Width::Infinite) => {
                 Box::new(InfiniteF2::likelihood(data, nodes, biases))
@@ -273,8 +281,9 @@ impl<'a> Samples<'a> {
     ///
     /// F1 can hold the teacher, so it should fit its data at least as well. If it cannot, descent has
     /// stuck in a local minimum or the neurons are too few. In F2 that much may be the space's own error.
-    pub fn is_far_from_fitting(&self, curve: &[CurvePoint], teacher: &dyn Energy) -> bool {
-        let Some(start) = curve.first().filter(|_| self.settings.space == Space::F1) else {
+    pub fn is_far_from_fitting(&self, curve: &[CurvePoint]) -> bool {
+        let start = curve.first().filter(|_| self.settings.space == Space::F1);
+        let Some((start, teacher)) = start.zip(self.validation.teacher) else {
             return false;
         };
         let goal = self.validation.losses(teacher, Some(&self.training)).0;

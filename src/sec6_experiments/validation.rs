@@ -5,10 +5,15 @@
 //! large. They only name ten *finalists*. A sample that grows with n then judges these, in three
 //! rounds, and the worse ones drop out after each.
 
+use std::borrow::Cow;
+
+use super::dataset::Part;
 use super::nodes::TemperedNodes;
 use super::target::Target;
 use crate::compute::Stream;
-use crate::sec3_setting::{DiscreteGibbs, Energy, GibbsMeasure, Points, Quadrature, SettingError};
+use crate::sec3_setting::{
+    Base, Cube, DiscreteGibbs, Energy, GibbsMeasure, Points, Quadrature, SettingError,
+};
 use crate::sec5_algorithms::penalised::uniform_nodes;
 use crate::sec5_algorithms::{Discrepancy, Method, Recipe, Sampler, Selection, Solver};
 
@@ -34,7 +39,7 @@ pub(super) fn affordable(wanted: usize, target: &Target) -> Result<usize, Settin
 /// The validation samples of one draw.
 pub(super) struct Validation<'a> {
     recipe: Recipe,
-    teacher: &'a dyn Energy,
+    pub teacher: Option<&'a dyn Energy>,
     stream: Stream,
     sample: Points,
     rule: Rule,
@@ -45,7 +50,7 @@ pub(super) struct Validation<'a> {
 /// What a model's loss on a sample is.
 enum Rule {
     /// The cross-entropy, with log Z over these nodes.
-    Likelihood(Quadrature),
+    Likelihood(Cow<'static, Quadrature>),
     /// The method's own loss, which needs no Z.
     Own(Discrepancy),
 }
@@ -59,7 +64,7 @@ impl<'a> Validation<'a> {
         missed: &[GibbsMeasure],
         stream: &Stream,
     ) -> Result<Self, SettingError> {
-        let (teacher, is_solved) = (target.measure.energy(), recipe.solver == Solver::Converged);
+        let (dimension, is_solved) = (target.dimension(), recipe.solver == Solver::Converged);
         let count = match is_solved {
             true => affordable(recipe.validation_samples, target)?,
             false => recipe.validation_samples,
@@ -68,15 +73,16 @@ impl<'a> Validation<'a> {
         let mut node_stream = stream.child("validation nodes");
         let is_cold = target.is_cold(recipe.solver)? || recipe.sampler == Some(Sampler::Tempered);
         // A sample of their own places the nodes, since the validation sample may be tiny.
-        let shown = || target.measure.sample(SHOWN, &mut stream.child("shape"));
+        let shown = || target.sample(Part::Training, SHOWN, &mut stream.child("shape"));
         let shape = (is_cold && own.is_none()).then(shown).transpose()?;
         let tempered = shape.map(|points| TemperedNodes::new(&points, missed, &node_stream));
         let rule = |nodes, stream: &mut Stream| -> Result<Rule, SettingError> {
             Ok(Rule::Likelihood(match (own, &tempered) {
                 (Some(loss), _) => return Ok(Rule::Own(loss)),
-                (_, Some(tempered)) => tempered.draw(nodes, stream)?,
-                _ if is_solved => uniform_nodes(nodes, teacher.dimension(), stream),
-                _ => Quadrature::uniform(nodes, teacher.dimension(), stream),
+                _ if recipe.base == Base::Cube => Cow::Borrowed(Cube::new(dimension)?.quadrature()),
+                (_, Some(tempered)) => Cow::Owned(tempered.draw(nodes, stream)?),
+                _ if is_solved => Cow::Owned(uniform_nodes(nodes, dimension, stream)),
+                _ => Cow::Owned(Quadrature::uniform(nodes, dimension, stream)),
             }))
         };
         let nodes = match is_solved {
@@ -91,13 +97,13 @@ impl<'a> Validation<'a> {
             let count = ((share * size as f64).ceil() as usize).max(2);
             let mut stream = stream.child("final").child(round);
             let rule = rule(3 * count / 2, &mut stream)?;
-            rounds.push((target.measure.sample(count, &mut stream)?, rule));
+            rounds.push((target.sample(Part::Validation, count, &mut stream)?, rule));
         }
         Ok(Self {
             recipe: recipe.clone(),
-            teacher,
+            teacher: target.measure().map(GibbsMeasure::energy),
             stream: stream.child("judge"),
-            sample: (target.measure).sample(count, &mut stream.child("validation"))?,
+            sample: target.sample(Part::Validation, count, &mut stream.child("validation"))?,
             rule: rule(nodes, &mut node_stream)?,
             rounds,
         })
@@ -128,11 +134,11 @@ impl<'a> Validation<'a> {
     pub fn losses(&self, model: &dyn Energy, training: Option<&Points>) -> (f64, f64) {
         let loss = self.judge(&self.rule, model);
         let first = training.map(|points| points.select(0..points.len().min(SHOWN)));
-        let validation = match (self.recipe.selection, self.nodes()) {
+        let validation = match (self.recipe.selection, self.nodes().zip(self.teacher)) {
             // The cross-entropy with the teacher itself in place of a sample.
-            (Selection::TeacherKl, Some(nodes)) => {
+            (Selection::TeacherKl, Some((nodes, teacher))) => {
                 let base = DiscreteGibbs::from_log_masses(nodes.log_weights().into());
-                let teacher = nodes.gibbs(self.teacher);
+                let teacher = nodes.gibbs(teacher);
                 teacher.kl(&nodes.gibbs(model)) - teacher.kl(&base)
             }
             _ => loss(&self.sample),
@@ -152,7 +158,7 @@ impl<'a> Validation<'a> {
         }
         if let Rule::Own(_) = self.rule {
             // The noise of this loss is not known, so a hundredth of the whole fall stands for it.
-            let left = end - self.losses(self.teacher, None).1;
+            let left = (self.teacher).map_or(0.0, |teacher| end - self.losses(teacher, None).1);
             let clear = SLIGHT * left.max(SLIGHT * (start - end));
             return (clear, clear);
         }

@@ -18,7 +18,7 @@ spelled! {
         NotConverged = "not-converged",
         /// No student of this kind, however wide, can approximate the target.
         Misspecified = "misspecified",
-        /// The test KL may be more than 5% off.
+        /// The test KL may be more than 5% off, or the NLL more than 0.01.
         KlUnreliable = "kl-unreliable",
         /// The model's draws or nodes in training did not cover its mass.
         NotMixed = "not-mixed",
@@ -45,7 +45,7 @@ impl Warning {
                 "the teacher has an odd part that is not linear, which no student without biases can approximate; under MLE and CNCE, set `biases = true`"
             }
             Self::KlUnreliable => {
-                "the test KL may be more than 5% off, since too few effective points fall where the teacher or the model has its mass; use a milder teacher"
+                "the test KL may be more than 5% off, or an NLL more than 0.01, since too few effective points fall where the teacher or the model has its mass; use a milder teacher"
             }
             Self::NotMixed => {
                 "the model's draws in training did not cover its mass, so the likelihood that was minimised is not the true one; leave `sampler` out, or if it is, use more points or a milder teacher"

@@ -119,6 +119,7 @@ pub(crate) fn show_on(bar: &ProgressBar) -> impl Fn(Event) + Sync {
         }
         Event::Advanced(work) => bar.inc(work),
         Event::Working(stage) => bar.set_message(stage),
+        Event::Note(note) => bar.suspend(|| say(format!("note: {note}"))),
         Event::Warning(warning) => bar.suspend(|| say(format!("warning: {warning}"))),
     }
 }

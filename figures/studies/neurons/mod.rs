@@ -163,7 +163,7 @@ fn weights(rows: &[Row], space: Space, n: usize) -> Panel {
     let y = Axis::linear("weight").including(drawn.clone().map(|row| row.weight).chain([0.0]));
     let look = match space {
         F1 => Look::F1.markers_only(),
-        F2 => Look::F2.scatter(),
+        _ => Look::F2.scatter(),
     };
     let own = drawn.filter(|row| row.n == n);
     let dots = Series::new("a neuron", look, own.map(|row| (row.cosine, row.weight)));

@@ -15,7 +15,7 @@ use super::{FileError, OutputKind, json_line, read_text, write_atomically};
 use crate::model::Model;
 use crate::sec3_setting::Network;
 use network::NetworkFile;
-use tagged::{HARMONICS, KERNELS, TaggedFile};
+use tagged::{KINDS, TaggedFile};
 
 const EXAMPLE: &str =
     r#"{"version": 1, "dimension": 2, "weights": [-3], "directions": [[0.6, 0.8]]}"#;
@@ -46,8 +46,7 @@ impl From<&Model> for ModelFile {
     fn from(model: &Model) -> Self {
         match model {
             Model::Network(network) => network.into(),
-            Model::Tilted(tilted) => Self::Tagged(TaggedFile::of_kernels(tilted).into()),
-            Model::Harmonics(series) => Self::Tagged(TaggedFile::of_harmonics(series).into()),
+            other => Self::Tagged(TaggedFile::of(other).into()),
         }
     }
 }
@@ -68,10 +67,13 @@ impl Outline {
             _ if self.version == network::VERSION as f64 => {
                 Deserialize::deserialize(source).map(ModelFile::Network)
             }
-            Some(KERNELS | HARMONICS) => Deserialize::deserialize(source).map(ModelFile::Tagged),
+            Some(kind) if KINDS.contains(&kind) => {
+                Deserialize::deserialize(source).map(ModelFile::Tagged)
+            }
             _ => Err(de::Error::custom(format!(
-                "in format version 2, `kind` must be `{KERNELS}` or `{HARMONICS}`; a plain network \
-                 is version 1, and for a later release's model, upgrade shallow-ebm"
+                "in format version 2, `kind` must be `{}`; a plain network is version 1, and for a \
+                 later release's model, upgrade shallow-ebm",
+                KINDS.join("` or `")
             ))),
         }
     }
@@ -152,7 +154,7 @@ impl ModelFile {
     fn check(&self) -> Result<(), String> {
         let network = match self {
             Self::Network(file) => Some(file),
-            Self::Tagged(file) => file.tilt.as_ref(),
+            Self::Tagged(file) => file.tilt.as_ref().or(file.network.as_ref()),
         };
         network.map_or(Ok(()), |file| {
             file.check_annotations().and_then(|()| file.check_sizes())

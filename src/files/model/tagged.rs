@@ -8,14 +8,18 @@ use serde_json::Value;
 
 use super::network::{NetworkFile, vectors, whole_number};
 use crate::model::{KernelEstimate, Layer, Model, TiltedKernels};
-use crate::sec3_setting::{Energy, SettingError};
+use crate::sec3_setting::{Cube, OnSpins, SettingError, WalshSeries};
 use crate::sec4_guarantees::HarmonicSeries;
 
 pub(super) const VERSION: u64 = 2;
-pub(super) const KERNELS: &str = "tilted-kernels";
-pub(super) const HARMONICS: &str = "harmonics";
+const KERNELS: &str = "tilted-kernels";
+const HARMONICS: &str = "harmonics";
+const SPINS: &str = "spin-network";
+const WALSH: &str = "walsh";
+pub(super) const KINDS: [&str; 4] = [KERNELS, HARMONICS, SPINS, WALSH];
 
-/// A model as it is stored. Harmonics have `coefficients`, and tilted kernels the keys after it.
+/// A model as it is stored. A series has `coefficients`, a network on spins has `network`, and tilted
+/// kernels have the keys after that.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct TaggedFile {
@@ -31,6 +35,8 @@ pub(crate) struct TaggedFile {
     #[serde(skip_serializing_if = "Option::is_none")]
     coefficients: Option<Vec<Vec<f64>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub network: Option<NetworkFile>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     centres: Option<Vec<Vec<f64>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     counts: Option<Vec<f64>>,
@@ -43,35 +49,46 @@ pub(crate) struct TaggedFile {
 }
 
 impl TaggedFile {
-    pub fn of_harmonics(series: &HarmonicSeries) -> Self {
-        Self {
+    pub fn of(model: &Model) -> Self {
+        let mut file = Self {
             version: VERSION,
-            kind: HARMONICS.into(),
-            dimension: series.dimension() as u64,
-            coefficients: Some(series.coefficients().to_vec()),
+            dimension: model.dimension() as u64,
             ..Self::default()
-        }
-    }
-
-    pub fn of_kernels(model: &TiltedKernels) -> Self {
-        let base = model.base();
-        Self {
-            version: VERSION,
-            kind: KERNELS.into(),
-            dimension: base.dimension() as u64,
-            centres: Some(base.centres().rows().map(<[f64]>::to_vec).collect()),
-            counts: Some(base.counts.clone()).filter(|counts| counts.iter().any(|&n| n != 1.0)),
-            uniform: Some(base.uniform),
-            layers: Some(base.layers.clone()),
-            tilt: model.tilt().map(NetworkFile::from),
-            ..Self::default()
-        }
+        };
+        let network = model.neurons().map(NetworkFile::from);
+        let kind = match model {
+            Model::Network(_) => unreachable!("a plain network is version 1"),
+            Model::Harmonics(series) => {
+                file.coefficients = Some(series.coefficients().to_vec());
+                HARMONICS
+            }
+            Model::Walsh(series) => {
+                file.coefficients = Some(series.coefficients());
+                WALSH
+            }
+            Model::Spins(_) => {
+                file.network = network;
+                SPINS
+            }
+            Model::Tilted(tilted) => {
+                let (base, is_counted) = (tilted.base(), |n: &f64| *n != 1.0);
+                file.centres = Some(base.centres().rows().map(<[f64]>::to_vec).collect());
+                file.counts = Some(base.counts.clone()).filter(|all| all.iter().any(is_counted));
+                (file.uniform, file.layers) = (Some(base.uniform), Some(base.layers.clone()));
+                file.tilt = network;
+                KERNELS
+            }
+        };
+        file.kind = kind.into();
+        file
     }
 
     pub fn to_model(&self) -> Result<Model, String> {
         let (dimension, kind) = (self.dimension as usize, &*self.kind);
+        let series = if kind == WALSH { WALSH } else { HARMONICS };
         let keys = [
-            ("coefficients", HARMONICS, self.coefficients.is_some()),
+            ("coefficients", series, self.coefficients.is_some()),
+            ("network", SPINS, self.network.is_some()),
             ("centres", KERNELS, self.centres.is_some()),
             ("counts", KERNELS, self.counts.is_some()),
             ("uniform", KERNELS, self.uniform.is_some()),
@@ -85,10 +102,24 @@ impl TaggedFile {
             return Err(format!("the kind `{kind}` has no key `{key}`; delete it"));
         }
         let missing = |key| format!("the kind `{kind}` needs the key `{key}`");
-        if kind == HARMONICS {
+        let network = |key, file: &NetworkFile| match file.to_network() {
+            Ok(network) if network.dimension() != dimension => Err(format!(
+                "`{key}` has {} coordinates, but `dimension` is {dimension}",
+                network.dimension()
+            )),
+            network => network.map_err(|problem| format!("`{key}`: {problem}")),
+        };
+        if kind == series {
             let coefficients = self.coefficients.clone().ok_or(missing("coefficients"))?;
-            let series = HarmonicSeries::new(dimension, coefficients);
-            return Ok(series.map_err(|error| error.to_string())?.into());
+            let model = match kind {
+                WALSH => WalshSeries::new(dimension, &coefficients).map(Model::Walsh),
+                _ => HarmonicSeries::new(dimension, coefficients).map(Model::Harmonics),
+            };
+            return model.map_err(|error| error.to_string());
+        } else if kind == SPINS {
+            Cube::new(dimension).map_err(|error| error.to_string())?;
+            let file = self.network.as_ref().ok_or(missing("network"))?;
+            return Ok(Model::Spins(OnSpins(network("network", file)?)));
         }
 
         let centres = self.centres.as_ref().ok_or(missing("centres"))?;
@@ -103,13 +134,7 @@ impl TaggedFile {
             SettingError::Count { .. } => format!("{error}: one for each of the `centres`"),
             _ => error.to_string(),
         })?;
-        let tilt = self.tilt.as_ref().map(NetworkFile::to_network).transpose();
-        match tilt.map_err(|problem| format!("`tilt`: {problem}"))? {
-            Some(tilt) if tilt.dimension() != dimension => Err(format!(
-                "`tilt` has {} coordinates, but `dimension` is {dimension}",
-                tilt.dimension()
-            )),
-            tilt => Ok(Model::Tilted(TiltedKernels::new(base, tilt))),
-        }
+        let tilt = self.tilt.as_ref().map(|file| network("tilt", file));
+        Ok(Model::Tilted(TiltedKernels::new(base, tilt.transpose()?)))
     }
 }

@@ -9,6 +9,7 @@ use super::names::{self, ANGLE, DIRECTION, LATITUDE, LONGITUDE, PAIRS};
 use super::numbers;
 use super::options::PointOptions;
 use super::rows::quoted;
+use crate::sec3_setting::Cube;
 
 /// The columns of a point.
 pub(super) struct Columns {
@@ -33,7 +34,7 @@ pub(super) fn check_width(
     rows: usize,
     found: &str,
 ) -> Result<(), String> {
-    use Coordinates::{Angle, Cartesian, LatLon};
+    use Coordinates::{Angle, Cartesian, LatLon, Spins};
     let is_wide = width > rows && kind.dimension().is_none_or(|d| rows + 1 == d);
     let found = match is_wide {
         true => format!("{found}; if each column is a point, transpose the file; if not,"),
@@ -42,6 +43,11 @@ pub(super) fn check_width(
     let counts = "and any column of counts with --counts";
     Err(match (kind, width) {
         (Cartesian, 2..=MAX_DIMENSION) | (LatLon, 2) | (Angle, 1) => return Ok(()),
+        (Spins, 2..=Cube::MOST_SPINS) => return Ok(()),
+        (Spins, _) => format!(
+            "the cube's dimension is from 2 to {} spins, and {found} pick some with --columns",
+            Cube::MOST_SPINS
+        ),
         (Cartesian, 0 | 1) => format!(
             "a unit vector needs two columns or more, and {found} for angles, add --coordinates angle"
         ),
@@ -107,6 +113,7 @@ impl Layout<'_> {
             counts,
             tallies,
         };
+        self.refuse_answers(&columns.labels)?;
         self.check_count(&columns)?;
         self.refuse_row_names(&columns.places)?;
         if !is_picked {
@@ -125,7 +132,9 @@ impl Layout<'_> {
     fn is_index(&self, column: usize) -> bool {
         let name = self.name(column);
         (column == 0 && name.is_empty() && self.header.is_some())
-            || (names::mentions(name, names::INDEX) && self.is_whole(column))
+            || (names::mentions(name, names::INDEX)
+                && self.is_whole(column)
+                && !self.has_spins(column))
     }
 
     fn check_count(&self, columns: &Columns) -> Result<(), String> {

@@ -1,4 +1,4 @@
-//! The three ways to write a point, and the conversions between them.
+//! The ways to write a point, and the conversions between them.
 
 use std::f64::consts::PI;
 use std::fmt;
@@ -6,6 +6,7 @@ use std::fmt;
 use clap::ValueEnum;
 
 use crate::compute::Matrix;
+use crate::sec3_setting::cube::spins_of;
 use crate::sec3_setting::{Points, SettingError};
 
 /// The most coordinates that a point may have.
@@ -75,13 +76,16 @@ pub enum Coordinates {
     /// One angle α: the point (cos α, sin α) of the circle.
     #[value(help = None)]
     Angle,
+    /// The spins s of a corner of the cube, each −1 or 1: the point s/√D. A file may have 0 for −1.
+    #[value(skip)]
+    Spins,
 }
 
 impl Coordinates {
     /// The only D that these coordinates can describe, if there is only one.
     pub fn dimension(self) -> Option<usize> {
         match self {
-            Self::Cartesian => None,
+            Self::Cartesian | Self::Spins => None,
             Self::LatLon => Some(3),
             Self::Angle => Some(2),
         }
@@ -94,7 +98,7 @@ impl Coordinates {
             SettingError::require_finite("coordinates", rows.values())?;
         }
         match self {
-            Self::Cartesian => Points::normalized(rows),
+            Self::Cartesian | Self::Spins => Points::normalized(rows),
             Self::Angle => Ok(Points::on_circle(rows.rows().map(|row| radians(row[0])))),
             Self::LatLon => {
                 let latitudes = Vec::from_iter(rows.rows().map(|row| row[0]));
@@ -115,6 +119,7 @@ impl Coordinates {
         let rows = points.rows();
         Ok(match self {
             Self::Cartesian => Matrix::clone(points),
+            Self::Spins => spins_of(points.values(), points.dimension()),
             Self::LatLon => Matrix::from_rows(2, rows.map(degrees)),
             Self::Angle => Matrix::from_rows(1, rows.map(|x| [azimuth(x).rem_euclid(360.0)])),
         })
@@ -131,7 +136,7 @@ impl Coordinates {
     /// The header above `rows`. It states the unit where the numbers alone would leave it in doubt.
     pub(crate) fn header(self, rows: &Matrix) -> String {
         match (self, self.could_be_radians(rows, false)) {
-            (Self::Cartesian, _) => {
+            (Self::Cartesian | Self::Spins, _) => {
                 Vec::from_iter((1..=rows.width()).map(|k| format!("x{k}"))).join(",")
             }
             (Self::LatLon, true) => "lat_deg,lon_deg".into(),
@@ -145,6 +150,7 @@ impl Coordinates {
 /// The spelling of the command line: `cartesian`, `lat-lon` or `angle`.
 impl fmt::Display for Coordinates {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(self.to_possible_value().ok_or(fmt::Error)?.get_name())
+        let value = self.to_possible_value();
+        formatter.write_str(value.as_ref().map_or("spins", |value| value.get_name()))
     }
 }

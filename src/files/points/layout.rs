@@ -4,6 +4,7 @@
 //! header is. So the search starts at a row that is plainly data and climbs, and whatever still
 //! looks a little like data stays data, to be refused with its line if it gives no point.
 
+use super::coordinates::Coordinates;
 use super::names::{self, ANGLE, LATITUDE, LONGITUDE};
 use super::numbers;
 use super::rows::{Row, quoted};
@@ -26,11 +27,17 @@ pub(super) struct Layout<'a> {
     pub most_cells: usize,
     /// Whether the rows end in an empty cell that the header lacks.
     is_overlong: bool,
+    /// Whether the points are known to be spins.
+    pub holds_spins: bool,
 }
 
 impl<'a> Layout<'a> {
     /// Reads the top of a file. The columns that the user `wants` help to find the header.
-    pub fn of(mut rows: Vec<Row<'a>>, wants: &[String]) -> Result<Self, String> {
+    pub fn of(
+        mut rows: Vec<Row<'a>>,
+        wants: &[String],
+        kind: Option<Coordinates>,
+    ) -> Result<Self, String> {
         let numbers = |row: &Row| if row.is_comment() { 0 } else { row.numbers() };
         let usual = median(rows.iter().map(numbers).filter(|&count| count > 0));
         let Some(plain) = rows.iter().position(|row| numbers(row) >= usual.max(1)) else {
@@ -41,6 +48,7 @@ impl<'a> Layout<'a> {
         let mut layout = Self {
             fewest_cells: median(data.iter().map(Row::extent)),
             most_cells: median(data.iter().map(Row::width)),
+            holds_spins: kind == Some(Coordinates::Spins),
             data,
             ..Self::default()
         };
@@ -234,7 +242,7 @@ impl<'a> Layout<'a> {
         let is_float = |cell: &str| cell.contains(['.', 'e']);
         let floats = below.iter().flat_map(Row::cells).all(is_float);
         if (count < names.len() && !below[0].cell(0).is_empty())
-            || (count > 2 && floats && below.len() >= 5)
+            || (count > 2 && (self.holds_spins || floats && below.len() >= 5))
         {
             return Ok(Some(names));
         }

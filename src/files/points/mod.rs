@@ -9,7 +9,7 @@
 //!    their [`names`].
 //! 4. [`units`] and [`hemispheres`] find what else bears on each [`angle`].
 //! 5. [`reader`] turns every row into numbers, an error or a note.
-//! 6. [`values`] settles the unit, and makes the numbers into points.
+//! 6. [`values`] settles the unit, and makes the numbers into points, with the help of [`spins`].
 //!
 //! [`formats`] tells a table from an [`array`](mod@array) and from [`geojson`], which give numbers
 //! directly and share only the last step.
@@ -29,6 +29,7 @@ mod options;
 mod picks;
 mod reader;
 mod rows;
+mod spins;
 mod units;
 mod values;
 

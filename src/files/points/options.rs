@@ -1,6 +1,7 @@
 //! What the user says about a point file.
 
 use super::coordinates::{AngleUnit, Coordinates};
+use crate::sec3_setting::Base;
 
 /// What a point file cannot always say for itself. The default leaves everything to its header.
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
@@ -27,6 +28,29 @@ pub struct PointOptions {
 }
 
 impl PointOptions {
+    /// The same for points on a `base`. The cube's are spins.
+    pub(crate) fn on(mut self, base: Base) -> Result<Self, String> {
+        let flags = [
+            (
+                "--coordinates",
+                self.coordinates
+                    .is_some_and(|kind| kind != Coordinates::Cartesian),
+            ),
+            ("--normalize", self.normalize),
+            ("--unit", self.unit.is_some()),
+        ];
+        match flags.into_iter().find(|flag| flag.1) {
+            _ if base.is_sphere() => {}
+            Some((flag, _)) => {
+                return Err(format!(
+                    "{flag} is for the sphere, and the cube's rows are spins; leave it out"
+                ));
+            }
+            None => self.coordinates = Some(Coordinates::Spins),
+        }
+        Ok(self)
+    }
+
     /// The columns that the user has named as coordinates or as counts.
     pub(super) fn picks(&self) -> impl Iterator<Item = &String> {
         self.columns.iter().chain(&self.counts)

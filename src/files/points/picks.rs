@@ -56,7 +56,7 @@ impl Layout<'_> {
     pub fn named(&self, coordinates: Option<Coordinates>) -> Pick {
         let has = |list| self.columns().any(|c| self.is(c, list));
         match coordinates {
-            Some(Coordinates::Cartesian) => self.axes(),
+            Some(Coordinates::Cartesian | Coordinates::Spins) => self.axes(),
             Some(Coordinates::Angle) if has(ANGLE) => self.exactly(ANGLE),
             Some(Coordinates::Angle) => self.best(DIRECTION),
             Some(Coordinates::LatLon) => self.geographic(),
@@ -151,7 +151,7 @@ impl Layout<'_> {
             ));
         }
         let mut places = [self.exactly("x")?, self.exactly("y")?].concat();
-        if places.len() < 2 {
+        if places.len() < 2 || self.holds_spins {
             return Ok(Vec::new());
         }
         places.extend(self.exactly("z")?);

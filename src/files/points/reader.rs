@@ -2,19 +2,20 @@
 
 use super::angle::Angle;
 use super::columns::Columns;
-use super::coordinates::{AngleUnit, Coordinates};
+use super::coordinates::AngleUnit;
 use super::layout::Layout;
 use super::names::{self, DEGREES, RADIANS};
 use super::numbers::{self, Notation, Number};
 use super::options::PointOptions;
 use super::rows::{self, Row, quoted};
+use super::spins::no_spin;
 use super::values::Values;
 
 pub(super) fn read(text: &str, options: &PointOptions) -> Result<Values, String> {
     let lines = rows::lines(text);
     let separator = find_separator(&lines);
     let wants = Vec::from_iter(options.picks().cloned());
-    let layout = Layout::of(rows::head(&lines, separator), &wants)?;
+    let layout = Layout::of(rows::head(&lines, separator), &wants, options.coordinates)?;
     let first_line = layout.data[0].line;
     let top_line = layout.header.unwrap_or(first_line);
     let at_top = |problem| format!("line {top_line}: {problem}");
@@ -75,7 +76,7 @@ fn angles(
     columns: &Columns,
     options: &PointOptions,
 ) -> Result<Vec<Angle>, String> {
-    if columns.coordinates != Coordinates::Cartesian {
+    if columns.coordinates.dimension().is_some() {
         return layout.angles(&columns.places, options.unit);
     }
     let is_angular = |&&column: &&usize| {
@@ -154,6 +155,9 @@ impl<'a> Reader<'a> {
         self.check_shape(row)?;
         let source = |column| format!("{} on line {}", quoted(row.cell(column)), row.line);
         for (axis, &place) in self.columns.places.iter().enumerate() {
+            if self.layout.holds_spins && numbers::decimal(row.cell(place)).is_none() {
+                return Err(no_spin(&self.layout.label(place), row.cell(place)));
+            }
             let number = self.number(row, place)?;
             let is_marked = number.notation != Notation::Decimal || number.hemisphere.is_some();
             let value = match self.angles.get(axis) {

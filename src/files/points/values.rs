@@ -84,7 +84,13 @@ impl Values {
             return Err("it holds no points".into());
         }
         let mut rows = Matrix::new(self.columns.len(), std::mem::take(&mut self.numbers));
-        let is_cartesian = self.coordinates == Coordinates::Cartesian;
+        let (is_cartesian, are_spins) = (
+            self.coordinates.dimension().is_none(),
+            self.coordinates == Coordinates::Spins,
+        );
+        if are_spins {
+            self.settle_spins(&mut rows)?;
+        }
         let is_unchecked = options.normalize && options.coordinates.is_none();
         if is_cartesian && is_unchecked && options.unit.is_some() {
             return Err("--unit is for angles, and --normalize for vectors; leave one out".into());
@@ -105,7 +111,7 @@ impl Values {
                 _ if point.iter().any(|x| !x.is_finite()) => {
                     Err("a coordinate is NaN or infinite; delete the row".into())
                 }
-                true => check_length(point, options.normalize, row == 0, count),
+                true => check_length(point, options.normalize || are_spins, row == 0, count),
                 false => self.convert_to_degrees(point, is_radians),
             };
             checked.map_err(|problem| self.at(row, problem))?;
@@ -125,7 +131,7 @@ impl Values {
         })
     }
 
-    fn at(&self, row: usize, problem: String) -> String {
+    pub fn at(&self, row: usize, problem: String) -> String {
         format!("{} {}: {problem}", self.place, self.places[row])
     }
 

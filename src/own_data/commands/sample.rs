@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use super::{data::blame, stored::Stored};
-use crate::files::{self, Coordinates};
+use crate::files::{self, Coordinates, PointOptions};
 use crate::own_data::density::MAX_SAMPLE_VALUES;
 use crate::terminal::{Computing, Failure};
 
@@ -28,8 +28,13 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     arguments.computing.start_threads()?;
-    let (model, coordinates) = (&arguments.model, arguments.coordinates);
-    let (stored, seed) = (Stored::read(model)?, arguments.computing.seed);
+    let (model, seed) = (&arguments.model, arguments.computing.seed);
+    let (stored, mut written) = (Stored::on_any_base(model)?, PointOptions::default());
+    written.coordinates = Some(arguments.coordinates);
+    let coordinates = written
+        .on(stored.model.base())?
+        .coordinates
+        .unwrap_or_default();
     if let Some(needed) = coordinates.dimension() {
         stored.require_dimension(&format!("--coordinates {coordinates}"), needed)?;
     }

@@ -7,7 +7,6 @@ use super::data::{Data, blame};
 use super::stored::{Stored, report_log_partition};
 use crate::files::{PointOptions, as_text_cell};
 use crate::own_data::{Density, Estimate, Scores};
-use crate::sec3_setting::log_surface_area;
 use crate::terminal::{Computing, Failure, printable, say};
 
 #[derive(clap::Args)]
@@ -35,9 +34,19 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     arguments.computing.start_threads()?;
     let (path, seed) = (&arguments.model, arguments.computing.seed);
-    let model = Stored::read(path)?;
-    let other = arguments.against.as_deref().map(Stored::read).transpose()?;
-    let mut reading = arguments.reading.clone();
+    let (model, against) = (Stored::on_any_base(path)?, arguments.against.as_deref());
+    let (other, base) = (
+        against.map(Stored::on_any_base).transpose()?,
+        model.model.base(),
+    );
+    if let Some(other) = other.as_ref().filter(|other| other.model.base() != base) {
+        let problem = format!(
+            "it is no model on the {base}, as {} is; compare two on one base",
+            path.display()
+        );
+        return Err(blame(other.path, problem));
+    }
+    let mut reading = arguments.reading.clone().on(base)?;
     reading.keep.clone_from(&arguments.keep);
     let data = Data::read(&arguments.data, &reading)?;
     (other.iter().chain([&model]).rev()).try_for_each(|model| model.require_same_sphere(&data))?;
@@ -94,7 +103,7 @@ fn score(
     let density = stored.density(seed, "every log-density may be off by one constant")?;
     let scores = density.scores(&data.file.points)?;
     report_log_partition(scores.log_partition);
-    let uniform = log_surface_area(stored.model.dimension());
+    let uniform = stored.model.base().log_size(stored.model.dimension());
     let nll = scores.nll();
     let error = match nll.standard_error {
         error if error.is_nan() => String::new(),

@@ -20,7 +20,14 @@ pub(super) struct Stored<'a> {
 }
 
 impl<'a> Stored<'a> {
+    /// Reads a model on the sphere.
     pub fn read(path: &'a Path) -> Result<Self, Failure> {
+        let problem = "its base is the cube, and this command is for the sphere; `score` and `sample` take it";
+        (Some(Self::on_any_base(path)?).filter(|stored| stored.model.base().is_sphere()))
+            .ok_or(blame(path, problem))
+    }
+
+    pub fn on_any_base(path: &'a Path) -> Result<Self, Failure> {
         let (mut file, model) = ModelFile::read(path)?;
         let record = file.fit_mut().take().unwrap_or_default();
         Ok(Self {

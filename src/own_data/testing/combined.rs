@@ -136,6 +136,10 @@ impl<'a, M> CombinedTest<'a, M> {
         rounding: Option<Rounding>,
         seed: u64,
     ) -> Result<Self, OwnDataError> {
+        if !density.model().base().is_sphere() {
+            let problem = "is on the cube, which has no scores for this test: compare NLLs instead";
+            return Err(crate::sec3_setting::SettingError::setting("model", problem).into());
+        }
         let stream = Stream::new(seed).child("combined test");
         let count = PILOT_DRAWS + (2 * sizes.couples - 1) * sizes.used;
         let draws = density.reference(count, stream.child("draws"))?;

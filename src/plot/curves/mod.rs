@@ -92,7 +92,12 @@ impl Sweep<'_> {
         let estimators = distinct(own.iter().map(|row| row.estimator.title())).join(", ");
         let dimension = names::range(own.iter().map(|row| row.dimension));
         let teachers = distinct(own.iter().map(|row| names::teacher(&row.teacher)));
-        let plural = if teachers.len() > 1 { "s" } else { "" };
+        let is_data = |row: &SummaryRow| row.metric == Metric::Nll && row.teacher == own[0].teacher;
+        let source = match teachers.len() {
+            _ if self.rows.iter().any(is_data) => "Data",
+            1 => "Teacher",
+            _ => "Teachers",
+        };
         let samples = match self.layout.x_axis == XAxis::N {
             true => String::new(),
             false => format!("n = {}. ", names::range(own.iter().map(|row| row.n))),
@@ -106,7 +111,7 @@ impl Sweep<'_> {
         let curves = curves.into_iter().map(|curve| self.series(curve));
         Panel {
             heading: format!("({name}) Trained by {estimators}, D = {dimension}"),
-            subheading: format!("{samples}Teacher{plural}: {}", teachers.join("; ")),
+            subheading: format!("{samples}{source}: {}", teachers.join("; ")),
             x: self.x_axis(own),
             y: self.y_axis(own),
             series: rings.into_iter().chain(curves).collect(),
@@ -118,9 +123,12 @@ impl Sweep<'_> {
         own.sort_by(|a, b| self.point(a).0.total_cmp(&self.point(b).0));
         let points = own.iter().map(|row| self.point(row));
         let teacher = "the teacher’s own value";
+        let is_finite = own.iter().any(|row| row.neurons > 0);
         let (look, space, meaning) = match (own[0].space, own.len()) {
             (Curve::F1, _) => (Look::F1, "F₁", "both layers trained"),
+            (Curve::F2, _) if !is_finite => (Look::F2, "F₂", "the kernel, at infinite width"),
             (Curve::F2, _) => (Look::F2, "F₂", "random features"),
+            (Curve::Pairwise, _) => (Look::nth(0), "Pairwise", "the Ising model"),
             (Curve::Teacher, 1) => return Series::level(teacher, Look::PREDICTION, own[0].mean),
             (Curve::Teacher, _) => return Series::new(teacher, Look::PREDICTION, points),
         };
@@ -208,6 +216,9 @@ impl Sweep<'_> {
                  clipped to the axes."
             ),
         };
+        if rows.iter().any(|row| row.metric == Metric::Nll) {
+            words += " All are tested on the same rows, so the bands leave out the error of that sample.";
+        }
         if self.layout.selected_on_likelihood && rows.iter().any(|r| r.estimator != Estimator::Mle)
         {
             words += " All models were selected on validation likelihood, which helps the KL of \

@@ -8,7 +8,7 @@ use crate::plot::{font::svg_options, png};
 fn row(panel: &str, estimator: Estimator, metric: Metric, space: Curve, n: usize) -> SummaryRow {
     let mean = match space {
         Curve::F1 => 0.7 / (n as f64).sqrt(),
-        Curve::F2 => 0.03 + 0.4 / (n as f64).sqrt(),
+        Curve::F2 | Curve::Pairwise => 0.03 + 0.4 / (n as f64).sqrt(),
         Curve::Teacher => 0.002,
     };
     SummaryRow {

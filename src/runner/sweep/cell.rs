@@ -6,6 +6,7 @@ use crate::runner::FigureError;
 use crate::runner::store::{Event, Store};
 use crate::runner::task::{Job, Task};
 use crate::sec3_setting::SettingError;
+use crate::sec5_algorithms::Metric;
 use crate::sec6_experiments::{Outcome, Protocol, Tuning, XAxis, fingerprint};
 
 /// One teacher, estimator, space and sample size, as a sweep asks for it.
@@ -34,6 +35,11 @@ pub(super) fn in_variant(label: &str) -> impl Fn(SettingError) -> SettingError {
 }
 
 impl Cell {
+    /// What all its runs are tested by.
+    pub fn metric(&self) -> Metric {
+        (self.protocol.target.data()).map_or(Metric::Kl, |_| Metric::Nll)
+    }
+
     /// The path of a repetition's record, under the output folder.
     pub fn record(&self, repetition: usize) -> String {
         format!("{}/{repetition}.json", self.key())
@@ -76,6 +82,18 @@ impl Task for Cell {
         ];
         line.extend(axis.is_of_teacher().then(|| (axis.symbol(), x.to_string())));
         line
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let notes = self
+            .protocol
+            .target
+            .data()
+            .into_iter()
+            .flat_map(|data| &data.notes);
+        notes
+            .map(|note| format!("{}: {note}", self.teacher))
+            .collect()
     }
 
     fn runs(&self) -> usize {

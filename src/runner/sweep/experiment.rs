@@ -1,5 +1,7 @@
 //! From an experiment to a sweep: check its settings, list its cells, and arrange them in panels.
 
+use std::path::PathBuf;
+
 use super::cell::{Cell, in_variant};
 use super::experiment_file::MOST_VARIANTS;
 use super::panels::{Panel, Sweep};
@@ -7,8 +9,8 @@ use super::teachers::{check_teacher, tell_apart};
 use crate::plot::names::groups;
 use crate::runner::Options;
 use crate::sec3_setting::SettingError;
-use crate::sec5_algorithms::{Metric, Width};
-use crate::sec6_experiments::limits::{check_cell, check_list, check_text};
+use crate::sec5_algorithms::Width;
+use crate::sec6_experiments::limits::{check_base, check_cell, check_list, check_text};
 use crate::sec6_experiments::{Experiment, Protocol, Settings, Variant, XAxis, numerics_of};
 
 const MOST_PANELS: usize = 24;
@@ -79,9 +81,10 @@ impl Variant {
 
         let (mut cells, preset) = (vec![], (options.quick, options.quick && !compares_widths));
         for named @ &(estimator, ref method) in &methods {
-            let target = self.teacher.target(estimator, options.seed);
+            check_base(self, estimator)?;
+            let target = self.target(estimator, options.seed);
             let target = target.map_err(in_variant(label))?;
-            let dimension = target.measure.energy().dimension();
+            let dimension = target.dimension();
             let at_every_size = |&space| sizes.iter().map(move |&n| (space, n));
             for (space, n) in self.spaces.iter().flat_map(at_every_size) {
                 let (recipe, neurons) = self.recipe(named, n, dimension, preset)?;
@@ -89,6 +92,7 @@ impl Variant {
                     numerics: numerics_of(estimator, &**method, &recipe, dimension),
                     seed: options.seed,
                     teacher: target.fingerprint.clone(),
+                    held_out: target.data().map(|data| data.held_out.clone()),
                     dimension,
                     neurons,
                     estimator,
@@ -105,7 +109,7 @@ impl Variant {
                 cells.push(Cell {
                     label: label.into(),
                     teacher: self.teacher.name.clone(),
-                    family: target.fingerprint.clone(),
+                    family: target.family(),
                     position: (XAxis::N, n as f64),
                     protocol,
                     repetitions,
@@ -117,7 +121,7 @@ impl Variant {
 }
 
 impl Experiment {
-    /// Checks every setting, and arranges the cells: a KL panel for each teacher and estimator,
+    /// Checks every setting, and arranges the cells: a panel of the KL or the NLL for each teacher and estimator,
     /// and then one of each Stein estimator's own metric.
     pub(crate) fn sweep(&self, options: &Options) -> Result<Sweep, SettingError> {
         self.check_name(options)?;
@@ -127,7 +131,7 @@ impl Experiment {
         let panel_of = |cell: &Cell| {
             let teacher = (self.variants.iter()).position(|one| one.teacher.name == cell.teacher);
             let Settings { n, estimator, .. } = cell.protocol.settings;
-            (teacher, by_size.then_some(n), estimator)
+            (cell.metric(), teacher, by_size.then_some(n), estimator)
         };
         let cells = self.cells(options)?.into_iter();
         let mut cells = Vec::from_iter(cells.map(|cell| (panel_of(&cell), cell)));
@@ -143,7 +147,7 @@ impl Experiment {
                 let (metric, cells) = (first.settings.estimator.own_metric(), cells.clone());
                 own_panels.push(Panel { metric, cells });
             }
-            let metric = Metric::Kl;
+            let metric = cells[0].metric();
             panels.push(Panel { metric, cells });
         }
         panels.append(&mut own_panels);
@@ -173,13 +177,13 @@ impl Experiment {
         let widths = groups(&self.variants, |variant| variant.neurons).len();
         for variant in &self.variants {
             // What stays the same along a teacher's axis is the teacher at any one position.
-            let reference = variant.clone().at(axis, 1.0).teacher;
+            let reference = variant.clone().at(axis, 1.0);
             for mut cell in variant.cells(options, axis == XAxis::Neurons || widths > 1)? {
                 let x = variant.position(axis, &cell.protocol.settings);
                 cell.position = (axis, x.map_err(in_variant(&cell.label))?);
                 if axis.is_of_teacher() {
                     let target = reference.target(cell.protocol.settings.estimator, options.seed);
-                    cell.family = target.map_or(String::new(), |at| at.fingerprint.clone());
+                    cell.family = target.map_or(String::new(), |at| at.family());
                 }
                 cells.push(cell);
             }
@@ -188,7 +192,7 @@ impl Experiment {
                 return refuse("sizes", problem + ": split the experiment");
             }
         }
-        let is_unmoved = |cell: &Cell| cell.family == cell.protocol.settings.teacher;
+        let is_unmoved = |cell: &Cell| cell.family == cell.protocol.target.family();
         let moved = cells.iter().any(|cell| cell.position.1 != 1.0);
         if axis.is_of_teacher() && moved && cells.iter().all(is_unmoved) {
             return refuse(
@@ -202,15 +206,23 @@ impl Experiment {
     /// The name is the stem of the outputs, so it must not lead to any other file.
     fn check_name(&self, options: &Options) -> Result<(), SettingError> {
         check_text("name", &self.name)?;
+        (self.title.iter()).try_for_each(|title| check_text("title", title))?;
         // Not even `--force` replaces what the experiment is made from.
-        let record = options.out.join(format!("{}.json", self.name));
-        let mut teachers = self.variants.iter().flat_map(|one| &one.teacher.file);
-        if let Ok(real) = record.canonicalize()
-            && teachers.any(|file| file.canonicalize().is_ok_and(|file| file == real))
-        {
-            let remedy = "change `name`, or choose another --out";
-            let problem = format!("is {}, which the results would replace", record.display());
-            return refuse("teacher.file", format!("{problem}: {remedy}"));
+        let endings = [".json", ".csv", "_runs.csv", "_slopes.csv", ".png", ".svg"];
+        for output in endings.map(|ending| options.out.join(format!("{}{ending}", self.name))) {
+            let real = output.canonicalize().ok();
+            let is_output = |file: &PathBuf| real.is_some() && file.canonicalize().ok() == real;
+            let mut teachers = self.variants.iter().map(|one| &one.teacher);
+            if let Some(teacher) = teachers.find(|teacher| teacher.files.iter().any(is_output)) {
+                let key = if teacher.is_data() {
+                    "data"
+                } else {
+                    "teacher.file"
+                };
+                let remedy = "change `name`, or choose another --out";
+                let problem = format!("is {}, which the results would replace", output.display());
+                return refuse(key, format!("{problem}: {remedy}"));
+            }
         }
         let name = self.name.to_lowercase();
         let has_drive = name.get(1..2) == Some(":");

@@ -3,11 +3,13 @@
 //! A key such as `dimension` or `teacher.scale` may hold a list, and then makes a variant for each
 //! entry. If that key is the axis, they form one curve. If not, each is a curve of its own.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Deserialize;
 use toml::{Table, Value};
 
+use super::data_table;
 use super::keys::{self, Listed};
 use super::teacher_table::{self, List};
 use crate::files::{FileError, check_version, read_text};
@@ -23,6 +25,7 @@ pub(super) const MOST_VARIANTS: usize = 200;
 #[derive(Deserialize)]
 struct Head {
     name: Option<String>,
+    title: Option<String>,
     x_axis: Option<XAxis>,
     #[serde(default)]
     variant: Vec<Table>,
@@ -40,6 +43,7 @@ struct Given {
     neurons: Option<Listed<Neurons>>,
     repetitions: Option<usize>,
     teacher: Option<Table>,
+    data: Option<Table>,
 }
 
 #[derive(Deserialize)]
@@ -102,23 +106,28 @@ fn syntax(text: &str, error: &toml::de::Error) -> String {
 
 fn from_table(mut shared: Table, folder: &Path) -> Result<Experiment, String> {
     let head: Head = keys::read(&shared, "", &[])?;
-    shared.retain(|key, _| !["version", "name", "x_axis", "variant"].contains(&key));
+    shared.retain(|key, _| !["version", "name", "title", "x_axis", "variant"].contains(&key));
     // The shared keys are checked alone first, since a variant could hide a mistake in them.
     let (given, _) = Given::of(shared.clone())?;
     let teacher = given.teacher.clone().unwrap_or_default();
     let lists = [given.lists(), teacher_table::lists(&teacher)?].concat();
     let name = head.name.ok_or("missing key `name`")?;
-    shared.remove("teacher");
+    shared.retain(|key, _| !["teacher", "data"].contains(&key));
+    let data = given.data.clone();
 
     // The shared teacher may be large, so it is built only once.
-    let (mut sections, mut built, mut count) = (Vec::new(), None, 0);
+    let (mut sections, mut built, mut count) = (Vec::new(), BTreeMap::new(), 0);
     let mut add = |own: Table| {
         let (mut given, training) = Given::of(shared.clone().into_iter().chain(own).collect())?;
         let dimension = given.dimension.as_ref().map(|listed| listed.0[0]);
         let build = |table: &Table| teacher_table::read(table, dimension, &name, folder);
-        let teacher = match given.teacher.take() {
-            Some(own) => build(&teacher_table::merged(&teacher, own))?,
-            None => built.get_or_insert_with(|| build(&teacher)).clone()?,
+        let base = training.base.unwrap_or_default();
+        let read = |table: &Table| Ok((data_table::read(table, base, folder)?, Vec::new()));
+        let of_all = || data.as_ref().map_or_else(|| build(&teacher), read);
+        let teacher = match (given.teacher.take(), given.data.take()) {
+            (Some(own), _) => build(&teacher_table::merged(&teacher, own))?,
+            (_, Some(own)) => read(&data.clone().into_iter().flatten().chain(own).collect())?,
+            _ => built.entry(base).or_insert_with(of_all).clone()?,
         };
         let section = Section::new(given, training, teacher)?;
         let lengths = section.lists.iter().map(|(_, entries)| entries.len());
@@ -152,6 +161,7 @@ fn from_table(mut shared: Table, folder: &Path) -> Result<Experiment, String> {
     let experiment = Experiment::new(name, variants.collect());
     Ok(Experiment {
         x_axis,
+        title: head.title,
         ..experiment
     })
 }
@@ -175,7 +185,17 @@ impl Given {
         }
         let is_training = |(key, _): &(String, Value)| Training::KEYS.contains(&&**key);
         let (training, own) = table.into_iter().partition(is_training);
-        let given = keys::read(&own, "", Training::KEYS)?;
+        let given: Self = keys::read(&own, "", Training::KEYS)?;
+        if given
+            .data
+            .as_ref()
+            .map(data_table::given)
+            .transpose()?
+            .is_some()
+            && given.teacher.is_some()
+        {
+            return Err("`data` takes the place of `teacher`: leave one of them out".into());
+        }
         Ok((given, keys::read(&training, "", &[])?))
     }
 

@@ -1,6 +1,7 @@
 //! Sweeps: from an experiment to its cells, their records, and the two tables of their results.
 
 mod cell;
+mod data_table;
 mod experiment;
 mod experiment_file;
 mod keys;

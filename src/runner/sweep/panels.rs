@@ -73,7 +73,8 @@ impl Sweep {
             let trained = (cells.iter()).map(|cell| (cell, cell.protocol.settings.space.into()));
             let shared = groups(cells, |&cell| (&cell.label, cell.position)).into_iter();
             let teachers = shared.map(|spaces| (spaces[0], Curve::Teacher));
-            for (cell, space) in trained.chain(teachers.filter(|_| *metric != Metric::Kl)) {
+            let has_line = !metric.is_main() && cells[0].metric() == Metric::Kl;
+            for (cell, space) in trained.chain(teachers.filter(|_| has_line)) {
                 let own = runs.iter().filter(|run| identity(run.0) == identity(cell));
                 let values = Vec::from_iter(own.filter_map(|(_, run)| match space {
                     Curve::Teacher => run.metrics.teacher_reference,
@@ -172,6 +173,7 @@ fn run_row((cell, outcome): &Run) -> RunRow {
         norm: outcome.norm,
         neurons_used: outcome.neurons_used,
         fisher: outcome.metrics.fisher,
+        nll: outcome.metrics.nll,
         x: Some(cell.position.1),
     }
 }

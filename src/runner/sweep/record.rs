@@ -18,7 +18,7 @@ pub struct Record<M = Network> {
     pub settings: Settings,
     /// What came of it.
     pub outcome: Outcome,
-    /// The teacher, if it is a network.
+    /// The teacher, if it is a network. On the cube its neurons see the spins.
     pub teacher: Option<Network>,
     /// The trained model.
     pub model: M,
@@ -26,7 +26,7 @@ pub struct Record<M = Network> {
 
 impl Record {
     /// Reads a record of this or any earlier release, whose model is a network. For F2 at infinite
-    /// width, use [`read_any`](Record::read_any).
+    /// width, or on the cube, use [`read_any`](Record::read_any).
     pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
         Self::read_with(path.as_ref(), ModelFile::to_network)
     }

@@ -111,7 +111,7 @@ pub(super) fn read(
     } else if let Some(file) = given.file.map(|file| folder.join(file)) {
         let model = read_any_model(&file).map_err(|error| format!("`teacher.file`: {error}"))?;
         let mut teacher = Teacher::from_model(name, model);
-        teacher.file = Some(file);
+        teacher.files.push(file);
         teacher
     } else if let (Some(weights), Some(directions)) = (&given.weights, given.directions) {
         let model = serde_json::json!({

@@ -16,6 +16,7 @@ use std::ops::Range;
 use super::annealing::Annealer;
 use super::log_partition::LogPartition;
 use super::mesh::Mesh;
+use super::weights::{pick, running_totals};
 use crate::compute::threads::run_jobs;
 use crate::compute::{Matrix, Stream, add_scaled};
 use crate::sec3_setting::error::SettingError;
@@ -90,6 +91,8 @@ pub(super) enum Source {
     Annealer(Annealer),
     Base(std::sync::Arc<Tilted>),
     Mesh(Box<Mesh>),
+    /// The corners of a cube, the measure on them, and its running totals. Its proposals are draws.
+    Corners(&'static Quadrature, DiscreteGibbs, Vec<f64>),
 }
 
 impl Source {
@@ -106,6 +109,13 @@ impl Source {
                 (points, energies.into_iter().map(|f| -f).collect())
             }
             Self::Mesh(mesh) => mesh.proposals(count, stream),
+            Self::Corners(rule, measure, totals) => {
+                let picks = (0..count).map(|_| pick(totals, stream.uniform()));
+                (
+                    rule.nodes().select(picks),
+                    vec![measure.log_partition(); count],
+                )
+            }
         }
     }
 }
@@ -137,6 +147,28 @@ impl Weighed {
             ceiling: log_partition.trusted.then_some(mesh.log_envelope),
             log_partition,
             ..Self::new(Source::Mesh(Box::new(mesh)), cost)
+        }
+    }
+
+    /// The corners of a cube, which need no weighing either.
+    pub fn of_corners(rule: &'static Quadrature, f: &dyn Energy) -> Result<Self, SettingError> {
+        let measure = rule.gibbs(f);
+        let (log_z, totals) = (
+            measure.log_partition(),
+            running_totals(measure.probabilities()),
+        );
+        SettingError::require_finite("the energy", &[log_z])?;
+        Ok(Self {
+            ceiling: Some(log_z),
+            log_partition: LogPartition::new(log_z, 0.0, true),
+            ..Self::new(Source::Corners(rule, measure, totals), 200.0)
+        })
+    }
+
+    pub fn on_corners(&self) -> Option<&DiscreteGibbs> {
+        match &self.source {
+            Source::Corners(_, measure, _) => Some(measure),
+            _ => None,
         }
     }
 
@@ -251,8 +283,10 @@ impl Weighed {
 
     /// About `count` proposals, weighted so that they stand for τ. There are fewer if they are slow.
     pub fn nodes(&self, f: &dyn Energy, count: usize, stream: &mut Stream) -> Quadrature {
-        if let Source::Mesh(mesh) = &self.source {
-            return mesh.quadrature(count, stream);
+        match &self.source {
+            Source::Mesh(mesh) => return mesh.quadrature(count, stream),
+            Source::Corners(rule, ..) => return Quadrature::clone(rule),
+            _ => {}
         }
         let affordable = (1e9 * Effort::FAIR.seconds / self.cost) as usize;
         let batches = 0..count.min(affordable).div_ceil(self.batch()).max(1);

@@ -13,7 +13,7 @@ use super::rejection::RejectionSampler;
 use super::search::{Search, Starts, lowest};
 use super::swarm::Swarm;
 use crate::compute::{Matrix, Stream};
-use crate::sec3_setting::{Energy, Network, Points, Quadrature, SettingError};
+use crate::sec3_setting::{Cube, DiscreteGibbs, Energy, Network, Points, Quadrature, SettingError};
 
 /// An energy is *mild* if rejection accepts this share of uniform proposals, which then give its draws.
 /// A region that 100,000 uniform points all miss cannot hold much over 1% of such a measure.
@@ -46,6 +46,8 @@ enum Form {
     Opaque,
     Network(Arc<Network>),
     Tilted(Arc<Tilted>),
+    /// It lives on the cube.
+    Corners,
 }
 
 impl<'a> GibbsMeasure<'a> {
@@ -61,6 +63,14 @@ impl<'a> GibbsMeasure<'a> {
         Self {
             form: Form::Network(network.clone()),
             ..Self::shared(network, stream)
+        }
+    }
+
+    /// The measure of an energy on the [cube](crate::sec3_setting::cube), where everything is exact.
+    pub fn on_cube(energy: impl Energy + Send + 'a) -> Self {
+        Self {
+            form: Form::Corners,
+            ..Self::new(energy, Stream::new(0))
         }
     }
 
@@ -151,8 +161,19 @@ impl<'a> GibbsMeasure<'a> {
         blocks.ok_or(SettingError::Unresolved)
     }
 
-    /// What the search found, if it shows that uniform proposals suffice.
+    /// The probability of every corner, if it lives on the cube.
+    pub(crate) fn on_corners(&self) -> Result<Option<&DiscreteGibbs>, SettingError> {
+        match self.form {
+            Form::Corners => Ok(self.method()?.on_corners()),
+            _ => Ok(None),
+        }
+    }
+
+    /// What the search found, if it shows that uniform proposals on the sphere suffice.
     pub(crate) fn mild(&self) -> Result<Option<&Search>, SettingError> {
+        if let Form::Corners = self.form {
+            return Ok(None);
+        }
         Ok(Some(self.search()?).filter(|search| search.acceptance >= MILD))
     }
 
@@ -180,6 +201,10 @@ impl<'a> GibbsMeasure<'a> {
     fn choose(&self) -> Result<Weighed, SettingError> {
         let special = match &self.form {
             Form::Opaque => None,
+            Form::Corners => {
+                let cube = Cube::new(self.energy.dimension())?;
+                return Weighed::of_corners(cube.quadrature(), self.energy());
+            }
             Form::Network(network) => {
                 let cost = 4.0 * cost_of(network) + 5.0 * network.dimension() as f64;
                 Mesh::resolving(network, self.effort.error).map(|mesh| Weighed::of_mesh(mesh, cost))
@@ -259,7 +284,7 @@ impl<'a> GibbsMeasure<'a> {
     fn cost(&self) -> f64 {
         match &self.form {
             Form::Network(network) => cost_of(network),
-            Form::Opaque => 1000.0,
+            Form::Opaque | Form::Corners => 1000.0,
             Form::Tilted(_) => 20_000.0,
         }
     }

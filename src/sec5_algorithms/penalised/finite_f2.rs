@@ -19,6 +19,7 @@ use crate::compute::dense::Cholesky;
 use crate::compute::{Matrix, Stream, add_scaled, dot};
 use crate::sec3_setting::{KsdEstimator, Network, Points, Quadrature, Rbf};
 use crate::sec4_guarantees::MOST_DEGREE;
+use crate::sec4_guarantees::harmonics::multiplicity;
 use crate::sec4_guarantees::spectrum::f2_eigenvalues;
 use crate::sec5_algorithms::biases::lifted_neurons;
 use crate::sec5_algorithms::cnce::Contrast;
@@ -171,7 +172,8 @@ impl Penalised for FiniteF2<'_> {
         let dimension = self.network.dimension();
         let eigenvalues = f2_eigenvalues(dimension, self.network.has_biases(), MOST_DEGREE);
         let most = (self.n / SAMPLES_PER_HARMONIC).min(self.neurons.len());
-        f2_end_of_pause(eigenvalues.into_iter(), dimension, most, best)
+        let harmonics = |k| multiplicity(dimension, k);
+        f2_end_of_pause(eigenvalues.into_iter(), harmonics, most, best)
     }
 }
 

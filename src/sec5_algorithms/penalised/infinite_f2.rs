@@ -322,7 +322,8 @@ impl Penalised for InfiniteF2<'_> {
     fn end_of_pause(&self, best: f64) -> f64 {
         let strengths = (0..=MOST_DEGREE).map(|k| self.strength(k));
         let most = self.data.len() / SAMPLES_PER_HARMONIC;
-        f2_end_of_pause(strengths, self.data.dimension(), most, best)
+        let harmonics = |k| multiplicity(self.data.dimension(), k);
+        f2_end_of_pause(strengths, harmonics, most, best)
     }
 }
 

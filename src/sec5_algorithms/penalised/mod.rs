@@ -8,6 +8,7 @@
 //! | [`F1Likelihood`] | R + 2λ‖f‖_F1 | L-BFGS, adding neurons while any would help |
 //! | [`InfiniteF2`] | R + λ‖f‖²_F2/D | L-BFGS on exact harmonics |
 //! | [`FiniteF2`] | R + (λ/m) Σⱼ wⱼ² | L-BFGS on random features, from their Hessian |
+//! | [`WalshRidge`] | on the cube, the same as [`InfiniteF2`], or an Ising model's R + λΣc² | L-BFGS on every Walsh coefficient |
 //!
 //! R is the likelihood, or [noise contrast](super::cnce), or in F2 the biased KSD.
 //! λ is that of [`GradientDescent`](super::GradientDescent). The directions of F2 are standard
@@ -51,11 +52,13 @@ mod search;
 mod sizes;
 #[cfg(test)]
 mod tests;
+mod walsh;
 
 pub use f1::F1Likelihood;
 pub use finite_f2::FiniteF2;
 pub use infinite_f2::InfiniteF2;
-pub(crate) use nodes::{SHARP, uniform_nodes};
+pub(crate) use nodes::{SHARP, concentration, uniform_nodes};
 pub use nodes::{node_count, nodes_for};
 pub use path::{Path, PathPoint, follow_path};
 pub use problem::{Penalised, Solution};
+pub use walsh::WalshRidge;

@@ -24,12 +24,16 @@ pub fn node_count(n: usize) -> usize {
 /// Sums over them are unbiased whatever the data. Validate on others, from another `stream`.
 pub fn nodes_for(data: &Points, count: usize, stream: &Stream) -> Quadrature {
     let proposal = Proposal::covering(data, &mut stream.child("proposal"));
-    // The mean of p over its own draws is c.
-    let densities = proposal.log_densities(data).into_iter().map(f64::exp);
-    if densities.sum::<f64>() > SHARP * data.len() as f64 {
+    if concentration(&proposal, data) > SHARP {
         return proposal.cover(count, &mut stream.child("nodes")).nodes;
     }
     uniform_nodes(count, data.dimension(), stream)
+}
+
+/// c for some data, by a proposal that covers them: the mean of a density over its own draws.
+pub(crate) fn concentration(proposal: &Proposal, data: &Points) -> f64 {
+    let densities = proposal.log_densities(data).into_iter().map(f64::exp);
+    densities.sum::<f64>() / data.len() as f64
 }
 
 /// About `count` nodes that cover the whole sphere evenly.

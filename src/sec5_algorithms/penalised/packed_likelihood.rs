@@ -39,6 +39,7 @@ enum Rest<'a> {
 struct Nodes {
     points: Packed,
     count: usize,
+    is_exact: bool,
     log_weights: Vec<f32>,
     log_masses: Vec<f32>,
     log_partition: f64,
@@ -71,6 +72,7 @@ impl<'a> PackedLikelihood<'a> {
         let nodes = Nodes {
             points,
             count: nodes.nodes().len(),
+            is_exact: nodes.is_exact,
             log_masses: log_weights.clone(),
             log_weights,
             log_partition: 0.0,
@@ -150,7 +152,7 @@ impl<'a> PackedLikelihood<'a> {
             return true;
         };
         let squares = nodes.masses().iter().map(|&p| f64::from(p).powi(2));
-        nodes_suffice(squares.sum::<f64>().recip(), nodes.count, self.n)
+        nodes.is_exact || nodes_suffice(squares.sum::<f64>().recip(), nodes.count, self.n)
     }
 
     /// The Hessian of R in the weights of `neurons`, estimated from about `count` draws.

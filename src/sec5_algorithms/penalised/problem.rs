@@ -3,7 +3,6 @@
 use std::ops::RangeInclusive;
 
 use crate::model::Model;
-use crate::sec4_guarantees::harmonics::multiplicity;
 
 /// A loss and a penalty, to be solved for one λ after another.
 pub trait Penalised {
@@ -72,14 +71,14 @@ pub(super) fn f2_lambdas(dimension: usize, biases: bool, n: usize) -> RangeInclu
 /// `strengths` are the eigenvalues times the curvatures: degree k is half learnt where 2λ is the k-th.
 pub(super) fn f2_end_of_pause(
     strengths: impl Iterator<Item = f64>,
-    dimension: usize,
+    harmonics: impl Fn(usize) -> f64,
     most: usize,
     best: f64,
 ) -> f64 {
     let halfway = strengths.map(|strength| strength / 2.0).enumerate().skip(1);
     let next = halfway.filter(|&(_, lambda)| lambda > 0.0 && lambda < best);
     next.take(2)
-        .filter(|&(k, _)| multiplicity(dimension, k) <= most as f64)
+        .filter(|&(k, _)| harmonics(k) <= most as f64)
         .fold(best, |least, (_, lambda)| least.min(lambda))
 }
 
