@@ -18,6 +18,7 @@ mod support;
 mod equation_02_f1_stein_discrepancy;
 mod equation_02_f2_stein_discrepancy;
 mod equations_05_06_ksd_estimators;
+mod section_1_cube;
 mod section_3_gibbs_measures;
 mod section_5_boundary_term;
 mod section_5_losses;

@@ -3,6 +3,7 @@
 mod axes;
 mod bad_input;
 mod cold;
+mod data;
 mod defaults;
 mod experiments;
 mod figures;
@@ -14,6 +15,7 @@ mod protocol;
 mod replacing;
 mod resuming;
 mod solving;
+mod spins;
 mod stored_formats;
 mod studies;
 mod support;
