@@ -140,7 +140,7 @@ fn comparison(runs: &Runs, along: XAxis) -> String {
         true => (
             "NLL",
             '−',
-            "NLLs are means over the repetitions. Differences are paired by repetition. Their 95% intervals hold for these test rows, and leave out the error of that sample.",
+            "NLLs are means over the repetitions. Differences are paired by repetition. All repetitions draw from one file and share its test rows, so the 95% intervals hold for these rows alone, and vanish as n nears the whole file.",
         ),
     };
     let (axes, mut preface) = (symbols(along), preface.to_owned());
@@ -153,17 +153,18 @@ fn comparison(runs: &Runs, along: XAxis) -> String {
     }
     if several {
         header += &format!(" | F1 {by} first's F1 | F2 {by} first's F2");
-        preface += &format!(
-            " The first variant is “{}”. A {} to it is unpaired where the two have different data.",
-            escape(first),
-            if is_data { "comparison" } else { "ratio" }
-        );
+        preface += &format!(" The first variant is “{}”.", escape(first));
+        if !is_data {
+            preface += " A ratio to it is unpaired where the two have different data.";
+        }
     }
     let against = |cell: &Runs, other: &Runs| match cell.kl_against(other) {
         difference if is_data => difference.to_string(),
         log_ratio => log_ratio.exp().to_string(),
     };
     let against_first = |cell: &Runs| match counterpart(cell, first, runs, along) {
+        // NLLs on different test rows do not compare.
+        Some(other) if is_data && other.head().teacher != cell.head().teacher => NONE.into(),
         Some(other) if cell.is_paired_with(&other) => against(cell, &other),
         Some(other) => format!("{}, unpaired", against(cell, &other)),
         None => NONE.into(),

@@ -8,7 +8,7 @@
 //! So it ranks models as the KL does, and its differences are those of the KL. The rows are split once.
 //! Every repetition trains on a subsample of one part, chooses by a second and is tested on the third.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
@@ -99,9 +99,18 @@ impl Dataset {
             let together = if base.is_sphere() { together } else { "" };
             notes[0] += &format!("; the split is drawn from seed {seed}{together}");
         }
-        let seen = [(all, "file"), (&validation, "validation")];
-        for (other, key) in seen.into_iter().filter(|_| files.test.is_some()) {
-            notes.extend(overlap(&test, other, key, base)?);
+        let given = [
+            ("data.file", Some(all)),
+            ("data.validation", files.validation.as_ref()),
+            ("data.test", files.test.as_ref()),
+        ];
+        let given = Vec::from_iter(
+            given
+                .into_iter()
+                .filter_map(|(key, part)| Some((key, part?))),
+        );
+        for (later, earlier) in (1..given.len()).flat_map(|i| (0..i).map(move |j| (i, j))) {
+            notes.extend(overlap(given[later], given[earlier], base)?);
         }
         notes.extend_from_slice(&files.notes);
         let held_out = HeldOut {
@@ -137,23 +146,29 @@ fn too_few(key: &'static str) -> SettingError {
     SettingError::setting(key, problem)
 }
 
-/// Refuses a test file that only repeats the file under `key`. On the sphere, where chance makes no copies,
-/// it gives a note on any that it has.
+type Keyed<'a> = (&'static str, &'a Points);
+
+/// Refuses a file that only repeats another. On the sphere, where chance makes no copies, it gives a note
+/// on any that they share.
 fn overlap(
-    test: &Points,
-    other: &Points,
-    key: &str,
+    (key, own): Keyed,
+    (other, theirs): Keyed,
     base: Base,
 ) -> Result<Option<String>, SettingError> {
-    let (known, count) = (BTreeSet::from_iter(other.rows().map(place)), test.len());
-    let shared = test.rows().filter(|x| known.contains(&place(x))).count();
-    if test == other || (base.is_sphere() && shared == count) {
+    let [own, theirs] = [own, theirs].map(|points| {
+        let mut places = Vec::from_iter(points.rows().map(place));
+        places.sort_unstable();
+        places
+    });
+    let is_shared = |x: &&Vec<i32>| base.is_sphere() && theirs.binary_search(x).is_ok();
+    let (shared, count) = (own.iter().filter(is_shared).count(), own.len());
+    if own == theirs || shared == count {
         let problem = format!(
-            "repeats `data.{key}`, so it would test models on what made them: leave it out, and a tenth of `data.file` is held out"
+            "repeats `{other}`, so it would judge models by what made them: leave it out, and a tenth of `data.file` is held out"
         );
-        return Err(SettingError::setting("data.test", problem));
+        return Err(SettingError::setting(key, problem));
     }
-    Ok((base.is_sphere() && shared > 0).then(|| {
-        format!("{shared} of the {count} test points are also in `{key}`, which flatters the NLL")
+    Ok((shared > 0).then(|| {
+        format!("{shared} of the {count} points of `{key}` are also in `{other}`, which flatters the NLL")
     }))
 }

@@ -207,6 +207,11 @@ fn bad_data_are_refused_by_name_before_any_work() {
     let one = |rest: &str| format!("[data]\nfile = 'a.csv'\n{rest}");
     let cases = [
         (
+            "cube",
+            one("validation = 'a.csv'"),
+            "`data.validation` repeats `data.file`",
+        ),
+        (
             "sphere",
             one("[[variant]]\nlabel = 'x'\nsizes = [321]"),
             "`sizes` holds 321, but `data.file` has 320 rows",

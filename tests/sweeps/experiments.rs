@@ -163,8 +163,8 @@ fn every_example_is_accepted() {
         .collect();
     assert!(examples.len() >= 5);
     for example in examples {
-        let folder = Folder::with_experiment(&fs::read_to_string(example).unwrap());
-        assert!(folder.run("run e.toml --dry-run").contains(" cells: 0 of "));
+        let said = Folder::new().command("run --dry-run").arg(example).output();
+        assert!(super::support::printed(0, said.unwrap()).contains(" cells: 0 of "));
     }
 }
 

@@ -60,7 +60,7 @@ fn every_picture_is_of_full_size_and_of_todays_numerics() {
     let names = Vec::from_iter(names);
     assert_eq!(
         names.len(),
-        7 + 7 + 4,
+        7 + 7 + 5,
         "figures, studies and examples: {names:?}"
     );
     for name in names {

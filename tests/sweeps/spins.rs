@@ -86,6 +86,22 @@ fn every_space_learns_a_ring_and_its_kl_is_the_sum_over_the_corners() {
 }
 
 #[test]
+fn a_small_sample_of_a_target_without_fields_is_not_left_at_the_uniform_law() {
+    let text = RING
+        .replace("[4000]", "[100, 300]")
+        .replace(" + 0.3*x1", "")
+        .replace("\"f1\", ", "");
+    let folder = Folder::with_experiment(&text);
+    folder.run("run e.toml --out .");
+    for run in folder.rows("ring_runs.csv") {
+        assert!(
+            number(&run, "kl") < 0.5 * number(&run, "kl_uniform"),
+            "{run:?}"
+        );
+    }
+}
+
+#[test]
 fn descent_and_finite_widths_work_and_the_baseline_is_solved_beside_them() {
     let variants = "neurons = 40\n[[variant]]\nlabel = 'solved'\n\
                     [[variant]]\nlabel = 'descent'\nsteps = 150\nstep_sizes = [0.3]\nlambdas = [0]\nbatch_size = 300\n";
@@ -223,6 +239,7 @@ fn spins_as_people_save_them_score_alike_or_are_refused_by_cause() {
     for same in [
         "1,0,1\n0,0,0\n0,1,1\n1,1,0\n",
         "A survey\n\nx;y;no\r\n1;0;1\r\n0;0;0\r\n\r\n0;1;1\r\n1;1;0",
+        "n_1,n_2,n\n1,0,1\n0,0,0\n0,1,1\n1,1,0\n",
         "0,1,2\n1,0,1\n0,0,0\n0,1,1\n1,1,0\n",
         ",0,1,2\n0,1,0,1\n1,0,0,0\n2,0,1,1\n3,1,1,0\n",
         "+1.0 -1.0 +1.0\n-1.0 -1.0 -1.0\n-1.0 +1.0 +1.0\n+1.0 +1.0 -1.0\n",
@@ -250,6 +267,7 @@ fn spins_as_people_save_them_score_alike_or_are_refused_by_cause() {
             "line 2: column 2 holds 0, but line 1 has -1",
         ),
         ("a,b,c,d\n1,0,1,yes\n1,1,0,no\n", "column d holds `yes`"),
+        ("x1,x2,x3,y\n1,0,1,0\n1,1,0,1\n", "column y may be a spin"),
         ("a,b,c,count\n1,0,1,7\n1,1,0,2\n", "looks like counts"),
         (&("1,".repeat(20) + "1\n"), "from 2 to 20 spins"),
     ] {

@@ -78,11 +78,15 @@ impl Layout<'_> {
         let (mut labels, mut numeric): (Vec<_>, Vec<_>) = others.partition(|&c| self.is_label(c));
         let spare = numeric.iter().filter(|&&c| !self.is_index(c)).count();
         let is_open = options.picks().next().is_none() && (is_picked || spare > 1);
-        let is_tally =
-            |c: &mut usize| is_open && self.looks_like_counts(*c, !is_picked || spare == 1);
+        let is_tally = |c: &mut usize| {
+            is_open && !self.has_spins(*c) && self.looks_like_counts(*c, !is_picked || spare == 1)
+        };
         let tallies = numeric.extract_if(.., is_tally).collect();
         let mut counters = Vec::new();
         if is_picked {
+            if options.columns.is_empty() {
+                self.refuse_other_spins(&places, &numeric)?;
+            }
             labels.clear();
         } else {
             // Where no column can be spared, one that goes up by one may well be a coordinate.

@@ -22,15 +22,27 @@ impl Layout<'_> {
         self.holds_spins && self.values(column).all(|x| x == 0.0 || x.abs() == 1.0)
     }
 
-    /// Stops at a column of words that has so few different ones, such as yes and no, that it is no label.
+    /// Stops if the names `x1` to `xD` have `picked` some columns, and one of the `others` has spins too.
+    pub fn refuse_other_spins(&self, picked: &[usize], others: &[usize]) -> Result<(), String> {
+        others
+            .iter()
+            .find(|&&c| self.has_spins(c))
+            .map_or(Ok(()), |&column| {
+                let (column, picked) = (self.label(column), self.list(picked.to_vec()));
+                Err(format!(
+                    "column {column} may be a spin beside {picked}; pick the spins with --columns"
+                ))
+            })
+    }
+
+    /// Stops at a column of words that recur, such as yes and no. It holds answers, and not labels.
     pub fn refuse_answers(&self, labels: &[usize]) -> Result<(), String> {
         let words = |&c: &usize| {
             std::collections::BTreeSet::from_iter(self.cells(c).filter(|cell| !cell.is_empty()))
         };
-        match labels
-            .iter()
-            .find(|c| self.holds_spins && (1..=3).contains(&words(c).len()))
-        {
+        match labels.iter().find(|c| {
+            self.holds_spins && (1..=(self.data.len() / 2).max(3)).contains(&words(c).len())
+        }) {
             Some(&column) => Err(no_spin(&self.label(column), self.data[0].cell(column))),
             None => Ok(()),
         }

@@ -32,6 +32,15 @@ pub struct PointFile {
 }
 
 impl PointFile {
+    /// Its columns, for a message.
+    pub(crate) fn listed_columns(&self) -> String {
+        match &self.columns[..] {
+            [only] => format!("column {only}"),
+            [first, second, _, _, _, .., last] => format!("columns {first}, {second}, …, {last}"),
+            all => format!("columns {}", all.join(", ")),
+        }
+    }
+
     /// Whether the points are latitudes and longitudes on the Earth, and not in the sky.
     pub(crate) fn are_places(&self) -> bool {
         let celestial = |name: &String| names::mentions(name, "ra ascension glon");

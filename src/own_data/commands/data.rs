@@ -21,11 +21,7 @@ impl<'a> Data<'a> {
         } else {
             (path, files::read_points(path, options)?)
         };
-        let columns = match &file.columns[..] {
-            [only] => format!("column {only}"),
-            [first, second, _, _, _, .., last] => format!("columns {first}, {second}, …, {last}"),
-            all => format!("columns {}", all.join(", ")),
-        };
+        let columns = file.listed_columns();
         let (points, dimension) = (counted(file.points.len(), "point"), file.points.dimension());
         let (source, kind) = (name.display(), file.coordinates);
         say(format!(

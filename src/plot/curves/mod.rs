@@ -217,7 +217,7 @@ impl Sweep<'_> {
             ),
         };
         if rows.iter().any(|row| row.metric == Metric::Nll) {
-            words += " All are tested on the same rows, so the bands leave out the error of that sample.";
+            words += " Repetitions draw from one file and share its test rows, so the bands leave out the file’s own luck.";
         }
         if self.layout.selected_on_likelihood && rows.iter().any(|r| r.estimator != Estimator::Mle)
         {

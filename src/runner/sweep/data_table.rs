@@ -63,12 +63,16 @@ pub(super) fn read(table: &Table, base: Base, folder: &Path) -> Result<Teacher, 
     let mut points = |key: &str, file: String| {
         let read = read_points(folder.join(&file), &options);
         let read = read.map_err(|error| format!("`data.{key}`: {}", in_keys(error.to_string())))?;
-        // Columns are paired by their places, so the same names in another order would be misread.
-        let sorted = |names: &[String]| std::collections::BTreeSet::from_iter(names.to_vec());
+        if headings.is_none() {
+            notes.push(format!("{file} is read from {}", read.listed_columns()));
+        }
+        // Columns are paired by their places, so a name in another place would be misread.
         let first = headings.get_or_insert_with(|| read.columns.clone());
-        if read.coordinates.dimension().is_none()
-            && *first != read.columns
-            && sorted(first) == sorted(&read.columns)
+        let is_moved = |(own, there): (&String, &String)| {
+            let is_same = |name: &String| name.eq_ignore_ascii_case(own);
+            !is_same(there) && first.iter().any(is_same) && own.parse::<usize>().is_err()
+        };
+        if read.coordinates.dimension().is_none() && read.columns.iter().zip(&*first).any(is_moved)
         {
             return Err(format!(
                 "`data.{key}` has the columns of `data.file` in another order: list them in `data.columns`"

@@ -25,6 +25,9 @@ use crate::sec5_algorithms::cnce::Contrast;
 
 /// A solution is within this many nats of the least objective, over n. One parameter's noise costs ½.
 const TOLERANCE: f64 = 0.5;
+/// It is also within this share of its penalty, so its norm is right to 1%. Under a large λ all models are
+/// within the first tolerance, and a path would take one that has not moved for its end.
+const OF_THE_PENALTY: f64 = 1e-4;
 /// Rounds of L-BFGS for one λ. Each asks for ten times smaller gains than the last.
 const MOST_ROUNDS: i32 = 6;
 
@@ -142,7 +145,8 @@ impl Penalised for WalshRidge<'_> {
                 .zip(&ridges)
                 .map(|(g, ridge)| g * g / (2.0 * ridge))
                 .sum();
-            if residual <= tolerance || round == MOST_ROUNDS {
+            let goal = tolerance.min(OF_THE_PENALTY * (penalty + residual));
+            if residual <= goal || round == MOST_ROUNDS {
                 let model = Model::Walsh(self.series(&c));
                 self.coefficients = c;
                 return Solution {
@@ -159,7 +163,7 @@ impl Penalised for WalshRidge<'_> {
             let lbfgs = Lbfgs {
                 iterations: 500,
                 window: 5,
-                tolerance: tolerance * 0.1f64.powi(round),
+                tolerance: goal * 0.1f64.powi(round),
             };
             let objective = |c: &[f64], gradient: &mut [f64]| parts(c, gradient).iter().sum();
             iterations += lbfgs.minimise(&mut c, &scales, objective).iterations;
