@@ -276,17 +276,28 @@ fn a_ridge_solution_matches_the_moments_but_for_its_penalty() {
 
 #[test]
 fn in_f1_each_neuron_in_use_has_a_moment_error_of_twice_lambda() {
+    // From 12 spins on, the solver sums over the corners in another way.
     let against = |factor: f64| {
-        move |(ring, trial): (Ring<6>, Point)| {
-            let (dimension, (data, shares), lambda) = (ring.0.len(), sample(&ring, 3000), 0.01);
-            let nodes = Cube::new(dimension).unwrap().quadrature();
-            let solution = F1Likelihood::new(&data, nodes, true, library_stream("search"))
-                .solve(factor * lambda);
-            let gaps = slopes(&shares, &law(&solution.model).1, false);
+        move |(mut ring, trial, is_large, by_flips): (Ring<6>, Point, bool, bool)| {
+            let sites = if is_large { 12 } else { ring.0.len() };
+            ring.0 = ring.0.iter().copied().cycle().take(sites).collect();
+            let ((data, shares), lambda, search) =
+                (sample(&ring, 1000), 0.04, library_stream("search"));
+            let (nodes, flips) = (
+                Cube::new(sites).unwrap().quadrature(),
+                Contrast::flips(&data),
+            );
+            let mut problem = match by_flips {
+                true => F1Likelihood::conditional(&flips, true, search),
+                false => F1Likelihood::new(&data, nodes, true, search),
+            };
+            let solution = problem.solve(factor * lambda);
+            let (gaps, every) = (
+                slopes(&shares, &law(&solution.model).1, by_flips),
+                corners(sites),
+            );
             let error = |u: &[f64]| {
-                let ramps = corners(dimension)
-                    .into_iter()
-                    .map(|s| relu(dot(&u[..dimension], &s) + u[dimension]));
+                let ramps = every.iter().map(|s| relu(dot(&u[..sites], s) + u[sites]));
                 dot(&Vec::from_iter(ramps), &gaps) / (norm(u) * 2.0 * lambda)
             };
             // The network acts on s/√D.
@@ -297,7 +308,7 @@ fn in_f1_each_neuron_in_use_has_a_moment_error_of_twice_lambda() {
                 .filter(|neuron| neuron.weight != 0.0)
                 .map(|neuron| {
                     let u = [
-                        scaled((dimension as f64).sqrt().recip(), &neuron.direction),
+                        scaled((sites as f64).sqrt().recip(), &neuron.direction),
                         vec![neuron.bias],
                     ]
                     .concat();
@@ -308,15 +319,12 @@ fn in_f1_each_neuron_in_use_has_a_moment_error_of_twice_lambda() {
                         Tolerance::new("the solver's", 0.05),
                     )
                 });
-            all(used.chain([at_most(
-                "|e|/2λ of another",
-                error(&trial.in_dimension(dimension + 1)).abs(),
-                1.05,
-            )]))
+            let other = error(&trial.in_dimension(sites + 1)).abs();
+            all(used.chain([at_most("|e|/2λ of another", other, 1.05)]))
         }
     };
-    for_all(10, against(1.0));
-    fails_for_some(10, against(1.2));
+    for_all(16, against(1.0));
+    fails_for_some(16, against(1.2));
 }
 
 #[test]

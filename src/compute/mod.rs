@@ -11,6 +11,7 @@
 
 mod activation;
 pub(crate) mod combination;
+pub(crate) mod corners;
 pub(crate) mod dense;
 mod factored;
 pub mod instructions;

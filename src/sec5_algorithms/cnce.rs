@@ -88,6 +88,7 @@ pub struct Contrast {
     copies: usize,
     /// s².
     pub(super) square_step: f64,
+    pub(super) are_flips: bool,
 }
 
 impl Contrast {
@@ -117,6 +118,7 @@ impl Contrast {
             n: data.len(),
             copies: 2 * pairs,
             square_step: 2.0 * (1.0 - cosine),
+            are_flips: false,
         }
     }
 
@@ -135,6 +137,7 @@ impl Contrast {
             n: data.len(),
             copies: dimension,
             square_step: 4.0 / dimension as f64,
+            are_flips: true,
         }
     }
 

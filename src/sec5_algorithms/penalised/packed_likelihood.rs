@@ -12,7 +12,8 @@ use super::ksd_hessian::per_neuron;
 use super::problem::nodes_suffice;
 use crate::compute::dense::product;
 use crate::compute::packed::{Packed, Sums};
-use crate::compute::{Matrix, add_scaled};
+use crate::compute::{Matrix, add_scaled, corners};
+use crate::sec3_setting::cube::corner_of;
 use crate::sec3_setting::{Points, Quadrature};
 use crate::sec5_algorithms::cnce::{Contrast, logistic};
 
@@ -27,6 +28,8 @@ pub(super) struct PackedLikelihood<'a> {
     points: Packed,
     slopes: Vec<f32>,
     rest: Rest<'a>,
+    /// The corner of each point, if they lie on a cube and a sum over all its corners is quicker.
+    corners: Option<Vec<usize>>,
 }
 
 enum Rest<'a> {
@@ -48,6 +51,16 @@ struct Nodes {
 }
 
 impl Nodes {
+    /// Takes the energy of each node, where all have one weight.
+    fn weigh(&mut self, energies: &[f32]) {
+        let lowest = energies.iter().copied().fold(f32::MAX, f32::min);
+        let mut masses = Vec::from_iter(energies.iter().map(|f| (lowest - f).max(-60.0).exp()));
+        let total: f64 = masses.iter().map(|&mass| f64::from(mass)).sum();
+        masses.iter_mut().for_each(|mass| *mass /= total as f32);
+        self.log_partition = (total / masses.len() as f64).ln() - f64::from(lowest);
+        self.masses = masses.into();
+    }
+
     fn masses(&self) -> &[f32] {
         // The floor keeps products from being subnormal, and slow.
         let mass = |&log: &f32| f32::exp(((f64::from(log) - self.log_partition) as f32).max(-60.0));
@@ -87,7 +100,14 @@ impl<'a> PackedLikelihood<'a> {
     }
 
     fn on(points: &Matrix, n: usize, biases: bool, rest: Rest<'a>) -> Self {
-        let (dimension, points) = (points.width(), pack(points, biases));
+        let dimension = points.width();
+        let is_dense = match &rest {
+            Rest::Nodes(nodes) => nodes.is_exact,
+            Rest::Copies(contrast, _) => contrast.are_flips && 4 * points.len() > 1 << dimension,
+        };
+        let is_quicker = is_dense && biases && dimension >= corners::LEAST_SPINS;
+        let corners = is_quicker.then(|| points.rows().map(corner_of).collect());
+        let points = pack(points, biases);
         Self {
             n,
             dimension,
@@ -96,6 +116,7 @@ impl<'a> PackedLikelihood<'a> {
             slopes: points.column(vec![(n as f64).recip(); n], 0.0),
             points,
             rest,
+            corners,
         }
     }
 
@@ -107,28 +128,54 @@ impl<'a> PackedLikelihood<'a> {
 
     /// R, and ∇e at each neuron.
     pub fn at(&mut self, neurons: &Matrix, weights: &[f64]) -> Sums {
-        match &mut self.rest {
-            Rest::Nodes(nodes) => {
+        let on_cube = self.corners.as_ref().map(|own| {
+            let table = corners::energies(neurons, weights);
+            (
+                Vec::from_iter(own.iter().map(|&k| f64::from(table[k]))),
+                table,
+            )
+        });
+        let value = match (&mut self.rest, on_cube) {
+            (Rest::Nodes(nodes), Some((energies, table))) => {
+                nodes.weigh(&table);
+                let terms = energies.iter().zip(&self.slopes);
+                terms.map(|(f, &share)| f * f64::from(share)).sum::<f64>() + nodes.log_partition
+            }
+            (Rest::Nodes(nodes), None) => {
                 let mut sums = self.points.weighted(neurons, weights, &self.slopes);
                 let (log_weights, log_masses) = (&nodes.log_weights, &mut nodes.log_masses);
                 let model = (nodes.points).gibbs(neurons, weights, log_weights, log_masses);
                 (nodes.log_partition, nodes.masses) = (model.value, Default::default());
                 sums.value += model.value;
                 add_scaled(sums.gradients.values_mut(), -1.0, model.gradients.values());
-                sums
+                return sums;
             }
-            Rest::Copies(contrast, energies) => {
-                *energies = self.points.energies(neurons, weights);
+            (Rest::Copies(contrast, energies), on_cube) => {
+                *energies =
+                    on_cube.map_or_else(|| self.points.energies(neurons, weights), |own| own.0);
                 let (value, slopes) = contrast.at(energies);
                 self.slopes = self.points.column(slopes, 0.0);
-                let gradients = self.moment_gradients(neurons);
-                Sums { value, gradients }
+                value
             }
-        }
+        };
+        let gradients = self.moment_gradients(neurons);
+        Sums { value, gradients }
     }
 
     /// ∇e at each row of `trials`.
     pub fn moment_gradients(&self, trials: &Matrix) -> Matrix {
+        if let Some(own) = &self.corners {
+            let mut c = vec![0.0; 1 << self.dimension];
+            own.iter()
+                .zip(&self.slopes)
+                .for_each(|(&k, &slope)| c[k] += f64::from(slope));
+            if let Rest::Nodes(nodes) = &self.rest {
+                c.iter_mut()
+                    .zip(nodes.masses())
+                    .for_each(|(c, &mass)| *c -= f64::from(mass));
+            }
+            return corners::gradients(trials, &Vec::from_iter(c.iter().map(|&c| c as f32)));
+        }
         let unused = vec![0.0; trials.len()];
         let sum = |points: &Packed, slopes| points.weighted(trials, &unused, slopes).gradients;
         let mut gradients = sum(&self.points, &self.slopes);
