@@ -276,10 +276,10 @@ fn a_ridge_solution_matches_the_moments_but_for_its_penalty() {
 
 #[test]
 fn in_f1_each_neuron_in_use_has_a_moment_error_of_twice_lambda() {
-    // From 12 spins on, the solver sums over the corners in another way.
+    // From 8 spins on, the solver sums over the corners in another way.
     let against = |factor: f64| {
         move |(mut ring, trial, is_large, by_flips): (Ring<6>, Point, bool, bool)| {
-            let sites = if is_large { 12 } else { ring.0.len() };
+            let sites = if is_large { 10 } else { ring.0.len() };
             ring.0 = ring.0.iter().copied().cycle().take(sites).collect();
             let ((data, shares), lambda, search) =
                 (sample(&ring, 1000), 0.04, library_stream("search"));

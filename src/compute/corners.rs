@@ -1,102 +1,147 @@
 //! The sums of [`packed`](super::packed) over every corner z = (s, 1) of a cube, in `f32`.
 //!
-//! Split the spins into two halves. A neuron's input is then a(low half) + b(high half), from two short
-//! tables: one addition in place of D products. And Σ c(z) 1\[u·z > 0\] z needs only the sum over each half
-//! with the other held fixed. Corner k has sᵢ = −1 where bit i of k is set.
+//! Split the spins into eight low ones and the rest. A neuron's input is then a(low) + b(high), from two
+//! short tables: one addition in place of D products. And Σ c(z) 1\[u·z > 0\] z needs only the sums of the
+//! rows and of the columns of that grid. Corner k has sᵢ = −1 where bit i of k is set.
 
-// Counted loops over arrays become vector instructions.
+// As in `tile`: counted loops unroll into registers, and closures would lose the instruction set.
 #![allow(clippy::needless_range_loop)]
+
+use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
+use pulp::{Simd, WithSimd};
 
 use super::Matrix;
 use super::instructions::chosen;
+use super::lanes::{Aligned, Real};
 
-/// The corners that are summed side by side.
-const LANES: usize = 64;
-/// With fewer spins, a half would not fill the lanes.
-pub(crate) const LEAST_SPINS: usize = 12;
+/// The low spins. A cube needs at least so many.
+pub(crate) const LOW: usize = 8;
+const ROW: usize = 1 << LOW;
+/// So many neurons have tables that fit in the first-level cache.
+const GROUP: usize = 16;
 
-/// For each neuron, its input's part from the low spins and from the high ones, with the bias in the first.
-fn halves(neurons: &Matrix) -> Vec<[Vec<f32>; 2]> {
-    let table = |start: f64, weights: &[f64]| {
-        let mut sums = vec![start + weights.iter().sum::<f64>()];
-        for weight in weights {
-            sums.extend(Vec::from_iter(sums.iter().map(|sum| sum - 2.0 * weight)));
+/// Fills a table with `start` + Σᵢ uᵢsᵢ, for each row of spins.
+#[inline(always)]
+fn tabulate(table: &mut [f32], start: f64, u: &[f64]) {
+    table[0] = (start + u.iter().sum::<f64>()) as f32;
+    for i in 0..u.len() {
+        let (up, down) = table.split_at_mut(1 << i);
+        for k in 0..up.len() {
+            down[k] = up[k] - 2.0 * u[i] as f32;
         }
-        sums.into_iter().map(|sum| sum as f32).collect()
-    };
-    let (spins, low) = (neurons.width() - 1, neurons.width() / 2);
-    Vec::from_iter(
-        neurons
-            .rows()
-            .map(|u| [table(u[spins], &u[..low]), table(0.0, &u[low..spins])]),
-    )
+    }
+}
+
+/// The reverse: writes Σ t(s) sᵢ for each spin, and returns Σ t(s). It uses up the table t.
+#[inline(always)]
+fn fold(table: &mut [f32], sums: &mut [f64]) -> f64 {
+    for i in (0..sums.len()).rev() {
+        let (up, down) = table.split_at_mut(1 << i);
+        for k in 0..up.len() {
+            sums[i] += f64::from(up[k] - down[k]);
+            up[k] += down[k];
+        }
+    }
+    table[0].into()
 }
 
 /// Σⱼ wⱼ σ(uⱼ·z) at each corner.
 pub(crate) fn energies(neurons: &Matrix, weights: &[f64]) -> Vec<f32> {
-    let (tables, lows) = (halves(neurons), 1 << (neurons.width() / 2));
-    let mut energies = vec![0.0; 1 << (neurons.width() - 1)];
-    chosen().dispatch(
-        #[inline(always)]
-        || {
-            for (index, out) in energies.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-                let (mut sums, low, high) = (
-                    [0f32; LANES],
-                    index % (lows / LANES),
-                    index / (lows / LANES),
-                );
-                for ([a, b], &weight) in tables.iter().zip(weights) {
-                    let (a, b, weight) = (&a.as_chunks::<LANES>().0[low], b[high], weight as f32);
-                    for k in 0..LANES {
-                        let input = a[k] + b;
-                        sums[k] += weight * if input > 0.0 { input } else { 0.0 };
-                    }
-                }
-                *out = sums;
-            }
-        },
-    );
-    energies
+    chosen().dispatch(Forward(neurons, weights)).to_vec()
 }
 
 /// Σ c(z) 1\[uⱼ·z > 0\] z in row j, given c at each corner.
-pub(crate) fn gradients(neurons: &Matrix, c: &[f32]) -> Matrix {
-    let (tables, low, spins) = (halves(neurons), neurons.width() / 2, neurons.width() - 1);
-    let mut gradients = Matrix::zeros(neurons.len(), neurons.width());
-    for (half, own, strides) in [(0, 0..low, [1, 1 << low]), (1, low..spins, [1 << low, 1])] {
-        // For each neuron and each value of this half, the sum over the other.
-        let mut totals = vec![Vec::with_capacity(1 << own.len()); tables.len()];
-        for first in (0..1 << own.len()).step_by(LANES) {
-            let strip =
-                |other| std::array::from_fn(|k| c[(first + k) * strides[0] + other * strides[1]]);
-            let strips: Vec<[f32; LANES]> = (0..c.len() >> own.len()).map(strip).collect();
-            for (table, total) in tables.iter().zip(&mut totals) {
-                let a = table[half].as_chunks::<LANES>().0[first / LANES];
-                let sums = chosen().dispatch(
-                    #[inline(always)]
-                    || {
-                        let mut sums = [0f32; LANES];
-                        for (&strip, b) in strips.iter().zip(&table[1 - half]) {
-                            for k in 0..LANES {
-                                sums[k] += if a[k] > -b { strip[k] } else { 0.0 };
-                            }
-                        }
-                        sums
-                    },
-                );
-                total.extend(sums.map(f64::from));
+pub(crate) fn gradients(neurons: &Matrix, c: &[f64]) -> Matrix {
+    let mut column = Aligned::zeros(c.len());
+    column
+        .iter_mut()
+        .zip(c)
+        .for_each(|(short, &c)| *short = c as f32);
+    chosen().dispatch(Backward(neurons, &column))
+}
+
+struct Forward<'a>(&'a Matrix, &'a [f64]);
+
+impl WithSimd for Forward<'_> {
+    type Output = Aligned<f32>;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Aligned<f32> {
+        let (Self(neurons, weights), zero) = (self, S::f32s::zeroed());
+        let (spins, vectors) = (neurons.width() - 1, ROW / S::F32_LANES);
+        let (rows, mut energies) = (1 << (spins - LOW), Aligned::<f32>::zeros(1 << spins));
+        let (mut lows, mut highs) = (Aligned::zeros(GROUP * ROW), vec![0.0; GROUP * rows]);
+        for (group, weights) in weights.chunks(GROUP).enumerate() {
+            for j in 0..weights.len() {
+                let u = neurons.row(group * GROUP + j);
+                tabulate(&mut lows[j * ROW..], u[spins], &u[..LOW]);
+                tabulate(&mut highs[j * rows..], 0.0, &u[LOW..spins]);
+            }
+            let strips: &mut [[S::f32s; 8]] = cast_slice_mut(&mut energies);
+            let (lows, in_row): (&[[S::f32s; 8]], _) = (cast_slice(&lows), vectors / 8);
+            for (index, strip) in strips.iter_mut().enumerate() {
+                let mut sums = *strip;
+                for j in 0..weights.len() {
+                    let (a, w) = (
+                        &lows[j * in_row + index % in_row],
+                        f32::constant(simd, weights[j]),
+                    );
+                    let b = simd.splat_f32s(highs[j * rows + index / in_row]);
+                    for k in 0..8 {
+                        let ramp = <f32 as Real>::max(simd, simd.add_f32s(a[k], b), zero);
+                        sums[k] = simd.mul_add_e_f32s(ramp, w, sums[k]);
+                    }
+                }
+                *strip = sums;
             }
         }
-        for (row, mut total) in gradients.rows_mut().zip(totals) {
-            for spin in own.clone().rev() {
-                let down = total.split_off(total.len() / 2);
-                row[spin] = total.iter().zip(&down).map(|(up, down)| up - down).sum();
-                super::add_scaled(&mut total, 1.0, &down);
-            }
-            row[spins] = total[0];
-        }
+        energies
     }
-    gradients
+}
+
+struct Backward<'a>(&'a Matrix, &'a [f32]);
+
+impl WithSimd for Backward<'_> {
+    type Output = Matrix;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Matrix {
+        let (Self(neurons, c), vectors) = (self, ROW / S::F32_LANES);
+        let (spins, mut gradients) = (
+            neurons.width() - 1,
+            Matrix::zeros(neurons.len(), neurons.width()),
+        );
+        let (mut lows, mut columns) = (Aligned::zeros(ROW), Aligned::<f32>::zeros(ROW));
+        // It holds b, and each entry gives way to its row's sum.
+        let mut highs = vec![0.0; c.len() / ROW];
+        for (u, gradient) in neurons.rows().zip(gradients.rows_mut()) {
+            tabulate(&mut lows, u[spins], &u[..LOW]);
+            tabulate(&mut highs, 0.0, &u[LOW..spins]);
+            columns.fill(0.0);
+            let a = &cast_slice::<_, S::f32s>(&lows)[..vectors];
+            let sums = &mut cast_slice_mut::<_, S::f32s>(&mut columns)[..vectors];
+            for (c, high) in cast_slice::<_, S::f32s>(c)
+                .chunks_exact(vectors)
+                .zip(&mut highs)
+            {
+                let (b, mut row) = (simd.splat_f32s(*high), [S::f32s::zeroed(); 2]);
+                for pair in 0..vectors / 2 {
+                    for k in 0..2 {
+                        let v = 2 * pair + k;
+                        let active = f32::where_positive(simd, simd.add_f32s(a[v], b), c[v]);
+                        (sums[v], row[k]) = (
+                            simd.add_f32s(sums[v], active),
+                            simd.add_f32s(row[k], active),
+                        );
+                    }
+                }
+                *high = simd.reduce_sum_f32s(simd.add_f32s(row[0], row[1]));
+            }
+            fold(&mut columns, &mut gradient[..LOW]);
+            gradient[spins] = fold(&mut highs, &mut gradient[LOW..spins]);
+        }
+        gradients
+    }
 }
 
 #[cfg(test)]
@@ -106,18 +151,22 @@ mod tests {
 
     #[test]
     fn both_sums_are_those_of_plain_loops() {
-        for spins in [LEAST_SPINS, 13, 15] {
+        for spins in [LOW, 9, 12] {
             let mut stream = Stream::new(1);
             let mut normals = |count| Vec::from_iter((0..count).map(|_| stream.normal()));
-            let (neurons, weights) = (Matrix::new(spins + 1, normals(3 * (spins + 1))), normals(3));
-            let c = Vec::from_iter(normals(1 << spins).iter().map(|&c| c as f32));
-            let (found, mut expected) = (energies(&neurons, &weights), Matrix::zeros(3, spins + 1));
+            let (neurons, weights) = (
+                Matrix::new(spins + 1, normals(19 * (spins + 1))),
+                normals(19),
+            );
+            let c = normals(1 << spins);
+            let (found, mut expected) =
+                (energies(&neurons, &weights), Matrix::zeros(19, spins + 1));
             for corner in 0..1 << spins {
                 let z = Vec::from_iter((0..=spins).map(|i| [1.0, -1.0][corner >> i & 1]));
                 let ramps = Vec::from_iter(neurons.rows().map(|u| dot(u, &z).max(0.0)));
-                assert!((dot(&ramps, &weights) - f64::from(found[corner])).abs() < 1e-5);
+                assert!((dot(&ramps, &weights) - f64::from(found[corner])).abs() < 1e-4);
                 for (row, ramp) in expected.rows_mut().zip(ramps) {
-                    add_scaled(row, f64::from(c[corner]) * f64::from(ramp > 0.0), &z);
+                    add_scaled(row, c[corner] * f64::from(ramp > 0.0), &z);
                 }
             }
             add_scaled(

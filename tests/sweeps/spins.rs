@@ -103,8 +103,8 @@ fn a_small_sample_of_a_target_without_fields_is_not_left_at_the_uniform_law() {
 
 #[test]
 fn descent_and_finite_widths_work_and_the_baseline_is_solved_beside_them() {
-    let variants = "neurons = 40\n[[variant]]\nlabel = 'solved'\n\
-                    [[variant]]\nlabel = 'descent'\nsteps = 150\nstep_sizes = [0.3]\nlambdas = [0]\nbatch_size = 300\n";
+    let variants = "neurons = 80\n[[variant]]\nlabel = 'solved'\n\
+                    [[variant]]\nlabel = 'descent'\nsteps = 400\nstep_sizes = [0.3, 1]\nlambdas = [0]\nbatch_size = 300\n";
     let folder = Folder::with_experiment(&format!("{RING}{variants}"));
     folder.run("run e.toml --out .");
     let runs = folder.rows("ring_runs.csv");

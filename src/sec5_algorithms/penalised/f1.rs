@@ -174,4 +174,9 @@ impl Penalised for F1Likelihood<'_> {
         let noise_level = self.likelihood.standard_error();
         noise_level.min(self.largest_lambda)..=self.largest_lambda
     }
+
+    fn least_lambda(&self) -> f64 {
+        // The penalty then moves a moment by a tenth of one sample, or by as little as `f32` can show.
+        f64::from(self.likelihood.is_on_cube()) * (0.05 / self.likelihood.n as f64).max(1e-5)
+    }
 }

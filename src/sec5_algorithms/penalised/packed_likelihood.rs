@@ -105,7 +105,7 @@ impl<'a> PackedLikelihood<'a> {
             Rest::Nodes(nodes) => nodes.is_exact,
             Rest::Copies(contrast, _) => contrast.are_flips && 4 * points.len() > 1 << dimension,
         };
-        let is_quicker = is_dense && biases && dimension >= corners::LEAST_SPINS;
+        let is_quicker = is_dense && biases && dimension >= corners::LOW;
         let corners = is_quicker.then(|| points.rows().map(corner_of).collect());
         let points = pack(points, biases);
         Self {
@@ -174,7 +174,7 @@ impl<'a> PackedLikelihood<'a> {
                     .zip(nodes.masses())
                     .for_each(|(c, &mass)| *c -= f64::from(mass));
             }
-            return corners::gradients(trials, &Vec::from_iter(c.iter().map(|&c| c as f32)));
+            return corners::gradients(trials, &c);
         }
         let unused = vec![0.0; trials.len()];
         let sum = |points: &Packed, slopes| points.weighted(trials, &unused, slopes).gradients;
@@ -191,6 +191,14 @@ impl<'a> PackedLikelihood<'a> {
     pub fn standard_error(&self) -> f64 {
         let factor = 1.0 + f64::from(matches!(self.rest, Rest::Copies(..)));
         factor * (self.curvature / self.n as f64).sqrt()
+    }
+
+    /// Whether the points lie on a cube.
+    pub fn is_on_cube(&self) -> bool {
+        match &self.rest {
+            Rest::Nodes(nodes) => nodes.is_exact,
+            Rest::Copies(contrast, _) => contrast.are_flips,
+        }
     }
 
     /// Whether the nodes, if there are any, stand for the model well enough.

@@ -139,11 +139,12 @@ pub fn follow_path(
         let is_last = path.chosen + 1 == path.points.len() || lowest >= largest;
         let floor = noise_level.min(problem.end_of_pause(path.choice().solution.lambda));
         let unfinished = lambdas.is_empty() && (lowest > floor || !path.is_past_its_best());
-        if !(is_last || unfinished) || path.has_settled() {
+        if !(is_last || unfinished) || path.has_settled() || lowest <= problem.least_lambda() {
             break;
         }
         path.push(point_at(problem, lowest.min(largest) / RATIO));
     }
-    path.at_end = path.chosen + 1 == path.points.len() && !path.has_settled();
+    let may_gain = !path.has_settled() && path.last().solution.lambda > problem.least_lambda();
+    path.at_end = path.chosen + 1 == path.points.len() && may_gain;
     path
 }

@@ -23,6 +23,14 @@ pub trait Penalised {
     fn end_of_pause(&self, best: f64) -> f64 {
         best
     }
+
+    /// The λ below which a path has nothing to gain, if there is one.
+    ///
+    /// On a small cube a model can match the sample's own frequencies. If neither the training nor the
+    /// validation sample has some corner, ever smaller λ only empty it further, and validation never turns.
+    fn least_lambda(&self) -> f64 {
+        0.0
+    }
 }
 
 /// The minimiser for one λ.

@@ -175,6 +175,11 @@ impl Penalised for WalshRidge<'_> {
         *f2_lambdas(self.dimension, true, self.n).start()..=25.0 * self.eigenvalues[1]
     }
 
+    fn least_lambda(&self) -> f64 {
+        // The penalty then moves any moment by a small part of one sample.
+        0.01 * self.eigenvalues.iter().copied().fold(f64::MAX, f64::min) / self.n as f64
+    }
+
     fn end_of_pause(&self, best: f64) -> f64 {
         let strengths =
             (self.eigenvalues.iter().enumerate()).map(|(k, kappa)| self.curvature(k) * kappa);
