@@ -1,10 +1,10 @@
 //! The range of every setting, and the most work that a run may be.
 
 use super::dataset::Part;
-use super::{Protocol, Settings, Variant};
+use super::{Protocol, Settings};
 use crate::sec3_setting::{Base, KsdEstimator, SettingError};
 use crate::sec5_algorithms::cnce::LEAST_NOISE;
-use crate::sec5_algorithms::{Estimator, Recipe, Selection, Solver, Space, Width};
+use crate::sec5_algorithms::{Estimator, Recipe, Selection, Solver, Space, Training, Width};
 
 type Checked = Result<(), SettingError>;
 
@@ -90,15 +90,14 @@ pub(crate) fn check_recipe(recipe: &Recipe) -> Checked {
 }
 
 /// What only one of the bases has.
-pub(crate) fn check_base(variant: &Variant, estimator: Estimator) -> Checked {
-    let given = &variant.training;
+pub(crate) fn check_base(given: &Training, spaces: &[Space], estimator: Estimator) -> Checked {
     let unused = [
         ("noise", given.noise.is_some()),
         ("sampler", given.sampler.is_some()),
         ("chain_samples", given.chain_samples.is_some()),
     ];
     let (key, problem) = match given.base.unwrap_or_default() {
-        Base::Sphere if variant.spaces.contains(&Space::Pairwise) => (
+        Base::Sphere if spaces.contains(&Space::Pairwise) => (
             "spaces",
             "holds \"pairwise\", which is a model of spins: set `base = \"cube\"`, or leave it out".into(),
         ),

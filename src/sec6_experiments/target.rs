@@ -6,9 +6,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::dataset::{Dataset, Part};
 use super::fingerprint;
 use super::jumps::{Jump, find_jump, place};
-use super::teacher::Scaled;
 use super::warnings::needs_biases;
-use crate::compute::{Stream, norm};
+use crate::compute::{Matrix, Stream, norm};
 use crate::sec3_setting::cube::spins_of;
 use crate::sec3_setting::engine::Proposal;
 use crate::sec3_setting::{
@@ -262,4 +261,27 @@ fn network_fingerprint(network: &Network) -> String {
         directions: network.directions().collect(),
         biases: network.has_biases().then(|| network.biases().collect()),
     })
+}
+
+/// An energy times a number.
+pub(super) struct Scaled(pub Arc<dyn Energy + Send>, pub f64);
+
+impl Energy for Scaled {
+    fn dimension(&self) -> usize {
+        self.0.dimension()
+    }
+
+    fn energies(&self, points: &Matrix) -> Vec<f64> {
+        self.0.energies(points).iter().map(|f| self.1 * f).collect()
+    }
+
+    fn gradients(&self, points: &Matrix) -> Matrix {
+        let mut gradients = self.0.gradients(points);
+        gradients.scale_rows(std::iter::repeat(self.1));
+        gradients
+    }
+
+    fn suspected_wells(&self) -> Option<Points> {
+        self.0.suspected_wells()
+    }
 }

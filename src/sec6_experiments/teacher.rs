@@ -15,7 +15,7 @@ use std::sync::{Arc, Mutex};
 
 use super::dataset::{DataFiles, Dataset};
 use super::formula::{Formula, is_free_name};
-use super::target::Target;
+use super::target::{Scaled, Target};
 use super::{fingerprint, paper_directions};
 use crate::compute::{Matrix, Stream};
 use crate::files::ModelFile;
@@ -278,28 +278,5 @@ impl Teacher {
 impl fmt::Debug for Teacher {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_tuple("Teacher").field(&self.name).finish()
-    }
-}
-
-/// An energy times a number.
-pub(super) struct Scaled(pub Arc<dyn Energy + Send>, pub f64);
-
-impl Energy for Scaled {
-    fn dimension(&self) -> usize {
-        self.0.dimension()
-    }
-
-    fn energies(&self, points: &Matrix) -> Vec<f64> {
-        self.0.energies(points).iter().map(|f| self.1 * f).collect()
-    }
-
-    fn gradients(&self, points: &Matrix) -> Matrix {
-        let mut gradients = self.0.gradients(points);
-        gradients.scale_rows(std::iter::repeat(self.1));
-        gradients
-    }
-
-    fn suspected_wells(&self) -> Option<Points> {
-        self.0.suspected_wells()
     }
 }

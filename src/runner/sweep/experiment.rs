@@ -81,7 +81,7 @@ impl Variant {
 
         let (mut cells, preset) = (vec![], (options.quick, options.quick && !compares_widths));
         for named @ &(estimator, ref method) in &methods {
-            check_base(self, estimator)?;
+            check_base(&self.training, &self.spaces, estimator)?;
             let target = self.target(estimator, options.seed);
             let target = target.map_err(in_variant(label))?;
             let dimension = target.dimension();
