@@ -182,16 +182,17 @@ impl Sweep<'_> {
         }
     }
 
-    /// KL panels on the same teacher share one axis, so that the eye can compare their estimators.
+    /// Panels of the KL or the NLL on one teacher share an axis, so that the eye can compare their estimators.
     fn y_axis(&self, own: &[&SummaryRow]) -> Axis {
-        let name = names::metric(own[0].metric);
-        if own[0].metric != Metric::Kl {
-            return Axis::linear(name);
-        }
+        let (metric, name) = (own[0].metric, names::metric(own[0].metric));
+        let axis = match metric {
+            Metric::Kl => Axis::log(name),
+            Metric::Nll => Axis::linear(name),
+            _ => return Axis::linear(name),
+        };
         let same_teacher = |row: &SummaryRow| own.iter().any(|mine| mine.teacher == row.teacher);
-        let sharing =
-            (self.rows.iter()).filter(|row| row.metric == Metric::Kl && same_teacher(row));
-        let axes = (Axis::default(), Axis::log(name));
+        let sharing = (self.rows.iter()).filter(|row| row.metric == metric && same_teacher(row));
+        let axes = (Axis::default(), axis);
         (sharing.fold(axes, |axes, row| self.series(vec![row]).widen(axes))).1
     }
 
