@@ -11,7 +11,7 @@ use super::trainer::{CurvePoint, Samples};
 use super::tuning::Attempt;
 use super::*;
 use crate::runner::Options;
-use crate::sec3_setting::{GibbsMeasure, Quadrature, SettingError};
+use crate::sec3_setting::{Base, GibbsMeasure, Quadrature, SettingError};
 use crate::sec4_guarantees::Sampling;
 use crate::sec5_algorithms::{Solver, Space, Training};
 use crate::tests::{Pins, Plain, Zonal, assert_pinned, near};
@@ -44,7 +44,7 @@ fn samples(cell: &Protocol) -> Samples<'_> {
 }
 
 fn target(dimension: usize, f: impl Fn(&[f64]) -> f64 + Send + Sync + 'static) -> Target {
-    Target::of_energy(Arc::new(Plain(dimension, f)), None).unwrap()
+    Target::of_energy(Arc::new(Plain(dimension, f)), None, Base::Sphere).unwrap()
 }
 
 #[test]
@@ -200,7 +200,10 @@ fn a_teacher_is_cold_past_each_solvers_threshold_and_a_draw_costs_its_rejections
     }
     let flat = Network::new(vec![0.0; 250], Matrix::zeros(250, 5)).unwrap();
     near(
-        Target::of_network(flat).unwrap().draw_cost().unwrap(),
+        Target::of_network(flat, Base::Sphere)
+            .unwrap()
+            .draw_cost()
+            .unwrap(),
         15.0,
         0.4,
     );
@@ -210,11 +213,19 @@ fn a_teacher_is_cold_past_each_solvers_threshold_and_a_draw_costs_its_rejections
 fn a_teacher_is_refused_once_its_constant_or_its_depth_passes_a_billion() {
     let accepts = |weight: f64, bias: f64| {
         let network = Network::new(vec![weight, 0.0], Matrix::new(2, vec![3.0, 4.0, 1.0, 0.0]));
-        Target::of_network(network.unwrap().with_biases(&[bias, 0.0]).unwrap()).is_ok()
+        Target::of_network(
+            network.unwrap().with_biases(&[bias, 0.0]).unwrap(),
+            Base::Sphere,
+        )
+        .is_ok()
     };
     for (size, is_accepted) in [(0.99e9, true), (1.01e9, false)] {
         assert_eq!([accepts(size, 7.0), accepts(-size, -3.0)], [is_accepted; 2]);
-        let shifted = Target::of_energy(Arc::new(Plain(2, move |x| size + 1e8 * x[0].abs())), None);
+        let shifted = Target::of_energy(
+            Arc::new(Plain(2, move |x| size + 1e8 * x[0].abs())),
+            None,
+            Base::Sphere,
+        );
         assert_eq!(shifted.is_ok(), is_accepted);
     }
     assert!(accepts(1e12, 4.0) && accepts(-1e12, -6.0));
@@ -348,7 +359,9 @@ fn a_fall_is_clear_if_it_passes_both_the_noise_and_a_tenth_of_what_is_left() {
     );
     let stein = cell("estimators = ['ksd']; validation_samples = 100");
     let validation = samples(&stein).validation;
-    let floor = validation.losses(stein.target.measure.energy(), None).1;
+    let floor = validation
+        .losses(stein.target.measure().unwrap().energy(), None)
+        .1;
     near(
         validation.clear_falls(0.021, floor + 4.0, floor + 3.0).0,
         0.3,
@@ -407,11 +420,12 @@ fn a_run_in_f1_is_stuck_if_it_closes_under_three_quarters_of_the_gap_to_the_teac
         let cell = cell(&format!(
             "steps = 9; validation_samples = 50; spaces = ['{space}']"
         ));
-        let (samples, teacher) = (samples(&cell), cell.target.measure.energy());
+        let (samples, teacher) = (samples(&cell), cell.target.measure().unwrap().energy());
         let stream = cell.settings.stream(Draw::Repetition(0)).child(200);
         let data = cell
             .target
-            .measure
+            .measure()
+            .unwrap()
             .sample(200, &mut stream.child("training"))
             .unwrap();
         let goal = samples
@@ -425,7 +439,7 @@ fn a_run_in_f1_is_stuck_if_it_closes_under_three_quarters_of_the_gap_to_the_teac
             training: goal + gap,
             validation: 0.0,
         };
-        samples.is_far_from_fitting(&[2.0, 2.0 * left, 1.0].map(point), teacher)
+        samples.is_far_from_fitting(&[2.0, 2.0 * left, 1.0].map(point))
     };
     assert_eq!(
         [("f1", 0.26), ("f1", 0.24), ("f2", 0.9)].map(is_stuck),
@@ -525,7 +539,8 @@ fn a_papers_teacher_has_the_papers_dimension_and_any_teacher_is_scaled_whole() {
             .unwrap()
             .target(loss, 0)
             .unwrap()
-            .measure
+            .measure()
+            .unwrap()
             .energy()
             .dimension()
     };
@@ -542,7 +557,7 @@ fn a_papers_teacher_has_the_papers_dimension_and_any_teacher_is_scaled_whole() {
         teacher.target(Estimator::Mle, 0).unwrap(),
         Points::on_circle([0.0]),
     );
-    let f = target.measure.energy();
+    let f = target.measure().unwrap().energy();
     near(f.gradients(&x).row(0)[0], -6.0, 1e-9);
     assert_eq!(
         (f.energies(&x)[0], f.suspected_wells().unwrap().len()),

@@ -273,8 +273,14 @@ fn a_path_in_f2_covers_degree_one_and_pauses_for_the_next_two_degrees_that_can_b
         near(least, square / 1000.0, 1e-15);
     }
     // On 𝕊², degree k has 2k + 1 harmonics. Degree 3 is missing here.
-    let end =
-        |most, best| f2_end_of_pause([9.0, 2.0, 0.2, 0.0, 0.02, 0.002].into_iter(), 3, most, best);
+    let end = |most, best| {
+        f2_end_of_pause(
+            [9.0, 2.0, 0.2, 0.0, 0.02, 0.002].into_iter(),
+            |k| (2 * k + 1) as f64,
+            most,
+            best,
+        )
+    };
     assert_eq!(
         [
             end(99, 7.0),
