@@ -304,7 +304,7 @@ fn a_kl_is_doubtful_on_under_a_thousand_points_or_with_two_errors_past_five_perc
             .kl_is_doubtful()
     };
     assert_eq!(
-        [(1001.0, 0.049), (999.0, 0.0), (1e5, 0.051)].map(doubts),
+        [(1001.0, 0.049), (999.0, 1e-6), (1e5, 0.051)].map(doubts),
         [false, true, true]
     );
 }
