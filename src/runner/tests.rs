@@ -280,3 +280,18 @@ fn teachers_are_named_by_their_scale_and_namesakes_by_their_labels() {
         ["e (a)", "e (b)", "e (a, 3)", "e (a)"]
     );
 }
+
+#[test]
+fn only_a_set_from_before_the_markers_vouches_for_an_unmarked_image() {
+    let (folder, pictures) = (tempfile::tempdir().unwrap(), picture(&[]));
+    let (options, record) = (Options::new(folder.path()), folder.path().join("p.json"));
+    make(&pictures, &options, &|_| {}).unwrap();
+    std::fs::write(folder.path().join("p.svg"), "<svg/>").unwrap();
+    assert!(matches!(
+        check(&pictures, &options),
+        Err(FileError::Foreign { .. })
+    ));
+    let text = std::fs::read_to_string(&record).unwrap();
+    std::fs::write(&record, text.replace("\"marked\":true,", "")).unwrap();
+    assert!(check(&pictures, &options).is_ok());
+}

@@ -69,6 +69,8 @@ pub mod norms;
 pub mod samplers;
 pub mod sphere;
 pub mod stein;
+#[cfg(test)]
+mod tests;
 
 pub use cube::{Base, Cube, OnSpins, WalshSeries};
 pub(crate) use engine::LogPartition;

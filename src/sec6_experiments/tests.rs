@@ -228,6 +228,7 @@ fn a_teacher_is_refused_once_its_constant_or_its_depth_passes_a_billion() {
         );
         assert_eq!(shifted.is_ok(), is_accepted);
     }
+    // A wall of any height is no offset, and nor is a neuron that is never on.
     assert!(accepts(1e12, 4.0) && accepts(-1e12, -6.0));
 }
 
@@ -373,6 +374,30 @@ fn a_fall_is_clear_if_it_passes_both_the_noise_and_a_tenth_of_what_is_left() {
         1e-9,
     );
     assert_eq!(validation.clear_falls(0.019, 4.0, 3.0).0, f64::INFINITY);
+}
+
+#[test]
+fn selection_by_the_teachers_kl_judges_by_the_exact_cross_entropy() {
+    let cell = cell("steps = 9; selection = 'teacher-kl'");
+    let law = Zonal::new(3, |t| -3.0 * t.max(0.0));
+    let validation = samples(&cell).validation;
+    near(validation.losses(&Plain(3, |_| 7.0), None).1, 0.0, 1e-12);
+    let own = validation
+        .losses(&**cell.target.network.as_ref().unwrap(), None)
+        .1;
+    near(own, -law.mean(|t| law.log_density(t)), 0.03);
+}
+
+#[test]
+fn tempered_nodes_give_as_many_again_to_the_models_that_were_missed() {
+    let (stream, far) = (&mut Stream::new(1), Zonal::blob(3, -2000.0));
+    let well = Network::new(vec![-2000.0], Matrix::new(3, vec![-1.0, 0.0, 0.0])).unwrap();
+    let missed = [1, 2].map(|seed| GibbsMeasure::of_network(well.clone(), Stream::new(seed)));
+    let maker =
+        nodes::TemperedNodes::new(&Zonal::blob(3, 50.0).draws(100, stream), &missed, stream);
+    let rule = maker.draw(1000, stream).unwrap();
+    assert_eq!(rule.nodes().len(), 2000);
+    near(rule.log_partition(&well), far.log_z, 0.03);
 }
 
 #[test]

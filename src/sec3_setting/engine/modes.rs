@@ -155,3 +155,28 @@ fn heaviest(modes: &[Mode]) -> f64 {
     let log_masses = modes.iter().map(|mode| mode.log_mass);
     log_masses.fold(f64::NEG_INFINITY, f64::max)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tests::Plain;
+
+    #[test]
+    fn a_point_lies_beyond_the_modes_if_its_gain_is_far_above_the_usual_under_each() {
+        let mode = |usual| Mode {
+            proposal: Proposal::uniform(2),
+            log_mass: 0.0,
+            usual,
+            witnesses: None,
+        };
+        let points = Matrix::new(2, vec![0.0, 1.0, 1.0, 0.0]);
+        let beyond = |depth: f64| {
+            lie_beyond(
+                &Plain(2, |x| -depth * x[0]),
+                &points,
+                &[mode(5.0), mode(1.0)],
+            )
+        };
+        assert_eq!([17.1, 16.9, -30.0].map(beyond), [true, false, false]);
+    }
+}

@@ -700,3 +700,14 @@ fn a_valley_that_is_no_ring_about_a_suspect_gives_no_draws() {
     assert!(!measure.log_partition().unwrap().trusted);
     assert!(measure.sample(1, &mut Stream::new(2)).is_err());
 }
+
+#[test]
+fn a_well_that_the_search_missed_is_found_by_the_runs() {
+    // A flat floor on a four-thousandth of the sphere holds over 99% of the mass.
+    let law = Zonal::new(3, |t| -2.0 * t - 16.0 * f64::from(t < -0.9995));
+    let tau = Proposal::uniform(3);
+    let measure = GibbsMeasure::new(law.energy(), Stream::new(1)).guided(&tau);
+    let found = measure.log_partition().unwrap();
+    near(found.value, law.log_z, 0.02 + 4.0 * found.error);
+    assert!(found.error < 0.1, "{found:?}");
+}

@@ -8,7 +8,9 @@ use super::neurons::Neurons;
 use super::packed_likelihood::PackedLikelihood;
 use super::problem::{f2_end_of_pause, f2_lambdas, nodes_suffice};
 use super::search::{Candidate, search};
+use super::sizes::SizeProblem;
 use super::*;
+use crate::compute::newton::{Problem, Quadratic};
 use crate::compute::{dot, norm};
 use crate::sec3_setting::{Quadrature, Rbf};
 use crate::sec5_algorithms::cnce::Contrast;
@@ -210,6 +212,44 @@ fn sizes_settle_where_each_neuron_just_pays_for_itself_and_a_needless_one_goes()
     let faults = [0, 1].map(|j| (slope(of_sizes, &settled.sizes, j) / 4e-3 + 1.0).abs());
     near(settled.residual, faults[0].max(faults[1]), 1e-3);
     assert!(settled.residual <= 0.015);
+}
+
+#[test]
+fn a_step_of_the_sizes_minimises_the_damped_quadratic_and_keeps_them_positive() {
+    let (mut loss, neurons, _) = planted(0.0);
+    let (directions, signs, ridge) = (neurons.directions(), &[1.0; 3], 9.0 * 0.01 * loss.curvature);
+    fn problem<'a>(
+        likelihood: &'a mut PackedLikelihood<'static>,
+        directions: &'a Matrix,
+        signs: &'a [f64],
+    ) -> SizeProblem<'a, 'static> {
+        SizeProblem {
+            likelihood,
+            directions,
+            signs,
+            lambda: 0.1,
+            hessian: None,
+        }
+    }
+    let from = problem(&mut loss, directions, signs)
+        .settle(vec![0.5; 3], 0)
+        .0;
+    let hessian = Matrix::new(
+        3,
+        vec![0.02, 0.01, 0.0, 0.01, 0.03, -0.01, 0.0, -0.01, 0.02],
+    );
+    let model = Quadratic {
+        gradient: vec![-0.1, -0.03, 2.0],
+        hessian,
+        damping: 3.0,
+    };
+    let (step, _) = problem(&mut loss, directions, signs)
+        .step(&from, &model)
+        .unwrap();
+    let slope =
+        |j: usize| model.gradient[j] + 4.0 * dot(model.hessian.row(j), &step) + ridge * step[j];
+    (0..2).for_each(|j| near(slope(j), 0.0, 1e-12));
+    assert!(step[2] == -0.5 && slope(2) > 0.0, "{step:?}");
 }
 
 #[test]
@@ -513,6 +553,22 @@ fn the_steps_of_each_solver_are_pinned() {
             .map(|found| found.error)
             .chain(found[0].direction.clone())
             .collect(),
+    ));
+    let mut again = F1Likelihood::new(&data, &nodes, true, Stream::new(3));
+    let norms = [0.06, 1.0, 0.06].map(|lambda| again.solve(lambda).norm);
+    let curvatures = Vec::from_iter((1..=60).map(|i| f64::from(i * i)));
+    let long = Lbfgs {
+        iterations: 36,
+        window: 40,
+        tolerance: 0.0,
+    };
+    let descent = long.minimise(&mut [1.0; 60], &[1e-3; 60], |x, gradient| {
+        (0..60).for_each(|i| gradient[i] = curvatures[i] * x[i]);
+        dot(x, gradient) / 2.0
+    });
+    pins.push((
+        "a restart, and a long memory".into(),
+        [&norms[..], &[descent.value]].concat(),
     ));
     assert_pinned("solver_steps", &pins, 1e-3);
 }
