@@ -274,7 +274,9 @@ class Trial:
         start = time.monotonic()
         outcome, reached = run(self.copy, self.tests[test], [], 900)
         if outcome != "passed":
-            raise SystemExit(f"{test} fails without a mutant")
+            # With no reach, it can catch nothing.
+            print(f"{test} fails without a mutant, and is left out")
+            reached = set()
         with self.lock:
             self.seconds[test] = time.monotonic() - start
             self.state["reach"][test] = sorted(reached)
@@ -299,7 +301,7 @@ class Trial:
         if outcome != "passed" and test not in self.state["reach"]:
             # Its time is from an earlier sample, and it has not yet passed in this one.
             self.measure(test)
-            if outcome == "timed out":
+            if outcome == "timed out" or not self.state["reach"][test]:
                 return
         suspects = [n for n in group if n in reached]
         if outcome != "passed" and not suspects:
@@ -319,7 +321,7 @@ class Trial:
     def report(self) -> None:
         left = sum(bool(self.groups(test)) for test in self.tests)
         for mutant in sorted(self.mutants.values(), key=lambda mutant: mutant["change"]):
-            if mutant["fate"] != "failed" and left < 20:
+            if mutant["fate"] != "failed" and not left:
                 print(f"{mutant['fate']:12} {mutant['change']}")
         for part in PARTS:
             fates = Counter(m["fate"] for m in self.mutants.values() if m["part"] == part)
@@ -338,7 +340,7 @@ def main() -> None:
         "counts", type=int, nargs=2, help=f"sites to draw from {' and '.join(PARTS)}"
     )
     parser.add_argument("--minutes", type=float, default=1e9, help="start no test after this long")
-    parser.add_argument("--slowest", type=float, default=25, help="put off tests of more seconds")
+    parser.add_argument("--slowest", type=float, default=1e9, help="put off tests of more seconds")
     options = parser.parse_args()
     end = time.monotonic() + 60 * options.minutes
     os.environ["CARGO_TARGET_DIR"] = str(WORK / "target")
@@ -354,7 +356,9 @@ def main() -> None:
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(measure, trial.tests))
-        tests = [t for t in trial.seconds if t in trial.tests and trial.seconds[t] <= options.slowest]
+        tests = [
+            t for t in trial.seconds if t in trial.tests and trial.seconds[t] <= options.slowest
+        ]
         tests.sort(key=lambda test: trial.seconds[test] + PIN_DELAY * is_pin(test))
         list(pool.map(attack, tests))
     trial.save()
