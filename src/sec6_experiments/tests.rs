@@ -26,6 +26,10 @@ fn cell_under(options: &Options, keys: &str) -> Result<Protocol, String> {
             .split("; ")
             .any(|own| own.split('=').next() == line.split('=').next())
     };
+    let usual = &usual[..usual
+        .find("; teacher")
+        .filter(|_| keys.contains("data."))
+        .unwrap_or(usual.len())];
     let lines = Vec::from_iter(usual.split("; ").filter(is_kept).chain(keys.split("; ")));
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, lines.join("\n")).unwrap();
@@ -796,4 +800,111 @@ fn the_outcomes_and_warnings_of_short_runs_are_pinned() {
         (format!("{keys} gives {:?}", run.warnings), found)
     };
     assert_pinned("outcomes", &cases.into_iter().map(outcome).collect(), 1e-3);
+}
+
+#[test]
+fn a_tenth_of_the_rows_is_held_out_twice_and_a_shared_point_is_reported() {
+    let all = Points::fibonacci(95);
+    let split = |file: Points, test: Option<Points>, base| {
+        let (validation, notes) = (None, Vec::new());
+        dataset::Dataset::split(
+            &dataset::DataFiles {
+                file,
+                validation,
+                test,
+                notes,
+            },
+            base,
+            0,
+        )
+    };
+    let sizes = |data: dataset::Dataset| {
+        let training = data.part(dataset::Part::Training).len();
+        [training, data.held_out.validation, data.held_out.test]
+    };
+    for (rows, base, expected) in [
+        (Vec::from_iter(0..95), Base::Sphere, [75, 10, 10]),
+        (Vec::from_iter(0..7), Base::Sphere, [3, 2, 2]),
+        (
+            Vec::from_iter((0..40).map(|row| row % 8)),
+            Base::Sphere,
+            [30, 5, 5],
+        ),
+        (
+            Vec::from_iter((0..40).map(|row| row % 8)),
+            Base::Cube,
+            [32, 4, 4],
+        ),
+    ] {
+        assert_eq!(
+            sizes(split(all.select(rows), None, base).unwrap()),
+            expected
+        );
+    }
+    let with_test = |rows: std::ops::Range<usize>| {
+        split(all.select(0..50), Some(all.select(rows)), Base::Sphere)
+    };
+    assert_eq!(with_test(50..52).unwrap().notes.len(), 1);
+    assert!(with_test(47..55).unwrap().notes[1].starts_with("3 of the 8 points of `data.test`"));
+    assert!(with_test(50..51).is_err() && with_test(10..20).is_err());
+    assert!(split(all.select(0..3), None, Base::Sphere).is_err());
+    assert!(
+        split(
+            all.clone(),
+            Some(Points::on_circle([0.0, 1.0])),
+            Base::Sphere
+        )
+        .is_err()
+    );
+}
+
+#[test]
+fn cells_on_the_cube_and_on_data_are_pinned() {
+    let (folder, mut pins) = (tempfile::tempdir().unwrap(), Pins::new());
+    let file = folder.path().join("rows.csv");
+    let draws = Zonal::blob(3, 6.0).draws(900, &mut Stream::new(1));
+    let row = |x: &[f64]| format!("{:.7},{:.7},{:.7}\n", x[0], x[1], x[2]);
+    std::fs::write(&file, String::from_iter(draws.rows().map(row))).unwrap();
+    let descent = "steps = 10; step_sizes = [0.05]; lambdas = [0]; neurons = 8";
+    for source in ["base = 'cube'; dimension = 5", "data.file = 'FILE'"] {
+        for kind in [
+            "spaces = ['f2']; lambdas = [0.1, 0.3]; neurons = 8",
+            "spaces = ['f2']; lambdas = [0.1, 0.3]; estimators = ['cnce']",
+            "spaces = ['pairwise']; lambdas = [0.1, 0.3]",
+            descent,
+            &format!("{descent}; estimators = ['cnce']"),
+        ] {
+            let keys = format!("{source}; {kind}");
+            let Ok(cell) = cell_under(
+                &Options::new(""),
+                &keys.replace("FILE", file.to_str().unwrap()),
+            ) else {
+                assert!(
+                    source.contains("data") && kind.contains("pairwise"),
+                    "{keys}"
+                );
+                continue;
+            };
+            let (run, (work, bytes)) = (run(&cell).0, cell.forecast(3));
+            let mut found = vec![
+                cell.cost(),
+                work,
+                bytes,
+                cell.settings.training_nodes() as f64,
+                run.lambda,
+                run.curve[1].validation,
+            ];
+            found.extend(
+                [
+                    Some(run.metrics.nll.unwrap_or(run.metrics.kl)),
+                    run.metrics.kl_uniform,
+                    run.norm,
+                ]
+                .into_iter()
+                .flatten(),
+            );
+            pins.push((format!("{keys} gives {:?}", run.warnings), found));
+        }
+    }
+    assert_pinned("cube_and_data", &pins, 1e-3);
 }

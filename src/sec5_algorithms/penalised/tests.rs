@@ -12,7 +12,7 @@ use super::sizes::SizeProblem;
 use super::*;
 use crate::compute::newton::{Problem, Quadratic};
 use crate::compute::{dot, norm};
-use crate::sec3_setting::{Quadrature, Rbf};
+use crate::sec3_setting::{Cube, GibbsMeasure, Quadrature, Rbf};
 use crate::sec5_algorithms::cnce::Contrast;
 use crate::sec5_algorithms::{Space, Width};
 use crate::tests::{Pins, Plain, Zonal, assert_pinned, average, near, slope};
@@ -571,4 +571,92 @@ fn the_steps_of_each_solver_are_pinned() {
         [&norms[..], &[descent.value]].concat(),
     ));
     assert_pinned("solver_steps", &pins, 1e-3);
+}
+
+fn spins(dimension: usize, count: usize) -> (Cube, Points) {
+    let law = GibbsMeasure::on_cube(Plain(dimension, |x| {
+        -3.0 * x[0] * x[1] - 9.0 * x[1] * x[2] * x[3]
+    }));
+    (
+        Cube::new(dimension).unwrap(),
+        law.sample(count, &mut Stream::new(1)).unwrap(),
+    )
+}
+
+#[test]
+fn the_packed_losses_on_a_cube_are_the_plain_ones_whichever_way_they_are_summed() {
+    for (dimension, count) in [(4, 30), (9, 5), (9, 60)] {
+        let ((cube, data), weights) = (spins(dimension, count), [1.5, -2.0]);
+        let neurons = Points::uniform(2, dimension + 1, &mut Stream::new(2));
+        let flips = Contrast::flips(&data);
+        let ramp = |u: &[f64], x: &[f64]| {
+            (x.iter().zip(u).map(|(x, u)| x.signum() * u).sum::<f64>() + u[dimension]).max(0.0)
+        };
+        for (is_contrast, mut packed) in [
+            (false, PackedLikelihood::new(&data, cube.quadrature(), true)),
+            (true, PackedLikelihood::conditional(&flips, true)),
+        ] {
+            let plain = |weights: &[f64]| {
+                let f = Plain(dimension, |x| {
+                    neurons
+                        .rows()
+                        .zip(weights)
+                        .map(|(u, w)| w * ramp(u, x))
+                        .sum()
+                });
+                if is_contrast {
+                    flips.loss(&f)
+                } else {
+                    cube.quadrature().cross_entropy(&data, &f)
+                }
+            };
+            let sums = packed.at(&neurons, &weights);
+            near(sums.value, plain(&weights), 1e-4);
+            for (j, u) in neurons.rows().enumerate() {
+                near(
+                    dot(u, sums.gradients.row(j)),
+                    slope(plain, &weights, j),
+                    1e-4,
+                );
+            }
+            packed.at(&neurons, &[-300.0, 0.0]);
+            assert!(packed.is_on_cube() && packed.is_resolved());
+        }
+    }
+}
+
+#[test]
+fn the_steps_of_the_solvers_on_a_cube_are_pinned() {
+    let ((cube, data), mut pins) = (spins(6, 90), Pins::new());
+    let flips = Contrast::flips(&data);
+    for (space, flips) in [Space::F2, Space::Pairwise]
+        .into_iter()
+        .flat_map(|space| [(space, None), (space, Some(&flips))])
+    {
+        let mut problem = WalshRidge::new(cube, space, &data, flips);
+        let (least, largest) = problem.lambdas().into_inner();
+        let mut found = vec![
+            least,
+            largest,
+            problem.least_lambda(),
+            problem.end_of_pause(largest),
+            problem.end_of_pause(0.05),
+        ];
+        for solution in [0.1, 1e-3].map(|lambda| problem.solve(lambda)) {
+            found.extend([
+                solution.loss,
+                solution.norm,
+                solution.iterations as f64,
+                solution.residual,
+                f64::from(solution.converged),
+            ]);
+        }
+        pins.push((format!("{space}, flips {}", flips.is_some()), found));
+    }
+    let least = |count| {
+        F1Likelihood::new(&spins(6, count).1, cube.quadrature(), true, Stream::new(3))
+            .least_lambda()
+    };
+    pins.push(("f1".into(), vec![least(90), least(9000)]));
+    assert_pinned("cube_steps", &pins, 1e-3);
 }
