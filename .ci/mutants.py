@@ -39,7 +39,7 @@ OPAQUE = ("type_arguments", "attribute_item", "token_tree")
 EFFECTS = ("call_expression", "assignment_expression", "compound_assignment_expr", "try_expression")
 # These read the source, and would see the switches.
 SKIPPED = ("architecture::", "paper_map::")
-# These compare with stored output. They run after the other tests that take under PIN_DELAY seconds.
+# These compare with stored output. They wait for the tests that take under PIN_DELAY seconds.
 PIN_DELAY = 2
 PINS = ("pinned", "::gallery::", "::stored_formats::", "a_dry_run_lists_the_papers_sizes")
 PASSED: tuple[str, set[str]] = "passed", set()
