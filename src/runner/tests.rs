@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 use super::task::{Job, Task};
 use super::*;
 use crate::files::FileError;
+use crate::sec5_algorithms::Estimator;
+use crate::sec6_experiments::Teacher;
 use crate::sec6_experiments::cost::MULTIPLY_ADDS_A_SECOND;
 use crate::tests::near;
 
@@ -136,13 +138,8 @@ fn progress_adds_up_to_what_was_planned_and_tuning_comes_first() {
     );
 
     // This grid is widened, by trials that were not planned.
-    let teacher = crate::sec6_experiments::Teacher::with_random_directions("one", vec![-5.0], 3);
-    let mut variant = Variant::new(
-        "v",
-        teacher,
-        vec![50],
-        vec![crate::sec5_algorithms::Estimator::Mle],
-    );
+    let teacher = Teacher::with_random_directions("one", vec![-5.0], 3);
+    let mut variant = Variant::new("v", teacher, vec![50], vec![Estimator::Mle]);
     (variant.neurons, variant.repetitions) = (3, 1);
     (variant.training.steps, variant.training.validation_samples) = (Some(3), Some(50));
     let sweep = Experiment::new("e", vec![variant]).sweep(&options).unwrap();
@@ -190,7 +187,12 @@ fn an_account_gives_its_time_in_seconds_and_a_command_can_be_pasted_into_a_shell
 /// The sweep of an experiment with these keys, which are joined by "; ".
 fn sweep(keys: &str) -> Result<sweep::Sweep, String> {
     let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, format!("name = 'e'; {keys}").replace("; ", "\n")).unwrap();
+    let name = if keys.starts_with("name") {
+        ""
+    } else {
+        "name = 'e'"
+    };
+    std::fs::write(&file, format!("{name}; {keys}").replace("; ", "\n")).unwrap();
     let experiment = Experiment::read(&file).map_err(|error| error.to_string())?;
     experiment
         .sweep(&Options::new(""))
@@ -294,4 +296,81 @@ fn only_a_set_from_before_the_markers_vouches_for_an_unmarked_image() {
     let text = std::fs::read_to_string(&record).unwrap();
     std::fs::write(&record, text.replace("\"marked\":true,", "")).unwrap();
     assert!(check(&pictures, &options).is_ok());
+}
+
+#[test]
+fn a_sample_may_cost_up_to_a_hundred_billion_random_numbers() {
+    // Rejection accepts about one point in 430, and each takes 30 random numbers.
+    let keys =
+        "teacher.formula = '-6.8*x1'; dimension = 30; estimators = ['mle']; neurons = 1; steps = 1";
+    assert!(sweep(&format!("{keys}; sizes = [6000000]")).is_ok());
+    assert!(
+        sweep(&format!("{keys}; sizes = [10000000]"))
+            .is_err_and(|said| said.contains("random numbers"))
+    );
+}
+
+#[test]
+fn a_name_may_be_neither_a_path_nor_that_of_other_results() {
+    let is_free = |name: &str| {
+        sweep(&format!("name = '{name}'; teacher.weights = [1]; dimension = 2; sizes = [9]; estimators = ['mle']")).is_ok()
+    };
+    assert!(
+        ["figure0", "figure8", "figure10", "runs", "a.b", "ab:c"]
+            .into_iter()
+            .all(is_free)
+    );
+    let taken = [
+        "figure1",
+        "Figure7",
+        "figure4_seeds",
+        "report",
+        "a_runs",
+        "a/b",
+        "a\\b",
+        ".a",
+        "c:a",
+    ];
+    assert!(!taken.into_iter().any(is_free));
+}
+
+#[test]
+fn the_quick_preset_keeps_three_sizes_and_at_most_three_repetitions() {
+    let (mut options, teacher) = (
+        Options::new(""),
+        Teacher::with_random_directions("one", vec![1.0], 2),
+    );
+    options.quick = true;
+    let mut variant = Variant::new(
+        "v",
+        teacher,
+        vec![60, 10, 20, 30, 40, 50],
+        vec![Estimator::Mle],
+    );
+    for (repetitions, kept) in [(10, 3), (2, 2)] {
+        variant.repetitions = repetitions;
+        let cells = variant.cells(&options, false).unwrap();
+        let found = Vec::from_iter(
+            cells
+                .iter()
+                .map(|cell| (cell.protocol.settings.n, cell.repetitions)),
+        );
+        assert_eq!(found, [(10, kept), (30, kept), (60, kept)].repeat(2));
+    }
+}
+
+#[test]
+fn a_drawing_sees_the_tables_just_made_and_no_older_one_beside_them() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("old.csv"), "").unwrap();
+    let picture = Picture::new("p", "study p", |tables| {
+        let seen = ["p.csv", "old.csv"].map(|table| tables.has(table));
+        Ok(vec![Output::new("seen.txt", format!("{seen:?}"))])
+    });
+    let picture = picture.table("p.csv", |found| Ok(found.points.clone()));
+    make(&[picture], &Options::new(folder.path()), &|_| {}).unwrap();
+    assert_eq!(
+        std::fs::read_to_string(folder.path().join("seen.txt")).unwrap(),
+        "[true, false]"
+    );
 }

@@ -158,3 +158,11 @@ fn the_brackets_of_the_least_kl_are_pinned() {
     }
     assert_pinned("brackets", &pins, 1e-4);
 }
+
+#[test]
+fn one_neuron_is_refused_outside_its_ranges() {
+    let accepted = [1, 2, 1001].map(|dimension| OneNeuron::new(dimension, 0.3).is_ok());
+    let target = OneNeuron::new(3, 0.3).unwrap();
+    let ratios = [0.9e-6, 1e-6, 1.1e6].map(|ratio| target.least_kl_in_f2(&[ratio]).is_ok());
+    assert_eq!([accepted, ratios], [[false, true, false]; 2]);
+}

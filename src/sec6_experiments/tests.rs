@@ -908,3 +908,15 @@ fn cells_on_the_cube_and_on_data_are_pinned() {
     }
     assert_pinned("cube_and_data", &pins, 1e-3);
 }
+
+#[test]
+fn a_path_of_balls_goes_from_the_uniform_law_to_a_penalty_of_one_at_most() {
+    let (law, stream) = (Zonal::blob(30, 200.0), &mut Stream::new(1));
+    let (f, nodes) = (law.energy(), Quadrature::uniform(2000, 30, stream));
+    let path = trade_off::Balls::new(&f, &nodes, 1e-3).with_a_sample(
+        &law.draws(50, stream),
+        &nodes,
+        Stream::new(2),
+    );
+    assert_eq!((path.len(), path[0].beta, path[1].lambda), (2, 0.0, 1.0));
+}

@@ -452,6 +452,8 @@ fn scouts_leave_a_patch_of_a_valley_and_stay_in_a_whole_mode() {
         valleys::runs_downhill(&ridge, &[1.0, 0.0], &[0.0, 1.0])
     };
     assert_eq!([-9.0, 2.99, 3.01].map(crosses), [true, true, false]);
+    let wall = Plain(2, |x| 9.0 * f64::from(x[1] > 0.9999));
+    assert!(!valleys::runs_downhill(&wall, &[1.0, 0.0], &[0.0, 1.0]));
 }
 
 #[test]
@@ -710,4 +712,26 @@ fn a_well_that_the_search_missed_is_found_by_the_runs() {
     let found = measure.log_partition().unwrap();
     near(found.value, law.log_z, 0.02 + 4.0 * found.error);
     assert!(found.error < 0.1, "{found:?}");
+}
+
+#[test]
+fn copies_of_one_point_do_not_pass_for_a_cluster() {
+    let (law, stream) = (Zonal::blob(5, 30.0), &mut Stream::new(1));
+    let points = law.draws(500, stream).select((0..500).chain([0; 300]));
+    let q = Proposal::around(&points, stream);
+    near(law.kl_to(|points| q.log_densities(points)), 0.06, 0.06);
+}
+
+#[test]
+fn a_run_takes_no_more_moves_than_leave_time_for_two_thousand() {
+    // A move takes over a microsecond, so 10 ms afford none, and a batch is as long as can be.
+    let batch = |seconds| {
+        let f = Plain(6, |x| -6.0 * x[0] - 2.0 * x[1] * x[1]);
+        let measure = GibbsMeasure::new(f, Stream::new(1)).with_effort(Effort {
+            seconds,
+            ..Effort::ROUGH
+        });
+        measure.nodes(1, &mut Stream::new(2)).unwrap().nodes().len()
+    };
+    assert!(batch(0.01) == 4096 && batch(0.5) < 1000);
 }
