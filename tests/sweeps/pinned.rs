@@ -8,6 +8,12 @@ use super::support::{Folder, Row, number, printed};
 /// Kinds of CPU differ in the rounding of `f32` sums, which these few steps magnify a little.
 const SLACK: f64 = 0.01;
 
+/// The instructions that the pins were made with. Under others, the solver for F1 finds other neurons. Its
+/// results then agree only to its tolerance, and validation may choose the next λ of the path.
+const PINNED_WITH: &str = "AVX-512";
+const SEARCH_SLACK: f64 = 0.05;
+const PATH_STEP: f64 = 0.59;
+
 /// The table that `command` writes, beside the one pinned for the numerics that wrote it.
 fn found_and_pinned(command: &str, name: &str, table: &str) -> Vec<(Row, Row)> {
     let folder = Folder::with_fixture("pinned");
@@ -19,10 +25,11 @@ fn found_and_pinned(command: &str, name: &str, table: &str) -> Vec<(Row, Row)> {
         fs::exists(folder.path(&pinned)).unwrap(),
         "pin these numerics in {pinned}"
     );
-    let (found, pinned) = (
-        folder.rows(&format!("found/{table}.csv")),
-        folder.rows(&pinned),
-    );
+    let mut found = folder.rows(&format!("found/{table}.csv"));
+    let (pinned, set) = (folder.rows(&pinned), provenance["instruction_set"].as_str());
+    for row in &mut found {
+        row.insert("instruction_set".into(), set.unwrap().into());
+    }
     assert_eq!(found.len(), pinned.len());
     found.into_iter().zip(pinned).collect()
 }
@@ -31,11 +38,19 @@ fn assert_same(rows: Vec<(Row, Row)>) {
     for (found, pinned) in rows {
         // A solver stops on a tolerance, so rounding may change its count of steps by one or two.
         let is_solved = pinned.get("step_size").is_some_and(|step| step == "0.0");
+        let is = |column, value| found.get(column).map(String::as_str) == Some(value);
+        let searched_anew =
+            is("space", "f1") && is("step_size", "0.0") && !is("instruction_set", PINNED_WITH);
         for (column, value) in pinned
             .iter()
             .filter(|cell| !is_solved || cell.0 != "stopped_at")
         {
-            let close = |value: f64| (number(&found, column) - value).abs() <= SLACK * value.abs();
+            let slack = match &**column {
+                "lambda" if searched_anew => PATH_STEP,
+                "kl" | "norm" | "fisher" if searched_anew => SEARCH_SLACK,
+                _ => SLACK,
+            };
+            let close = |value: f64| (number(&found, column) - value).abs() <= slack * value.abs();
             assert!(
                 found[column] == *value || value.parse().is_ok_and(close),
                 "`{column}` moved to {} in {pinned:?}: if that is meant, raise NUMERICS",
