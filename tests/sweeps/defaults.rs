@@ -90,9 +90,11 @@ fn a_stein_run_is_chosen_by_its_own_loss() {
 
 #[test]
 fn descent_finds_its_way_to_the_solved_error_without_a_warning() {
+    // Solved, F1 takes about 40 neurons here, so that limit would stop it on some processors.
     let (_, runs) = run(
         "dimension = 4; sizes = [1000]; estimators = ['mle']; neurons = 40; teacher.formula = '-4*x1^2 + 3*x2^2'; \
-         [[variant]]; label = 'solved'; repetitions = 4; [[variant]]; label = 'descent'; solver = 'descent'; repetitions = 4; \
+         [[variant]]; label = 'solved'; repetitions = 4; spaces = ['f1']; neurons = 'infinite'; \
+         [[variant]]; label = 'solved'; repetitions = 4; spaces = ['f2']; [[variant]]; label = 'descent'; solver = 'descent'; repetitions = 4; \
          [[variant]]; label = 'paper'; protocol = 'paper'; repetitions = 4",
     );
     let kl = |cell: usize| {
