@@ -1,4 +1,4 @@
-"""Measures what share of small faults in the code the tests catch. docs/mutation.md has the method.
+"""Measures what share of small faults in the code the tests catch. docs/testing.md has the method.
 
 A build for each fault would take days. So a copy of the checkout is built once, with every
 sampled fault behind a switch that reads an environment variable. The work is kept in

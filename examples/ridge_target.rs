@@ -2,7 +2,7 @@
 //!
 //! As in Assumption 1, the energy is a Lipschitz function of a two-dimensional projection: the
 //! distance of (x₁, x₂) from a ring, so that the mass gathers around it. It is a hard target for the
-//! paper's recipe: F1 does better than F2, but both level off. `docs/studies.md` says why.
+//! paper's protocol: F1 does better than F2, but both level off. `docs/studies.md` says why.
 //!
 //!     cargo run --example ridge_target
 

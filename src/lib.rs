@@ -21,33 +21,11 @@
 //!
 //! Points lie on 𝕊ᵈ ⊂ ℝᴰ. `dimension` always means D = d + 1, as does the "d" in the paper's figures.
 //!
-//! # The paper in one example
+//! # Where to start
 //!
-//! Draw data from a teacher with one neuron, and fit it by maximum likelihood in each space.
-//!
-//! ```
-//! use std::ops::ControlFlow;
-//! use shallow_ebm::sec3_setting::{Quadrature, RejectionSampler};
-//! use shallow_ebm::sec5_algorithms::{GradientDescent, Likelihood, Space, train};
-//! use shallow_ebm::{Network, Points, Stream};
-//!
-//! let (seed, dimension) = (Stream::new(1), 10);
-//! let direction = Points::uniform(1, dimension, &mut seed.child("teacher"));
-//! let teacher = Network::new(vec![10.0], direction.into_matrix())?;
-//! let data = RejectionSampler::new(&teacher)?.sample(5000, &mut seed.child("data"))?;
-//! let test = Quadrature::uniform(20_000, dimension, &mut seed.child("test"));
-//!
-//! let kl_in = |space: Space| {
-//!     let mut model = space.initial_network(100, dimension, &mut seed.child("start"));
-//!     let mut loss = Likelihood::by_chain(&data, 300, seed.child("chain"))
-//!         .with_batches(500, seed.child("batches"));
-//!     let mut rule = GradientDescent::new(space, 2.0);
-//!     train(&mut model, &mut loss, &mut rule, 1000, |_, _| ControlFlow::Continue(()));
-//!     test.kl(&teacher, &model)
-//! };
-//! assert!(kl_in(Space::F1) < kl_in(Space::F2) / 3.0);
-//! # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
-//! ```
+//! `docs/tour.md` teaches the paper in eleven steps, and `paper_map.md` leads from each of its statements
+//! to the code. Here, read [`sec3_setting`] and then [`sec5_algorithms`]. Each opens with an example
+//! that runs: the second draws data from one neuron, and fits them by Algorithm 1.
 
 #[macro_use]
 mod spelled;

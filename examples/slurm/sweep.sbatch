@@ -3,7 +3,7 @@
 #SBATCH --cpus-per-task=2
 #SBATCH --time=4:00:00
 #
-# Spreads a sweep over a Slurm job array, then draws it. See docs/cluster.md.
+# Spreads a sweep over a Slurm job array, then draws it. See docs/running.md.
 #
 #     sbatch --array=1-8 examples/slurm/sweep.sbatch figure all --out results
 #     sbatch --array=1-8 examples/slurm/sweep.sbatch run EXPERIMENT.toml --out results
