@@ -13,7 +13,6 @@ use serde::{Deserialize, Serialize};
 use self::field::{Field, densities, network, neurons, surface, values};
 use self::scene::Scene;
 use super::planted::note;
-use crate::files::TableRow;
 use crate::plot::{Axis, ColourScale, Font, HPos, Rect, page, text};
 use crate::runner::{Computation, FigureError, Found, Output, Picture, Tables};
 use crate::sec3_setting::{Energy, Network};
@@ -22,52 +21,44 @@ use crate::sec6_experiments::planted::{PlantedRun, teacher};
 const SURFACE_TABLE: &str = "figure4.csv";
 const NEURON_TABLE: &str = "figure4_neurons.csv";
 
-/// A row of `figure4.csv`. Each point stands for the same area; densities are against τ.
-// Seven digits are plenty for a picture, and halve the file.
-#[derive(Clone, Serialize, Deserialize)]
-struct SurfaceRow {
-    x: f32,
-    y: f32,
-    z: f32,
-    teacher_energy: f32,
-    model_energy: f32,
-    teacher_density: f32,
-    model_density: f32,
+table_row! {
+    /// A row of `figure4.csv`. Each point stands for the same area; densities are against τ.
+    // Seven digits are plenty for a picture, and halve the file.
+    struct SurfaceRow {
+        x: f32,
+        y: f32,
+        z: f32,
+        teacher_energy: f32,
+        model_energy: f32,
+        teacher_density: f32,
+        model_density: f32,
+    }
 }
 
-impl TableRow for SurfaceRow {
-    const HEADER: &str = "x,y,z,teacher_energy,model_energy,teacher_density,model_density";
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Whose {
     Teacher,
     Model,
 }
 
-/// A row of `figure4_neurons.csv`.
-#[derive(Clone, Serialize, Deserialize)]
-struct NeuronRow {
-    network: Whose,
-    weight: f64,
-    x: f64,
-    y: f64,
-    z: f64,
-}
-
-impl TableRow for NeuronRow {
-    const HEADER: &str = "network,weight,x,y,z";
+table_row! {
+    /// A row of `figure4_neurons.csv`.
+    struct NeuronRow {
+        network: Whose,
+        weight: f64,
+        x: f64,
+        y: f64,
+        z: f64,
+    }
 }
 
 pub(super) fn declare(run: PlantedRun) -> Picture {
-    let filmed = run.clone();
     let model = move |found: &Found| network(&run.stored(found.store)?.model);
-    let same = model.clone();
     let mut picture = Picture::new("figure4", "figure 4", draw)
         .table(SURFACE_TABLE, move |found| Ok(surface_rows(&model(found)?)))
-        .table(NEURON_TABLE, move |found| Ok(neuron_rows(&same(found)?)))
-        .table(film::TABLE, move |found| film::rows(&filmed, found));
+        .table(NEURON_TABLE, move |found| Ok(neuron_rows(&model(found)?)))
+        .table(film::TABLE, move |found| film::rows(&run, found));
     picture.endings = &["png", "svg", "gif"];
     picture
 }

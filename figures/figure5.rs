@@ -3,25 +3,19 @@
 //! The paper reads a polynomial rate off this curve. A power law KL ∝ tᵃ is a straight line here,
 //! so the picture shows the best such line, and the best exponential beside it.
 
-use serde::{Deserialize, Serialize};
-
 use super::planted::{Decay, FIT_FROM, note};
-use crate::files::TableRow;
 use crate::plot::{Axis, Look, Panel, Panels, Series, text};
 use crate::runner::{Computation, Output, Picture, Tables};
 use crate::sec6_experiments::planted::{Checkpoint, PlantedRun};
 
 const TABLE: &str = "figure5.csv";
 
-/// A row of `figure5.csv`.
-#[derive(Clone, Serialize, Deserialize)]
-struct Row {
-    iteration: usize,
-    kl: f64,
-}
-
-impl TableRow for Row {
-    const HEADER: &str = "iteration,kl";
+table_row! {
+    /// A row of `figure5.csv`.
+    struct Row {
+        iteration: usize,
+        kl: f64,
+    }
 }
 
 pub(super) fn declare(run: PlantedRun) -> Picture {

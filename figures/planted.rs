@@ -3,9 +3,6 @@
 //! The pictures show the first repetition. The others differ only in their random start, and are
 //! trained for the report's intervals: by `figure all`, or when repetitions are asked for.
 
-use serde::{Deserialize, Serialize};
-
-use crate::files::TableRow;
 use crate::report::statistics::Line;
 use crate::runner::{Computation, FigureError, Found, Options, Picture, Tables};
 use crate::sec3_setting::SettingError;
@@ -59,26 +56,22 @@ impl Computation for PlantedRun {
     }
 }
 
-/// A row of [`SEEDS_TABLE`]: how one run ended, and how its KL fell.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct SeedRow {
-    pub repetition: usize,
-    pub steps: usize,
-    pub diverged: bool,
-    pub kl: f64,
-    pub total_variation: f64,
-    pub energy_offset: f64,
-    pub share_off_teacher: f64,
-    pub share_positive: f64,
-    pub slope: f64,
-    pub power_law_residual: f64,
-    pub exponential_residual: f64,
-    pub record: String,
-}
-
-impl TableRow for SeedRow {
-    const HEADER: &str = "repetition,steps,diverged,kl,total_variation,energy_offset,\
-        share_off_teacher,share_positive,slope,power_law_residual,exponential_residual,record";
+table_row! {
+    /// A row of [`SEEDS_TABLE`]: how one run ended, and how its KL fell.
+    pub(super) struct SeedRow {
+        pub repetition: usize,
+        pub steps: usize,
+        pub diverged: bool,
+        pub kl: f64,
+        pub total_variation: f64,
+        pub energy_offset: f64,
+        pub share_off_teacher: f64,
+        pub share_positive: f64,
+        pub slope: f64,
+        pub power_law_residual: f64,
+        pub exponential_residual: f64,
+        pub record: String,
+    }
 }
 
 fn seed_row(run: &PlantedRun, found: &Found) -> Result<SeedRow, FigureError> {

@@ -18,3 +18,19 @@ macro_rules! spelled {
         }
     };
 }
+
+/// Declares the row of a table, whose header is the names of its fields. A new field goes last, and
+/// needs a default.
+macro_rules! table_row {
+    ($(#[$doc:meta])* $own:vis struct $name:ident { $($(#[$about:meta])* $seen:vis $field:ident: $kind:ty,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+        $own struct $name {
+            $($(#[$about])* $seen $field: $kind,)*
+        }
+
+        impl crate::files::TableRow for $name {
+            const HEADER: &str = concat!($(",", stringify!($field)),*).split_at(1).1;
+        }
+    };
+}

@@ -1,12 +1,11 @@
 //! `figure4.gif`: the model's density and neurons as training goes on, beside the falling KL.
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::field::{Field, densities, network, neurons, surface, values, vector};
 use super::scene::Scene;
 use crate::compute::Matrix;
-use crate::files::{OutputKind, TableRow};
+use crate::files::OutputKind;
 use crate::plot::style::{GRID, Pen};
 use crate::plot::{Axis, Canvas, ColourScale, Font, HPos, Look, Panel, Rect, Series};
 use crate::plot::{animation, page, text};
@@ -16,19 +15,16 @@ use crate::sec6_experiments::planted::PlantedRun;
 
 pub(super) const TABLE: &str = "figure4_frames.csv";
 
-/// A row of `figure4_frames.csv`: one of the model's neurons at one iteration.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Row {
-    iteration: usize,
-    kl: f32,
-    weight: f32,
-    x: f32,
-    y: f32,
-    z: f32,
-}
-
-impl TableRow for Row {
-    const HEADER: &str = "iteration,kl,weight,x,y,z";
+table_row! {
+    /// A row of `figure4_frames.csv`: one of the model's neurons at one iteration.
+    pub(super) struct Row {
+        iteration: usize,
+        kl: f32,
+        weight: f32,
+        x: f32,
+        y: f32,
+        z: f32,
+    }
 }
 
 pub(super) fn rows(run: &PlantedRun, found: &Found) -> Result<Vec<Row>, FigureError> {

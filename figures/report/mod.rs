@@ -26,19 +26,16 @@ const ON_STUDIES: &str = "## Studies\n\nThese statements are ours, and not claim
     **supported** if its whole interval lies where the rule says, **not supported** if none of it does, and \
     otherwise **inconclusive**. A case without a verdict is a measurement that no rule applies to.";
 
-/// A row of `report.csv`.
-#[derive(Clone, serde::Serialize, serde::Deserialize)]
-struct VerdictRow {
-    claim: u8,
-    case: String,
-    effect: Option<f64>,
-    low: Option<f64>,
-    high: Option<f64>,
-    verdict: String,
-}
-
-impl TableRow for VerdictRow {
-    const HEADER: &str = "claim,case,effect,low,high,verdict";
+table_row! {
+    /// A row of `report.csv`.
+    struct VerdictRow {
+        claim: u8,
+        case: String,
+        effect: Option<f64>,
+        low: Option<f64>,
+        high: Option<f64>,
+        verdict: String,
+    }
 }
 
 /// What a report found, for the terminal.

@@ -1,10 +1,7 @@
 //! How fast a curve falls: the slope of log KL against log x, with its 95% interval.
 
-use serde::{Deserialize, Serialize};
-
 use super::runs::Runs;
 use super::statistics::Estimate;
-use crate::files::TableRow;
 use crate::sec5_algorithms::{Estimator, Space};
 use crate::sec6_experiments::{RunRow, XAxis, as_text};
 
@@ -19,28 +16,25 @@ pub(crate) fn along(axis: XAxis, runs: &Runs) -> XAxis {
     }
 }
 
-/// A row of `NAME_slopes.csv`. A curve has no slope unless it has several positions, all positive
-/// and finite. One repetition gives no interval.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct SlopeRow {
-    #[serde(with = "as_text")]
-    variant: String,
-    #[serde(with = "as_text")]
-    teacher: String,
-    dimension: usize,
-    neurons: usize,
-    estimator: Estimator,
-    space: Space,
-    slope: Option<f64>,
-    low: Option<f64>,
-    high: Option<f64>,
-    /// The size, unless the curve runs along it.
-    #[serde(default)]
-    n: Option<usize>,
-}
-
-impl TableRow for SlopeRow {
-    const HEADER: &str = "variant,teacher,dimension,neurons,estimator,space,slope,low,high,n";
+table_row! {
+    /// A row of `NAME_slopes.csv`. A curve has no slope unless it has several positions, all positive
+    /// and finite. One repetition gives no interval.
+    pub(crate) struct SlopeRow {
+        #[serde(with = "as_text")]
+        variant: String,
+        #[serde(with = "as_text")]
+        teacher: String,
+        dimension: usize,
+        neurons: usize,
+        estimator: Estimator,
+        space: Space,
+        slope: Option<f64>,
+        low: Option<f64>,
+        high: Option<f64>,
+        /// The size, unless the curve runs along it.
+        #[serde(default)]
+        n: Option<usize>,
+    }
 }
 
 /// The slope of one curve: the mean of those of its repetitions.

@@ -9,7 +9,7 @@ use super::batches::Batches;
 use super::{Cost, Gradient, Loss, Method, Recipe, Sampler, Space};
 use crate::compute::{Matrix, Precision, Stream, norm};
 use crate::sec3_setting::engine::{Particles, Proposal};
-use crate::sec3_setting::{Base, Chain, Cube, Network, Points, Quadrature};
+use crate::sec3_setting::{Base, Chain, Network, Points, Quadrature};
 
 /// Maximum likelihood, equation (1). It starts with the full batch, in `f64`.
 pub struct Likelihood<'a> {
@@ -158,9 +158,9 @@ impl Method for MaximumLikelihood {
 
     fn loss<'a>(&self, data: &'a Points, recipe: &Recipe, stream: Stream) -> Box<dyn Loss + 'a> {
         let (samples, chain) = (recipe.chain_samples, stream.child("chain"));
-        let loss = match (recipe.base, Cube::new(data.dimension()), recipe.sampler) {
-            (Base::Cube, Ok(cube), _) => Likelihood::by_quadrature(data, cube.quadrature()),
-            (.., Some(Sampler::Tempered)) => Likelihood::by_tempering(data, samples, chain),
+        let loss = match (recipe.cube(data.dimension()), recipe.sampler) {
+            (Some(cube), _) => Likelihood::by_quadrature(data, cube.quadrature()),
+            (_, Some(Sampler::Tempered)) => Likelihood::by_tempering(data, samples, chain),
             _ => Likelihood::by_chain(data, samples, chain),
         };
         let loss = loss.with_batches(recipe.batch_size, stream.child("batches"));

@@ -7,7 +7,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::stopping::Stopping;
-use crate::sec3_setting::{Base, KsdEstimator};
+use crate::sec3_setting::{Base, Cube, KsdEstimator};
 
 spelled! {
     /// What the settings are when nobody sets them.
@@ -204,6 +204,11 @@ impl Recipe {
     /// Whether `key` is among the [`automatic`](Self::automatic) ones.
     pub(crate) fn adapts(&self, key: &str) -> bool {
         self.automatic.iter().any(|own| own == key)
+    }
+
+    /// The cube of this dimension, if that is the base.
+    pub(crate) fn cube(&self, dimension: usize) -> Option<Cube> {
+        (self.base == Base::Cube).then(|| Cube::new(dimension).ok())?
     }
 
     /// The checkpoints of a run, and its patience.

@@ -4,7 +4,7 @@
 //! alone. The forecast of a dry run also asks the teacher, since a cold one is slower to draw from and
 //! to fit. The constants come from timed runs in 4 to 40 dimensions, with 1000 to 100,000 samples.
 
-use super::protocol::Protocol;
+use super::Protocol;
 use super::validation::affordable;
 use crate::sec5_algorithms::{Cost, Estimator, Selection, Solver, Space, Width};
 
@@ -36,12 +36,8 @@ impl Protocol {
         // An inner product has some overhead however small D is.
         let (product, points) = (d + 3.0, n + settings.training_nodes() as f64);
         let passes = 1.0 + f64::from(settings.estimator == Estimator::Cnce);
-        match (
-            recipe.solver,
-            settings.estimator,
-            settings.space,
-            settings.neurons,
-        ) {
+        let (estimator, space) = (settings.estimator, settings.space);
+        match (recipe.solver, estimator, space, settings.neurons) {
             (Solver::Descent, ..) => recipe.steps as f64 * self.method_cost().step * product,
             (_, Estimator::Ksd, _, Width::Infinite) => 3000.0 * n * n * product,
             (_, Estimator::Ksd, ..) => 6.0 * n * n * m + 10.0 * n * m * m + JUDGED * m.powi(3),
@@ -55,12 +51,8 @@ impl Protocol {
     /// About how many multiply-adds a run takes, with its validation and its tests.
     pub fn cost(&self) -> f64 {
         let (recipe, cost, [d, m, n]) = (&self.settings.recipe, self.method_cost(), self.sizes());
-        let [validation, in_final, test] = [
-            recipe.validation_samples,
-            recipe.final_samples,
-            recipe.test_samples,
-        ]
-        .map(|count| count as f64);
+        let validation = recipe.validation_samples as f64;
+        let (in_final, test) = (recipe.final_samples as f64, recipe.test_samples as f64);
         let discrepancy = |samples: f64| samples * (cost.per_point + cost.per_pair * samples);
         let own = JUDGED * discrepancy(validation) + 14.0 * discrepancy(0.3 * in_final);
         let own = own * f64::from(recipe.selection == Selection::TrainingLoss);
@@ -86,17 +78,16 @@ impl Protocol {
         };
         // The corners, the vectors of L-BFGS over them, and the flips of the validation sample.
         let flips = recipe.validation_samples * usize::from(settings.estimator == Estimator::Cnce);
-        let cube = (settings.cube()).map_or(0.0, |_| (d + 100.0) * d.exp2() + d * d * flips as f64);
+        let cube = recipe.cube(settings.dimension);
+        let cube = cube.map_or(0.0, |_| (d + 100.0) * d.exp2() + d * d * flips as f64);
         8.0 * (d * (1.5 * n + (9.0 + finalists) * m + rows as f64) + 3.0 * n + solver + cube)
     }
 
     /// The multiply-adds and the bytes of an average run on this teacher, in a cell of so many repetitions.
     pub fn forecast(&self, repetitions: usize) -> (f64, f64) {
         let (recipe, [d, _, n]) = (&self.settings.recipe, self.sizes());
-        let (runs, validation) = (
-            (repetitions + self.trials()) as f64,
-            recipe.validation_samples + recipe.final_samples,
-        );
+        let runs = (repetitions + self.trials()) as f64;
+        let validation = recipe.validation_samples + recipe.final_samples;
         // The tests take about 5000 draws. All the trials of tuning share one set of samples.
         let draws = n + affordable(validation, &self.target).unwrap_or(0) as f64 + 5000.0;
         let sets = (repetitions + self.trials().min(1)) as f64 / runs;
@@ -112,9 +103,7 @@ impl Protocol {
             _ => 3.0 * is_cold,
         };
         let more = more_training * self.training() + is_cold * share * MULTIPLY_ADDS_A_SECOND;
-        (
-            self.cost() + drawing + more,
-            self.memory() + is_cold * 3e6 * d.min(80.0),
-        )
+        let bytes = self.memory() + is_cold * 3e6 * d.min(80.0);
+        (self.cost() + drawing + more, bytes)
     }
 }

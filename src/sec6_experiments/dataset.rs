@@ -76,52 +76,21 @@ impl Dataset {
             }
             let part = given.clone().unwrap_or_else(|| all.select(rows));
             SettingError::require_dimension(key, part.dimension(), all.dimension())?;
-            (part.len() >= 2)
-                .then_some(part)
-                .ok_or_else(|| too_few(key))
+            (part.len() >= 2).then_some(part).ok_or(too_few(key))
         };
         let test = take("data.test", &files.test)?;
         let validation = take("data.validation", &files.validation)?;
         let training = all.select(order.into_iter().flat_map(|group| groups[group].clone()));
-
-        let from_file =
-            |given: &Option<Points>| given.as_ref().map_or("`file`", |_| "their own file");
-        let mut notes = vec![format!(
-            "{} rows to train on, {} from {} to validate, and {} from {} to test",
-            training.len(),
-            validation.len(),
-            from_file(&files.validation),
-            test.len(),
-            from_file(&files.test),
-        )];
-        if files.validation.is_none() || files.test.is_none() {
-            let together = ", with copies of a point kept together";
-            let together = if base.is_sphere() { together } else { "" };
-            notes[0] += &format!("; the split is drawn from seed {seed}{together}");
-        }
-        let given = [
-            ("data.file", Some(all)),
-            ("data.validation", files.validation.as_ref()),
-            ("data.test", files.test.as_ref()),
-        ];
-        let given = Vec::from_iter(
-            given
-                .into_iter()
-                .filter_map(|(key, part)| Some((key, part?))),
-        );
-        for (later, earlier) in (1..given.len()).flat_map(|i| (0..i).map(move |j| (i, j))) {
-            notes.extend(overlap(given[later], given[earlier], base)?);
-        }
-        notes.extend_from_slice(&files.notes);
         let held_out = HeldOut {
             validation: validation.len(),
             test: test.len(),
             fingerprint: fingerprint(&(validation.values(), test.values())),
         };
+        let parts = [training, validation, test];
         Ok(Self {
-            parts: [training, validation, test],
+            notes: files.notes_on(&parts, base, seed)?,
+            parts,
             held_out,
-            notes,
         })
     }
 
@@ -136,6 +105,32 @@ impl Dataset {
     }
 }
 
+impl DataFiles {
+    /// How they became these `parts`, what they share, and what their reader passed over.
+    fn notes_on(&self, parts: &[Points; 3], base: Base, seed: u64) -> Result<Notes, SettingError> {
+        let [training, validation, test] = parts.each_ref().map(|part| part.len());
+        let source = |given: &Option<Points>| given.as_ref().map_or("`file`", |_| "their own file");
+        let [first, second] = [&self.validation, &self.test].map(source);
+        let mut notes = vec![format!(
+            "{training} rows to train on, {validation} from {first} to validate, and {test} from {second} to test"
+        )];
+        if self.validation.is_none() || self.test.is_none() {
+            let together = ", with copies of a point kept together";
+            let together = if base.is_sphere() { together } else { "" };
+            notes[0] += &format!("; the split is drawn from seed {seed}{together}");
+        }
+        let mut earlier = vec![("data.file", &self.file)];
+        let validation = self.validation.iter().map(|own| ("data.validation", own));
+        for own in validation.chain(self.test.iter().map(|own| ("data.test", own))) {
+            for &other in &earlier {
+                notes.extend(overlap(own, other, base)?);
+            }
+            earlier.push(own);
+        }
+        Ok([notes, self.notes.clone()].concat())
+    }
+}
+
 /// What copies of a point share, whatever the rounding on the way from their coordinates.
 fn place(x: &[f64]) -> Vec<i32> {
     x.iter().map(|x| (x * 1e9).round() as i32).collect()
@@ -147,6 +142,7 @@ fn too_few(key: &'static str) -> SettingError {
 }
 
 type Keyed<'a> = (&'static str, &'a Points);
+type Notes = Vec<String>;
 
 /// Refuses a file that only repeats another. On the sphere, where chance makes no copies, it gives a note
 /// on any that they share.
@@ -171,4 +167,67 @@ fn overlap(
     Ok((shared > 0).then(|| {
         format!("{shared} of the {count} points of `{key}` are also in `{other}`, which flatters the NLL")
     }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tenth_of_the_rows_is_held_out_twice_and_a_shared_point_is_reported() {
+        let all = Points::fibonacci(95);
+        let split = |file: Points, test: Option<Points>, base| {
+            let (validation, notes) = (None, Vec::new());
+            Dataset::split(
+                &DataFiles {
+                    file,
+                    validation,
+                    test,
+                    notes,
+                },
+                base,
+                0,
+            )
+        };
+        let sizes = |data: Dataset| {
+            let training = data.part(Part::Training).len();
+            [training, data.held_out.validation, data.held_out.test]
+        };
+        for (rows, base, expected) in [
+            (Vec::from_iter(0..95), Base::Sphere, [75, 10, 10]),
+            (Vec::from_iter(0..7), Base::Sphere, [3, 2, 2]),
+            (
+                Vec::from_iter((0..40).map(|row| row % 8)),
+                Base::Sphere,
+                [30, 5, 5],
+            ),
+            (
+                Vec::from_iter((0..40).map(|row| row % 8)),
+                Base::Cube,
+                [32, 4, 4],
+            ),
+        ] {
+            assert_eq!(
+                sizes(split(all.select(rows), None, base).unwrap()),
+                expected
+            );
+        }
+        let with_test = |rows: std::ops::Range<usize>| {
+            split(all.select(0..50), Some(all.select(rows)), Base::Sphere)
+        };
+        assert_eq!(with_test(50..52).unwrap().notes.len(), 1);
+        assert!(
+            with_test(47..55).unwrap().notes[1].starts_with("3 of the 8 points of `data.test`")
+        );
+        assert!(with_test(50..51).is_err() && with_test(10..20).is_err());
+        assert!(split(all.select(0..3), None, Base::Sphere).is_err());
+        assert!(
+            split(
+                all.clone(),
+                Some(Points::on_circle([0.0, 1.0])),
+                Base::Sphere
+            )
+            .is_err()
+        );
+    }
 }

@@ -96,37 +96,25 @@ impl Variant {
 
     /// Every method, under the name that files know it by.
     pub(crate) fn named_methods(&self) -> Result<Vec<Named>, SettingError> {
-        let refusal = |problem| SettingError::setting("estimators", problem);
-        let built_in = self.estimators.iter().map(|&name| match name.method() {
-            Some(method) => Ok((name, method)),
-            None => {
-                let known =
-                    Vec::from_iter(Estimator::built_in().map(|name| name.to_string())).join(", ");
-                Err(refusal(format!(
-                    "holds \"{name}\", but must be among {known}"
-                )))
-            }
+        let built_in = self.estimators.iter().map(|&name| {
+            let known = Vec::from_iter(Estimator::built_in().map(String::from)).join(", ");
+            let unknown = format!("holds \"{name}\", but must be among {known}");
+            Ok((name, name.method().ok_or(unknown)?))
         });
-        let own = self
-            .methods
-            .iter()
-            .map(|method| match method.name().parse() {
-                Ok(name @ Estimator::Outside(_)) => Ok((name, method.clone())),
-                Ok(name) => Err(refusal(format!(
-                    "has a method of its own called {name}, as is a built-in one: rename it"
-                ))),
-                Err(problem) => Err(refusal(format!("has a method of its own, but {problem}"))),
-            });
-        built_in.chain(own).collect()
+        let own = |method: &Arc<dyn Method>| match method.name().parse() {
+            Ok(name @ Estimator::Outside(_)) => Ok((name, method.clone())),
+            Ok(name) => Err(format!(
+                "has a method of its own called {name}, as is a built-in one: rename it"
+            )),
+            Err(problem) => Err(format!("has a method of its own, but {problem}")),
+        };
+        let all: Result<_, String> = built_in.chain(self.methods.iter().map(own)).collect();
+        all.map_err(|problem| SettingError::setting("estimators", problem))
     }
 
-    /// What its teacher is on its base, for the cells of this estimator.
-    pub(crate) fn target(
-        &self,
-        estimator: Estimator,
-        seed: u64,
-    ) -> Result<Arc<Target>, SettingError> {
-        (self.teacher).target_on(self.training.base.unwrap_or_default(), estimator, seed)
+    /// What its teacher is on its base, for the cells of this loss.
+    pub(crate) fn target(&self, loss: Estimator, seed: u64) -> Result<Arc<Target>, SettingError> {
+        (self.teacher).target(self.training.base.unwrap_or_default(), loss, seed)
     }
 
     /// The recipe and the width of one cell: the defaults, with this variant's changes and those of
@@ -134,7 +122,7 @@ impl Variant {
     pub(crate) fn recipe(
         &self,
         (estimator, method): &Named,
-        n: usize,
+        (space, n): (Space, usize),
         dimension: usize,
         (quick, narrows): (bool, bool),
     ) -> Result<(Recipe, Width), SettingError> {
@@ -142,16 +130,12 @@ impl Variant {
         let mut recipe = training.recipe(&**method, estimator.sees_values());
         // Neither spins nor real data have any reason to be even but for a linear part.
         let is_general = recipe.base == Base::Cube || self.teacher.is_data();
-        recipe.biases = training
-            .biases
-            .unwrap_or(recipe.biases || is_general && estimator.sees_values());
+        let usual = recipe.biases || is_general && estimator.sees_values();
+        recipe.biases = training.biases.unwrap_or(usual);
         let is_solved = recipe.solver == Solver::Converged;
+        let is_unlimited = is_solved && !is_paper && training.solver != Some(Solver::Newton);
         let neurons = match self.neurons {
-            Self::AUTOMATIC
-                if is_solved && !is_paper && training.solver != Some(Solver::Newton) =>
-            {
-                Self::INFINITE
-            }
+            Self::AUTOMATIC if is_unlimited => Self::INFINITE,
             Self::AUTOMATIC => PAPER_NEURONS,
             set => set,
         };
@@ -165,17 +149,17 @@ impl Variant {
             (Selection::TrainingLoss, Some(_)) => 10_000,
             _ => 200_000,
         };
+        let given = training.final_samples.or(training.validation_samples);
         if most == 0 {
             recipe.final_samples = 0;
-        } else if training
-            .final_samples
-            .or(training.validation_samples)
-            .is_none()
-            && neurons * dimension <= 1_000_000
-        {
+        } else if given.is_none() && neurons * dimension <= 1_000_000 {
             recipe.final_samples = (3 * n + 4000).min(most).min(3_000_000 / dimension);
         }
         check_recipe(&recipe)?;
+        // The Ising model has no neurons for Algorithm 1 to move, so descent's grid does not apply.
+        if space == Space::Pairwise && !is_solved {
+            (recipe.solver, recipe.lambdas, recipe.automatic) = (Solver::Converged, vec![], vec![]);
+        }
         if quick {
             recipe.steps = recipe.steps.min(300);
             recipe.batch_size = recipe.batch_size.min(250);
@@ -196,5 +180,59 @@ impl Experiment {
             x_axis: XAxis::N,
             variants,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::runner::Options;
+    use crate::sec6_experiments::Settings;
+    use crate::sec6_experiments::tests::{cell, cell_under};
+
+    #[test]
+    fn the_final_grows_with_the_sample_up_to_its_limits() {
+        for (keys, count) in [
+            ("steps = 9", 4600),
+            ("steps = 9; sizes = [70000]", 200_000),
+            ("steps = 9; sizes = [70000]; dimension = 30", 100_000),
+            ("steps = 9; dimension = 100; neurons = 10000", 4600),
+            ("steps = 9; dimension = 100; neurons = 10001", 0),
+            ("steps = 9; validation_samples = 50", 0),
+            ("steps = 9; final_samples = 70", 70),
+            ("steps = 9; final_samples = 70; selection = 'teacher-kl'", 0),
+            ("estimators = ['ksd']; sizes = [3000]", 10_000),
+            (
+                "estimators = ['ksd']; sizes = [3000]; protocol = 'paper'",
+                13_000,
+            ),
+            (
+                "estimators = ['ksd']; protocol = 'paper'; selection = 'training-loss'",
+                0,
+            ),
+        ] {
+            assert_eq!(cell(keys).settings.recipe.final_samples, count, "{keys}");
+        }
+        let solved = cell("").settings.recipe;
+        assert_eq!((solved.validation_samples, solved.final_samples), (6600, 0));
+    }
+
+    #[test]
+    fn the_quick_preset_caps_every_size() {
+        let mut options = Options::new("");
+        options.quick = true;
+        let Settings {
+            recipe, neurons, ..
+        } = cell_under(&options, "estimators = ['ksd']; sizes = [900]")
+            .unwrap()
+            .settings;
+        let sizes = [
+            neurons.into(),
+            recipe.steps,
+            recipe.batch_size,
+            recipe.test_samples,
+            recipe.final_samples,
+        ];
+        assert_eq!(sizes, [100, 300, 250, 1000, 4000]);
+        assert!(recipe.adapts("lambdas") && !recipe.adapts("steps"));
     }
 }

@@ -13,10 +13,7 @@ pub(crate) const NUMERICS: &str = "4";
 /// Sixteen hexadecimal digits that identify a value by its JSON.
 pub(crate) fn fingerprint(value: &impl serde::Serialize) -> String {
     let json = serde_json::to_vec(value).expect("settings and results are plain data");
-    Sha256::digest(json)[..8]
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
+    format!("{:x}", Sha256::digest(json))[..16].into()
 }
 
 /// The version of the code behind a method's runs, which is part of their settings.

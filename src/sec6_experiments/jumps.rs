@@ -72,3 +72,28 @@ pub(super) fn find_jump(teacher: &GibbsMeasure) -> Result<Option<Jump>, SettingE
     }
     Ok(None)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sec6_experiments::tests::target;
+
+    #[test]
+    fn a_jump_of_a_thousandth_is_found_on_a_steep_slope_and_placed() {
+        let jump = |height: f64| {
+            let f =
+                move |x: &[f64]| 9.0 * x[1] + (x[2] - 0.1).abs() + height * f64::from(x[0] > 0.3);
+            target(3, f).jump().unwrap().map(|jump| jump.to_string())
+        };
+        assert!(
+            jump(-0.25)
+                .unwrap()
+                .starts_with("jumps by 0.250 at x1, x2, … = 0.300, ")
+        );
+        assert_eq!(
+            [0.0012, 0.0008].map(|height| jump(height).is_some()),
+            [true, false]
+        );
+        assert_eq!(place(&[0.5; 20]).matches("0.500").count(), 8);
+    }
+}

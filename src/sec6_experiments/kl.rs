@@ -43,20 +43,13 @@ impl TestKl {
                 of_uniform: p.kl(&DiscreteGibbs::from_log_masses(vec![0.0; corners])),
             });
         }
-        let model = student.energy();
+        let (truth, model) = (teacher.energy(), student.energy());
         let needed = |acceptance: f64| (acceptance * NODES as f64 * HEAVIEST_NODE).recip().ceil();
-        let repeats = teacher.mild()?.map(|search| needed(search.acceptance));
-        let repeats =
-            repeats.filter(|repeats| repeats * (NODES * model.dimension()) as f64 <= MOST_DRAWS);
-        if let Some(repeats) = repeats
+        if let Some(repeats) = teacher.mild()?.map(|search| needed(search.acceptance))
+            && repeats * (NODES * model.dimension()) as f64 <= MOST_DRAWS
             && student.mild()?.is_some()
         {
-            return Ok(Self::on_uniform_nodes(
-                teacher.energy(),
-                repeats,
-                model,
-                stream,
-            ));
+            return Ok(Self::on_uniform_nodes(truth, repeats, model, stream));
         }
         // As many as keep them within a quarter of a gigabyte.
         let count = NODES.min(8_000_000 / model.dimension());
@@ -64,10 +57,10 @@ impl TestKl {
             teacher.cover(count, &mut stream)?,
             student.cover(count, &mut stream)?,
         ]);
-        let energies = [teacher.energy(), model].map(|f| f.energies(rule.nodes()));
+        let energies = [truth, model].map(|f| f.energies(rule.nodes()));
         let mut kl = Self::on_nodes(rule.log_weights(), &energies);
         // These nodes do not cover τ, whose log Z is 0.
-        let p = rule.gibbs(teacher.energy());
+        let p = rule.gibbs(truth);
         kl.of_uniform = -dot(&p.probabilities(), &energies[0]) - p.log_partition();
         if student.draw_cost().is_err() {
             kl.effective_points = 0.0;
@@ -86,19 +79,13 @@ impl TestKl {
         let (mut log_weights, mut energies) = (Vec::new(), [Vec::new(), Vec::new()]);
         let mut thinning = stream.child("thinning");
         // Any rough log Z will do, since the weights undo the thinning exactly.
-        let mut log_z = None;
+        let log_z = (repeats > 1.0).then(|| rough_log_z(teacher, &mut stream.child("pilot")));
         for _ in 0..BLOCKS * repeats as usize {
             let nodes = Points::uniform(BLOCK, dimension, &mut stream);
-            let own = teacher.energies(&nodes);
-            let mut rough =
-                || *log_z.get_or_insert_with(|| rough_log_z(teacher, &mut stream.child("pilot")));
             let mut kept = Vec::new();
-            for (index, f) in own.into_iter().enumerate() {
-                let chance = if repeats > 1.0 {
-                    ((1.0 + (-f - rough()).exp()) / repeats).min(1.0)
-                } else {
-                    1.0
-                };
+            for (index, f) in teacher.energies(&nodes).into_iter().enumerate() {
+                let thinned = |log_z: f64| ((1.0 + (-f - log_z).exp()) / repeats).min(1.0);
+                let chance = log_z.map_or(1.0, thinned);
                 if thinning.uniform() < chance {
                     kept.push(index);
                     log_weights.push(-chance.ln());
@@ -120,23 +107,14 @@ impl TestKl {
         let (value, shift) = (p.kl(&q), q.log_partition() - p.log_partition());
         // The delta method: a node moves the estimate by p(log(p/q) − KL) − p + q.
         let masses = p.probabilities().into_iter().zip(q.probabilities());
-        let log_ratios = energies[1]
-            .iter()
-            .zip(&energies[0])
-            .map(|(f, own)| f - own + shift);
-        let influences = masses.zip(log_ratios).map(|((p, q), r)| {
-            if p > 0.0 {
-                p * (r - value - 1.0) + q
-            } else {
-                q
-            }
+        let log_ratios = (energies[1].iter().zip(&energies[0])).map(|(f, own)| f - own + shift);
+        let influences = masses.zip(log_ratios).map(|((p, q), r)| match p > 0.0 {
+            true => p * (r - value - 1.0) + q,
+            false => q,
         });
         Self {
             value,
-            error: influences
-                .map(|influence| influence * influence)
-                .sum::<f64>()
-                .sqrt(),
+            error: influences.map(|one| one * one).sum::<f64>().sqrt(),
             effective_points: p.effective_points().min(q.effective_points()),
             of_uniform: p.kl(&DiscreteGibbs::from_log_masses(log_weights.to_vec())),
         }
@@ -148,4 +126,42 @@ fn rough_log_z(teacher: &dyn Energy, stream: &mut Stream) -> f64 {
         .flat_map(|_| teacher.energies(&Points::uniform(BLOCK, teacher.dimension(), stream)));
     let log_count = (NODES as f64).ln();
     DiscreteGibbs::from_log_masses(blocks.map(|f| -f - log_count).collect()).log_partition()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tests::{Zonal, near};
+    use crate::{Matrix, Network};
+
+    #[test]
+    fn the_test_kl_and_its_error_are_right_on_uniform_thinned_and_pooled_nodes() {
+        for kappa in [2.0, 60.0, 3000.0] {
+            let (p, q) = (Zonal::blob(3, kappa), Zonal::blob(3, 1.5 * kappa));
+            let [teacher, student] = [kappa, 1.5 * kappa].map(|kappa| {
+                let ramp = Network::new(vec![-kappa], Matrix::new(3, vec![1.0, 0.0, 0.0])).unwrap();
+                GibbsMeasure::of_network(ramp.with_biases(&[1.0]).unwrap(), Stream::new(1))
+            });
+            let found = TestKl::of(&teacher, &student, Stream::new(2)).unwrap();
+            let ratio = |t| p.log_density(t) - q.log_density(t);
+            let kl = p.mean(ratio);
+            assert!(
+                found.error < 0.025 * kl && found.effective_points > 2000.0,
+                "κ = {kappa}"
+            );
+            near(found.value, kl, 4.0 * found.error);
+            near(found.of_uniform, p.mean(|t| p.log_density(t)), 0.04);
+            if kappa < 10.0 {
+                let influence =
+                    |t| p.log_density(t).exp() * (ratio(t) - kl - 1.0) + q.log_density(t).exp();
+                let variance = Zonal::blob(3, 0.0).mean(|t| influence(t).powi(2)) / 1e5;
+                near(found.error / variance.sqrt(), 1.0, 0.03);
+                near(
+                    found.effective_points * q.mean(|t| q.log_density(t).exp()),
+                    1e5,
+                    2e3,
+                );
+            }
+        }
+    }
 }

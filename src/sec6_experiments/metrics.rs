@@ -10,20 +10,18 @@
 //!
 //! Both need a teacher. On a file of data, the NLL of its test rows takes their place.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 
 use super::dataset::Part;
 use super::kl::TestKl;
-use super::settings::{Draw, Settings};
+use super::settings::{Draw, Protocol, Settings};
 use super::tables::nan_as_empty;
-use super::target::{Target, measure_of};
+use super::target::measure_of;
 use crate::compute::{Stream, add_scaled, dot};
 use crate::model::Model;
 use crate::sec3_setting::engine::{Effort, mean};
 use crate::sec3_setting::{GibbsMeasure, Network, SettingError};
-use crate::sec5_algorithms::{Method, Metric};
+use crate::sec5_algorithms::Metric;
 
 /// The draws behind the Fisher divergence. They measure it to a few percent.
 const FISHER_SAMPLES: usize = 4000;
@@ -88,11 +86,10 @@ impl Metrics {
     /// Tests the measure of the model that a repetition trained.
     pub(super) fn of(
         student: &GibbsMeasure,
-        settings: &Settings,
-        target: &Target,
-        method: &dyn Method,
+        cell: &Protocol,
         repetition: usize,
     ) -> Result<Self, SettingError> {
+        let (settings, target, method) = (&cell.settings, &cell.target, &cell.method);
         let (model, base) = (student.energy(), settings.recipe.base);
         let stream = settings.stream(Draw::Repetition(repetition));
         let draw = |count, name| target.sample(Part::Test, count, &mut stream.child(name));
@@ -118,10 +115,8 @@ impl Metrics {
             let (count, recipe) = (settings.recipe.test_samples, method.defaults());
             let (sample, estimator) = (draw(count, "test")?, settings.estimator);
             let of = |energy| discrepancy(&sample, energy, &recipe, stream.child("test critic"));
-            let key = format!(
-                "{} {} {estimator} {count} {repetition}",
-                settings.numerics, settings.seed
-            );
+            let Settings { numerics, seed, .. } = settings;
+            let key = format!("{numerics} {seed} {estimator} {count} {repetition}");
             metrics.teacher_reference =
                 (target.measure()).map(|teacher| target.reference(key, || of(teacher.energy())));
             *match estimator.own_metric() {
@@ -131,6 +126,23 @@ impl Metrics {
             } = Some(of(model));
         }
         Ok(metrics)
+    }
+
+    /// The test KL of the stored repetition that has these metrics, measured again.
+    pub(crate) fn kl_again(
+        &self,
+        (settings, repetition): (&Settings, usize),
+        teacher: &Network,
+        model: &Model,
+    ) -> Option<f64> {
+        let stream = test_stream(settings, repetition);
+        // The first release, whose records have no error, used the same points for every teacher.
+        if self.kl_error.is_none() {
+            return Some(TestKl::on_uniform_nodes(teacher, 1.0, model, stream).value);
+        }
+        let teacher = measure_of(teacher.clone(), settings.recipe.base);
+        let student = measure_of_model(settings, repetition, model);
+        Some(TestKl::of(&teacher, &student, stream).ok()?.value)
     }
 }
 
@@ -142,38 +154,31 @@ pub(super) fn measure_of_model(
 ) -> GibbsMeasure<'static> {
     let stream = test_stream(settings, repetition).child("model");
     // An NLL carries the error of log Z whole. A KL only takes its nodes from this measure.
-    let effort = settings
-        .held_out
-        .as_ref()
-        .map_or(Effort::FAIR, |_| Effort::FULL);
+    let effort = (settings.held_out.as_ref()).map_or(Effort::FAIR, |_| Effort::FULL);
     model.measure(stream).with_effort(effort)
-}
-
-/// The test KL of a stored repetition with these `metrics`.
-pub(crate) fn measure_kl_again(
-    (settings, repetition, metrics): (&Settings, usize, &Metrics),
-    teacher: &Network,
-    model: &Model,
-) -> Option<f64> {
-    let stream = test_stream(settings, repetition);
-    // The first release, whose records have no error, used the same points for every teacher.
-    if metrics.kl_error.is_none() {
-        return Some(TestKl::on_uniform_nodes(teacher, 1.0, model, stream).value);
-    }
-    let teacher = measure_of(
-        Arc::new(teacher.clone()),
-        Some(teacher),
-        settings.recipe.base,
-    );
-    let kl = TestKl::of(
-        &teacher,
-        &measure_of_model(settings, repetition, model),
-        stream,
-    );
-    kl.ok().map(|kl| kl.value)
 }
 
 fn test_stream(settings: &Settings, repetition: usize) -> Stream {
     let stream = settings.stream(Draw::Repetition(repetition));
     stream.child("test nodes")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_kl_is_doubtful_on_under_a_thousand_points_or_with_two_errors_past_five_percent() {
+        let doubts = |(points, error): (f64, f64)| {
+            let json =
+                serde_json::json!({"kl": 2.0, "kl_effective_points": points, "kl_error": error});
+            serde_json::from_value::<Metrics>(json)
+                .unwrap()
+                .kl_is_doubtful()
+        };
+        assert_eq!(
+            [(1001.0, 0.049), (999.0, 1e-6), (1e5, 0.051)].map(doubts),
+            [false, true, true]
+        );
+    }
 }

@@ -46,3 +46,43 @@ pub(super) fn find_the_mass(
     let error = log_z.error.hypot(seen.effective_points().sqrt().recip());
     Ok(log_z.value - seen.log_partition() <= (4.0 * error).min(0.25))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tests::{Plain, Zonal, near};
+    use crate::{Matrix, Network};
+
+    #[test]
+    fn nodes_cover_a_model_if_a_tenth_are_effective_and_they_miss_no_more_than_noise() {
+        let measure =
+            |kappa: f64| GibbsMeasure::new(Plain(3, move |x| -kappa * x[0]), Stream::new(1));
+        let nodes = |count: usize, missed: f64| {
+            let weights = vec![(-missed).exp() / count as f64; count];
+            Quadrature::weighted(Points::fibonacci(count).into_matrix(), &weights).unwrap()
+        };
+        let effective = [9.0, 11.0].map(|kappa| are_effective(&nodes(2000, 0.0), &measure(kappa)));
+        assert_eq!(effective, [true, false]);
+        // Four standard errors are 4/√count, and a quarter of a nat is too much however few the nodes.
+        let finds = |(count, missed)| find_the_mass(&nodes(count, missed), &measure(0.01)).unwrap();
+        let cases = [
+            (10_000, 0.038),
+            (10_000, 0.042),
+            (16, 0.24),
+            (16, 0.26),
+            (16, -1.0),
+        ];
+        assert_eq!(cases.map(finds), [true, false, true, false, true]);
+    }
+
+    #[test]
+    fn tempered_nodes_give_as_many_again_to_the_models_that_were_missed() {
+        let (stream, far) = (&mut Stream::new(1), Zonal::blob(3, -2000.0));
+        let well = Network::new(vec![-2000.0], Matrix::new(3, vec![-1.0, 0.0, 0.0])).unwrap();
+        let missed = [1, 2].map(|seed| GibbsMeasure::of_network(well.clone(), Stream::new(seed)));
+        let maker = TemperedNodes::new(&Zonal::blob(3, 50.0).draws(100, stream), &missed, stream);
+        let rule = maker.draw(1000, stream).unwrap();
+        assert_eq!(rule.nodes().len(), 2000);
+        near(rule.log_partition(&well), far.log_z, 0.03);
+    }
+}

@@ -21,7 +21,7 @@ const TEACHER_DIRECTIONS: [[f64; 3]; 2] = [[-0.4907, 0.7621, 0.4224], [0.4253, -
 pub(crate) const OFF_TEACHER_DEGREES: f64 = 10.0;
 
 /// Everything that decides a run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct PlantedRun {
     pub seed: u64,
     pub repetition: usize,
@@ -81,10 +81,9 @@ pub(crate) fn teacher() -> Network {
 impl PlantedRun {
     /// The paper's size, or the quick preset.
     pub fn new(seed: u64, repetition: usize, quick: bool) -> Self {
-        let (steps, nodes, checkpoints) = if quick {
-            (400, 2000, 12)
-        } else {
-            (4000, 20_000, 64)
+        let (steps, nodes, checkpoints) = match quick {
+            true => (400, 2000, 12),
+            false => (4000, 20_000, 64),
         };
         Self {
             seed,
@@ -99,10 +98,8 @@ impl PlantedRun {
     }
 
     pub fn run(&self) -> PlantedOutcome {
-        let stream = Stream::new(self.seed)
-            .child("planted")
-            .child(self.repetition);
-        let teacher = teacher();
+        let root = Stream::new(self.seed).child("planted");
+        let (stream, teacher) = (root.child(self.repetition), teacher());
         let spiral = Quadrature::new(Points::fibonacci(self.nodes).into_matrix());
         let mut loss = Likelihood::by_quadrature(spiral.nodes(), &spiral)
             .with_probabilities(spiral.gibbs(&teacher).probabilities())
@@ -114,27 +111,19 @@ impl PlantedRun {
         let test = Quadrature::uniform(self.test_points, 3, &mut stream.child("test"));
         let target = test.gibbs(&teacher);
         let measured = Stopping::log_spaced(self.steps, self.checkpoints).checkpoints;
-        let mut model = network.clone();
-        let mut checkpoints = Vec::new();
-        let ending = train(
-            &mut network,
-            &mut loss,
-            &mut rule,
-            self.steps,
-            |iteration, network| {
-                if measured.contains(&iteration) {
-                    model.clone_from(network);
-                    let kl = target.kl(&test.gibbs(network));
-                    let filmed = (self.repetition == 0).then(|| network.into());
-                    checkpoints.push(Checkpoint {
-                        iteration,
-                        kl,
-                        model: filmed,
-                    });
-                }
-                ControlFlow::Continue(())
-            },
-        );
+        let (mut model, mut checkpoints) = (network.clone(), Vec::new());
+        let observe = |iteration, network: &Network| {
+            if measured.contains(&iteration) {
+                model.clone_from(network);
+                checkpoints.push(Checkpoint {
+                    iteration,
+                    kl: target.kl(&test.gibbs(network)),
+                    model: (self.repetition == 0).then(|| network.into()),
+                });
+            }
+            ControlFlow::Continue(())
+        };
+        let ending = train(&mut network, &mut loss, &mut rule, self.steps, observe);
         PlantedOutcome {
             diverged: ending != Ending::Completed,
             metrics: Agreement::of(&model, &teacher, &test),
@@ -149,10 +138,7 @@ impl Agreement {
     /// `test` must have nodes of equal weight.
     fn of(model: &Network, teacher: &Network, test: &Quadrature) -> Self {
         let (target, learnt) = (test.gibbs(teacher), test.gibbs(model));
-        let masses = target
-            .probabilities()
-            .into_iter()
-            .zip(learnt.probabilities());
+        let masses = std::iter::zip(target.probabilities(), learnt.probabilities());
         let total_energy = |network: &Network| network.energies(test.nodes()).iter().sum::<f64>();
         let mass_where = |counts: &dyn Fn(f64, &[f64]) -> bool| {
             let neurons = model.weights().iter().zip(model.directions());
@@ -162,9 +148,7 @@ impl Agreement {
         let whole = mass_where(&|_, _| true).max(f64::MIN_POSITIVE);
         let near = OFF_TEACHER_DEGREES.to_radians().cos();
         let off_teacher = |_, theta: &[f64]| {
-            teacher
-                .directions()
-                .all(|planted| dot(planted, theta) < near * norm(theta))
+            (teacher.directions()).all(|planted| dot(planted, theta) < near * norm(theta))
         };
         Self {
             kl: target.kl(&learnt),

@@ -1,25 +1,22 @@
 //! The protocol of one cell: tune the grid on one draw of data, then repeat on fresh ones.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 
 use super::metrics::{Metrics, measure_of_model};
-use super::settings::{Draw, Settings};
-use super::target::Target;
+use super::settings::{Draw, Protocol};
 use super::trainer::{CurvePoint, Note, Samples};
 use super::tuning::Tuning;
 use super::warnings::Warning;
 use crate::model::Model;
 use crate::sec3_setting::{Base, GibbsMeasure, Network, OnSpins, SettingError};
 use crate::sec5_algorithms::biases::lifted_neurons;
-use crate::sec5_algorithms::{Ending, Method, Metric, Recipe, Sampler, Solver};
+use crate::sec5_algorithms::{Ending, Metric, Sampler, Solver};
 
 /// How often a path may be solved again, on nodes that cover what the last solution found.
 const REDRAWS: usize = 2;
 
 /// What came of one repetition.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Outcome {
     /// The repetition, counted from 0.
@@ -65,13 +62,8 @@ impl Outcome {
     }
 }
 
-/// A cell's settings, with the teacher and the method that they name.
-#[derive(Clone)]
-pub(crate) struct Protocol {
-    pub settings: Settings,
-    pub target: Arc<Target>,
-    pub method: Arc<dyn Method>,
-}
+/// A trained model as its record holds it, and its measure.
+type Student = (Model, GibbsMeasure<'static>);
 
 impl Protocol {
     /// The runs of the grid. Tuning may add a few.
@@ -86,10 +78,8 @@ impl Protocol {
         save: &dyn Fn(&Tuning) -> Result<(), E>,
         note: Note,
     ) -> Result<(), E> {
-        let (recipe, samples) = (
-            &self.settings.recipe,
-            self.samples(Draw::Tuning, &[], note)?,
-        );
+        let recipe = &self.settings.recipe;
+        let samples = Samples::draw(self, Draw::Tuning, &[], note)?;
         while let Some(attempt) = tuning.next(recipe) {
             let (trained, _) = samples.descend(&attempt);
             tuning.add(recipe, attempt, &trained);
@@ -125,7 +115,7 @@ impl Protocol {
         tuning: &Tuning,
         note: Note,
     ) -> Result<(Outcome, Model), SettingError> {
-        let samples = self.samples(Draw::Repetition(repetition), &[], note)?;
+        let samples = Samples::draw(self, Draw::Repetition(repetition), &[], note)?;
         let (mut best, mut longer_may_help) = (tuning.best(), true);
         let (mut trained, mut curve) = samples.descend(&best);
         while longer_may_help && let Some(longer) = best.longer(&self.settings.recipe, &trained) {
@@ -135,23 +125,14 @@ impl Protocol {
                 (best, (trained, curve)) = (longer, again);
             }
         }
-        let model = as_stored(trained.network.clone().into(), self.settings.recipe.base);
-        let measure = measure_of_model(&self.settings, repetition, &model);
-        let mut outcome = Outcome {
-            step_size: best.step_size,
-            stopped_at: trained.stopped_at,
-            diverged_at: match trained.ending {
-                Ending::Diverged(step) => Some(step),
-                _ => None,
-            },
-            norm: Some(self.settings.space.norm(&trained.network)),
-            ..self.tested(
-                (&model, &measure),
-                repetition,
-                (&samples.recipe, best.lambda),
-                curve,
-            )?
-        };
+        let student = self.student(trained.network.clone().into(), repetition);
+        let mut outcome = self.tested(&student, repetition, &samples, curve)?;
+        (outcome.step_size, outcome.lambda) = (best.step_size, best.lambda);
+        outcome.stopped_at = trained.stopped_at;
+        outcome.norm = Some(self.settings.space.norm(&trained.network));
+        if let Ending::Diverged(step) = trained.ending {
+            outcome.diverged_at = Some(step);
+        }
         let [start, halfway, end] = trained.progress(best.steps);
         // On data the error that is left is unknown, so a tenth of the whole fall stands for it.
         let kl = (outcome.metrics.get(Metric::Kl)).unwrap_or(0.1 * (start - end));
@@ -165,66 +146,57 @@ impl Protocol {
             && (barely_begun || halfway - end > within_run);
         let is_starved =
             is_falling || end - samples.loss_after_more_steps(&trained.network, &best) > within_run;
-        outcome.warn_if(trained.stopped_at == 0, Warning::Untrained);
-        outcome.warn_if(!samples.cover(&measure)?, Warning::NotMixed);
+        let has_moved = trained.stopped_at > 0;
+        outcome.warn_if(!has_moved, Warning::Untrained);
+        outcome.warn_if(!samples.cover(&student.1)?, Warning::NotMixed);
         outcome.warn_if(tuning.lead_at_an_edge() > between_runs, Warning::GridEdge);
-        outcome.warn_if(
-            is_starved && trained.stopped_at > 0,
-            Warning::StillImproving,
-        );
+        outcome.warn_if(is_starved && has_moved, Warning::StillImproving);
         let is_stuck = tuning.wanted_less_penalty(&self.settings.recipe)
             && samples.is_far_from_fitting(&outcome.curve);
         outcome.warn_if(is_stuck && !is_starved, Warning::NotConverged);
-        Ok((outcome, model))
+        Ok((outcome, student.0))
     }
 
     fn solved(&self, repetition: usize, note: Note) -> Result<(Outcome, Model), SettingError> {
         let mut missed = Vec::new();
         loop {
-            let samples = self.samples(Draw::Repetition(repetition), &missed, note)?;
+            let samples = Samples::draw(self, Draw::Repetition(repetition), &missed, note)?;
             let (path, curve) = samples.solve()?;
             let solution = &path.choice().solution;
-            let model = as_stored(solution.model.clone(), self.settings.recipe.base);
-            let measure = measure_of_model(&self.settings, repetition, &model);
-            let is_covered = samples.cover(&measure)?;
+            let student = self.student(solution.model.clone(), repetition);
+            let is_covered = samples.cover(&student.1)?;
             if !is_covered && missed.len() < REDRAWS {
-                missed.push(measure);
+                missed.push(student.1);
                 continue;
             }
-            let mut outcome = Outcome {
-                stopped_at: curve[path.chosen].step,
-                residual: Some(solution.residual).filter(|residual| residual.is_finite()),
-                norm: Some(solution.norm),
-                ..self.tested(
-                    (&model, &measure),
-                    repetition,
-                    (&samples.recipe, solution.lambda),
-                    curve,
-                )?
-            };
+            let stopped_at = curve[path.chosen].step;
+            let mut outcome = self.tested(&student, repetition, &samples, curve)?;
+            (outcome.lambda, outcome.stopped_at) = (solution.lambda, stopped_at);
+            outcome.residual = Some(solution.residual).filter(|residual| residual.is_finite());
+            outcome.norm = Some(solution.norm);
             outcome.warn_if(!is_covered, Warning::NotMixed);
             outcome.warn_if(path.at_end, Warning::GridEdge);
             outcome.warn_if(!solution.converged, Warning::NotConverged);
-            return Ok((outcome, model));
+            return Ok((outcome, student.0));
         }
+    }
+
+    fn student(&self, model: Model, repetition: usize) -> Student {
+        let model = as_stored(model, self.settings.recipe.base);
+        let measure = measure_of_model(&self.settings, repetition, &model);
+        (model, measure)
     }
 
     /// What every solver's outcome has.
     fn tested(
         &self,
-        (model, measure): (&Model, &GibbsMeasure),
+        (model, measure): &Student,
         repetition: usize,
-        (used, lambda): (&Recipe, f64),
+        samples: &Samples,
         mut curve: Vec<CurvePoint>,
     ) -> Result<Outcome, SettingError> {
         curve.retain(|point| point.training.is_finite() && point.validation.is_finite());
-        let metrics = Metrics::of(
-            measure,
-            &self.settings,
-            &self.target,
-            &*self.method,
-            repetition,
-        )?;
+        let metrics = Metrics::of(measure, self, repetition)?;
         // A formula may fail on a set too small for its probes to have met.
         let error = metrics.nll.unwrap_or(metrics.kl);
         SettingError::require_finite("the energy at some test point", &[error])?;
@@ -232,35 +204,14 @@ impl Protocol {
         let active = |network: &Network| network.weights().iter().filter(|&&w| w != 0.0).count();
         Ok(Outcome {
             repetition,
-            step_size: 0.0,
-            lambda,
-            stopped_at: 0,
-            diverged_at: None,
-            residual: None,
-            noise: used.noise,
-            boundary_window: used.boundary_window,
-            norm: None,
+            noise: samples.recipe.noise,
+            boundary_window: samples.recipe.boundary_window,
             neurons_used: model.neurons().map(active),
             metrics,
             warnings: Vec::from_iter(is_doubtful.then_some(Warning::KlUnreliable)),
             curve,
+            ..Outcome::default()
         })
-    }
-
-    fn samples<'a>(
-        &'a self,
-        draw: Draw,
-        missed: &[GibbsMeasure],
-        note: Note<'a>,
-    ) -> Result<Samples<'a>, SettingError> {
-        Samples::draw(
-            &self.settings,
-            &*self.method,
-            &self.target,
-            draw,
-            missed,
-            note,
-        )
     }
 }
 

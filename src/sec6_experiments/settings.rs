@@ -1,10 +1,13 @@
 //! The settings of a cell: one teacher, estimator, space and sample size, with its recipe.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::HeldOut;
+use super::target::Target;
 use crate::compute::Stream;
-use crate::sec3_setting::{Base, Cube};
+use crate::sec3_setting::Base;
 use crate::sec5_algorithms::penalised::node_count;
 use crate::sec5_algorithms::{Estimator, Method, Recipe, Selection, Solver, Space, Width};
 
@@ -48,6 +51,14 @@ pub struct Settings {
     pub recipe: Recipe,
 }
 
+/// A cell's settings, with the teacher and the method that they name.
+#[derive(Clone)]
+pub(crate) struct Protocol {
+    pub settings: Settings,
+    pub target: Arc<Target>,
+    pub method: Arc<dyn Method>,
+}
+
 /// Which data a run trains on.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Draw {
@@ -72,9 +83,6 @@ impl Settings {
         // Large steps learn soonest, so trying them first lets halving drop the most.
         recipe.step_sizes.sort_by(|a, b| b.total_cmp(a));
         recipe.lambdas.sort_by(f64::total_cmp);
-        if self.space == Space::Pairwise && recipe.solver == Solver::Descent {
-            (recipe.solver, recipe.lambdas, recipe.automatic) = (Solver::Converged, vec![], vec![]);
-        }
         if recipe.solver == Solver::Converged {
             recipe.reset(Recipe::DESCENT_KEYS, &defaults);
             (recipe.step_sizes, recipe.boundary_window) = Default::default();
@@ -100,13 +108,6 @@ impl Settings {
         }
     }
 
-    /// Its cube, if that is its base.
-    pub(super) fn cube(&self) -> Option<Cube> {
-        Cube::new(self.dimension)
-            .ok()
-            .filter(|_| self.recipe.base == Base::Cube)
-    }
-
     /// The points that a solver sets against the data: nodes for log Z, or noisy copies. There are
     /// enough that their noise is small beside the data's.
     pub(crate) fn training_nodes(&self) -> usize {
@@ -117,6 +118,51 @@ impl Settings {
             (_, Estimator::Cnce, Base::Sphere) => 2 * self.n * (10_000 / self.n).clamp(3, 30),
             (_, Estimator::Cnce, Base::Cube) => self.n * self.dimension,
             _ => 0,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::sec6_experiments::tests::cell;
+
+    #[test]
+    fn cells_share_their_records_exactly_when_they_train_alike() {
+        for (one, other, are_alike) in [
+            (
+                "steps = 9; batch_size = 200",
+                "steps = 9; batch_size = 'full'",
+                true,
+            ),
+            (
+                "steps = 9; batch_size = 199",
+                "steps = 9; batch_size = 'full'",
+                false,
+            ),
+            (
+                "step_sizes = [1, 2]; lambdas = [1, 2]",
+                "step_sizes = [2, 1]; lambdas = [2, 1]",
+                true,
+            ),
+            ("", "bandwidth = 0.5; noise = 0.1; test_samples = 9", true),
+            ("", "selection = 'training-loss'", true),
+            (
+                "",
+                "solver = 'converged'; steps = 9; step_sizes = [3]",
+                true,
+            ),
+            ("steps = 9", "steps = 9; direction_factor = 3", false),
+            (
+                "steps = 9; spaces = ['f2']",
+                "steps = 9; spaces = ['f2']; direction_factor = 3",
+                true,
+            ),
+        ] {
+            assert_eq!(
+                cell(one).settings == cell(other).settings,
+                are_alike,
+                "{other}"
+            );
         }
     }
 }

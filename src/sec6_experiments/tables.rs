@@ -1,9 +1,6 @@
 //! The two tables of a sweep: a row for each repetition, and a row for each plotted point.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Warning, XAxis};
-use crate::files::TableRow;
 use crate::sec5_algorithms::{Estimator, Metric, Space};
 
 /// The label of an experiment that has no variants.
@@ -77,72 +74,67 @@ impl<'a> Place<'a> {
     }
 }
 
-/// A row of `NAME_runs.csv`: one repetition.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct RunRow {
-    /// The variant's label, which is `paper` in the paper's figures.
-    #[serde(with = "as_text")]
-    pub variant: String,
-    /// The teacher's name.
-    #[serde(with = "as_text")]
-    pub teacher: String,
-    /// D.
-    pub dimension: usize,
-    /// m, or 0 for infinite width.
-    pub neurons: usize,
-    /// The training loss.
-    pub estimator: Estimator,
-    /// The regime.
-    pub space: Space,
-    /// The number of training samples.
-    pub n: usize,
-    /// The repetition, counted from 0.
-    pub repetition: usize,
-    /// The step size that tuning chose.
-    pub step_size: f64,
-    /// The λ that tuning chose.
-    pub lambda: f64,
-    /// The iteration of the checkpoint that was kept.
-    pub stopped_at: usize,
-    /// Whether training diverged after that checkpoint.
-    pub diverged: bool,
-    /// The test KL. On data there is none: NaN here, and empty in the file.
-    #[serde(with = "nan_as_empty")]
-    pub kl: f64,
-    /// The test KSD, if measured.
-    pub ksd: Option<f64>,
-    /// The test F1-SD, if measured.
-    pub f1sd: Option<f64>,
-    /// The run's record, relative to the output folder.
-    pub record: String,
-    /// The teacher's KL from τ: the score of a model that has learnt nothing.
-    #[serde(default)]
-    pub kl_uniform: Option<f64>,
-    /// The reasons to distrust the run.
-    #[serde(default, with = "as_words")]
-    pub warnings: Vec<Warning>,
-    /// The model's norm in its own space.
-    #[serde(default)]
-    pub norm: Option<f64>,
-    /// Its neurons whose weight is not 0, unless it is F2 at infinite width.
-    #[serde(default)]
-    pub neurons_used: Option<usize>,
-    /// The Fisher divergence from the teacher.
-    #[serde(default)]
-    pub fisher: Option<f64>,
-    /// On data, the NLL of the test rows.
-    #[serde(default)]
-    pub nll: Option<f64>,
-    /// Its position on the experiment's axis. The tables of earlier releases have none.
-    #[serde(default)]
-    pub x: Option<f64>,
-}
-
-impl TableRow for RunRow {
-    const HEADER: &str = "variant,teacher,dimension,neurons,estimator,space,n,repetition,\
-        step_size,lambda,stopped_at,diverged,kl,ksd,f1sd,record,kl_uniform,warnings,\
-        norm,neurons_used,fisher,nll,x";
+table_row! {
+    /// A row of `NAME_runs.csv`: one repetition.
+    #[non_exhaustive]
+    pub struct RunRow {
+        /// The variant's label, which is `paper` in the paper's figures.
+        #[serde(with = "as_text")]
+        pub variant: String,
+        /// The teacher's name.
+        #[serde(with = "as_text")]
+        pub teacher: String,
+        /// D.
+        pub dimension: usize,
+        /// m, or 0 for infinite width.
+        pub neurons: usize,
+        /// The training loss.
+        pub estimator: Estimator,
+        /// The regime.
+        pub space: Space,
+        /// The number of training samples.
+        pub n: usize,
+        /// The repetition, counted from 0.
+        pub repetition: usize,
+        /// The step size that tuning chose.
+        pub step_size: f64,
+        /// The λ that tuning chose.
+        pub lambda: f64,
+        /// The iteration of the checkpoint that was kept.
+        pub stopped_at: usize,
+        /// Whether training diverged after that checkpoint.
+        pub diverged: bool,
+        /// The test KL. On data there is none: NaN here, and empty in the file.
+        #[serde(with = "nan_as_empty")]
+        pub kl: f64,
+        /// The test KSD, if measured.
+        pub ksd: Option<f64>,
+        /// The test F1-SD, if measured.
+        pub f1sd: Option<f64>,
+        /// The run's record, relative to the output folder.
+        pub record: String,
+        /// The teacher's KL from τ: the score of a model that has learnt nothing.
+        #[serde(default)]
+        pub kl_uniform: Option<f64>,
+        /// The reasons to distrust the run.
+        #[serde(default, with = "as_words")]
+        pub warnings: Vec<Warning>,
+        /// The model's norm in its own space.
+        #[serde(default)]
+        pub norm: Option<f64>,
+        /// Its neurons whose weight is not 0, unless it is F2 at infinite width.
+        #[serde(default)]
+        pub neurons_used: Option<usize>,
+        /// The Fisher divergence from the teacher.
+        #[serde(default)]
+        pub fisher: Option<f64>,
+        /// On data, the NLL of the test rows.
+        #[serde(default)]
+        pub nll: Option<f64>,
+        /// Its position on the experiment's axis. The tables of earlier releases have none.
+        #[serde(default)]
+        pub x: Option<f64>,
+    }
 }
 
 impl RunRow {
@@ -152,45 +144,41 @@ impl RunRow {
     }
 }
 
-/// A row of `NAME.csv`: one plotted point.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct SummaryRow {
-    /// The panel: `a`, `b`, … in reading order.
-    pub panel: String,
-    /// The variant's label, which is `paper` in the paper's figures.
-    #[serde(with = "as_text")]
-    pub variant: String,
-    /// The teacher's name.
-    #[serde(with = "as_text")]
-    pub teacher: String,
-    /// D.
-    pub dimension: usize,
-    /// m, or 0 for infinite width.
-    pub neurons: usize,
-    /// The training loss.
-    pub estimator: Estimator,
-    /// The curve.
-    pub space: Curve,
-    /// The test metric.
-    pub metric: Metric,
-    /// The number of training samples.
-    pub n: usize,
-    /// The metric's mean over the repetitions.
-    pub mean: f64,
-    /// Its sample standard deviation, which one repetition lacks: NaN here, and empty in the file.
-    #[serde(with = "nan_as_empty")]
-    pub sd: f64,
-    /// The number of repetitions, diverged ones included.
-    pub repetitions: usize,
-    /// Its position on the experiment's axis. The tables of earlier releases have none.
-    #[serde(default)]
-    pub x: Option<f64>,
-}
-
-impl TableRow for SummaryRow {
-    const HEADER: &str = "panel,variant,teacher,dimension,neurons,estimator,space,metric,n,mean,\
-        sd,repetitions,x";
+table_row! {
+    /// A row of `NAME.csv`: one plotted point.
+    #[non_exhaustive]
+    pub struct SummaryRow {
+        /// The panel: `a`, `b`, … in reading order.
+        pub panel: String,
+        /// The variant's label, which is `paper` in the paper's figures.
+        #[serde(with = "as_text")]
+        pub variant: String,
+        /// The teacher's name.
+        #[serde(with = "as_text")]
+        pub teacher: String,
+        /// D.
+        pub dimension: usize,
+        /// m, or 0 for infinite width.
+        pub neurons: usize,
+        /// The training loss.
+        pub estimator: Estimator,
+        /// The curve.
+        pub space: Curve,
+        /// The test metric.
+        pub metric: Metric,
+        /// The number of training samples.
+        pub n: usize,
+        /// The metric's mean over the repetitions.
+        pub mean: f64,
+        /// Its sample standard deviation, which one repetition lacks: NaN here, and empty in the file.
+        #[serde(with = "nan_as_empty")]
+        pub sd: f64,
+        /// The number of repetitions, diverged ones included.
+        pub repetitions: usize,
+        /// Its position on the experiment's axis. The tables of earlier releases have none.
+        #[serde(default)]
+        pub x: Option<f64>,
+    }
 }
 
 impl SummaryRow {
@@ -236,19 +224,13 @@ mod as_words {
 
     use super::Warning;
 
-    pub fn serialize<S: Serializer>(
-        warnings: &[Warning],
-        serializer: S,
-    ) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&Vec::from_iter(warnings.iter().map(Warning::to_string)).join(" "))
+    pub fn serialize<S: Serializer>(all: &[Warning], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&Vec::from_iter(all.iter().map(Warning::to_string)).join(" "))
     }
 
-    pub fn deserialize<'de, D: Deserializer<'de>>(
-        deserializer: D,
-    ) -> Result<Vec<Warning>, D::Error> {
-        let cell = String::deserialize(deserializer)?.to_lowercase();
-        cell.split_whitespace()
-            .map(|word| Warning::deserialize(word.into_deserializer()))
-            .collect()
+    pub fn deserialize<'de, D: Deserializer<'de>>(cell: D) -> Result<Vec<Warning>, D::Error> {
+        let cell = String::deserialize(cell)?.to_lowercase();
+        let warning = |word: &str| Warning::deserialize(word.into_deserializer());
+        cell.split_whitespace().map(warning).collect()
     }
 }

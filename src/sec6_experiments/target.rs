@@ -8,7 +8,7 @@ use super::fingerprint;
 use super::jumps::{Jump, find_jump, place};
 use super::warnings::needs_biases;
 use crate::compute::{Matrix, Stream, norm};
-use crate::sec3_setting::cube::spins_of;
+use crate::sec3_setting::cube::{corner_of, spins_of};
 use crate::sec3_setting::engine::Proposal;
 use crate::sec3_setting::{
     Base, Cube, Energy, GibbsMeasure, Network, OnSpins, Points, SettingError,
@@ -22,6 +22,9 @@ const LARGEST_OFFSET: f64 = 1e9;
 /// Past this 𝔼_τ p², the 600 uniform proposals of a step are worth fewer than 20 draws.
 const MOST_CONCENTRATION: f64 = 30.0;
 
+/// The stream of a teacher's measure. That is a property of its energy, so it takes no seed.
+const MEASURE: &str = "teacher's measure";
+
 enum Law {
     Known(Box<GibbsMeasure<'static>>),
     /// With an estimate of its 𝔼_τ p².
@@ -32,7 +35,7 @@ enum Law {
 pub(crate) struct Target {
     law: Law,
     base: Base,
-    pub network: Option<Arc<Network>>,
+    pub network: Option<Network>,
     /// Tells this energy from others, whatever it is called.
     pub fingerprint: String,
     jump: OnceLock<Result<Option<Jump>, SettingError>>,
@@ -42,7 +45,7 @@ pub(crate) struct Target {
 }
 
 impl Target {
-    fn new(law: Law, base: Base, network: Option<Arc<Network>>, identity: String) -> Self {
+    fn new(law: Law, base: Base, network: Option<Network>, identity: String) -> Self {
         let (jump, needs_biases, references) = Default::default();
         Self {
             law,
@@ -66,39 +69,31 @@ impl Target {
     }
 
     pub(super) fn of_network(network: Network, base: Base) -> Result<Self, SettingError> {
+        let mean = |term: fn(f64, f64, f64) -> f64| {
+            let terms = network.terms().map(|(w, theta, b)| term(w, norm(theta), b));
+            terms.sum::<f64>() / network.neuron_count() as f64
+        };
         // A neuron that is always on adds a constant, which may cancel against another's.
-        let constants = network
-            .terms()
-            .map(|(w, theta, b)| w.abs() * (b - norm(theta)).max(0.0));
-        check_offset(
-            constants.sum::<f64>() / network.neuron_count() as f64,
-            "lower the `biases`",
-        )?;
-        let depths = network
-            .terms()
-            .map(|(w, theta, b)| w.min(0.0) * (b + norm(theta)).max(0.0));
-        check_offset(
-            depths.sum::<f64>() / network.neuron_count() as f64,
-            "use smaller `weights`",
-        )?;
-        let (fingerprint, network) = (network_fingerprint(&network), Arc::new(network));
-        let law = Law::Known(measure_of(network.clone(), Some(&network), base).into());
+        let constant = mean(|w, length, b| w.abs() * (b - length).max(0.0));
+        check_offset(constant, "lower the `biases`")?;
+        let depth = mean(|w, length, b| w.min(0.0) * (b + length).max(0.0));
+        check_offset(depth, "use smaller `weights`")?;
+        let law = Law::Known(measure_of(network.clone(), base).into());
+        let fingerprint = network_fingerprint(&network);
         Ok(Self::new(law, base, Some(network), fingerprint))
     }
 
     /// Without an `identity`, an energy is known by its values at a thousand fixed points, or at every corner.
     pub(super) fn of_energy(
-        energy: Arc<dyn Energy + Send>,
+        energy: impl Energy + Send + 'static,
         identity: Option<String>,
         base: Base,
     ) -> Result<Self, SettingError> {
         let (dimension, stream) = (energy.dimension(), &mut Stream::new(0).child("probes"));
+        let corners = || Cube::new(dimension).map(|cube| cube.quadrature().nodes().values());
         let probes = match base {
             Base::Sphere => Points::uniform(1000, dimension, stream).into_matrix(),
-            Base::Cube => spins_of(
-                Cube::new(dimension)?.quadrature().nodes().values(),
-                dimension,
-            ),
+            Base::Cube => spins_of(corners()?, dimension),
         };
         let values = energy.energies(&probes);
         if let Some((x, f)) = probes.rows().zip(&values).find(|(_, f)| !f.is_finite()) {
@@ -108,14 +103,16 @@ impl Target {
             );
             return Err(SettingError::setting("teacher", problem));
         }
-        check_offset(
-            values.iter().copied().fold(f64::INFINITY, f64::min),
-            "subtract its constant part",
-        )?;
+        let least = values.iter().copied().fold(f64::INFINITY, f64::min);
+        check_offset(least, "subtract its constant part")?;
         // Rounded, so that machines which differ in the last bit still share records.
-        let values = Vec::from_iter(values.iter().map(|&f| f as f32));
-        let fingerprint = identity.unwrap_or_else(|| fingerprint(&(dimension, values)));
-        let law = Law::Known(measure_of(energy, None, base).into());
+        let rounded = Vec::from_iter(values.iter().map(|&f| f as f32));
+        let fingerprint = identity.unwrap_or_else(|| fingerprint(&(dimension, rounded)));
+        let measure = match base {
+            Base::Sphere => GibbsMeasure::new(energy, Stream::new(0).child(MEASURE)),
+            Base::Cube => GibbsMeasure::on_cube(AtCorners(values)),
+        };
+        let law = Law::Known(measure.into());
         Ok(Self::new(law, base, None, fingerprint))
     }
 
@@ -163,10 +160,9 @@ impl Target {
     /// Whether uniform proposals would fail to train or to validate its students. The converged
     /// solver's nodes are few and fixed, so they gain from tempering sooner.
     pub(super) fn is_cold(&self, solver: Solver) -> Result<bool, SettingError> {
-        let most = if solver == Solver::Converged {
-            SHARP
-        } else {
-            MOST_CONCENTRATION
+        let most = match solver {
+            Solver::Converged => SHARP,
+            _ => MOST_CONCENTRATION,
         };
         let estimate = |data: &Dataset| {
             let stream = &mut Stream::new(0).child("concentration");
@@ -175,9 +171,7 @@ impl Target {
         };
         Ok(match &self.law {
             _ if self.base == Base::Cube => false,
-            Law::Known(measure) => {
-                (measure.mild()?).is_none_or(|search| search.concentration > most)
-            }
+            Law::Known(measure) => (measure.mild()?).is_none_or(|mild| mild.concentration > most),
             Law::Observed(data, known) => *known.get_or_init(|| estimate(data)) > most,
         })
     }
@@ -193,7 +187,7 @@ impl Target {
             return Ok(measure.draw_cost()? / RANDOM_NUMBER);
         };
         // A hundred neurons cost about as much as drawing the proposal.
-        let neurons = self.network.as_deref().map_or(1, Network::neuron_count);
+        let neurons = self.network.as_ref().map_or(1, Network::neuron_count);
         Ok((self.dimension() * (1 + neurons / 100)) as f64 / search.acceptance)
     }
 
@@ -205,7 +199,7 @@ impl Target {
     }
 
     pub(super) fn needs_biases(&self) -> Result<bool, SettingError> {
-        let may_be_odd = self.network.as_deref().is_none_or(Network::has_biases);
+        let may_be_odd = self.network.as_ref().is_none_or(Network::has_biases);
         let find = || (self.measure().filter(|_| may_be_odd)).map_or(Ok(false), needs_biases);
         self.needs_biases.get_or_init(find).clone()
     }
@@ -219,17 +213,11 @@ impl Target {
     }
 }
 
-/// A teacher's measure is a property of its energy, so it takes no seed.
-pub(crate) fn measure_of(
-    energy: Arc<dyn Energy + Send>,
-    network: Option<&Network>,
-    base: Base,
-) -> GibbsMeasure<'static> {
-    let stream = Stream::new(0).child("teacher's measure");
-    match network {
-        _ if base == Base::Cube => GibbsMeasure::on_cube(OnSpins(Scaled(energy, 1.0))),
-        Some(network) => GibbsMeasure::of_network(network.clone(), stream),
-        None => GibbsMeasure::shared(energy, stream),
+/// The measure of a teacher that is a network.
+pub(super) fn measure_of(network: Network, base: Base) -> GibbsMeasure<'static> {
+    match base {
+        Base::Sphere => GibbsMeasure::of_network(network, Stream::new(0).child(MEASURE)),
+        Base::Cube => GibbsMeasure::on_cube(OnSpins(network)),
     }
 }
 
@@ -263,6 +251,23 @@ fn network_fingerprint(network: &Network) -> String {
     })
 }
 
+/// An energy on the cube, by its value at each corner.
+struct AtCorners(Vec<f64>);
+
+impl Energy for AtCorners {
+    fn dimension(&self) -> usize {
+        self.0.len().ilog2() as usize
+    }
+
+    fn energies(&self, points: &Matrix) -> Vec<f64> {
+        points.rows().map(|x| self.0[corner_of(x)]).collect()
+    }
+
+    fn gradients(&self, points: &Matrix) -> Matrix {
+        Matrix::zeros(points.len(), points.width())
+    }
+}
+
 /// An energy times a number.
 pub(super) struct Scaled(pub Arc<dyn Energy + Send>, pub f64);
 
@@ -283,5 +288,74 @@ impl Energy for Scaled {
 
     fn suspected_wells(&self) -> Option<Points> {
         self.0.suspected_wells()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sec6_experiments::tests::target;
+    use crate::tests::{Plain, near};
+
+    #[test]
+    fn a_teacher_is_cold_past_each_solvers_threshold_and_a_draw_costs_its_rejections() {
+        // On 𝕊², 𝔼_τ p² is about κ, and rejection accepts about one point in 2κ.
+        let cases = [(2.7, 0), (3.3, 1), (26.0, 1), (34.0, 2), (900.0, 2)];
+        for (kappa, solvers) in cases {
+            let target = target(3, move |x| -kappa * x[0]);
+            let is_cold =
+                [Solver::Converged, Solver::Descent].map(|solver| target.is_cold(solver).unwrap());
+            assert_eq!(is_cold, [solvers > 0, solvers > 1], "κ = {kappa}");
+            if kappa < 30.0 {
+                near(target.draw_cost().unwrap() / (3.0 * 2.0 * kappa), 1.0, 0.12);
+            }
+        }
+        let flat = Network::new(vec![0.0; 250], Matrix::zeros(250, 5)).unwrap();
+        near(
+            Target::of_network(flat, Base::Sphere)
+                .unwrap()
+                .draw_cost()
+                .unwrap(),
+            15.0,
+            0.4,
+        );
+    }
+
+    #[test]
+    fn a_teacher_is_refused_once_its_constant_or_its_depth_passes_a_billion() {
+        let accepts = |weight: f64, bias: f64| {
+            let network = Network::new(vec![weight, 0.0], Matrix::new(2, vec![3.0, 4.0, 1.0, 0.0]));
+            Target::of_network(
+                network.unwrap().with_biases(&[bias, 0.0]).unwrap(),
+                Base::Sphere,
+            )
+            .is_ok()
+        };
+        for (size, is_accepted) in [(0.99e9, true), (1.01e9, false)] {
+            assert_eq!([accepts(size, 7.0), accepts(-size, -3.0)], [is_accepted; 2]);
+            let shifted = Target::of_energy(
+                Plain(2, move |x| size + 1e8 * x[0].abs()),
+                None,
+                Base::Sphere,
+            );
+            assert_eq!(shifted.is_ok(), is_accepted);
+        }
+        // A wall of any height is no offset, and nor is a neuron that is never on.
+        assert!(accepts(1e12, 4.0) && accepts(-1e12, -6.0));
+    }
+
+    #[test]
+    fn biases_are_needed_once_the_least_kl_without_them_passes_its_threshold() {
+        // On 𝕊², εP₃(x₁) leaves a KL of ε²/14, which is 10⁻⁴ at ε = 0.037.
+        let needs = |size: f64, slope: f64| {
+            let f = move |x: &[f64]| {
+                size * (2.5 * x[0].powi(3) - 1.5 * x[0]) + slope * (x[1] + x[2] * x[2])
+            };
+            target(3, f).needs_biases().unwrap()
+        };
+        assert_eq!(
+            [needs(0.034, 0.0), needs(0.041, 0.0), needs(0.0, 4.0)],
+            [false, true, false]
+        );
     }
 }

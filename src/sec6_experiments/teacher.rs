@@ -120,13 +120,11 @@ impl Teacher {
         if let Model::Network(network) = model {
             return Self::from_network(name, network);
         }
-        let (dimension, identity) = (model.dimension(), fingerprint(&ModelFile::from(&model)));
-        let (base, kind) = (
-            Some(model.base()),
-            Kind::Other(Arc::new(model), Some(identity)),
-        );
+        let (dimension, base) = (model.dimension(), model.base());
+        let identity = Some(fingerprint(&ModelFile::from(&model)));
+        let kind = Kind::Other(Arc::new(model), identity);
         Self {
-            base,
+            base: Some(base),
             ..Self::new(name, Some(dimension), kind)
         }
     }
@@ -149,21 +147,19 @@ impl Teacher {
         &self.name
     }
 
+    /// Whether it is a formula that has this name in it.
+    pub(crate) fn reads(&self, name: &str) -> bool {
+        let parts = |c: char| !c.is_alphanumeric() && c != '_';
+        matches!(&*self.kind, Kind::Formula(text) if text.split(parts).any(|word| word == name))
+    }
+
     /// Whether it is a file of data, and no energy.
     pub(crate) fn is_data(&self) -> bool {
         matches!(*self.kind, Kind::Data(_))
     }
 
-    /// The energy with everything decided, for the cells of this estimator on the sphere.
-    pub(crate) fn target(
-        &self,
-        estimator: Estimator,
-        seed: u64,
-    ) -> Result<Arc<Target>, SettingError> {
-        self.target_on(Base::Sphere, estimator, seed)
-    }
-
-    pub(super) fn target_on(
+    /// The energy with everything decided, for the cells of this estimator on this base.
+    pub(super) fn target(
         &self,
         base: Base,
         estimator: Estimator,
@@ -171,10 +167,8 @@ impl Teacher {
     ) -> Result<Arc<Target>, SettingError> {
         let usual = if estimator == Estimator::F1Sd { 10 } else { 15 };
         let dimension = self.dimension.unwrap_or(usual);
-        let key = format!(
-            "{:?}",
-            (base, seed, dimension, self.scale, &self.parameters)
-        );
+        let (scale, parameters) = (self.scale, &self.parameters);
+        let key = format!("{base} {seed} {dimension} {scale} {parameters:?}");
         let mut targets = self.targets.lock().expect("nothing here panics");
         if !targets.contains_key(&key) {
             self.check(base, dimension)?;
@@ -186,10 +180,8 @@ impl Teacher {
     fn check(&self, base: Base, dimension: usize) -> Result<(), SettingError> {
         let refuse = |key, problem| Err(SettingError::setting(key, problem));
         if self.dimension.is_none() && !matches!(*self.kind, Kind::Paper(_)) {
-            return refuse(
-                "dimension",
-                "is missing: give the number of coordinates".into(),
-            );
+            let problem = "is missing: give the number of coordinates";
+            return refuse("dimension", problem.into());
         }
         if let Some(own) = self.base.filter(|&own| own != base) {
             let problem = format!(
@@ -220,10 +212,9 @@ impl Teacher {
         };
         let most = (1_000_000 / dimension).min(100_000);
         if own != dimension {
-            let has = if self.is_data() {
-                "the data have"
-            } else {
-                "the teacher's model has"
+            let has = match self.is_data() {
+                true => "the data have",
+                false => "the teacher's model has",
             };
             let problem = format!("is {dimension}, but {has} {own}: leave it out");
             return refuse("dimension", problem);
@@ -256,14 +247,10 @@ impl Teacher {
                 let (formula, spelling) = Formula::parse(text, dimension, &self.parameters)
                     .map_err(|problem| SettingError::setting("teacher.formula", problem))?;
                 let identity = scaled(&fingerprint(&(dimension, spelling)));
-                return Target::of_energy(
-                    Arc::new(formula.scaled(self.scale)),
-                    Some(identity),
-                    base,
-                );
+                return Target::of_energy(formula.scaled(self.scale), Some(identity), base);
             }
             Kind::Other(energy, identity) => {
-                let energy = Arc::new(Scaled(energy.clone(), self.scale));
+                let energy = Scaled(energy.clone(), self.scale);
                 return Target::of_energy(energy, identity.as_ref().map(scaled), base);
             }
             Kind::Data(files) => {
@@ -278,5 +265,47 @@ impl Teacher {
 impl fmt::Debug for Teacher {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_tuple("Teacher").field(&self.name).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tests::{Plain, near};
+
+    #[test]
+    fn a_papers_teacher_has_the_papers_dimension_and_any_teacher_is_scaled_whole() {
+        let dimension = |loss| {
+            Teacher::paper("one_2")
+                .unwrap()
+                .target(Base::Sphere, loss, 0)
+                .unwrap()
+                .measure()
+                .unwrap()
+                .energy()
+                .dimension()
+        };
+        assert_eq!([Estimator::Mle, Estimator::F1Sd].map(dimension), [15, 10]);
+        let fits = |neurons| {
+            Teacher::with_random_directions("t", vec![0.0; neurons], 1000)
+                .target(Base::Sphere, Estimator::Mle, 0)
+                .is_ok()
+        };
+        assert_eq!([1000, 1001].map(fits), [true, false]);
+
+        let teacher = Teacher::from_energy("t", Plain(2, |x| 2.0 * x[0])).with_scale(-3.0);
+        let (target, x) = (
+            teacher.target(Base::Sphere, Estimator::Mle, 0).unwrap(),
+            Points::on_circle([0.0]),
+        );
+        let f = target.measure().unwrap().energy();
+        near(f.gradients(&x).row(0)[0], -6.0, 1e-9);
+        assert_eq!(
+            (f.energies(&x)[0], f.suspected_wells().unwrap().len()),
+            (-6.0, 2)
+        );
+        let references = [("a", 1.0), ("b", 2.0), ("a", 3.0)]
+            .map(|(key, value)| target.reference(key.into(), || value));
+        assert_eq!(references, [1.0, 2.0, 1.0]);
     }
 }

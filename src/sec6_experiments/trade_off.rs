@@ -110,11 +110,10 @@ impl<'a> Balls<'a> {
     /// Solves the problem for one λ after another, from the uniform law at β = 0 down to `least_lambda`.
     fn follow(&self, mut problem: F1Likelihood<'_>, least_lambda: f64) -> Vec<Ball> {
         let largest = *problem.lambdas().end();
-        let grid = (0..)
-            .map(|step| RATIO.powi(-step))
-            .skip_while(|&lambda| lambda >= largest);
-        let mut path: Vec<Ball> = Vec::new();
+        let grid = (0..).map(|step| RATIO.powi(-step));
+        let grid = grid.skip_while(|&lambda| lambda >= largest);
         let grid = grid.take_while(|&lambda| lambda >= least_lambda);
+        let mut path = Vec::new();
         for lambda in [largest].into_iter().chain(grid) {
             let ball = self.at(&mut problem, lambda);
             path.push(ball);
@@ -150,10 +149,8 @@ pub fn approximation_error(path: &[Ball], beta: f64) -> Option<f64> {
     if beta >= last.beta && last.kl < NEGLIGIBLE_KL {
         return Some((last.kl - 2.0 * last.lambda * (beta - last.beta)).max(0.0));
     }
-    let holds = |pair: &&[Ball]| (pair[0].beta..pair[1].beta).contains(&beta);
-    let &[small, large] = path.windows(2).find(holds)? else {
-        return None;
-    };
+    let holds = |pair: &&[Ball; 2]| (pair[0].beta..pair[1].beta).contains(&beta);
+    let &[small, large] = path.array_windows().find(holds)?;
     let width = large.beta - small.beta;
     let (t, chord) = ((beta - small.beta) / width, large.kl - small.kl);
     let bend = |ball: Ball| -2.0 * ball.lambda * width - chord;
@@ -177,4 +174,61 @@ pub fn rademacher_complexity(data: &Points, stream: &mut Stream) -> Result<f64, 
 pub fn estimation_bound(sampling: Sampling, dimension: usize, beta: f64, rademacher: f64) -> f64 {
     let size = beta * (dimension as f64 + 1.0).sqrt();
     4.0 * beta * rademacher + theorem_1(sampling, size, 0.0, 0.0).deviation
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tests::{Zonal, near};
+
+    #[test]
+    fn the_approximation_error_is_exact_for_a_cubic_and_follows_its_last_tangent() {
+        let exact = |beta: f64| (4.1 - beta).powi(3) / 2.0;
+        let ball = |beta: f64| Ball {
+            lambda: 0.75 * (4.1 - beta).powi(2),
+            beta,
+            kl: exact(beta),
+            converged: true,
+        };
+        let path = [0.0, 0.5, 2.5, 4.0].map(ball);
+        for (beta, error) in [0.0, 0.2, 1.0, 3.7]
+            .map(|beta| (beta, exact(beta)))
+            .into_iter()
+            .chain([(4.02, 2e-4), (9.0, 0.0)])
+        {
+            near(approximation_error(&path, beta).unwrap(), error, 1e-12);
+        }
+        assert_eq!(approximation_error(&path[..3], 3.0), None);
+    }
+
+    #[test]
+    fn the_bound_on_the_estimation_error_is_that_of_theorem_1_for_lifted_points() {
+        let (stream, sampling) = (
+            &mut Stream::new(1),
+            Sampling::new(200, (-4f64).exp()).unwrap(),
+        );
+        near(
+            estimation_bound(sampling, 8, 5.0, 0.1),
+            4.0 * 5.0 * 0.1 + 5.0 * 3.0 * 0.4,
+            1e-12,
+        );
+        // One sign is matched by the neuron that points along its point.
+        near(
+            rademacher_complexity(&Points::uniform(1, 8, stream), stream).unwrap(),
+            3.0,
+            1e-3,
+        );
+    }
+
+    #[test]
+    fn a_path_of_balls_goes_from_the_uniform_law_to_a_penalty_of_one_at_most() {
+        let (law, stream) = (Zonal::blob(30, 200.0), &mut Stream::new(1));
+        let (f, nodes) = (law.energy(), Quadrature::uniform(2000, 30, stream));
+        let path = Balls::new(&f, &nodes, 1e-3).with_a_sample(
+            &law.draws(50, stream),
+            &nodes,
+            Stream::new(2),
+        );
+        assert_eq!((path.len(), path[0].beta, path[1].lambda), (2, 0.0, 1.0));
+    }
 }

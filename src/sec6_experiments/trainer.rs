@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::dataset::Part;
 use super::nodes::{TemperedNodes, are_effective, find_the_mass};
-use super::settings::{Draw, Settings};
-use super::target::Target;
+use super::settings::{Draw, Protocol, Settings};
 use super::tuning::Attempt;
 use super::validation::{FINALISTS, Validation};
 use crate::compute::{Precision, Stream};
@@ -64,24 +63,19 @@ pub(super) struct Samples<'a> {
 impl<'a> Samples<'a> {
     /// Tempered nodes also cover the `missed` models.
     pub fn draw(
-        settings: &'a Settings,
-        method: &'a dyn Method,
-        target: &'a Target,
+        cell: &'a Protocol,
         draw: Draw,
         missed: &[GibbsMeasure],
         note: Note<'a>,
     ) -> Result<Self, SettingError> {
-        let (stream, mut recipe) = (
-            settings.stream(draw).child(settings.n),
-            settings.recipe.clone(),
-        );
+        let (settings, method, target) = (&cell.settings, &*cell.method, &*cell.target);
+        let stream = settings.stream(draw).child(settings.n);
+        let mut recipe = settings.recipe.clone();
         note("drawing the data".into());
         let training = target.sample(Part::Training, settings.n, &mut stream.child("training"))?;
-        let is_cold = target.is_cold(recipe.solver)?;
-        let sound = if is_cold {
-            Sampler::Tempered
-        } else {
-            Sampler::Uniform
+        let sound = match target.is_cold(recipe.solver)? {
+            true => Sampler::Tempered,
+            false => Sampler::Uniform,
         };
         let sampler = *recipe.sampler.get_or_insert(sound);
         if recipe.adapts("boundary_window") {
@@ -92,9 +86,10 @@ impl<'a> Samples<'a> {
             recipe.noise = cnce::step(&recipe, &training);
         }
         let (count, mut node_stream) = (settings.training_nodes(), stream.child("training nodes"));
+        let cube = recipe.cube(settings.dimension);
         let nodes = match sampler {
             _ if count == 0 || settings.estimator != Estimator::Mle => None,
-            _ if let Some(cube) = settings.cube() => Some(Cow::Borrowed(cube.quadrature())),
+            _ if let Some(cube) = cube => Some(Cow::Borrowed(cube.quadrature())),
             Sampler::Uniform => {
                 let nodes = penalised::uniform_nodes(count, training.width(), &node_stream);
                 Some(Cow::Owned(nodes))
@@ -121,10 +116,8 @@ impl<'a> Samples<'a> {
     /// The penalised estimator along a path of λ.
     pub fn solve(&self) -> Result<(Path, Vec<CurvePoint>), SettingError> {
         let (data, recipe, biases) = (&self.training, &self.recipe, self.recipe.biases);
-        let (pairs, search) = (
-            self.settings.training_nodes() / (2 * data.len()),
-            self.stream.child("search"),
-        );
+        let pairs = self.settings.training_nodes() / (2 * data.len());
+        let (search, cube) = (self.stream.child("search"), recipe.cube(data.dimension()));
         let copies = || Contrast::of(data, recipe.noise, pairs, &mut self.stream.child("copies"));
         let contrast = (self.settings.estimator == Estimator::Cnce).then(copies);
         let kernel = Rbf::new(recipe.bandwidth)?;
@@ -136,9 +129,7 @@ impl<'a> Samples<'a> {
             (_, Some(copies), Space::F1, _) => {
                 Box::new(F1Likelihood::conditional(copies, biases, search).with_width(width))
             }
-            (.., Space::Pairwise, _) | (.., Width::Infinite)
-                if let Some(cube) = self.settings.cube() =>
-            {
+            (.., Space::Pairwise, _) | (.., Width::Infinite) if let Some(cube) = cube => {
                 Box::new(WalshRidge::new(cube, space, data, contrast.as_ref()))
             }
             (Some(nodes), .., Width::Infinite) => {
@@ -173,9 +164,8 @@ impl<'a> Samples<'a> {
     /// Whether the nodes of training and of validation both cover `model`. Only tempered nodes are
     /// checked here: for uniform ones, it is the teacher that decides.
     pub fn cover(&self, model: &GibbsMeasure) -> Result<bool, SettingError> {
-        if self.recipe.sampler == Some(Sampler::Uniform)
-            || self.settings.estimator != Estimator::Mle
-        {
+        let is_uniform = self.recipe.sampler == Some(Sampler::Uniform);
+        if is_uniform || self.settings.estimator != Estimator::Mle {
             return Ok(true);
         }
         let in_training = self.nodes.iter().all(|nodes| are_effective(nodes, model));
@@ -184,14 +174,9 @@ impl<'a> Samples<'a> {
     }
 
     fn start(&self) -> Network {
-        let Settings {
-            space,
-            neurons,
-            dimension,
-            ..
-        } = *self.settings;
-        let stream = &mut self.stream.child("start").child(space);
-        space.start(neurons.into(), dimension, self.recipe.biases, stream)
+        let (of, biases) = (self.settings, self.recipe.biases);
+        let stream = &mut self.stream.child("start").child(of.space);
+        (of.space).start(of.neurons.into(), of.dimension, biases, stream)
     }
 
     /// Algorithm 1, with the best of its checkpoints. Every attempt has the same start and the same noise.
@@ -200,31 +185,19 @@ impl<'a> Samples<'a> {
         let mut stopping = recipe.stopping();
         stopping.hurdles.clone_from(&attempt.hurdles);
         let (mut curve, mut finalists) = (Vec::new(), Vec::<(CurvePoint, Network)>::new());
-        let mut trained = self.train(
-            self.start(),
-            &recipe,
-            attempt,
-            &stopping,
-            |step, network| {
-                let point = self.judge(
-                    step,
-                    attempt.lambda,
-                    &network.evaluated_in(Precision::Single),
-                );
-                curve.push(point);
-                (self.note)(format!("step {step} of {}", attempt.steps));
-                if recipe.final_samples > 0 && point.validation.is_finite() {
-                    let place =
-                        finalists.partition_point(|rival| rival.0.validation <= point.validation);
-                    finalists.insert(place, (point, network.clone()));
-                    finalists.truncate(FINALISTS);
-                }
-                point.validation
-            },
-        );
-        let models = finalists
-            .iter()
-            .map(|finalist| finalist.1.evaluated_in(Precision::Single));
+        let judge = |step, network: &Network| {
+            let point = self.judge(step, attempt.lambda, &in_single(network));
+            curve.push(point);
+            (self.note)(format!("step {step} of {}", attempt.steps));
+            if recipe.final_samples > 0 && point.validation.is_finite() {
+                let place = finalists.partition_point(|one| one.0.validation <= point.validation);
+                finalists.insert(place, (point, network.clone()));
+                finalists.truncate(FINALISTS);
+            }
+            point.validation
+        };
+        let mut trained = self.train(self.start(), &recipe, attempt, &stopping, judge);
+        let models = finalists.iter().map(|finalist| in_single(&finalist.1));
         if let Some((best, loss)) = self.validation.final_among(&Vec::from_iter(models)) {
             let (point, network) = &finalists[best];
             (trained.network, trained.stopped_at, trained.validation) =
@@ -255,23 +228,11 @@ impl<'a> Samples<'a> {
         // The two largest usual steps, and the run's own if it is larger still.
         let mut sizes = Vec::from_iter(usual.step_sizes.iter().copied().rev().take(2));
         sizes.extend(Some(run.step_size).filter(|&own| own > sizes[0]));
+        let (mut attempt, stopping) = (run.clone(), Stopping::at(PROBE));
+        let judge = |_, network: &Network| self.validation.losses(&in_single(network), None).1;
         let losses = sizes.into_iter().filter(|_| is_held_back).map(|step_size| {
-            let attempt = Attempt {
-                step_size,
-                ..run.clone()
-            };
-            let judge = |_, network: &Network| {
-                (self.validation)
-                    .losses(&network.evaluated_in(Precision::Single), None)
-                    .1
-            };
-            let probe = self.train(
-                network.clone(),
-                &recipe,
-                &attempt,
-                &Stopping::at(PROBE),
-                judge,
-            );
+            attempt.step_size = step_size;
+            let probe = self.train(network.clone(), &recipe, &attempt, &stopping, judge);
             probe.validation
         });
         losses.fold(f64::INFINITY, f64::min)
@@ -300,9 +261,7 @@ impl<'a> Samples<'a> {
         stopping: &Stopping,
         judge: impl FnMut(usize, &Network) -> f64,
     ) -> Trained {
-        let Settings {
-            estimator, space, ..
-        } = *self.settings;
+        let (estimator, space) = (self.settings.estimator, self.settings.space);
         let descent = GradientDescent {
             space,
             step_size: attempt.step_size,
@@ -328,5 +287,74 @@ impl<'a> Samples<'a> {
             training,
             validation,
         }
+    }
+}
+
+/// A network as validation evaluates it.
+fn in_single(network: &Network) -> impl Energy {
+    network.evaluated_in(Precision::Single)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sec6_experiments::tests::{cell, samples};
+
+    #[test]
+    fn only_a_run_that_its_settings_held_back_is_given_more_steps() {
+        for (keys, is_held_back) in [
+            ("steps = 1000", false),
+            // The steps add up to a multiple of log(1 + t/200), which is halved at t = 290.
+            ("steps = 300", false),
+            ("steps = 280", true),
+            ("step_sizes = [0.01, 0.26]", false),
+            ("step_sizes = [0.01, 0.24]", true),
+            ("batch_size = 50", false),
+            ("batch_size = 49", true),
+            ("chain_samples = 75", false),
+            ("chain_samples = 74", true),
+            ("direction_factor = 99", true),
+            ("patience = 0", false),
+            ("patience = 1", true),
+            ("patience = 5", true),
+        ] {
+            let cell = cell(&format!("{keys}; validation_samples = 50; neurons = 4"));
+            let start = Space::F1.initial_network(4, 3, &mut Stream::new(1));
+            let loss = samples(&cell).loss_after_more_steps(&start, &Attempt::default());
+            assert_eq!(loss.is_finite(), is_held_back, "{keys}");
+        }
+    }
+
+    #[test]
+    fn a_run_in_f1_is_stuck_if_it_closes_under_three_quarters_of_the_gap_to_the_teacher() {
+        let is_stuck = |(space, left): (&str, f64)| {
+            let cell = cell(&format!(
+                "steps = 9; validation_samples = 50; spaces = ['{space}']"
+            ));
+            let (samples, teacher) = (samples(&cell), cell.target.measure().unwrap().energy());
+            let stream = cell.settings.stream(Draw::Repetition(0)).child(200);
+            let data = cell
+                .target
+                .measure()
+                .unwrap()
+                .sample(200, &mut stream.child("training"))
+                .unwrap();
+            let goal = samples
+                .validation
+                .nodes()
+                .unwrap()
+                .cross_entropy(&data, teacher);
+            let point = |gap: f64| CurvePoint {
+                step: 0,
+                lambda: 0.0,
+                training: goal + gap,
+                validation: 0.0,
+            };
+            samples.is_far_from_fitting(&[2.0, 2.0 * left, 1.0].map(point))
+        };
+        assert_eq!(
+            [("f1", 0.26), ("f1", 0.24), ("f2", 0.9)].map(is_stuck),
+            [true, false, false]
+        );
     }
 }

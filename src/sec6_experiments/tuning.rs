@@ -27,6 +27,11 @@ const LONGER: usize = 3;
 /// A run is still improving if its second half gained this much, or this share of its whole gain.
 const STILL_GAINING: f64 = 0.002;
 
+/// One of the two coordinates of the grid.
+type Coordinate = fn(&Attempt) -> f64;
+const STEP: Coordinate = |attempt| attempt.step_size;
+const LAMBDA: Coordinate = |attempt| attempt.lambda;
+
 /// A run of Algorithm 1 to make.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Attempt {
@@ -121,8 +126,7 @@ impl Tuning {
         let has_room = self.trials.len() < grid.len() + MOST_WIDER;
         let best = self.best_trial().filter(|_| has_room)?;
         let mut next = best.attempt.clone();
-        let [(least_step, most_step), (_, most_lambda)] =
-            [step_of, lambda_of].map(|of| self.range(of));
+        let [(least_step, most_step), (_, most_lambda)] = [STEP, LAMBDA].map(|of| self.range(of));
         // If no trial left the start, they all diverged.
         if recipe.adapts("step_sizes") && (best.stopped_at == 0 || next.step_size == least_step) {
             next.step_size = least_step / WIDER.0;
@@ -137,11 +141,10 @@ impl Tuning {
     }
 
     /// The least and the greatest value tried.
-    fn range(&self, of: fn(&Attempt) -> f64) -> (f64, f64) {
+    fn range(&self, of: Coordinate) -> (f64, f64) {
         let values = self.trials.iter().map(|trial| of(&trial.attempt));
-        values.fold((f64::INFINITY, 0.0), |(low, high), x| {
-            (x.min(low), x.max(high))
-        })
+        let least = values.clone().fold(f64::INFINITY, f64::min);
+        (least, values.fold(0.0, f64::max))
     }
 
     /// Notes how a trial did.
@@ -174,39 +177,24 @@ impl Tuning {
 
     /// Whether tuning chose λ freely, and found a larger one worse. The penalty then holds no run back much.
     pub fn wanted_less_penalty(&self, recipe: &Recipe) -> bool {
-        recipe.adapts("lambdas") && self.best().lambda < self.range(lambda_of).1
+        recipe.adapts("lambdas") && self.best().lambda < self.range(LAMBDA).1
     }
 
     /// By how much the best trial beats its neighbour, if it is at an end of the step sizes or of the
     /// λ. No λ lies beyond 0, so that is no end.
     pub fn lead_at_an_edge(&self) -> f64 {
         let best = self.best_trial().expect("a grid is never empty");
-        let lead = |along: fn(&Attempt) -> f64, across: fn(&Attempt) -> f64| {
+        let lead = |along: Coordinate, across: Coordinate| {
             let (own, (least, most)) = (along(&best.attempt), self.range(along));
             let gap = |trial: &Trial| (along(&trial.attempt) - own).abs();
-            let is_in_line = |trial: &&Trial| {
-                across(&trial.attempt) == across(&best.attempt) && gap(trial) > 0.0
-            };
-            let nearest = self
-                .trials
-                .iter()
-                .filter(is_in_line)
-                .min_by(|a, b| gap(a).total_cmp(&gap(b)));
+            let is_in_line = |trial: &&Trial| across(&trial.attempt) == across(&best.attempt);
+            let others = (self.trials.iter().filter(is_in_line)).filter(|trial| gap(trial) > 0.0);
+            let nearest = others.min_by(|a, b| gap(a).total_cmp(&gap(b)));
             let at_an_end = own > 0.0 && (own == least || own == most);
-            nearest
-                .filter(|_| at_an_end)
-                .map_or(0.0, |trial| trial.loss() - best.loss())
+            (nearest.filter(|_| at_an_end)).map_or(0.0, |trial| trial.loss() - best.loss())
         };
-        lead(step_of, lambda_of).max(lead(lambda_of, step_of))
+        lead(STEP, LAMBDA).max(lead(LAMBDA, STEP))
     }
-}
-
-fn step_of(attempt: &Attempt) -> f64 {
-    attempt.step_size
-}
-
-fn lambda_of(attempt: &Attempt) -> f64 {
-    attempt.lambda
 }
 
 #[cfg(test)]

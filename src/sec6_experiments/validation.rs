@@ -11,9 +11,7 @@ use super::dataset::Part;
 use super::nodes::TemperedNodes;
 use super::target::Target;
 use crate::compute::Stream;
-use crate::sec3_setting::{
-    Base, Cube, DiscreteGibbs, Energy, GibbsMeasure, Points, Quadrature, SettingError,
-};
+use crate::sec3_setting::{DiscreteGibbs, Energy, GibbsMeasure, Points, Quadrature, SettingError};
 use crate::sec5_algorithms::penalised::uniform_nodes;
 use crate::sec5_algorithms::{Discrepancy, Method, Recipe, Sampler, Selection, Solver};
 
@@ -79,7 +77,7 @@ impl<'a> Validation<'a> {
         let rule = |nodes, stream: &mut Stream| -> Result<Rule, SettingError> {
             Ok(Rule::Likelihood(match (own, &tempered) {
                 (Some(loss), _) => return Ok(Rule::Own(loss)),
-                _ if recipe.base == Base::Cube => Cow::Borrowed(Cube::new(dimension)?.quadrature()),
+                _ if let Some(cube) = recipe.cube(dimension) => Cow::Borrowed(cube.quadrature()),
                 (_, Some(tempered)) => Cow::Owned(tempered.draw(nodes, stream)?),
                 _ if is_solved => Cow::Owned(uniform_nodes(nodes, dimension, stream)),
                 _ => Cow::Owned(Quadrature::uniform(nodes, dimension, stream)),
@@ -152,11 +150,11 @@ impl<'a> Validation<'a> {
     ///
     /// The kept model's test KL is `kl`, and its loss has fallen from `start` to `end`.
     pub fn clear_falls(&self, kl: f64, start: f64, end: f64) -> (f64, f64) {
-        // A KL that the samples could not tell from 0 leaves nothing to warn of.
-        if matches!(self.rule, Rule::Own(_)) && kl < 2.0 / self.sample.len() as f64 {
-            return (f64::INFINITY, f64::INFINITY);
-        }
         if let Rule::Own(_) = self.rule {
+            // A KL that the samples could not tell from 0 leaves nothing to warn of.
+            if kl < 2.0 / self.sample.len() as f64 {
+                return (f64::INFINITY, f64::INFINITY);
+            }
             // The noise of this loss is not known, so a hundredth of the whole fall stands for it.
             let left = (self.teacher).map_or(0.0, |teacher| end - self.losses(teacher, None).1);
             let clear = SLIGHT * left.max(SLIGHT * (start - end));
@@ -184,9 +182,81 @@ impl<'a> Validation<'a> {
             }
             standing.sort_by(|a, b| a.1.total_cmp(&b.1));
         }
-        standing
-            .first()
-            .copied()
-            .filter(|_| !self.rounds.is_empty())
+        self.rounds.first().and(standing.first().copied())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::sec6_experiments::tests::{cell, samples};
+    use crate::tests::{Plain, Zonal, near};
+
+    #[test]
+    fn a_fall_is_clear_if_it_passes_both_the_noise_and_a_tenth_of_what_is_left() {
+        let falls = |keys, kl| samples(&cell(keys)).validation.clear_falls(kl, 0.0, 0.0);
+        assert_eq!(
+            falls("steps = 9; validation_samples = 100", 0.0),
+            (0.08, 0.18)
+        );
+        assert_eq!(
+            falls("steps = 9; validation_samples = 100", 5.0),
+            (0.5, 0.5)
+        );
+        assert_eq!(
+            falls(
+                "steps = 9; validation_samples = 100; final_samples = 1800",
+                0.0
+            ),
+            (0.08, 0.01)
+        );
+        assert_eq!(
+            falls(
+                "steps = 9; validation_samples = 100; selection = 'teacher-kl'",
+                0.0
+            ),
+            (0.08, 0.0)
+        );
+        let stein = cell("estimators = ['ksd']; validation_samples = 100");
+        let validation = samples(&stein).validation;
+        let floor = validation
+            .losses(stein.target.measure().unwrap().energy(), None)
+            .1;
+        near(
+            validation.clear_falls(0.021, floor + 4.0, floor + 3.0).0,
+            0.3,
+            1e-9,
+        );
+        near(
+            validation.clear_falls(0.021, floor + 4.0, floor).1,
+            0.04,
+            1e-9,
+        );
+        assert_eq!(validation.clear_falls(0.019, 4.0, 3.0).0, f64::INFINITY);
+    }
+
+    #[test]
+    fn selection_by_the_teachers_kl_judges_by_the_exact_cross_entropy() {
+        let cell = cell("steps = 9; selection = 'teacher-kl'");
+        let law = Zonal::new(3, |t| -3.0 * t.max(0.0));
+        let validation = samples(&cell).validation;
+        near(validation.losses(&Plain(3, |_| 7.0), None).1, 0.0, 1e-12);
+        let own = validation
+            .losses(cell.target.network.as_ref().unwrap(), None)
+            .1;
+        near(own, -law.mean(|t| law.log_density(t)), 0.03);
+    }
+
+    #[test]
+    fn the_final_picks_the_teacher_and_gives_its_cross_entropy() {
+        let (cell, law) = (cell("steps = 9"), Zonal::new(3, |t| -3.0 * t.max(0.0)));
+        let teacher = cell.target.network.as_ref().unwrap();
+        let models = [0.2, f64::NAN, 2.0, 1.4, 1.0, 0.6].map(|scale| {
+            let mut model = teacher.clone();
+            model.parameters_mut().0[0] *= scale;
+            model
+        });
+        let (best, loss) = samples(&cell).validation.final_among(&models).unwrap();
+        assert_eq!(best, 4);
+        near(loss, -law.mean(|t| law.log_density(t)), 0.08);
     }
 }

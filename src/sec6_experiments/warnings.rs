@@ -69,13 +69,8 @@ pub(super) fn needs_biases(measure: &GibbsMeasure) -> Result<bool, SettingError>
     let points = measure.sample(count, &mut Stream::new(0).child("odd part"))?;
     let mut opposite = points.clone().into_matrix();
     opposite.scale_rows(std::iter::repeat(-1.0));
-    let energies = teacher
-        .energies(&opposite)
-        .into_iter()
-        .zip(teacher.energies(&points));
-    let log_odds: Vec<f64> = energies
-        .map(|(there, here)| (there - here).min(500.0))
-        .collect();
+    let energies = std::iter::zip(teacher.energies(&opposite), teacher.energies(&points));
+    let log_odds = Vec::from_iter(energies.map(|(there, here)| (there - here).min(500.0)));
     let mean_kl = |a: &[f64], gradient: &mut [f64]| {
         gradient.fill(0.0);
         let kls = points.rows().zip(&log_odds).map(|(x, &truth)| {

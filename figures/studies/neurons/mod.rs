@@ -5,12 +5,10 @@
 
 mod verdict;
 
-use serde::{Deserialize, Serialize};
-
 use super::common::{NEURON_KL, one_neuron, repetitions, solved};
 use super::{Drawn, Study};
 use crate::compute::{Stream, norm};
-use crate::files::{TableRow, read_any_model};
+use crate::files::read_any_model;
 use crate::model::Model;
 use crate::plot::names::distinct;
 use crate::plot::{Axis, Look, Panel, Series};
@@ -40,35 +38,29 @@ const SHOWN_DEGREES: [usize; 5] = [1, 2, 4, 6, 8];
 /// A variance below this is left off the picture.
 const LEAST_VARIANCE: f64 = 1e-7;
 
-/// A row of `neurons.csv`: one neuron of a student.
-#[derive(Clone, Serialize, Deserialize)]
-struct Row {
-    space: Space,
-    n: usize,
-    repetition: usize,
-    /// The cosine between its direction and the teacher's.
-    cosine: f64,
-    /// Its factor in the energy, for a direction of length 1.
-    weight: f64,
+table_row! {
+    /// A row of `neurons.csv`: one neuron of a student.
+    struct Row {
+        space: Space,
+        n: usize,
+        repetition: usize,
+        /// The cosine between its direction and the teacher's.
+        cosine: f64,
+        /// Its factor in the energy, for a direction of length 1.
+        weight: f64,
+    }
 }
 
-impl TableRow for Row {
-    const HEADER: &str = "space,n,repetition,cosine,weight";
-}
-
-/// A row of `neurons_degrees.csv`: the variance under τ of one degree of a student, and of the target.
-#[derive(Clone, Serialize, Deserialize)]
-struct DegreeRow {
-    space: Space,
-    n: usize,
-    repetition: usize,
-    degree: usize,
-    student: f64,
-    target: f64,
-}
-
-impl TableRow for DegreeRow {
-    const HEADER: &str = "space,n,repetition,degree,student,target";
+table_row! {
+    /// A row of `neurons_degrees.csv`: the variance under τ of one degree of a student, and of the target.
+    struct DegreeRow {
+        space: Space,
+        n: usize,
+        repetition: usize,
+        degree: usize,
+        student: f64,
+        target: f64,
+    }
 }
 
 fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError> {

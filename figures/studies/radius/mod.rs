@@ -4,12 +4,11 @@
 
 mod verdict;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::common::{NEURON_KL, look, repetitions};
 use super::{Drawn, Study};
 use crate::compute::Stream;
-use crate::files::TableRow;
 use crate::plot::names::groups;
 use crate::plot::{Axis, Look, Panel, Series};
 use crate::runner::{Computation, Options, Picture, Tables};
@@ -36,22 +35,19 @@ const RISE: f64 = 3.0;
 /// Below this R/w the estimate is all but uniform, and is left out.
 const LEAST_RATIO: f64 = 0.1;
 
-/// A row of `radius.csv`: the estimator for one sample and one ball.
-#[derive(Clone, Serialize, Deserialize)]
-struct Row {
-    dimension: usize,
-    space: Space,
-    n: usize,
-    repetition: usize,
-    /// R/w.
-    ratio: f64,
-    kl: f64,
-    /// No energy of F2's ball of this radius has a smaller KL.
-    f2_lower_bound: f64,
-}
-
-impl TableRow for Row {
-    const HEADER: &str = "dimension,space,n,repetition,ratio,kl,f2_lower_bound";
+table_row! {
+    /// A row of `radius.csv`: the estimator for one sample and one ball.
+    struct Row {
+        dimension: usize,
+        space: Space,
+        n: usize,
+        repetition: usize,
+        /// R/w.
+        ratio: f64,
+        kl: f64,
+        /// No energy of F2's ball of this radius has a smaller KL.
+        f2_lower_bound: f64,
+    }
 }
 
 fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError> {

@@ -4,11 +4,10 @@
 
 mod verdict;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::common::{NEURON_KL, look, one_neuron, repetitions, solved};
 use super::{Drawn, Study};
-use crate::files::TableRow;
 use crate::plot::{Axis, Look, Panel, Series};
 use crate::report::{Runs, exponent};
 use crate::runner::{Computation, Experiment, FigureError, Found, Options, Picture, Tables};
@@ -39,33 +38,27 @@ const LEVELS: [f64; 3] = [0.15, 0.05, 0.02];
 /// The KLs for which the samples are counted. A few dozen samples reach the first level, so it is left out.
 const SAMPLED_LEVELS: [f64; 2] = [LEVELS[1], LEVELS[2]];
 
-/// A row of `separation.csv`.
-#[derive(Clone, Serialize, Deserialize)]
-struct Row {
-    dimension: usize,
-    /// R/w.
-    ratio: f64,
-    least_kl: f64,
-    lower_bound: f64,
+table_row! {
+    /// A row of `separation.csv`.
+    struct Row {
+        dimension: usize,
+        /// R/w.
+        ratio: f64,
+        least_kl: f64,
+        lower_bound: f64,
+    }
 }
 
-impl TableRow for Row {
-    const HEADER: &str = "dimension,ratio,least_kl,lower_bound";
-}
-
-/// A row of `separation_samples.csv`: the n at which a space reaches a KL.
-#[derive(Clone, Serialize, Deserialize)]
-struct Samples {
-    space: Space,
-    kl: f64,
-    dimension: usize,
-    predicted: Option<f64>,
-    /// Where the mean test KL passes it, if that is between two of the sizes trained.
-    measured: Option<f64>,
-}
-
-impl TableRow for Samples {
-    const HEADER: &str = "space,kl,dimension,predicted,measured";
+table_row! {
+    /// A row of `separation_samples.csv`: the n at which a space reaches a KL.
+    struct Samples {
+        space: Space,
+        kl: f64,
+        dimension: usize,
+        predicted: Option<f64>,
+        /// Where the mean test KL passes it, if that is between two of the sizes trained.
+        measured: Option<f64>,
+    }
 }
 
 fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError> {

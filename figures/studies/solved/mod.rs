@@ -5,12 +5,9 @@
 
 mod verdict;
 
-use serde::{Deserialize, Serialize};
-
 use super::common::{look, mean_curve, repetitions, solved, together};
 use super::{Drawn, Study};
 use crate::figures::sweeps::with_curves;
-use crate::files::TableRow;
 use crate::plot::names::{self, PAPER, TEACHERS};
 use crate::plot::{Axis, Panel, Series};
 use crate::report::Runs;
@@ -36,17 +33,14 @@ const PREDICTIONS: &str = "solved_predictions.csv";
 /// The label of the variant that is set beside the paper's.
 pub(super) const SOLVED: &str = "solved at infinite width";
 
-/// A row of `solved_predictions.csv`.
-#[derive(Clone, Serialize, Deserialize)]
-struct Prediction {
-    teacher: String,
-    space: Space,
-    n: usize,
-    kl: f64,
-}
-
-impl TableRow for Prediction {
-    const HEADER: &str = "teacher,space,n,kl";
+table_row! {
+    /// A row of `solved_predictions.csv`.
+    struct Prediction {
+        teacher: String,
+        space: Space,
+        n: usize,
+        kl: f64,
+    }
 }
 
 fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError> {
@@ -55,9 +49,9 @@ fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError>
         (repetitions(options, 5), Vec::new(), Vec::new());
     for name in TEACHERS {
         let teacher = Teacher::paper(name)?;
-        let network = teacher.target(Mle, options.seed)?.network.clone();
-        networks.push((name, network.expect("the paper's teachers are networks")));
         let mut paper = Variant::new(PAPER, teacher.clone(), sizes.into(), vec![Mle]);
+        let network = paper.target(Mle, options.seed)?.network.clone();
+        networks.push((name, network.expect("the paper's teachers are networks")));
         paper.repetitions = repetitions;
         variants.extend([
             solved(SOLVED, teacher, sizes, repetitions),

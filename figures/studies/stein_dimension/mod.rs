@@ -4,12 +4,11 @@
 
 mod verdict;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::common::{NEURON_KL, look, mean_curve, repetitions};
 use super::{Drawn, Study};
 use crate::compute::{Stream, dot};
-use crate::files::TableRow;
 use crate::plot::{Axis, Look, Panel, Series};
 use crate::report::{Repeated, exponent};
 use crate::runner::{Computation, Options, Picture, Tables};
@@ -34,23 +33,20 @@ const TABLE: &str = "stein-dimension.csv";
 /// about 1% of noise to SD², and no bias.
 const F2_NEURONS: usize = 4000;
 
-/// A row of `stein-dimension.csv`: one sample, seen by one critic.
-#[derive(Clone, Serialize, Deserialize)]
-struct Row {
-    dimension: usize,
-    critic: Space,
-    n: usize,
-    repetition: usize,
-    /// √n·SD(νₙ, ν).
-    scaled_sd: f64,
-    /// What the theory gives for its root mean square: the exact value for F2, a lower bound for F1.
-    derived: f64,
-    /// The bound on its mean, from the proof of Theorem 2.
-    bound: f64,
-}
-
-impl TableRow for Row {
-    const HEADER: &str = "dimension,critic,n,repetition,scaled_sd,derived,bound";
+table_row! {
+    /// A row of `stein-dimension.csv`: one sample, seen by one critic.
+    struct Row {
+        dimension: usize,
+        critic: Space,
+        n: usize,
+        repetition: usize,
+        /// √n·SD(νₙ, ν).
+        scaled_sd: f64,
+        /// What the theory gives for its root mean square: the exact value for F2, a lower bound for F1.
+        derived: f64,
+        /// The bound on its mean, from the proof of Theorem 2.
+        bound: f64,
+    }
 }
 
 /// One column of a critic's rows, against D.

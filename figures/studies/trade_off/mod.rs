@@ -4,12 +4,11 @@
 
 mod verdict;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::common::{RIDGE_KL, repetitions};
 use super::{Drawn, Study};
 use crate::compute::Stream;
-use crate::files::TableRow;
 use crate::plot::names::groups;
 use crate::plot::{Axis, Look, Panel, Series};
 use crate::report::{Estimate, Sample};
@@ -43,29 +42,25 @@ const TEST_NODES: usize = 100_000;
 /// The path of the approximation error has no sample, and takes the nodes that one this large would get.
 const POPULATION: usize = 4000;
 
-/// A row of `trade-off.csv`: the estimator for one sample and one λ.
-#[derive(Clone, Serialize, Deserialize)]
-struct Row {
-    n: usize,
-    repetition: usize,
-    lambda: f64,
-    /// The F1 norm of the estimator.
-    beta: f64,
-    /// The least KL in the ball of that radius.
-    approximation: f64,
-    /// The estimator's KL less the approximation error.
-    estimation: f64,
-    kl: f64,
-    /// ℛₙ of the unit ball, on the sample.
-    rademacher: f64,
-    /// Theorem 1's bound on the KL.
-    bound: f64,
-    converged: bool,
-}
-
-impl TableRow for Row {
-    const HEADER: &str = "n,repetition,lambda,beta,approximation,estimation,kl,rademacher,bound,\
-        converged";
+table_row! {
+    /// A row of `trade-off.csv`: the estimator for one sample and one λ.
+    struct Row {
+        n: usize,
+        repetition: usize,
+        lambda: f64,
+        /// The F1 norm of the estimator.
+        beta: f64,
+        /// The least KL in the ball of that radius.
+        approximation: f64,
+        /// The estimator's KL less the approximation error.
+        estimation: f64,
+        kl: f64,
+        /// ℛₙ of the unit ball, on the sample.
+        rademacher: f64,
+        /// Theorem 1's bound on the KL.
+        bound: f64,
+        converged: bool,
+    }
 }
 
 fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError> {

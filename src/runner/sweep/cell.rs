@@ -153,7 +153,7 @@ impl Task for Cell {
             (protocol.repeat(index, &tuning, &note)).map_err(in_variant(&self.label))?;
         let repetition = Repetition {
             outcome,
-            teacher: protocol.target.network.as_deref().map(ModelFile::from),
+            teacher: protocol.target.network.as_ref().map(ModelFile::from),
             model: ModelFile::from(&model),
         };
         advance();

@@ -87,7 +87,7 @@ impl Variant {
             let dimension = target.dimension();
             let at_every_size = |&space| sizes.iter().map(move |&n| (space, n));
             for (space, n) in self.spaces.iter().flat_map(at_every_size) {
-                let (recipe, neurons) = self.recipe(named, n, dimension, preset)?;
+                let (recipe, neurons) = self.recipe(named, (space, n), dimension, preset)?;
                 let settings = Settings {
                     numerics: numerics_of(estimator, &**method, &recipe, dimension),
                     seed: options.seed,

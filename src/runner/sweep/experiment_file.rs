@@ -157,6 +157,17 @@ fn from_table(mut shared: Table, folder: &Path) -> Result<Experiment, String> {
         .x_axis
         .or(natural.map(|found| found.0))
         .unwrap_or(XAxis::N);
+    // A list that nothing reads would give the same runs under several labels.
+    for (axis, entries) in sections.iter().flat_map(|section| &section.lists) {
+        if let (XAxis::Parameter(name), [_, _, ..]) = (*axis, &entries[..])
+            && *axis != x_axis
+            && !sections.iter().any(|one| one.variant.teacher.reads(name))
+        {
+            return Err(format!(
+                "`teacher.parameters.{name}` is a list that changes no teacher: use it in a `teacher.formula`, or leave it out"
+            ));
+        }
+    }
     let variants = sections.into_iter().flat_map(|one| one.variants(x_axis));
     let experiment = Experiment::new(name, variants.collect());
     Ok(Experiment {

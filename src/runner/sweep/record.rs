@@ -8,7 +8,7 @@ use crate::files::{FileError, ModelFile};
 use crate::model::Model;
 use crate::runner::store::Sealed;
 use crate::sec3_setting::{Energy, Network};
-use crate::sec6_experiments::{Outcome, Settings, measure_kl_again};
+use crate::sec6_experiments::{Outcome, Settings};
 
 /// One repetition, as read from the file that the `record` column names.
 #[derive(Clone, Debug)]
@@ -59,9 +59,9 @@ impl<M: Energy + Clone + Into<Model>> Record<M> {
     /// is none if the teacher is not a network, since the record then does not hold it.
     pub fn recompute_kl(&self) -> Option<f64> {
         let (teacher, outcome) = (self.teacher.as_ref()?, &self.outcome);
-        let run = (&self.settings, outcome.repetition, &outcome.metrics);
+        let run = (&self.settings, outcome.repetition);
         let fits = [teacher.dimension(), self.model.dimension()] == [self.settings.dimension; 2];
-        fits.then(|| measure_kl_again(run, teacher, &self.model.clone().into()))?
+        fits.then(|| (outcome.metrics).kl_again(run, teacher, &self.model.clone().into()))?
     }
 }
 

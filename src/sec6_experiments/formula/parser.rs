@@ -232,9 +232,8 @@ impl<'a> Parser<'a> {
         let fault = |problem: String| Err((at, problem));
         self.values += 1;
         if self.values > MOST_VALUES {
-            return fault(format!(
-                "its sums take it past the limit of {MOST_VALUES} values"
-            ));
+            let problem = format!("its sums take it past the limit of {MOST_VALUES} values");
+            return fault(problem);
         }
         let (name, dimension) = (&*written.to_lowercase(), self.formula.dimension);
         let named = self.names.iter().find(|known| known.0 == written);

@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use super::Formula;
 use crate::compute::{Matrix, Stream};
 use crate::sec3_setting::{Energy, Points};
+use crate::sec6_experiments::tests::formula;
 
 fn parse(text: &str, dimension: usize) -> Result<(Formula, String), String> {
     let parameters = BTreeMap::from([("a".into(), -2.0), ("J_2".into(), 0.5)]);
@@ -161,4 +162,38 @@ fn a_sum_or_a_parameter_is_the_very_formula_that_it_stands_for() {
 fn the_longest_formula_needs_no_deep_stack() {
     let (formula, _) = parse(&["x1"; 33_000].join("+"), 2).unwrap();
     assert_eq!(formula.energies(&Matrix::new(2, vec![1.0, 0.0])), [33e3]);
+}
+
+#[test]
+fn a_formula_reads_each_spelling_of_a_number_and_of_a_sign() {
+    for (text, value) in [
+        ("1e-12*x1", 1e-12),
+        ("2.5E+10 - .5e1", 2.5e10 - 5.0),
+        ("2**3−x_1", 7.0),
+        ("e-10+π", std::f64::consts::E - 10.0 + std::f64::consts::PI),
+    ] {
+        assert_eq!(
+            formula(text, 2).energies(&Points::on_circle([0.0])),
+            [value],
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_formula_suspects_every_top_bottom_and_zero_of_its_parts() {
+    // On the circle, the part has 14 tops and 14 bottoms, which is more than its first climbs find.
+    let suspects = formula("exp(sin(14*atan2(x2, x1)))", 2)
+        .suspected_wells()
+        .unwrap();
+    for quarter in 0..56 {
+        let place = Points::on_circle([f64::from(quarter) * std::f64::consts::TAU / 56.0]);
+        assert!(
+            suspects
+                .dots(place.row(0))
+                .iter()
+                .any(|&cosine| cosine > 1.0 - 1e-8),
+            "{quarter}"
+        );
+    }
 }
