@@ -3,13 +3,12 @@
 use crate::plot::curves::{self, Layout};
 use crate::plot::names::{PAPER, distinct};
 use crate::report::slopes::slope_rows;
-use crate::runner::sweep::{Panel, Sweep};
 use crate::runner::{
-    self, Event, Experiment, FigureError, Options, Output, Picture, Summary, Tables, Variant,
+    self, Event, Experiment, FigureError, Options, Output, Picture, Summary, Sweep, Tables, Variant,
 };
 use crate::sec3_setting::SettingError;
 use crate::sec5_algorithms::{Estimator, Metric, Selection};
-use crate::sec6_experiments::{PAPER_NEURONS, SummaryRow, Teacher, XAxis, paper_sizes};
+use crate::sec6_experiments::{PAPER_NEURONS, SummaryRow, Teacher, paper_sizes};
 
 const QUICK_NOTE: &str =
     "Quick preset: fewer neurons, steps, sizes and repetitions than the full run";
@@ -32,7 +31,7 @@ pub(crate) fn of_experiment(
 ) -> Result<Picture, SettingError> {
     let sweep = experiment.sweep(options)?;
     let title = experiment.title.as_ref().unwrap_or(&experiment.name);
-    Ok(declare(sweep, title.clone(), None))
+    Ok(declare(experiment.name.clone(), sweep, title.clone(), None))
 }
 
 /// One of Figures 1, 2, 3, 6 and 7. Each of its panels is the paper's recipe on one teacher.
@@ -49,27 +48,21 @@ impl SweepFigure {
     }
 
     pub fn declare(&self, options: &Options) -> Result<Picture, SettingError> {
-        let (name, x_axis, mut panels) = (self.name(), XAxis::N, Vec::new());
+        let mut sweep = Sweep::default();
         for &(teacher, estimator, metric) in self.panels {
             let sizes = paper_sizes(estimator).to_vec();
             let variant = Variant::new(PAPER, Teacher::paper(teacher)?, sizes, vec![estimator]);
-            let cells = variant.under_paper_protocol().cells(options, false)?;
-            panels.push(Panel { metric, cells });
+            sweep.add(metric, &[variant.under_paper_protocol()], options)?;
         }
         let title = format!("Figure {}: {}", self.number, self.subject);
-        let sweep = Sweep {
-            name,
-            x_axis,
-            panels,
-        };
-        Ok(declare(sweep, title, Some(self.number)))
+        Ok(declare(self.name(), sweep, title, Some(self.number)))
     }
 }
 
 /// Gives a picture a sweep to train, and the three tables of one: its means, its runs and its slopes.
 pub(super) fn with_curves(picture: Picture, sweep: Sweep) -> Picture {
     let [points, slopes] = ["", "_slopes"].map(|suffix| format!("{}{suffix}.csv", picture.name));
-    let axis = sweep.x_axis;
+    let axis = sweep.x_axis();
     picture
         .table(&points, |found| Ok(found.points.clone()))
         .training(sweep)
@@ -77,21 +70,21 @@ pub(super) fn with_curves(picture: Picture, sweep: Sweep) -> Picture {
 }
 
 /// `figure` is the sweep's number, if it is one of the paper's.
-fn declare(sweep: Sweep, title: String, figure: Option<u8>) -> Picture {
+fn declare(name: String, sweep: Sweep, title: String, figure: Option<u8>) -> Picture {
     let cells = sweep.cells();
     // A column for each estimator, or up to three for a single one.
     let columns = match distinct(cells.iter().map(|cell| cell.protocol.settings.estimator)).len() {
-        1 if sweep.panels.len() == 4 => 2,
-        1 => sweep.panels.len().min(3),
+        1 if sweep.0.len() == 4 => 2,
+        1 => sweep.0.len().min(3),
         estimators => estimators,
     };
     let mut recipes = cells.iter().map(|cell| &cell.protocol.settings.recipe);
     let layout = Layout {
         columns,
-        x_axis: sweep.x_axis,
+        x_axis: sweep.x_axis(),
         selected_on_likelihood: recipes.all(|recipe| recipe.selection == Selection::Likelihood),
     };
-    let name = sweep.name.clone();
+    let stem = name.clone();
     let draw = move |tables: &Tables| {
         let rows: Vec<SummaryRow> = tables.read(&format!("{name}.csv"))?;
         // The paper's figures show its protocol as it is, so their warnings stay in the table.
@@ -110,7 +103,7 @@ fn declare(sweep: Sweep, title: String, figure: Option<u8>) -> Picture {
         Output::picture(&name, panels.svg())
     };
     let command = figure.map_or("run EXPERIMENT.toml".into(), |n| format!("figure {n}"));
-    let mut picture = with_curves(Picture::new(&sweep.name, &command, draw), sweep);
+    let mut picture = with_curves(Picture::new(&stem, &command, draw), sweep);
     picture.layout = serde_json::json!(layout);
     picture
 }

@@ -167,3 +167,20 @@ pub fn assert_pinned(name: &str, found: &Pins, slack: f64) {
         "{moved:?} moved. If that is meant, raise NUMERICS if a run's result moves too, and pin these in {file}:\n{table}"
     );
 }
+
+/// Numbers that a picture must survive.
+pub const AWKWARD: [f64; 13] = [
+    0.0,
+    1.0,
+    1.0 + f64::EPSILON,
+    -3.0,
+    1e300,
+    -1e300,
+    1e-300,
+    5e-324,
+    f64::MAX,
+    f64::MIN,
+    f64::NAN,
+    f64::INFINITY,
+    f64::NEG_INFINITY,
+];

@@ -97,7 +97,7 @@ fn ksd_is_on_a_par_with_mle(results: &Results) -> Claim {
     let case = |teacher, space| {
         let [ksd, mle] = results.at_largest_n([(teacher, Ksd, space), (teacher, Mle, space)])?;
         let name = format!("{teacher} {space} n={}", ksd.head().n);
-        Ok(Case::new(name, ksd.kl_against(&mle), Rule::Below(PAR.ln())).of_log_ratio())
+        Ok(Case::new(name, ksd.score_against(&mle), Rule::Below(PAR.ln())).of_log_ratio())
     };
     Claim::new(
         "In Figures 1–3, KSD training reaches a KL on a par with MLE, or slightly better, at equal n.",
@@ -154,7 +154,7 @@ fn f1sd_separates_with_wider_bands(results: &Results) -> Claim {
 fn densities_agree_and_energies_do_not(results: &Results) -> Claim {
     let case = |name, rule, measure| over_seeds(results, name, rule, measure);
     let agreeing = Rule::Below(AGREEMENT);
-    let (off, positive) = (Rule::Above(SHARE_OFF_TEACHER), Rule::Above(SHARE_POSITIVE));
+    let (off, some) = (Rule::Above(SHARE_OFF_TEACHER), Rule::Above(SHARE_POSITIVE));
     Claim::new(
         "In Figure 4 the densities agree while the energies differ by about 0.3, and neurons lie \
          off the teacher's, some with positive weight.",
@@ -170,9 +170,7 @@ fn densities_agree_and_energies_do_not(results: &Results) -> Claim {
             case("total variation", agreeing, |row| row.total_variation),
             case("energy offset", Rule::None, |row| row.energy_offset.abs()),
             case("share off the teacher", off, |row| row.share_off_teacher),
-            case("share with positive weight", positive, |row| {
-                row.share_positive
-            }),
+            case("share with positive weight", some, |row| row.share_positive),
         ],
     )
 }
@@ -204,7 +202,7 @@ fn in_both_spaces<T>(case: impl Fn(&'static str, Space) -> T) -> impl Iterator<I
 fn gap(results: &Results, teacher: &str, estimator: Estimator) -> Result<Case, Missing> {
     let [f1, f2] = results.at_largest_n([(teacher, estimator, F1), (teacher, estimator, F2)])?;
     let name = format!("{teacher} {estimator} n={}", f1.head().n);
-    Ok(Case::new(name, f2.kl_against(&f1), Rule::Above(0.0)).of_log_ratio())
+    Ok(Case::new(name, f2.score_against(&f1), Rule::Above(0.0)).of_log_ratio())
 }
 
 type Measure = fn(&SeedRow) -> f64;

@@ -48,7 +48,7 @@ pub(super) fn ksd_against_mle(results: &Results) -> Option<String> {
     let ratio = |ksd: &Runs, n| {
         let mle = results.curve((&ksd.head().teacher, Estimator::Mle, ksd.head().space));
         let [ksd, mle] = [ksd, &mle].map(|curve| curve.only(|run| run.n == n));
-        ksd.kl_against(&mle).exp()
+        ksd.score_against(&mle).exp()
     };
     let curves = by_ksd.curves(XAxis::N);
     let mut sizes = BTreeSet::from_iter(by_ksd.iter().map(|run| run.n));

@@ -92,14 +92,14 @@ pub(crate) fn make(options: &Options) -> Result<Report, FigureError> {
     Ok(Report {
         summary: sections.flat_map(|section| section.summary).collect(),
         commands: commands(&missing.collect(), &options),
-        written: write_outputs(&options, vec![text, table])?,
+        written: write_outputs(out, vec![text, table])?,
     })
 }
 
 /// The sections on the studies in the folder, and those on the user's own experiments.
 fn other_sections(options: &Options) -> Result<(Vec<Section>, Vec<Section>), FigureError> {
     let studies = Vec::from_iter(STUDIES.iter().filter(|study| study.is_in(&options.out)));
-    let mut own = experiments::names(&options.out)?;
+    let mut own = provenance::names(&options.out, experiments::SUFFIX)?;
     own.retain(|name| SWEEPS.iter().all(|figure| figure.name() != *name));
     own.retain(|name| studies.iter().all(|study| study.name != name));
     let own = own.iter().map(|name| experiments::section(name, options));

@@ -60,11 +60,8 @@ impl<'a> Results<'a> {
         // Curves that are all there, yet share no n, were made at different sizes: all are wanted again.
         let all_there = curves.iter().all(|curve| !curve.is_empty());
         let is_wanted = |&name: &CurveName| all_there || self.curve(name).is_empty();
-        Err(names
-            .into_iter()
-            .filter(is_wanted)
-            .flat_map(figure)
-            .collect())
+        let wanted = names.into_iter().filter(is_wanted);
+        Err(wanted.flat_map(figure).collect())
     }
 }
 

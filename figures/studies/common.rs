@@ -1,13 +1,13 @@
 //! What the studies share: their targets, the solved estimators, and the curves that show them.
 
+use crate::compute::Stream;
 use crate::plot::{Look, Series};
 use crate::report::Repeated;
-use crate::runner::sweep::Sweep;
-use crate::runner::{Experiment, Options, Variant};
-use crate::sec3_setting::SettingError;
+use crate::runner::{Options, Variant};
+use crate::sec3_setting::{Points, RejectionSampler, SettingError};
 use crate::sec4_guarantees::separation::OneNeuron;
 use crate::sec5_algorithms::{Estimator, Solver, Space};
-use crate::sec6_experiments::{Teacher, XAxis};
+use crate::sec6_experiments::Teacher;
 
 /// The target of one neuron is scaled to lie at this KL from τ in every dimension. At D = 15 that
 /// makes it the paper's teacher of weight 10.
@@ -36,21 +36,46 @@ pub(super) fn solved(label: &str, teacher: Teacher, sizes: &[usize], count: usiz
     variant
 }
 
-/// One sweep of variants that need not share a teacher, a dimension or their sizes.
-pub(super) fn together(
-    name: &str,
-    variants: Vec<Variant>,
-    options: &Options,
-) -> Result<Sweep, SettingError> {
-    let (name, x_axis, mut panels) = (name.to_owned(), XAxis::N, Vec::new());
-    for variant in variants {
-        panels.extend(Experiment::new(&name, vec![variant]).sweep(options)?.panels);
+/// One sample from the target of one neuron.
+#[derive(Clone, Copy, serde::Serialize)]
+pub(super) struct Draw {
+    seed: u64,
+    pub dimension: usize,
+    kl_from_uniform: f64,
+    pub n: usize,
+    pub repetition: usize,
+}
+
+impl Draw {
+    /// The [`repetitions`] at each dimension and size.
+    pub fn all(dimensions: &[usize], sizes: &[usize], full: usize, options: &Options) -> Vec<Self> {
+        let mut draws = Vec::new();
+        for &dimension in dimensions {
+            for &n in sizes {
+                draws.extend((0..repetitions(options, full)).map(|repetition| Self {
+                    seed: options.seed,
+                    dimension,
+                    kl_from_uniform: NEURON_KL,
+                    n,
+                    repetition,
+                }));
+            }
+        }
+        draws
     }
-    Ok(Sweep {
-        name,
-        x_axis,
-        panels,
-    })
+
+    /// The randomness of a study in this dimension.
+    pub fn root(&self, study: &str) -> Stream {
+        Stream::new(self.seed).child(study).child(self.dimension)
+    }
+
+    /// The target, and the sample that it gives under `stream`.
+    pub fn data(&self, stream: &Stream) -> Result<(OneNeuron, Points), SettingError> {
+        let neuron = OneNeuron::new(self.dimension, self.kl_from_uniform)?;
+        let stream = &mut stream.child("data");
+        let data = RejectionSampler::new(&neuron.network())?.sample(self.n, stream)?;
+        Ok((neuron, data))
+    }
 }
 
 pub(super) fn look(space: Space) -> Look {

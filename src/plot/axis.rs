@@ -190,24 +190,9 @@ fn powers_of_ten((low, high): (f64, f64)) -> Vec<(f64, String)> {
 }
 
 #[cfg(test)]
-pub(super) mod tests {
+mod tests {
     use super::*;
-
-    pub const AWKWARD: [f64; 13] = [
-        0.0,
-        1.0,
-        1.0 + f64::EPSILON,
-        -3.0,
-        1e300,
-        -1e300,
-        1e-300,
-        5e-324,
-        f64::MAX,
-        f64::MIN,
-        f64::NAN,
-        f64::INFINITY,
-        f64::NEG_INFINITY,
-    ];
+    use crate::tests::AWKWARD;
 
     fn labels(axis: &Axis) -> Vec<String> {
         let labels = axis.marks().into_iter().map(|mark| mark.1);

@@ -1,31 +1,20 @@
 //! The report's section on a sweep of your own. It gives effects, and no verdicts.
 
-use std::path::Path;
-
 use super::markdown::{NONE, Section, escape, number, table};
 use super::runs::Runs;
 use super::slopes::{along, slope};
-use crate::files::{FileError, read_table};
+use crate::files::read_table;
 use crate::runner::{Options, provenance};
 use crate::sec5_algorithms::Space;
 use crate::sec6_experiments::{RunRow, XAxis};
 
-const SUFFIX: &str = "_runs.csv";
+/// What follows a sweep's name in that of its table of runs.
+pub(crate) const SUFFIX: &str = "_runs.csv";
 
-/// Every NAME for which the folder holds `NAME_runs.csv`, in alphabetical order.
-pub(crate) fn names(out: &Path) -> Result<Vec<String>, FileError> {
-    if !out.exists() {
-        return Ok(Vec::new());
-    }
-    let files = std::fs::read_dir(out).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-    let files = files.map_err(|cause| FileError::read(out, cause))?;
-    let name = |file: &std::fs::DirEntry| {
-        Some(file.file_name().to_str()?.strip_suffix(SUFFIX)?.to_owned())
-    };
-    let mut names = Vec::from_iter(files.iter().filter_map(name));
-    names.sort();
-    Ok(names)
-}
+const ON_KL: &str = "KLs are geometric means over the repetitions. Ratios are paired by repetition, and come with their \
+    95% intervals.";
+const ON_NLL: &str = "NLLs are means over the repetitions. Differences are paired by repetition. All repetitions draw from \
+    one file and share its test rows, so the 95% intervals hold for these rows alone, and vanish as n nears the whole file.";
 
 pub(crate) fn section(name: &str, options: &Options) -> Section {
     Section::on("## Experiment", name, options, |title| {
@@ -34,19 +23,13 @@ pub(crate) fn section(name: &str, options: &Options) -> Section {
         let along = along(axis(name, &rows, options), &runs);
         let curves = runs.curves(along);
         let lines = curves.iter().map(|curve| line(curve, along));
-        let tables =
-            runs.split(|run| run.nll.is_some())
-                .into_iter()
-                .map(|runs| match runs.head().nll {
-                    Some(_) => comparison(&runs, along),
-                    None => format!(
-                        "{}\n\n{}",
-                        rates(&runs.curves(along), along),
-                        comparison(&runs, along)
-                    ),
-                });
+        let tables = |runs: &Runs| match runs.head().nll {
+            Some(_) => comparison(runs, along),
+            None => rates(runs, along) + "\n\n" + &comparison(runs, along),
+        };
+        let by_metric = runs.split(|run| run.nll.is_some());
         Ok(Section {
-            markdown: Vec::from_iter(tables).join("\n\n"),
+            markdown: Vec::from_iter(by_metric.iter().map(tables)).join("\n\n"),
             summary: [format!("{title}:")].into_iter().chain(lines).collect(),
         })
     })
@@ -77,18 +60,14 @@ fn line(curve: &Runs, along: XAxis) -> String {
             "slope {slope}; geometric mean KL {kl} at {end}, against {uniform} for the uniform law"
         ),
     };
-    format!(
-        "   {}, {}, {fixed}, {} in {}: {result}",
-        run.variant, run.teacher, run.estimator, run.space
-    )
+    let names = format!("{}, {}, {fixed}", run.variant, run.teacher);
+    format!("   {names}, {} in {}: {result}", run.estimator, run.space)
 }
 
 /// The geometric mean of a cell's KL or the mean of its NLL, and the KL of the uniform law.
 fn kls(cell: &Runs) -> [String; 2] {
-    let (mean, uniform) = (
-        cell.score().mean(),
-        cell.sample(|run| run.kl_uniform.unwrap_or(f64::NAN)),
-    );
+    let mean = cell.score().mean();
+    let uniform = cell.sample(|run| run.kl_uniform.unwrap_or(f64::NAN));
     let own = match cell.iter().any(|run| run.nll.is_some()) {
         true => format!("{:.4}", mean.effect),
         false => number(mean.exp().effect),
@@ -101,15 +80,12 @@ fn columns(runs: &Runs, along: XAxis) -> [String; 2] {
     let run = runs.head();
     let (variant, teacher) = (escape(&run.variant), escape(&run.teacher));
     let names = format!("{variant} | {teacher} | {}", run.estimator);
-    let extents = along
-        .with_counts()
-        .into_iter()
-        .map(|axis| runs.extent(axis));
+    let extents = (along.with_counts().into_iter()).map(|axis| runs.extent(axis));
     [names, Vec::from_iter(extents).join(" | ")]
 }
 
 /// A row for each curve: its slope, and how far it has come from the uniform law.
-fn rates(curves: &[Runs], along: XAxis) -> String {
+fn rates(runs: &Runs, along: XAxis) -> String {
     let row = |curve: &Runs| {
         let ([names, place], [kl, uniform]) = (columns(curve, along), kls(&curve.last(along)));
         let (space, slope) = (curve.head().space, slope(curve, along));
@@ -122,7 +98,7 @@ fn rates(curves: &[Runs], along: XAxis) -> String {
     format!(
         "The slope is that of log KL against log {n}, fitted to each repetition, with its 95% interval. A model \
          that has learnt nothing has the KL of the uniform law.{}",
-        table(&header, curves.iter().map(row))
+        table(&header, runs.curves(along).iter().map(row))
     )
 }
 
@@ -131,19 +107,11 @@ fn rates(curves: &[Runs], along: XAxis) -> String {
 fn comparison(runs: &Runs, along: XAxis) -> String {
     let (first, is_data) = (&runs.head().variant, runs.head().nll.is_some());
     let several = runs.iter().any(|run| run.variant != *first);
-    let (metric, by, preface) = match is_data {
-        false => (
-            "KL",
-            '/',
-            "KLs are geometric means over the repetitions. Ratios are paired by repetition, and come with their 95% intervals.",
-        ),
-        true => (
-            "NLL",
-            '−',
-            "NLLs are means over the repetitions. Differences are paired by repetition. All repetitions draw from one file and share its test rows, so the 95% intervals hold for these rows alone, and vanish as n nears the whole file.",
-        ),
-    };
-    let (axes, mut preface) = (symbols(along), preface.to_owned());
+    let (metric, by) = if is_data { ("NLL", '−') } else { ("KL", '/') };
+    let (axes, mut preface) = (
+        symbols(along),
+        if is_data { ON_NLL } else { ON_KL }.to_owned(),
+    );
     let mut header = format!(
         "Variant | Teacher | Estimator | {axes} | Repetitions | {metric} of F1 | {metric} of F2 | F2 {by} F1"
     );
@@ -158,7 +126,7 @@ fn comparison(runs: &Runs, along: XAxis) -> String {
             preface += " A ratio to it is unpaired where the two have different data.";
         }
     }
-    let against = |cell: &Runs, other: &Runs| match cell.kl_against(other) {
+    let against = |cell: &Runs, other: &Runs| match cell.score_against(other) {
         difference if is_data => difference.to_string(),
         log_ratio => log_ratio.exp().to_string(),
     };
@@ -171,16 +139,9 @@ fn comparison(runs: &Runs, along: XAxis) -> String {
     };
     let row = |setting: &Runs| {
         let (cells, mut row) = (setting.spaces(), Vec::from(columns(setting, along)));
-        let (all, baseline) = (
-            setting.cells(),
-            setting.only(|run| run.space == Space::Pairwise),
-        );
-        row.extend(
-            all.iter()
-                .map(|cell| cell.iter().len())
-                .max()
-                .map(|most| most.to_string()),
-        );
+        let baseline = setting.only(|run| run.space == Space::Pairwise);
+        let counts = setting.cells().into_iter().map(|cell| cell.iter().len());
+        row.extend(counts.max().map(|most| most.to_string()));
         row.extend(cells.iter().map(|cell| kls(cell)[0].clone()));
         row.push(against(&cells[1], &cells[0]));
         if has_baseline {

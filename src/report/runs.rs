@@ -97,7 +97,7 @@ impl<'a> Runs<'a> {
 
     /// log(this cell's KL / the other's), or on data the difference of their NLLs. It is paired by
     /// repetition if they trained on the same data.
-    pub fn kl_against(&self, other: &Self) -> Estimate {
+    pub fn score_against(&self, other: &Self) -> Estimate {
         match self.is_paired_with(other) {
             true => self.score().minus(&other.score()).mean(),
             false => unpaired_difference(&self.score(), &other.score()),
@@ -107,7 +107,7 @@ impl<'a> Runs<'a> {
     /// The *gap* of one setting, log(KL of F2 / KL of F1). It is positive when F1 is better.
     pub fn gap(&self) -> Estimate {
         let [f1, f2] = self.spaces();
-        f2.kl_against(&f1)
+        f2.score_against(&f1)
     }
 
     /// What went wrong in how many runs, as in "2 diverged, 10 grid-edge".

@@ -37,9 +37,8 @@ impl Sample {
 
     /// The differences, over the repetitions that both samples have.
     pub fn minus(&self, other: &Self) -> Self {
-        self.iter()
-            .filter_map(|(r, value)| Some((r, value - other.get(r)?)))
-            .collect()
+        let difference = |(r, value)| Some((r, value - other.get(r)?));
+        self.iter().filter_map(difference).collect()
     }
 
     /// The standard deviation, with n − 1 in the denominator.
@@ -50,10 +49,12 @@ impl Sample {
     /// The mean with Student's interval. A value that is not finite is never dropped: it leaves
     /// the mean without an interval.
     pub fn mean(&self) -> Estimate {
-        let count = self.0.len() as f64;
-        let effect = self.0.values().mean();
-        let half_width = student_quantile(count - 1.0) * self.sd() / count.sqrt();
-        Estimate::new(effect, effect - half_width, effect + half_width)
+        let half_width = student_quantile(self.count() - 1.0) * self.sd() / self.count().sqrt();
+        Estimate::around(self.0.values().mean(), half_width)
+    }
+
+    fn count(&self) -> f64 {
+        self.0.len() as f64
     }
 }
 
@@ -73,10 +74,12 @@ pub(crate) struct Estimate {
 impl Estimate {
     /// An effect with the ends of its interval, which it keeps only if both are finite.
     pub fn new(effect: f64, low: f64, high: f64) -> Self {
-        Self {
-            effect,
-            interval: (low.is_finite() && high.is_finite()).then_some((low, high)),
-        }
+        let interval = (low.is_finite() && high.is_finite()).then_some((low, high));
+        Self { effect, interval }
+    }
+
+    fn around(effect: f64, half_width: f64) -> Self {
+        Self::new(effect, effect - half_width, effect + half_width)
     }
 
     /// A value that has no sampling error.
@@ -93,37 +96,26 @@ impl Estimate {
     /// A log ratio as a ratio.
     pub fn exp(self) -> Self {
         let interval = self.interval.map(|(low, high)| (low.exp(), high.exp()));
-        Self {
-            effect: self.effect.exp(),
-            interval,
-        }
+        let effect = self.effect.exp();
+        Self { effect, interval }
     }
 }
 
 /// The difference of the means of two independent samples, with Welch's interval.
 pub(crate) fn unpaired_difference(first: &Sample, second: &Sample) -> Estimate {
-    let [(mean_a, a, free_a), (mean_b, b, free_b)] = [first, second].map(|sample| {
-        let count = sample.0.len() as f64;
-        (
-            sample.mean().effect,
-            sample.sd().powi(2) / count,
-            count - 1.0,
-        )
-    });
-    // a and b are the variances of the two means.
+    // The variances of the two means.
+    let [a, b] = [first, second].map(|sample| sample.sd().powi(2) / sample.count());
+    let [free_a, free_b] = [first, second].map(|sample| sample.count() - 1.0);
     let freedom = (a + b).powi(2) / (a * a / free_a + b * b / free_b);
-    let (effect, half_width) = (mean_a - mean_b, student_quantile(freedom) * (a + b).sqrt());
-    Estimate::new(effect, effect - half_width, effect + half_width)
+    let effect = first.mean().effect - second.mean().effect;
+    Estimate::around(effect, student_quantile(freedom) * (a + b).sqrt())
 }
 
 /// The log of the ratio of two independent samples' standard deviations. Its interval comes from
 /// Fisher's F law, which the ratio of their variances follows if the samples are normal.
 pub(crate) fn log_sd_ratio(numerator: &Sample, denominator: &Sample) -> Estimate {
     let effect = (numerator.sd() / denominator.sd()).ln();
-    let law = FisherSnedecor::new(
-        numerator.0.len() as f64 - 1.0,
-        denominator.0.len() as f64 - 1.0,
-    );
+    let law = FisherSnedecor::new(numerator.count() - 1.0, denominator.count() - 1.0);
     let end = |p| law.map_or(f64::NAN, |law| effect - law.inverse_cdf(p).ln() / 2.0);
     Estimate::new(effect, end(0.975), end(1.0 - 0.975))
 }

@@ -47,19 +47,10 @@ pub(crate) fn make(
     let (started, out, mut summary) = (Instant::now(), &*options.out, Summary::default());
     files::prepare_folder(out)?;
     check(pictures, options)?;
-    for cell in out
-        .join("records")
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-    {
-        files::remove_abandoned(&cell.path());
-    }
-    let (work, store) = (
-        Work::survey(pictures, options, report)?,
-        Store { out, report },
-    );
+    let cells = out.join("records").read_dir().into_iter().flatten();
+    (cells.flatten()).for_each(|cell| files::remove_abandoned(&cell.path()));
+    let work = Work::survey(pictures, options, report)?;
+    let store = Store { out, report };
     (summary.trained, summary.runs) = work.missing_and_total();
     work.complete(store)?;
     for picture in pictures.iter().filter(|_| options.shard.is_none()) {
@@ -69,9 +60,8 @@ pub(crate) fn make(
         let account = account(options, started, summary.trained, summary.runs);
         let _lock = lock(out, report);
         let old = Tables::stored(picture, options);
-        summary
-            .written
-            .extend(old.replace(tables, account, work.trains_for(picture), report)?);
+        let written = old.replace(tables, account, work.trains_for(picture), report)?;
+        summary.written.extend(written);
     }
     Ok(summary)
 }
@@ -88,7 +78,7 @@ pub(crate) fn redraw(
     mismatches.into_iter().map(Event::Warning).for_each(report);
     let images = tables.draw(report)?;
     tables.check_images()?;
-    Ok(write_outputs(options, images)?)
+    Ok(write_outputs(&options.out, images)?)
 }
 
 /// Keeps other commands from writing a set to the folder, until the result is dropped.
@@ -112,16 +102,13 @@ impl Tables<'_> {
         files::check_replaceable(&old.path, OutputKind::Provenance, *force || old.exists())?;
         // An experiment may have a study's name, and tables with the same columns.
         let kind = match (old.json["study"] == true, self.picture.is_study()) {
-            _ if *force || !old.exists() => None,
-            (true, false) => Some("an experiment's record, but that of the study of this name"),
-            (false, true) => Some("the study's record, but that of an experiment of its name"),
-            _ => None,
+            _ if *force || !old.exists() => return self.check_images(),
+            (true, false) => "an experiment's record, but that of the study of this name",
+            (false, true) => "the study's record, but that of an experiment of its name",
+            _ => return self.check_images(),
         };
         let path = old.path.clone();
-        kind.map_or_else(
-            || self.check_images(),
-            |kind| Err(FileError::Foreign { path, kind }),
-        )
+        Err(FileError::Foreign { path, kind })
     }
 
     /// An image is ours if it has the marker, or if its set is from a release that wrote none.
@@ -158,9 +145,7 @@ impl Tables<'_> {
         let (own, is_study) = (&mut self.provenance, self.picture.is_study());
         let is_same =
             |new: &Output| new.name == format!("{name}.csv") && own.gave(&new.name, &new.bytes);
-        let is_rerun = ["seed", "quick"]
-            .iter()
-            .all(|key| own.json[key] == account[key]);
+        let is_rerun = own.json["seed"] == account["seed"] && own.json["quick"] == account["quick"];
         // A command that only repeats a result keeps the account of the one that trained it.
         if has_trained || !is_rerun || !tables.iter().any(is_same) {
             stale.extend(own.tables(true));
@@ -169,16 +154,14 @@ impl Tables<'_> {
         own.record(&tables);
         (own.json["study"], own.json["marked"]) = (is_study.into(), true.into());
         own.json["layout"] = self.picture.layout.clone();
-        let mut set = vec![Output::new(
-            format!("{name}.json"),
-            format!("{}\n", own.json),
-        )];
+        let json = format!("{}\n", own.json);
+        let mut set = vec![Output::new(format!("{name}.json"), json)];
 
         self.made = tables;
         let drawn = self.draw(report).inspect_err(|_| stale.extend(images));
         set.extend(self.made);
         let drawn = drawn.map(|images| set.extend(images));
-        let written = write_outputs(self.options, set)?;
+        let written = write_outputs(&self.options.out, set)?;
         for path in stale.iter().filter(|path| !written.contains(path)) {
             let _gone_already = std::fs::remove_file(path);
         }

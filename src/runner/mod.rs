@@ -14,7 +14,7 @@ mod outputs;
 mod picture;
 pub(crate) mod provenance;
 mod store;
-pub(crate) mod sweep;
+mod sweep;
 mod task;
 #[cfg(test)]
 mod tests;
@@ -31,5 +31,6 @@ pub(crate) use picture::{Found, Picture, Tables};
 pub use store::Event;
 pub(crate) use store::Store;
 pub use sweep::Record;
+pub(crate) use sweep::Sweep;
 pub(crate) use task::Computation;
 pub(crate) use work::Work;

@@ -45,10 +45,8 @@ impl Options {
     /// The command line for `what`, such as `figure all`, into this folder.
     pub(crate) fn command(&self, what: &str) -> String {
         let quick = if self.quick { " --quick" } else { "" };
-        format!(
-            "shallow-ebm {what}{quick} --out {}",
-            shell_word(&self.out.to_string_lossy())
-        )
+        let out = shell_word(&self.out.to_string_lossy());
+        format!("shallow-ebm {what}{quick} --out {out}")
     }
 }
 

@@ -1,9 +1,9 @@
 //! The tables and pictures of a result, as files.
 
 use std::any::Any;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::{FigureError, Options};
+use super::FigureError;
 use crate::files::{self, FileError, OutputKind, TableRow};
 use crate::plot;
 
@@ -44,13 +44,10 @@ impl Output {
 }
 
 /// Writes files whose places have been checked, as one set, and returns their paths.
-pub(crate) fn write_outputs(
-    options: &Options,
-    outputs: Vec<Output>,
-) -> Result<Vec<PathBuf>, FileError> {
-    let placed = |Output { name, bytes, .. }| (options.out.join(name), bytes);
+pub(crate) fn write_outputs(out: &Path, outputs: Vec<Output>) -> Result<Vec<PathBuf>, FileError> {
+    let placed = |Output { name, bytes, .. }| (out.join(name), bytes);
     let set = Vec::from_iter(outputs.into_iter().map(placed));
-    files::remove_abandoned(&options.out);
+    files::remove_abandoned(out);
     files::write_together(&set)?;
     Ok(set.into_iter().map(|(path, _)| path).collect())
 }

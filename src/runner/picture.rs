@@ -7,9 +7,9 @@ use super::outputs::Output;
 use super::provenance::Provenance;
 use super::store::Store;
 use super::sweep::Sweep;
-use super::task::Task;
+use super::task::{Computation, Task};
 use super::{FigureError, Options};
-use crate::files::{self, TableRow};
+use crate::files::{self, FileError, TableRow};
 use crate::sec6_experiments::{RunRow, SummaryRow};
 
 type Tabulate = dyn Fn(&Found) -> Result<Output, FigureError> + Sync;
@@ -22,7 +22,7 @@ pub(crate) struct Picture {
     pub name: String,
     /// The words that make it after `shallow-ebm`, such as `figure 3`.
     command: String,
-    sweep: Option<Sweep>,
+    sweep: Sweep,
     computations: Vec<Box<dyn Task>>,
     /// The name and the header of each table, and the way to make it.
     pub(super) tables: Vec<(String, &'static str, Box<Tabulate>)>,
@@ -44,6 +44,13 @@ pub(crate) struct Found<'a> {
     pub points: Vec<SummaryRow>,
 }
 
+impl Found<'_> {
+    /// The results of some computations, in their order.
+    pub fn outcomes<C: Computation>(&self, all: &[C]) -> Result<Vec<C::Outcome>, FileError> {
+        all.iter().map(|one| one.stored(self.store)).collect()
+    }
+}
+
 impl Picture {
     pub fn new(
         name: &str,
@@ -53,7 +60,7 @@ impl Picture {
         Self {
             name: name.into(),
             command: command.into(),
-            sweep: None,
+            sweep: Sweep::default(),
             computations: Vec::new(),
             tables: Vec::new(),
             draw: Box::new(draw),
@@ -83,7 +90,7 @@ impl Picture {
 
     /// Adds a sweep to train, and its table `NAME_runs.csv`.
     pub fn training(mut self, sweep: Sweep) -> Self {
-        self.sweep = Some(sweep);
+        self.sweep = sweep;
         let table = format!("{}_runs.csv", self.name);
         self.table(&table, |found| Ok(found.runs.clone()))
     }
@@ -93,7 +100,7 @@ impl Picture {
     }
 
     pub(super) fn tasks(&self) -> Vec<&dyn Task> {
-        let cells = self.sweep.iter().flat_map(Sweep::tasks);
+        let cells = self.sweep.cells().into_iter().map(|cell| cell as &dyn Task);
         let computations = self.computations.iter().map(Box::as_ref);
         computations.chain(cells).collect()
     }
@@ -101,13 +108,8 @@ impl Picture {
     /// Its tables, from the records of its tasks, which are all there.
     pub(super) fn tabulate(&self, store: Store) -> Result<Vec<Output>, FigureError> {
         // Remedies are changes to the settings, which only a user's own experiment can take.
-        let rows = |sweep: &Sweep| sweep.rows(store, self.command.starts_with("run "));
-        let (runs, points) = self
-            .sweep
-            .as_ref()
-            .map(rows)
-            .transpose()?
-            .unwrap_or_default();
+        let with_remedies = self.command.starts_with("run ");
+        let (runs, points) = self.sweep.rows(&self.name, store, with_remedies)?;
         let found = Found {
             store,
             runs,

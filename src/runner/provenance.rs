@@ -3,6 +3,8 @@
 //! It is the only output that holds a time, so every other file can be compared byte for byte. It
 //! also holds the SHA-256 of each table, by which a table that was changed since is noticed.
 
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -12,7 +14,7 @@ use sha2::{Digest, Sha256};
 use super::options::{Options, shell_word};
 use super::outputs::Output;
 use crate::compute::{kernel, threads};
-use crate::files::read_text;
+use crate::files::{FileError, read_text};
 use crate::sec6_experiments::{NUMERICS, XAxis};
 
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
@@ -120,12 +122,19 @@ pub(crate) fn x_axis(name: &str, options: &Options) -> Option<XAxis> {
     Some(stored["layout"]["x_axis"].as_str()?.to_owned().into())
 }
 
+/// Every NAME for which a folder holds NAME followed by `suffix`, in alphabetical order.
+pub(crate) fn names(out: &Path, suffix: &str) -> Result<Vec<String>, FileError> {
+    let files = std::fs::read_dir(out).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let files = match files {
+        Err(cause) if out.exists() => return Err(FileError::read(out, cause)),
+        files => files.into_iter().flatten().map(|file| file.file_name()),
+    };
+    let name = |file: OsString| Some(file.to_str()?.strip_suffix(suffix)?.to_owned());
+    Ok(Vec::from_iter(BTreeSet::from_iter(files.filter_map(name))))
+}
+
 /// A warning for each table in a folder that is not the one which its `NAME.json` records.
 pub(crate) fn mismatches(out: &Path) -> Vec<String> {
-    let files = std::fs::read_dir(out).into_iter().flatten().flatten();
-    let mut files = Vec::from_iter(files.filter_map(|file| file.file_name().into_string().ok()));
-    files.sort();
-    let names = files.iter().filter_map(|file| file.strip_suffix(".csv"));
-    let of = |name| Provenance::stored(name, out).mismatches();
-    names.flat_map(of).collect()
+    let of = |name: String| Provenance::stored(&name, out).mismatches();
+    Vec::from_iter(names(out, ".csv").into_iter().flatten().flat_map(of))
 }

@@ -53,11 +53,7 @@ impl<'a> Work<'a> {
 
     /// Each task, with the number of its runs that are still to do.
     pub fn tasks(&self) -> impl Iterator<Item = (&'a dyn Task, usize)> {
-        let runs = |job: &Job| match job {
-            Job::Tuning { trials } => *trials,
-            Job::Run(_) => 1,
-        };
-        (self.0.iter()).map(move |(task, jobs)| (*task, jobs.iter().map(runs).sum()))
+        (self.0.iter()).map(|(task, jobs)| (*task, runs_of(jobs)))
     }
 
     /// The number of runs that are still to do, and of all runs.
@@ -69,23 +65,16 @@ impl<'a> Work<'a> {
     /// About how many seconds the missing runs take on so many threads, and the most bytes held at once.
     pub fn forecast(&self, threads: usize) -> (f64, f64) {
         let (mut total, mut longest, mut held) = (0.0, 0.0f64, Vec::new());
-        for ((task, runs), (_, jobs)) in self
-            .tasks()
-            .zip(&self.0)
-            .filter(|task| !task.1.1.is_empty())
-        {
-            let (work, bytes) = task.forecast();
+        for (task, jobs) in self.0.iter().filter(|(_, jobs)| !jobs.is_empty()) {
+            let ((work, bytes), runs) = (task.forecast(), runs_of(jobs));
             total += work * runs.max(1) as f64;
             // A cell's trials follow one another, and its repetitions wait for them.
             longest = longest.max(work * (runs + 2).saturating_sub(jobs.len()).min(runs) as f64);
             held.extend(vec![bytes; jobs.len().min(threads)]);
         }
         held.sort_by(|a, b| b.total_cmp(a));
-        let slowness = if instruction_set() == "scalar" {
-            5.0
-        } else {
-            1.0
-        };
+        let is_scalar = instruction_set() == "scalar";
+        let slowness = if is_scalar { 5.0 } else { 1.0 };
         let seconds = slowness * longest.max(total / threads as f64) / MULTIPLY_ADDS_A_SECOND;
         (seconds, PROGRAM + held.iter().take(threads).sum::<f64>())
     }
@@ -105,4 +94,12 @@ impl<'a> Work<'a> {
         }
         Ok(())
     }
+}
+
+fn runs_of(jobs: &[Job]) -> usize {
+    let runs = |job: &Job| match job {
+        Job::Tuning { trials } => *trials,
+        Job::Run(_) => 1,
+    };
+    jobs.iter().map(runs).sum()
 }

@@ -13,11 +13,12 @@ use crate::model::Model;
 use crate::plot::names::distinct;
 use crate::plot::{Axis, Look, Panel, Series};
 use crate::report::Repeated;
-use crate::runner::{Experiment, FigureError, Found, Options, Picture, Tables};
+use crate::runner::{FigureError, Found, Options, Picture, Sweep, Tables};
 use crate::sec3_setting::{Energy, Network, Points, SettingError};
 use crate::sec4_guarantees::harmonics::relu_coefficients;
 use crate::sec4_guarantees::separation::OneNeuron;
 use crate::sec4_guarantees::spectrum::variance_by_degree;
+use crate::sec5_algorithms::Metric;
 use crate::sec5_algorithms::Space::{self, F1, F2};
 
 pub(super) const STUDY: Study = Study {
@@ -71,12 +72,14 @@ fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError>
     let target = OneNeuron::new(dimension, NEURON_KL)?.network();
     let count = repetitions(options, 4);
     let variant = solved("solved", one_neuron(dimension)?, &sizes, count);
+    let mut sweep = Sweep::default();
+    sweep.add(Metric::Kl, &[variant], options)?;
     let mut stream = Stream::new(options.seed).child(STUDY.name);
     let directions = Points::uniform(DIRECTIONS, dimension, &mut stream);
     Ok(picture
         .table(TABLE, move |found| neuron_rows(found, &directions))
         .table(DEGREES, move |found| degree_rows(found, &target))
-        .training(Experiment::new(STUDY.name, vec![variant]).sweep(options)?))
+        .training(sweep))
 }
 
 /// The verdicts need every repetition of F1, and the picture only the first of F2.

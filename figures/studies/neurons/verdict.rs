@@ -19,10 +19,7 @@ fn shares(terms: impl Iterator<Item = (usize, f64, f64)>) -> Sample {
         let (parts, wholes) = (own.iter().map(|t| t.1), own.iter().map(|t| t.2));
         (own[0].0, parts.sum::<f64>() / wholes.sum::<f64>())
     };
-    groups(terms, |term| term.0)
-        .into_iter()
-        .map(share)
-        .collect()
+    Sample::from_iter(groups(terms, |term| term.0).into_iter().map(share))
 }
 
 pub(super) fn judge(out: &Path) -> Result<Vec<Finding>, FileError> {

@@ -4,16 +4,12 @@
 
 mod verdict;
 
-use serde::Serialize;
-
-use super::common::{NEURON_KL, look, repetitions};
+use super::common::{Draw, NEURON_KL, look};
 use super::{Drawn, Study};
-use crate::compute::Stream;
 use crate::plot::names::groups;
 use crate::plot::{Axis, Look, Panel, Series};
 use crate::runner::{Computation, Options, Picture, Tables};
-use crate::sec3_setting::{Quadrature, RejectionSampler, SettingError};
-use crate::sec4_guarantees::separation::OneNeuron;
+use crate::sec3_setting::{Quadrature, SettingError};
 use crate::sec5_algorithms::Space::{self, F1, F2};
 use crate::sec5_algorithms::penalised::{self, F1Likelihood, InfiniteF2, Penalised};
 use crate::sec6_experiments::trade_off::Balls;
@@ -55,50 +51,31 @@ fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError>
         true => (&[6], &[60, 250]),
         false => (&[6, 10, 15], &[250, 1000, 4000]),
     };
-    let mut samples = Vec::new();
-    for (&dimension, &n) in dimensions
-        .iter()
-        .flat_map(|d| sizes.iter().map(move |n| (d, n)))
-    {
-        samples.extend((0..repetitions(options, 3)).map(|repetition| Paths {
-            seed: options.seed,
-            dimension,
-            kl_from_uniform: NEURON_KL,
-            n,
-            repetition,
-        }));
-    }
-    Ok(picture.computing(&samples).table(TABLE, move |found| {
-        let paths = samples.iter().map(|paths| paths.stored(found.store));
-        Ok(paths.collect::<Result<Vec<_>, _>>()?.concat())
-    }))
+    let draws = Draw::all(dimensions, sizes, 3, options);
+    let samples = Vec::from_iter(draws.into_iter().map(Paths));
+    let picture = picture.computing(&samples);
+    Ok(picture.table(TABLE, move |found| Ok(found.outcomes(&samples)?.concat())))
 }
 
 /// The paths of both spaces on one sample.
-#[derive(Clone, Copy, Serialize)]
-struct Paths {
-    seed: u64,
-    dimension: usize,
-    kl_from_uniform: f64,
-    n: usize,
-    repetition: usize,
-}
+#[derive(Clone, serde::Serialize)]
+struct Paths(Draw);
 
 impl Computation for Paths {
     const FOLDER: &str = STUDY.name;
     type Outcome = Vec<Row>;
 
     fn cost(&self) -> f64 {
-        1e5 * (penalised::node_count(self.n) * self.dimension) as f64
+        1e5 * (penalised::node_count(self.0.n) * self.0.dimension) as f64
     }
 
     fn compute(&self) -> Result<Vec<Row>, SettingError> {
-        let (dimension, n, repetition) = (self.dimension, self.n, self.repetition);
-        let root = Stream::new(self.seed).child(STUDY.name).child(dimension);
-        let neuron = OneNeuron::new(dimension, self.kl_from_uniform)?;
-        let (target, stream) = (neuron.network(), root.child(n).child(repetition));
+        let (dimension, n, repetition) = (self.0.dimension, self.0.n, self.0.repetition);
+        let root = self.0.root(STUDY.name);
+        let stream = root.child(n).child(repetition);
+        let (neuron, data) = self.0.data(&stream)?;
+        let target = neuron.network();
         let test = Quadrature::uniform(TEST_NODES, dimension, &mut root.child("test"));
-        let data = RejectionSampler::new(&target)?.sample(n, &mut stream.child("data"))?;
         let nodes = penalised::nodes_for(&data, penalised::node_count(n), &stream.child("nodes"));
         let mut f1 = F1Likelihood::new(&data, &nodes, false, stream.child("search"));
         let mut f2 = InfiniteF2::likelihood(&data, &nodes, false);
@@ -111,9 +88,8 @@ impl Computation for Paths {
                 lambda /= step;
                 let ball = balls.at(problem, lambda);
                 let ratio = ball.beta / neuron.weight();
-                found.extend(
-                    (ball.converged && ratio >= LEAST_RATIO).then_some((space, ratio, ball.kl)),
-                );
+                let is_shown = ball.converged && ratio >= LEAST_RATIO;
+                found.extend(is_shown.then_some((space, ratio, ball.kl)));
                 least = least.min(ball.kl);
                 if !(ball.converged && ball.kl < RISE * least) {
                     break;
@@ -158,11 +134,8 @@ fn draw(tables: &Tables) -> Drawn {
         let mut floor = Vec::from_iter(own.iter().map(|row| (row.ratio, row.f2_lower_bound)));
         floor.retain(|point| rows.iter().any(|row| row.kl <= point.1));
         floor.sort_by(|a, b| a.0.total_cmp(&b.0));
-        series.push(Series::new(
-            "the least KL in F2's ball",
-            Look::BASELINE,
-            floor,
-        ));
+        let label = "the least KL in F2's ball";
+        series.push(Series::new(label, Look::BASELINE, floor));
         let x = Axis::log("radius R/w").including(rows.iter().map(|row| row.ratio));
         let y = Axis::log("test KL").including(rows.iter().map(|row| row.kl));
         Panel::new(format!("D = {}", own[0].dimension), x, y, series)

@@ -4,16 +4,17 @@
 
 mod verdict;
 
-use super::common::{RIDGE_KL, look, mean_curve, repetitions, solved, together};
+use super::common::{RIDGE_KL, look, mean_curve, repetitions, solved};
 use super::{Drawn, Study};
 use crate::figures::sweeps::with_curves;
 use crate::plot::text::decimal;
 use crate::plot::{Axis, Look, Panel, Series};
 use crate::report::{Repeated, Runs};
-use crate::runner::{Options, Picture, Tables, Variant};
+use crate::runner::{Options, Picture, Sweep, Tables, Variant};
 use crate::sec3_setting::SettingError;
 use crate::sec4_guarantees::ridge_targets::RidgeTarget;
 use crate::sec5_algorithms::Estimator::Mle;
+use crate::sec5_algorithms::Metric;
 use crate::sec5_algorithms::Space::{F1, F2};
 use crate::sec6_experiments::{RunRow, Teacher, XAxis};
 
@@ -86,19 +87,14 @@ fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError>
     let mut descent = Variant::new(BY_DESCENT, teacher, sizes[2..].into(), vec![Mle]);
     descent.repetitions = repetitions;
     variants.push(descent.under_paper_protocol());
-    let in_space = |space| {
-        let own = variants.iter().cloned().map(|mut variant| {
-            if space == F1 && variant.neurons == Variant::INFINITE {
-                variant.neurons = MOST_NEURONS;
-            }
-            variant.spaces = vec![space];
-            variant
-        });
-        together(STUDY.name, own.collect(), options)
-    };
-    let mut sweep = in_space(F1)?;
-    for (panel, in_f2) in sweep.panels.iter_mut().zip(in_space(F2)?.panels) {
-        panel.cells.extend(in_f2.cells);
+    let mut sweep = Sweep::default();
+    for mut in_f2 in variants {
+        let mut in_f1 = in_f2.clone();
+        (in_f1.spaces, in_f2.spaces) = (vec![F1], vec![F2]);
+        if in_f1.neurons == Variant::INFINITE {
+            in_f1.neurons = MOST_NEURONS;
+        }
+        sweep.add(Metric::Kl, &[in_f1, in_f2], options)?;
     }
     Ok(with_curves(picture, sweep))
 }

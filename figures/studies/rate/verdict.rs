@@ -27,16 +27,15 @@ pub(super) fn judge(out: &Path) -> Result<Vec<Finding>, FileError> {
         both(&name, exponents(target), Rule::Below(guaranteed))
     });
     let families = targets.chunk_by(|a, b| a.head().teacher == b.head().teacher);
-    let changes = families
-        .filter(|family| family.len() > 1)
-        .flat_map(|family| {
-            let ends = [&family[0], &family[family.len() - 1]];
-            let ([from, to], [first, last]) =
-                (ends.map(|end| end.head().dimension), ends.map(exponents));
-            let name = format!("{}, from D = {from} to {to}", family[0].head().teacher);
-            let change = [0, 1].map(|space| last[space].minus(&first[space]));
-            both(&name, change, Rule::Between(-MARGIN, MARGIN))
-        });
+    let change = |family: &[Runs]| {
+        let ends = [&family[0], &family[family.len() - 1]];
+        let ([from, to], [first, last]) =
+            (ends.map(|end| end.head().dimension), ends.map(exponents));
+        let name = format!("{}, from D = {from} to {to}", family[0].head().teacher);
+        let change = [0, 1].map(|space| last[space].minus(&first[space]));
+        both(&name, change, Rule::Between(-MARGIN, MARGIN))
+    };
+    let changes = families.filter(|family| family.len() > 1).flat_map(change);
     let (n, chains) = along_the_chain(&runs);
     let growth = chains.map(|curve| curve.exponents());
     let growth = both(&format!("n = {n}"), growth, Rule::Below(1.0 + MARGIN));

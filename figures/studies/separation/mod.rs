@@ -10,10 +10,11 @@ use super::common::{NEURON_KL, look, one_neuron, repetitions, solved};
 use super::{Drawn, Study};
 use crate::plot::{Axis, Look, Panel, Series};
 use crate::report::{Runs, exponent};
-use crate::runner::{Computation, Experiment, FigureError, Found, Options, Picture, Tables};
+use crate::runner::{Computation, FigureError, Found, Options, Picture, Sweep, Tables};
 use crate::sec3_setting::SettingError;
 use crate::sec4_guarantees::predictions::{F2Prediction, f1_kl};
 use crate::sec4_guarantees::separation::OneNeuron;
+use crate::sec5_algorithms::Metric;
 use crate::sec5_algorithms::Space::{self, F1, F2};
 use crate::sec6_experiments::XAxis;
 
@@ -66,9 +67,10 @@ fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError>
         true => (&[6], &[60, 250, 1000]),
         false => (&[6, 10, 15], &[60, 250, 1000, 4000]),
     };
-    let (count, mut variants) = (repetitions(options, 4), Vec::new());
+    let (count, mut sweep) = (repetitions(options, 4), Sweep::default());
     for &dimension in dimensions {
-        variants.push(solved("solved", one_neuron(dimension)?, sizes, count));
+        let variant = solved("solved", one_neuron(dimension)?, sizes, count);
+        sweep.add(Metric::Kl, &[variant], options)?;
     }
     let curves = DIMENSIONS.map(|dimension| Curve {
         dimension,
@@ -79,7 +81,7 @@ fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError>
         .computing(&curves)
         .table(TABLE, move |found| least_kls(&curves, found))
         .table(SAMPLES, move |found| samples(&curves, found))
-        .training(Experiment::new(STUDY.name, variants).sweep(options)?))
+        .training(sweep))
 }
 
 /// The computation of what the theory says in one dimension.
@@ -132,11 +134,8 @@ fn predicted_curve(kl: impl Fn(usize) -> f64) -> Vec<(f64, f64)> {
 }
 
 fn least_kls(curves: &[Curve], found: &Found) -> Result<Vec<Row>, FigureError> {
-    let mut rows = Vec::new();
-    for curve in curves {
-        rows.extend(curve.stored(found.store)?.0);
-    }
-    Ok(rows)
+    let outcomes = found.outcomes(curves)?.into_iter();
+    Ok(outcomes.flat_map(|(rows, _)| rows).collect())
 }
 
 fn samples(curves: &[Curve], found: &Found) -> Result<Vec<Samples>, FigureError> {
@@ -159,10 +158,8 @@ fn samples(curves: &[Curve], found: &Found) -> Result<Vec<Samples>, FigureError>
 
 /// The x at which a falling curve first passes `level`, interpolated in the logarithms.
 fn crossing(curve: &[(f64, f64)], level: f64) -> Option<f64> {
-    let passes = |pair: &&[(f64, f64)]| pair[0].1 >= level && level > pair[1].1;
-    let &[(x, y), (next_x, next_y)] = curve.windows(2).find(passes)? else {
-        return None;
-    };
+    let passes = |pair: &&[(f64, f64); 2]| pair[0].1 >= level && level > pair[1].1;
+    let &[(x, y), (next_x, next_y)] = curve.array_windows().find(passes)?;
     Some(x * (next_x / x).powf((level / y).ln() / (next_y / y).ln()))
 }
 

@@ -5,16 +5,17 @@
 
 mod verdict;
 
-use super::common::{look, mean_curve, repetitions, solved, together};
+use super::common::{look, mean_curve, repetitions, solved};
 use super::{Drawn, Study};
 use crate::figures::sweeps::with_curves;
 use crate::plot::names::{self, PAPER, TEACHERS};
 use crate::plot::{Axis, Panel, Series};
 use crate::report::Runs;
-use crate::runner::{Options, Picture, Tables, Variant};
+use crate::runner::{Options, Picture, Sweep, Tables, Variant};
 use crate::sec3_setting::{Network, SettingError};
 use crate::sec4_guarantees::predictions::{F2Prediction, f1_kl};
 use crate::sec5_algorithms::Estimator::Mle;
+use crate::sec5_algorithms::Metric;
 use crate::sec5_algorithms::Space::{self, F1, F2};
 use crate::sec6_experiments::{Teacher, XAxis, paper_sizes};
 
@@ -45,21 +46,18 @@ table_row! {
 
 fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError> {
     let sizes = &paper_sizes(Mle)[..if options.quick { 3 } else { 6 }];
-    let (repetitions, mut variants, mut networks) =
-        (repetitions(options, 5), Vec::new(), Vec::new());
+    let (count, mut sweep, mut networks) = (repetitions(options, 5), Sweep::default(), Vec::new());
     for name in TEACHERS {
         let teacher = Teacher::paper(name)?;
         let mut paper = Variant::new(PAPER, teacher.clone(), sizes.into(), vec![Mle]);
         let network = paper.target(Mle, options.seed)?.network.clone();
         networks.push((name, network.expect("the paper's teachers are networks")));
-        paper.repetitions = repetitions;
-        variants.extend([
-            solved(SOLVED, teacher, sizes, repetitions),
-            paper.under_paper_protocol(),
-        ]);
+        paper.repetitions = count;
+        let solved = solved(SOLVED, teacher, sizes, count);
+        sweep.add(Metric::Kl, &[solved], options)?;
+        sweep.add(Metric::Kl, &[paper.under_paper_protocol()], options)?;
     }
-    let picture = with_curves(picture, together(STUDY.name, variants, options)?);
-    Ok(picture.table(PREDICTIONS, move |_| {
+    Ok(with_curves(picture, sweep).table(PREDICTIONS, move |_| {
         let rows = (networks.iter()).flat_map(|(name, network)| predictions(name, network, sizes));
         Ok(rows.collect())
     }))

@@ -4,16 +4,13 @@
 
 mod verdict;
 
-use serde::Serialize;
-
-use super::common::{NEURON_KL, look, mean_curve, repetitions};
+use super::common::{Draw, look, mean_curve};
 use super::{Drawn, Study};
-use crate::compute::{Stream, dot};
+use crate::compute::dot;
 use crate::plot::{Axis, Look, Panel, Series};
 use crate::report::{Repeated, exponent};
 use crate::runner::{Computation, Options, Picture, Tables};
-use crate::sec3_setting::{Energy, Points, RejectionSampler, Search, SettingError, f1_sd};
-use crate::sec4_guarantees::separation::OneNeuron;
+use crate::sec3_setting::{Energy, Points, Search, SettingError, f1_sd};
 use crate::sec4_guarantees::stein_dimension::{printed_bound, sampling_noise};
 use crate::sec5_algorithms::Space::{self, F1, F2};
 use crate::sec5_algorithms::f2_sd::f2_sd;
@@ -61,48 +58,30 @@ fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError>
         true => (&[4, 8, 16], 500),
         false => (&[4, 8, 16, 32, 64], 1500),
     };
-    let draws = dimensions.iter().flat_map(|&dimension| {
-        (0..repetitions(options, 6)).map(move |repetition| Draw {
-            seed: options.seed,
-            dimension,
-            kl_from_uniform: NEURON_KL,
-            n,
-            repetition,
-        })
-    });
-    let draws = Vec::from_iter(draws);
-    Ok(picture.computing(&draws).table(TABLE, move |found| {
-        let pairs: Result<Vec<_>, _> = draws.iter().map(|draw| draw.stored(found.store)).collect();
-        Ok(pairs?.concat())
-    }))
+    let draws = Draw::all(dimensions, &[n], 6, options);
+    let samples = Vec::from_iter(draws.into_iter().map(Critics));
+    let picture = picture.computing(&samples);
+    Ok(picture.table(TABLE, move |found| Ok(found.outcomes(&samples)?.concat())))
 }
 
-/// One sample from the target of one neuron, seen by both critics.
-#[derive(Clone, Serialize)]
-struct Draw {
-    seed: u64,
-    dimension: usize,
-    kl_from_uniform: f64,
-    n: usize,
-    repetition: usize,
-}
+/// One sample, seen by both critics.
+#[derive(Clone, serde::Serialize)]
+struct Critics(Draw);
 
-impl Computation for Draw {
+impl Computation for Critics {
     const FOLDER: &str = STUDY.name;
     type Outcome = [Row; 2];
 
     fn cost(&self) -> f64 {
-        let (dimension, n) = (self.dimension as f64, self.n as f64);
+        let (dimension, n) = (self.0.dimension as f64, self.0.n as f64);
         n * (dimension + 3.0) * (3000.0 * dimension + 2.0 * F2_NEURONS as f64)
     }
 
     fn compute(&self) -> Result<[Row; 2], SettingError> {
-        let (dimension, n, repetition) = (self.dimension, self.n, self.repetition);
-        let root = Stream::new(self.seed).child(STUDY.name);
-        let stream = root.child(dimension).child(repetition);
-        let neuron = OneNeuron::new(dimension, self.kl_from_uniform)?;
+        let (dimension, n, repetition) = (self.0.dimension, self.0.n, self.0.repetition);
+        let stream = self.0.root(STUDY.name).child(repetition);
+        let (neuron, sample) = self.0.data(&stream)?;
         let target = neuron.network();
-        let sample = RejectionSampler::new(&target)?.sample(n, &mut stream.child("data"))?;
         let scores = target.scores(&sample);
         let noise = sampling_noise(dimension, dot(scores.values(), scores.values()) / n as f64);
         let row = |critic, sd: f64, derived| Row {

@@ -61,10 +61,7 @@ fn flagged<'a>(rows: &'a [SummaryRow], runs: &[RunRow]) -> Vec<(&'a SummaryRow, 
     let flags = |row: &'a SummaryRow| {
         let is_behind =
             |run: &&&RunRow| run.place() == row.place() && row.space == run.space.into();
-        let warnings = warned
-            .iter()
-            .filter(is_behind)
-            .flat_map(|run| &run.warnings);
+        let warnings = (warned.iter().filter(is_behind)).flat_map(|run| &run.warnings);
         let words = std::collections::BTreeSet::from_iter(warnings.map(ToString::to_string));
         words.into_iter().map(move |word| (row, word))
     };

@@ -2,8 +2,8 @@ use resvg::usvg::Tree;
 use resvg::usvg::roxmltree::Document;
 
 use super::*;
-use crate::plot::axis::tests::AWKWARD;
 use crate::plot::{font::svg_options, png};
+use crate::tests::AWKWARD;
 
 fn row(panel: &str, estimator: Estimator, metric: Metric, space: Curve, n: usize) -> SummaryRow {
     let mean = match space {

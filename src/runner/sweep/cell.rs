@@ -85,15 +85,9 @@ impl Task for Cell {
     }
 
     fn notes(&self) -> Vec<String> {
-        let notes = self
-            .protocol
-            .target
-            .data()
-            .into_iter()
-            .flat_map(|data| &data.notes);
-        notes
-            .map(|note| format!("{}: {note}", self.teacher))
-            .collect()
+        let data = self.protocol.target.data().into_iter();
+        let notes = data.flat_map(|data| &data.notes);
+        Vec::from_iter(notes.map(|note| format!("{}: {note}", self.teacher)))
     }
 
     fn runs(&self) -> usize {
@@ -133,17 +127,14 @@ impl Task for Cell {
             (store.report)(Event::Working(text));
         };
         let Job::Run(index) = job else {
-            return protocol.tune(
-                tuning.unwrap_or_default(),
-                &|tuning| {
-                    // Trials beyond the grid were not counted.
-                    if tuning.trials.len() <= protocol.trials() {
-                        advance();
-                    }
-                    Ok(store.save(&self.tuning_record(), &protocol.settings, tuning)?)
-                },
-                &note,
-            );
+            let save = |tuning: &Tuning| {
+                // Trials beyond the grid were not counted.
+                if tuning.trials.len() <= protocol.trials() {
+                    advance();
+                }
+                Ok(store.save(&self.tuning_record(), &protocol.settings, tuning)?)
+            };
+            return protocol.tune(tuning.unwrap_or_default(), &save, &note);
         };
         let tuning = match protocol.trials() {
             0 => Tuning::default(),

@@ -83,11 +83,8 @@ pub(super) fn read(table: &Table, base: Base, folder: &Path) -> Result<Teacher, 
         Ok(read.points)
     };
     let file = given.file.ok_or("missing key `data.file`")?;
-    let stem = Path::new(&file)
-        .file_stem()
-        .unwrap_or_default()
-        .to_string_lossy();
-    let name = given.name.unwrap_or(stem.trim().into());
+    let stem = Path::new(&file).file_stem().unwrap_or_default();
+    let name = given.name.unwrap_or(stem.to_string_lossy().trim().into());
     let file = points("file", file)?;
     let validation = (given.validation.map(|file| points("validation", file))).transpose()?;
     let test = given.test.map(|file| points("test", file)).transpose()?;
@@ -105,12 +102,9 @@ pub(super) fn read(table: &Table, base: Base, folder: &Path) -> Result<Teacher, 
 
 /// One of the words that the flag of the same name takes.
 fn choice<T: ValueEnum + ToString>(key: &str, word: Option<Value>) -> Result<Option<T>, String> {
-    let all = T::value_variants();
-    let find = |word| match keys::choose(&word, &Vec::from_iter(all.iter().map(T::to_string))) {
-        Ok(place) => Ok(all[place].clone()),
-        Err(all) => Err(format!(
-            "`data.{key}` is {word}, where one of {all} is needed"
-        )),
+    let find = |word| {
+        let found = keys::choose(&word, T::value_variants());
+        found.map_err(|all| format!("`data.{key}` is {word}, where one of {all} is needed"))
     };
     word.map(find).transpose()
 }

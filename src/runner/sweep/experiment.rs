@@ -9,7 +9,7 @@ use super::teachers::{check_teacher, tell_apart};
 use crate::plot::names::groups;
 use crate::runner::Options;
 use crate::sec3_setting::SettingError;
-use crate::sec5_algorithms::Width;
+use crate::sec5_algorithms::{Metric, Width};
 use crate::sec6_experiments::limits::{check_base, check_cell, check_list, check_text};
 use crate::sec6_experiments::{Experiment, Protocol, Settings, Variant, XAxis, numerics_of};
 
@@ -120,14 +120,31 @@ impl Variant {
     }
 }
 
+impl Sweep {
+    /// Adds a panel along n, of variants whose teachers need no checks.
+    pub(crate) fn add(
+        &mut self,
+        metric: Metric,
+        variants: &[Variant],
+        options: &Options,
+    ) -> Result<(), SettingError> {
+        let mut cells = Vec::new();
+        for variant in variants {
+            cells.extend(variant.cells(options, false)?);
+        }
+        self.0.push(Panel { metric, cells });
+        Ok(())
+    }
+}
+
 impl Experiment {
     /// Checks every setting, and arranges the cells: a panel of the KL or the NLL for each teacher and estimator,
     /// and then one of each Stein estimator's own metric.
     pub(crate) fn sweep(&self, options: &Options) -> Result<Sweep, SettingError> {
         self.check_name(options)?;
-        let (name, x_axis) = (self.name.clone(), self.x_axis);
         // Along another axis, several sizes need a panel each.
-        let by_size = x_axis != XAxis::N && self.variants.iter().any(|one| one.sizes.len() > 1);
+        let has_sizes = self.variants.iter().any(|one| one.sizes.len() > 1);
+        let by_size = self.x_axis != XAxis::N && has_sizes;
         let panel_of = |cell: &Cell| {
             let teacher = (self.variants.iter()).position(|one| one.teacher.name == cell.teacher);
             let Settings { n, estimator, .. } = cell.protocol.settings;
@@ -153,21 +170,15 @@ impl Experiment {
         panels.append(&mut own_panels);
         let count = panels.len();
         if count > MOST_PANELS {
-            let limit = format!("past the limit of {MOST_PANELS}: split the experiment");
-            return refuse(
-                "sizes",
-                format!("and the teachers make {count} panels, {limit}"),
-            );
+            let problem =
+                format!("and the teachers make {count} panels, past the limit of {MOST_PANELS}");
+            return refuse("sizes", problem + ": split the experiment");
         }
         // Last, since it alone takes time.
         for (_, cell) in cells.iter().filter(|_| !options.plot_only) {
             check_teacher(&cell.protocol).map_err(in_variant(&cell.label))?;
         }
-        Ok(Sweep {
-            name,
-            x_axis,
-            panels,
-        })
+        Ok(Sweep(panels))
     }
 
     /// The cells of all variants, each at its position on the axis.
@@ -195,10 +206,8 @@ impl Experiment {
         let is_unmoved = |cell: &Cell| cell.family == cell.protocol.target.family();
         let moved = cells.iter().any(|cell| cell.position.1 != 1.0);
         if axis.is_of_teacher() && moved && cells.iter().all(is_unmoved) {
-            return refuse(
-                "x_axis",
-                format!("is \"{axis}\", which changes no teacher: use it in a `teacher.formula`"),
-            );
+            let problem = format!("is \"{axis}\", which changes no teacher");
+            return refuse("x_axis", problem + ": use it in a `teacher.formula`");
         }
         Ok(cells)
     }
@@ -248,8 +257,6 @@ fn check_curves(panel: &[Cell]) -> Result<(), SettingError> {
     };
     let (label, (axis, x)) = (&cell.label, cell.position);
     let remedy = "give its variants different labels, or set `x_axis` to what they differ in";
-    refuse(
-        "label",
-        format!("{label:?} has two points at {axis} = {x}: {remedy}"),
-    )
+    let problem = format!("{label:?} has two points at {axis} = {x}: {remedy}");
+    refuse("label", problem)
 }

@@ -11,7 +11,7 @@ use toml::{Table, Value};
 
 use super::data_table;
 use super::keys::{self, Listed};
-use super::teacher_table::{self, List};
+use super::teacher_table::{self, List, WithLists};
 use crate::files::{FileError, check_version, read_text};
 use crate::plot::names::TEACHERS;
 use crate::sec5_algorithms::{Estimator, Space, Training};
@@ -54,11 +54,8 @@ impl TryFrom<Value> for BuiltIn {
     type Error = String;
 
     fn try_from(word: Value) -> Result<Self, String> {
-        let all = Vec::from_iter(Estimator::built_in());
-        let place = keys::choose(&word, &Vec::from_iter(all.iter().map(ToString::to_string)));
-        Ok(Self(
-            all[place.map_err(|all| format!("a list from {all}"))?],
-        ))
+        let found = keys::choose(&word, &Vec::from_iter(Estimator::built_in()));
+        found.map(Self).map_err(|all| format!("a list from {all}"))
     }
 }
 
@@ -141,11 +138,8 @@ fn from_table(mut shared: Table, folder: &Path) -> Result<Experiment, String> {
         add(Table::new())?;
     }
     for (number, own) in (1..).zip(head.variant) {
-        let labelled = own
-            .get("label")
-            .map(drop)
-            .ok_or("missing key `label`".into());
-        let added = add(own).and(labelled);
+        let is_labelled = own.contains_key("label").then_some(());
+        let added = add(own).and(is_labelled.ok_or("missing key `label`".into()));
         added.map_err(|problem| format!("in [[variant]] number {number}: {problem}"))?;
     }
 
@@ -153,10 +147,7 @@ fn from_table(mut shared: Table, folder: &Path) -> Result<Experiment, String> {
     let agreed =
         of(&sections[0]).filter(|_| sections.iter().all(|all| of(all) == of(&sections[0])));
     let natural = natural_axis(&given.sizes.unwrap_or_default(), &lists).or(agreed);
-    let x_axis = head
-        .x_axis
-        .or(natural.map(|found| found.0))
-        .unwrap_or(XAxis::N);
+    let x_axis = (head.x_axis).unwrap_or(natural.map_or(XAxis::N, |found| found.0));
     // A list that nothing reads would give the same runs under several labels.
     for (axis, entries) in sections.iter().flat_map(|section| &section.lists) {
         if let (XAxis::Parameter(name), [_, _, ..]) = (*axis, &entries[..])
@@ -169,12 +160,9 @@ fn from_table(mut shared: Table, folder: &Path) -> Result<Experiment, String> {
         }
     }
     let variants = sections.into_iter().flat_map(|one| one.variants(x_axis));
-    let experiment = Experiment::new(name, variants.collect());
-    Ok(Experiment {
-        x_axis,
-        title: head.title,
-        ..experiment
-    })
+    let mut experiment = Experiment::new(name, variants.collect());
+    (experiment.x_axis, experiment.title) = (x_axis, head.title);
+    Ok(experiment)
 }
 
 /// With a single size, curves run along the first key that holds several values. Gives that key
@@ -197,14 +185,8 @@ impl Given {
         let is_training = |(key, _): &(String, Value)| Training::KEYS.contains(&&**key);
         let (training, own) = table.into_iter().partition(is_training);
         let given: Self = keys::read(&own, "", Training::KEYS)?;
-        if given
-            .data
-            .as_ref()
-            .map(data_table::given)
-            .transpose()?
-            .is_some()
-            && given.teacher.is_some()
-        {
+        let data = given.data.as_ref().map(data_table::given).transpose()?;
+        if data.is_some() && given.teacher.is_some() {
             return Err("`data` takes the place of `teacher`: leave one of them out".into());
         }
         Ok((given, keys::read(&training, "", &[])?))
@@ -226,11 +208,7 @@ struct Section {
 }
 
 impl Section {
-    fn new(
-        given: Given,
-        training: Training,
-        teacher: (Teacher, Vec<List>),
-    ) -> Result<Self, String> {
+    fn new(given: Given, training: Training, teacher: WithLists) -> Result<Self, String> {
         let lists = [given.lists(), teacher.1].concat();
         let sizes = given.sizes.ok_or("missing key `sizes`")?;
         let estimators = given.estimators.ok_or("missing key `estimators`")?;
@@ -252,10 +230,8 @@ impl Section {
         for (axis, entries) in self.lists {
             let choose = |(variant, label): &(Variant, Vec<String>), &x: &f64| {
                 let part = (entries.len() > 1 && axis != x_axis).then(|| axis.equation(x));
-                (
-                    variant.clone().at(axis, x),
-                    Vec::from_iter(label.iter().cloned().chain(part)),
-                )
+                let label = Vec::from_iter(label.iter().cloned().chain(part));
+                (variant.clone().at(axis, x), label)
             };
             let choices = |one| entries.iter().map(move |x| choose(one, x));
             all = all.iter().flat_map(choices).collect();

@@ -41,14 +41,13 @@ pub(super) fn read<T: DeserializeOwned>(
     })
 }
 
-/// The place of a word among `names`, whatever its capitals, dashes and underscores. The error
-/// lists the names.
-pub(super) fn choose(word: &Value, names: &[impl AsRef<str>]) -> Result<usize, String> {
+/// The one of `all` that a word names, whatever its capitals, dashes and underscores. The error
+/// lists their names.
+pub(super) fn choose<T: ToString + Clone>(word: &Value, all: &[T]) -> Result<T, String> {
     let plain = |word: &str| word.to_lowercase().replace(['-', '_'], "");
-    let (word, names) = (word.as_str().map(plain), names.iter().map(AsRef::as_ref));
-    let quoted = Vec::from_iter(names.clone().map(|name| format!("{name:?}")));
-    let place = names.map(plain).position(|name| Some(name) == word);
-    place.ok_or(quoted.join(", "))
+    let is_named = |one: &&T| word.as_str().map(plain) == Some(plain(&one.to_string()));
+    let quoted = Vec::from_iter(all.iter().map(|one| format!("{:?}", one.to_string())));
+    all.iter().find(is_named).cloned().ok_or(quoted.join(", "))
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -158,8 +157,8 @@ impl<'de> Deserializer<'de> for Setting {
         names: &[&str],
         field: V,
     ) -> Visited<'de, V> {
-        let place = choose(&self.0, names).map_err(|all| Fault::Needs(format!("one of {all}")));
-        field.visit_enum(names[place?].into_deserializer())
+        let name = choose(&self.0, names).map_err(|all| Fault::Needs(format!("one of {all}")));
+        field.visit_enum(name?.into_deserializer())
     }
 
     serde::forward_to_deserialize_any! {

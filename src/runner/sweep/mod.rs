@@ -10,5 +10,5 @@ mod record;
 mod teacher_table;
 mod teachers;
 
-pub(crate) use panels::{Panel, Sweep};
+pub(crate) use panels::Sweep;
 pub use record::Record;

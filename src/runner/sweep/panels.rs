@@ -9,7 +9,6 @@ use crate::compute::threads::run_jobs;
 use crate::files::FileError;
 use crate::plot::names::groups;
 use crate::runner::store::Store;
-use crate::runner::task::Task;
 use crate::sec5_algorithms::Metric;
 use crate::sec6_experiments::{Curve, Outcome, RunRow, SummaryRow, XAxis};
 
@@ -20,12 +19,8 @@ pub(crate) struct Panel {
 }
 
 /// A figure or an experiment, ready to run.
-pub(crate) struct Sweep {
-    /// The stem of its files.
-    pub name: String,
-    pub x_axis: XAxis,
-    pub panels: Vec<Panel>,
-}
+#[derive(Default)]
+pub(crate) struct Sweep(pub Vec<Panel>);
 
 /// A run, with its cell.
 type Run<'a> = (&'a Cell, Outcome);
@@ -39,19 +34,21 @@ fn identity(cell: &Cell) -> impl PartialEq {
 impl Sweep {
     /// Its cells in order of appearance. A cell that is in several panels is listed once.
     pub fn cells(&self) -> Vec<&Cell> {
-        let all = self.panels.iter().flat_map(|panel| &panel.cells);
+        let all = self.0.iter().flat_map(|panel| &panel.cells);
         let copies = groups(all, |&cell| identity(cell));
         copies.into_iter().map(|copies| copies[0]).collect()
     }
 
-    pub fn tasks(&self) -> Vec<&dyn Task> {
-        self.cells().into_iter().map(|cell| cell as _).collect()
+    /// What its curves run along.
+    pub fn x_axis(&self) -> XAxis {
+        self.0[0].cells[0].position.0
     }
 
     /// The rows of `NAME_runs.csv` and of `NAME.csv`, from the records of all its runs. The user is
     /// told of their warnings.
     pub fn rows(
         &self,
+        name: &str,
         store: Store,
         with_remedies: bool,
     ) -> Result<(Vec<RunRow>, Vec<SummaryRow>), FileError> {
@@ -61,7 +58,9 @@ impl Sweep {
             cell.outcome(index, store).map(|outcome| (cell, outcome))
         })?;
         let rows = Vec::from_iter(runs.iter().map(run_row));
-        self.warn(&rows, store, with_remedies);
+        for warning in warnings(name, &rows, with_remedies) {
+            store.warn(format!("{name}: {warning}"));
+        }
         Ok((rows, self.summary_rows(&runs)))
     }
 
@@ -69,7 +68,7 @@ impl Sweep {
     /// of it, which the spaces share.
     fn summary_rows(&self, runs: &[Run]) -> Vec<SummaryRow> {
         let mut rows = Vec::new();
-        for (letter, Panel { metric, cells }) in ('a'..).zip(&self.panels) {
+        for (letter, Panel { metric, cells }) in ('a'..).zip(&self.0) {
             let trained = (cells.iter()).map(|cell| (cell, cell.protocol.settings.space.into()));
             let shared = groups(cells, |&cell| (&cell.label, cell.position)).into_iter();
             let teachers = shared.map(|spaces| (spaces[0], Curve::Teacher));
@@ -100,41 +99,36 @@ impl Sweep {
         }
         rows
     }
+}
 
-    /// Tells the user what is doubtful in the runs. `with_remedies`, each kind of warning has a line
-    /// that says what to change. Without, one line counts them all.
-    fn warn(&self, runs: &[RunRow], store: Store, with_remedies: bool) {
-        let (name, all) = (&self.name, runs.len());
-        let warn = |line: String| store.warn(format!("{name}: {line}"));
-        let diverged = Vec::from_iter(runs.iter().filter(|run| run.diverged));
-        if let (count, Some(RunRow { record, .. })) = (diverged.len(), diverged.first()) {
-            warn(format!(
-                "{count} run(s) diverged, and count with their best earlier checkpoint (the first is {record})"
-            ));
-        }
-        let mut kinds = groups(runs.iter().flat_map(|run| &run.warnings), |&kind| kind);
-        kinds.sort();
-        let counted = kinds.iter().map(|same| (same[0], same.len()));
-        if with_remedies {
-            for (kind, count) in counted {
-                warn(format!(
-                    "{kind} in {count} of {all} runs: {}",
-                    kind.advice()
-                ));
-            }
-            for (first, second) in twins(runs) {
-                warn(format!(
-                    "variants {first:?} and {second:?} are the very same runs: what they differ in has no effect on these estimators, or --quick has capped it"
-                ));
-            }
-        } else if !kinds.is_empty() {
-            let list = Vec::from_iter(counted.map(|(kind, count)| format!("{count} {kind}")));
-            warn(format!(
-                "of {all} runs, {}: see {name}_runs.csv",
-                list.join(", ")
-            ));
-        }
+/// What is doubtful in the runs. `with_remedies`, each kind of warning has a line that says what to
+/// change. Without, one line counts them all.
+fn warnings(name: &str, runs: &[RunRow], with_remedies: bool) -> Vec<String> {
+    let (mut lines, all) = (Vec::new(), runs.len());
+    let diverged = Vec::from_iter(runs.iter().filter(|run| run.diverged));
+    if let (count, Some(RunRow { record, .. })) = (diverged.len(), diverged.first()) {
+        lines.push(format!(
+            "{count} run(s) diverged, and count with their best earlier checkpoint (the first is {record})"
+        ));
     }
+    let mut kinds = groups(runs.iter().flat_map(|run| &run.warnings), |&kind| kind);
+    kinds.sort();
+    let counted = kinds.iter().map(|same| (same[0], same.len()));
+    if with_remedies {
+        for (kind, count) in counted {
+            let advice = kind.advice();
+            lines.push(format!("{kind} in {count} of {all} runs: {advice}"));
+        }
+        for (first, second) in twins(runs) {
+            lines.push(format!(
+                "variants {first:?} and {second:?} are the very same runs: what they differ in has no effect on these estimators, or --quick has capped it"
+            ));
+        }
+    } else if !kinds.is_empty() {
+        let list = Vec::from_iter(counted.map(|(kind, n)| format!("{n} {kind}"))).join(", ");
+        lines.push(format!("of {all} runs, {list}: see {name}_runs.csv"));
+    }
+    lines
 }
 
 /// The labels of each two variants that have all their records in common.

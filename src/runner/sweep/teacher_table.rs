@@ -14,6 +14,9 @@ use crate::sec6_experiments::{Teacher, XAxis};
 /// A key that may hold several numbers, with those that it holds.
 pub(super) type List = (XAxis, Vec<f64>);
 
+/// A teacher, with its scale and its parameters.
+pub(super) type WithLists = (Teacher, Vec<List>);
+
 /// Each of these gives a whole teacher.
 const WHOLE: [&str; 3] = ["paper", "formula", "file"];
 /// These together give a network.
@@ -92,7 +95,7 @@ pub(super) fn read(
     dimension: Option<usize>,
     name: &str,
     folder: &Path,
-) -> Result<(Teacher, Vec<List>), String> {
+) -> Result<WithLists, String> {
     let (lists, given): (_, Given) = (lists(table)?, keys::read(table, "teacher.", &[])?);
     if let [whole @ ("paper" | "formula" | "file"), other, ..] = energy_keys(table)[..] {
         return Err(format!(
@@ -122,10 +125,8 @@ pub(super) fn read(
         let model: ModelFile = serde_json::from_value(model).map_err(
             |_| "`teacher`: every entry of `weights`, `directions` and `biases` must be finite",
         )?;
-        let network = model
-            .to_network()
-            .map_err(|why| format!("`teacher`: {why}"));
-        Teacher::from_network(name, network?)
+        let refusal = |why| format!("`teacher`: {why}");
+        Teacher::from_network(name, model.to_network().map_err(refusal)?)
     } else if given.weights.is_some() && given.biases.is_some() {
         return Err("`teacher.biases` needs `teacher.directions`".into());
     } else {

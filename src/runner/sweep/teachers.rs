@@ -11,11 +11,8 @@ const MOST_DRAWS: f64 = 1e11;
 
 /// Checks that a cell's teacher can be sampled in good time, and suits its loss.
 pub(super) fn check_teacher(cell: &Protocol) -> Result<(), SettingError> {
-    let (n, recipe, loss) = (
-        cell.settings.n,
-        &cell.settings.recipe,
-        cell.settings.estimator,
-    );
+    let (of, recipe) = (&cell.settings, &cell.settings.recipe);
+    let (n, loss) = (of.n, of.estimator);
     let points = n + recipe.validation_samples + recipe.test_samples;
     let draws = points as f64 * cell.target.draw_cost()?;
     let problem = if draws > MOST_DRAWS {
