@@ -80,17 +80,14 @@ fn surface_rows(model: &Network) -> Vec<SurfaceRow> {
 }
 
 fn neuron_rows(model: &Network) -> Vec<NeuronRow> {
-    let of = |network, whose| {
-        neurons(network)
-            .into_iter()
-            .map(move |([x, y, z], weight)| NeuronRow {
-                network: whose,
-                weight,
-                x,
-                y,
-                z,
-            })
+    let row = |network, ([x, y, z], weight): ([f64; 3], f64)| NeuronRow {
+        network,
+        weight,
+        x,
+        y,
+        z,
     };
+    let of = |network, whose| neurons(network).into_iter().map(move |at| row(whose, at));
     Vec::from_iter(of(&teacher(), Whose::Teacher).chain(of(model, Whose::Model)))
 }
 
@@ -116,7 +113,7 @@ fn draw(tables: &Tables) -> Result<Vec<Output>, FigureError> {
     let svg = picture(&scene, &model, &energies, &densities, note(tables));
     let mut images = Output::picture("figure4", svg)?;
     if tables.has(film::TABLE) {
-        images.push(film::draw(tables, &scene, &densities[0], note(tables))?);
+        images.push(film::draw(tables, &scene, &densities[0])?);
     }
     Ok(images)
 }

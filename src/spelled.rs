@@ -20,7 +20,7 @@ macro_rules! spelled {
 }
 
 /// Declares the row of a table, whose header is the names of its fields. A new field goes last, and
-/// needs a default.
+/// is an `Option` or has a default.
 macro_rules! table_row {
     ($(#[$doc:meta])* $own:vis struct $name:ident { $($(#[$about:meta])* $seen:vis $field:ident: $kind:ty,)* }) => {
         $(#[$doc])*

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::field::{Field, densities, network, neurons, surface, values, vector};
 use super::scene::Scene;
 use crate::compute::Matrix;
+use crate::figures::planted::note;
 use crate::files::OutputKind;
 use crate::plot::style::{GRID, Pen};
 use crate::plot::{Axis, Canvas, ColourScale, Font, HPos, Look, Panel, Rect, Series};
@@ -46,17 +47,12 @@ pub(super) fn rows(run: &PlantedRun, found: &Found) -> Result<Vec<Row>, FigureEr
 }
 
 /// The film, with a frame for each iteration in its table. `teacher` is the teacher's density.
-pub(super) fn draw(
-    tables: &Tables,
-    scene: &Scene,
-    teacher: &Field,
-    note: Option<&str>,
-) -> Result<Output, FigureError> {
+pub(super) fn draw(tables: &Tables, scene: &Scene, teacher: &Field) -> Result<Output, FigureError> {
     let rows: Vec<Row> = tables.read(TABLE)?;
     let frames: Vec<&[Row]> = rows.chunk_by(|a, b| a.iteration == b.iteration).collect();
     let point = |rows: &&[Row]| (rows[0].iteration as f64, f64::from(rows[0].kl));
     let curve = Vec::from_iter(frames.iter().map(point));
-    let title = "Learning two planted neurons on the sphere";
+    let (title, note) = ("Learning two planted neurons on the sphere", note(tables));
     let svgs = frames.par_iter().enumerate().map(|(index, rows)| {
         let directions = rows.iter().map(|row| [row.x, row.y, row.z].map(f64::from));
         let weights = rows.iter().map(|row| row.weight.into()).collect();

@@ -1,13 +1,24 @@
-//! What the studies share: their targets, the solved estimators, and the curves that show them.
+//! What the studies share: their targets, the solved estimators, and the means to run, draw and judge.
+//!
+//! A study imports all of this, so that its other imports show the mathematics that it rests on.
+
+pub(super) use std::path::Path;
 
 use crate::compute::Stream;
-use crate::plot::{Look, Series};
-use crate::report::Repeated;
-use crate::runner::{Options, Variant};
-use crate::sec3_setting::{Points, RejectionSampler, SettingError};
+pub(super) use crate::files::{FileError, read_table};
+pub(super) use crate::plot::names::{PAPER, distinct, groups};
+pub(super) use crate::plot::{Axis, Look, Panel, Series};
+pub(super) use crate::report::statistics::greatest;
+pub(super) use crate::report::{Case, Estimate, Finding, Repeated, Rule, Runs, Sample, exponent};
+pub(super) use crate::runner::{
+    Computation, FigureError, Found, Options, Picture, Sweep, Tables, Variant,
+};
+pub(super) use crate::sec3_setting::SettingError;
+use crate::sec3_setting::{Points, RejectionSampler};
 use crate::sec4_guarantees::separation::OneNeuron;
-use crate::sec5_algorithms::{Estimator, Solver, Space};
-use crate::sec6_experiments::Teacher;
+pub(super) use crate::sec5_algorithms::Space::{self, F1, F2};
+pub(super) use crate::sec5_algorithms::{Estimator::Mle, Metric, Solver};
+pub(super) use crate::sec6_experiments::{Teacher, XAxis};
 
 /// The target of one neuron is scaled to lie at this KL from τ in every dimension. At D = 15 that
 /// makes it the paper's teacher of weight 10.
@@ -30,7 +41,7 @@ pub(super) fn one_neuron(dimension: usize) -> Result<Teacher, SettingError> {
 
 /// Maximum likelihood in both spaces, solved at infinite width, `count` times at each size.
 pub(super) fn solved(label: &str, teacher: Teacher, sizes: &[usize], count: usize) -> Variant {
-    let mut variant = Variant::new(label, teacher, sizes.into(), vec![Estimator::Mle]);
+    let mut variant = Variant::new(label, teacher, sizes.into(), vec![Mle]);
     (variant.neurons, variant.repetitions) = (Variant::INFINITE, count);
     variant.training.solver = Some(Solver::Converged);
     variant
@@ -80,7 +91,7 @@ impl Draw {
 
 pub(super) fn look(space: Space) -> Look {
     match space {
-        Space::F1 => Look::F1,
+        F1 => Look::F1,
         _ => Look::F2,
     }
 }

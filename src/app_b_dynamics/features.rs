@@ -61,10 +61,8 @@ impl RandomFeatures {
 impl Objective<'_> {
     /// G(w) = R(f) + λ‖f‖²_Hm, which for q = 1 is the objective of (11).
     pub fn feature_value(&self, features: &RandomFeatures, weights: &[f64]) -> f64 {
-        let loss = self
-            .base
-            .cross_entropy(self.data, &features.network(weights));
-        loss + self.lambda * features.norm(weights).powi(2)
+        let penalty = self.lambda * features.norm(weights).powi(2);
+        (self.base).cross_entropy(self.data, &features.network(weights)) + penalty
     }
 
     /// Moves the weights along dwᵢ/dt = −⟨dR, σ(θᵢ·x)⟩ − 2λ wᵢ q(θᵢ).

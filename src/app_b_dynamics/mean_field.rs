@@ -1,7 +1,7 @@
 //! B.2: the flow (30) of a density h over all directions, as a sum of kernels at the data and the nodes.
 
 use super::Objective;
-use crate::compute::{Matrix, dot};
+use crate::compute::Matrix;
 use crate::sec3_setting::{DiscreteGibbs, KernelSum, SettingError, f2_kernel};
 
 impl Objective<'_> {
@@ -22,10 +22,9 @@ impl Objective<'_> {
 
         let mut coefficients = vec![0.0; centres.len()];
         for _ in 0..steps {
-            let rows = gram.rows().zip(self.base.log_weights());
-            let log_masses = rows.map(|(kernels, base)| base - dot(kernels, &coefficients));
+            let model = DiscreteGibbs::tilted(self.base.log_weights(), gram.dots(&coefficients));
             // −dR is the model's measure less the data's.
-            let mut pulls = DiscreteGibbs::from_log_masses(log_masses.collect()).probabilities();
+            let mut pulls = model.probabilities();
             pulls.resize(centres.len(), -1.0 / self.data.len() as f64);
             for (a, pull) in coefficients.iter_mut().zip(pulls) {
                 *a += step_size * (pull - 2.0 * self.lambda * *a);

@@ -32,7 +32,6 @@ table_row! {
         low: Option<f64>,
         high: Option<f64>,
         /// The size, unless the curve runs along it.
-        #[serde(default)]
         n: Option<usize>,
     }
 }

@@ -29,7 +29,6 @@ pub(crate) use options::Shard;
 pub(crate) use outputs::{Output, write_outputs};
 pub(crate) use picture::{Found, Picture, Tables};
 pub use store::Event;
-pub(crate) use store::Store;
 pub use sweep::Record;
 pub(crate) use sweep::Sweep;
 pub(crate) use task::Computation;

@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use super::store::Store;
 use super::task::{Job, Task};
 use super::*;
 use crate::files::FileError;
@@ -237,6 +238,22 @@ fn an_experiment_is_accepted_up_to_its_limits_on_panels_variants_and_cells() {
             "{said}"
         );
     }
+}
+
+#[test]
+fn a_list_of_parameters_is_refused_unless_some_formula_reads_it() {
+    let keys = "dimension = 2; sizes = [9, 10]; estimators = ['mle']; teacher.formula = 'tan(x1)'";
+    let with = |more: &str| sweep(&format!("{keys}; teacher.parameters.a = {more}")).map(drop);
+    let refusal = with("[1, 2]").unwrap_err();
+    assert!(
+        refusal.contains("`teacher.parameters.a` is a list that changes no teacher"),
+        "{refusal}"
+    );
+    let variants = "[[variant]]; label = 'p'; [[variant]]; label = 'q'; teacher.formula = 'a*x1'";
+    assert_eq!(
+        [with("1"), with(&format!("[1, 2]; {variants}"))],
+        [Ok(()), Ok(())]
+    );
 }
 
 #[test]

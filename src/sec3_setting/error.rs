@@ -3,6 +3,9 @@
 use std::fmt::{Debug, LowerExp};
 use std::ops::RangeInclusive;
 
+/// A result, unless a value or a setting behind it is refused.
+pub(crate) type Checked<T = ()> = Result<T, SettingError>;
+
 /// A value, a setting or a measure that cannot be used. The message names the cause and the way out.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -90,7 +93,7 @@ impl SettingError {
         key: &'static str,
         value: T,
         range: RangeInclusive<T>,
-    ) -> Result<(), Self> {
+    ) -> Checked {
         if range.contains(&value) {
             return Ok(());
         }
@@ -104,11 +107,7 @@ impl SettingError {
         Err(Self::setting(key, problem))
     }
 
-    pub(crate) fn require_count(
-        what: &'static str,
-        found: usize,
-        expected: usize,
-    ) -> Result<(), Self> {
+    pub(crate) fn require_count(what: &'static str, found: usize, expected: usize) -> Checked {
         (found == expected).then_some(()).ok_or(Self::Count {
             what,
             found,
@@ -122,47 +121,43 @@ impl SettingError {
         values: &[f64],
         range: &'static str,
         allowed: impl Fn(f64) -> bool,
-    ) -> Result<(), Self> {
+    ) -> Checked {
         let stray = values.iter().find(|&&value| !allowed(value));
         stray.map_or(Ok(()), |&value| {
             Err(Self::OutOfRange { what, value, range })
         })
     }
 
-    pub(crate) fn require_finite(what: &'static str, values: &[f64]) -> Result<(), Self> {
+    pub(crate) fn require_finite(what: &'static str, values: &[f64]) -> Checked {
         Self::require_range(what, values, "finite", f64::is_finite)
     }
 
-    pub(crate) fn require_positive(what: &'static str, values: &[f64]) -> Result<(), Self> {
+    pub(crate) fn require_positive(what: &'static str, values: &[f64]) -> Checked {
         let allowed = |value: f64| value > 0.0 && value.is_finite();
         Self::require_range(what, values, "positive and finite", allowed)
     }
 
-    pub(crate) fn require_not_negative(what: &'static str, values: &[f64]) -> Result<(), Self> {
+    pub(crate) fn require_not_negative(what: &'static str, values: &[f64]) -> Checked {
         let allowed = |value: f64| value >= 0.0 && value.is_finite();
         Self::require_range(what, values, "finite and not negative", allowed)
     }
 
-    pub(crate) fn require_sphere(dimension: usize) -> Result<(), Self> {
+    pub(crate) fn require_sphere(dimension: usize) -> Checked {
         Self::require(dimension >= 2, || Self::Dimension(dimension))
     }
 
-    pub(crate) fn require_points(what: &'static str, count: usize) -> Result<(), Self> {
+    pub(crate) fn require_points(what: &'static str, count: usize) -> Checked {
         let problem = "is empty: give at least one point";
         Self::require(count > 0, || Self::setting(what, problem))
     }
 
     /// Fails unless the points of `what` have as many coordinates as the data.
-    pub(crate) fn require_dimension(
-        what: &'static str,
-        own: usize,
-        data: usize,
-    ) -> Result<(), Self> {
+    pub(crate) fn require_dimension(what: &'static str, own: usize, data: usize) -> Checked {
         let problem = || format!("has points of {own} coordinates, but the data have {data}");
         Self::require(own == data, || Self::setting(what, problem()))
     }
 
-    fn require(holds: bool, fault: impl FnOnce() -> Self) -> Result<(), Self> {
+    fn require(holds: bool, fault: impl FnOnce() -> Self) -> Checked {
         holds.then_some(()).ok_or_else(fault)
     }
 }

@@ -176,9 +176,7 @@ impl Quadrature {
 
     /// The Gibbs measure of `energy`, restricted to the nodes.
     pub fn gibbs(&self, energy: &dyn Energy) -> DiscreteGibbs {
-        let energies = energy.energies(&self.nodes);
-        let log_masses = self.log_weights.iter().zip(energies).map(|(w, f)| w - f);
-        DiscreteGibbs::from_log_masses(log_masses.collect())
+        DiscreteGibbs::tilted(&self.log_weights, energy.energies(&self.nodes))
     }
 
     /// log Z.
@@ -206,6 +204,12 @@ pub struct DiscreteGibbs {
 }
 
 impl DiscreteGibbs {
+    /// The measure on nodes that have these weights, given as logarithms, and these energies.
+    pub(crate) fn tilted(log_weights: &[f64], energies: impl IntoIterator<Item = f64>) -> Self {
+        let log_masses = log_weights.iter().zip(energies).map(|(w, f)| w - f);
+        Self::from_log_masses(log_masses.collect())
+    }
+
     /// Normalises the masses e^(−f(x)) τ(x), given as logarithms.
     pub(crate) fn from_log_masses(log_masses: Vec<f64>) -> Self {
         let log_partition = log_sum_exp(&log_masses);

@@ -75,6 +75,7 @@ mod tests;
 pub use cube::{Base, Cube, OnSpins, WalshSeries};
 pub(crate) use engine::LogPartition;
 pub use engine::{GibbsMeasure, RejectionSampler};
+pub(crate) use error::Checked;
 pub use error::SettingError;
 pub(crate) use gibbs::DiscreteGibbs;
 pub use gibbs::{Energy, Quadrature, log_sum_exp};

@@ -99,9 +99,7 @@ impl Chain {
         let stays = || kept.chunk_by(|a, b| a == b);
         Visits {
             points: candidates.select(stays().map(|stay| stay[0])),
-            shares: stays()
-                .map(|stay| stay.len() as f64 / samples as f64)
-                .collect(),
+            shares: Vec::from_iter(stays().map(|stay| stay.len() as f64 / samples as f64)),
         }
     }
 }

@@ -152,13 +152,8 @@ pub fn theorem_2(
         gradient_complexity: half_space_constant * (dimension as f64).sqrt(),
         size: 1.0,
     };
-    theorem_4(
-        sampling,
-        dimension,
-        gradient_bound,
-        neurons,
-        least_score_distance,
-    )
+    let least = least_score_distance;
+    theorem_4(sampling, dimension, gradient_bound, neurons, least)
 }
 
 /// The constants of Assumption 2.

@@ -105,10 +105,8 @@ pub(super) fn is_representable(degree: usize) -> bool {
 /// weights stand for it. Either way the rule is exact for polynomials of degree below `count` − D.
 pub(super) fn height_rule(dimension: usize, count: usize) -> Vec<(f64, f64)> {
     let fejer = |t: f64| {
-        let waves = legendre(2, 2.0 * t * t - 1.0)
-            .take(count / 2 + 1)
-            .enumerate();
-        let terms = waves.skip(1).map(|(j, wave)| wave / (4 * j * j - 1) as f64);
+        let waves = (1..=count / 2).zip(legendre(2, 2.0 * t * t - 1.0).skip(1));
+        let terms = waves.map(|(j, wave)| wave / (4 * j * j - 1) as f64);
         1.0 - 2.0 * terms.sum::<f64>()
     };
     let even_power = (ambient(dimension) as i32 - 2) / 2 * 2;

@@ -84,9 +84,8 @@ impl Quadratic {
         SettingError::within("weight", weight, 1e-3..=1e3)?;
         let (rule, size) = (Projection::new(dimension, 1, NODES), dimension as f64);
         let law = |energy: &dyn Fn(f64) -> f64| rule.gibbs(rule.heights.iter().map(|&t| energy(t)));
-        let (target, slope) = (law(&|t| weight * t.max(0.0)), |t| {
-            weight * f64::from(t > 0.0)
-        });
+        let target = law(&|t| weight * t.max(0.0));
+        let slope = |t| weight * f64::from(t > 0.0);
         let masses = target.probabilities();
         // The inner product of two gradients is that of their slopes in t, times 1 − t².
         let mean = |g: &dyn Fn(f64) -> f64| -> f64 {

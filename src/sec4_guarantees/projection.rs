@@ -36,8 +36,7 @@ impl Projection {
 
     /// The Gibbs measure with these energies at the nodes.
     pub fn gibbs(&self, energies: impl Iterator<Item = f64>) -> DiscreteGibbs {
-        let tilted = self.log_masses.iter().zip(energies).map(|(m, f)| m - f);
-        DiscreteGibbs::from_log_masses(tilted.collect())
+        DiscreteGibbs::tilted(&self.log_masses, energies)
     }
 
     pub fn uniform(&self) -> DiscreteGibbs {

@@ -65,9 +65,6 @@ pub fn largest_correlation(
 /// # Errors
 /// As for [`largest_correlation`].
 pub fn rademacher_draw(points: &Matrix, stream: &mut Stream) -> Result<f64, SettingError> {
-    let signs: Vec<f64> = points
-        .rows()
-        .map(|_| [1.0, -1.0][stream.below(2)])
-        .collect();
+    let signs = Vec::from_iter(points.rows().map(|_| [1.0, -1.0][stream.below(2)]));
     largest_correlation(points, &signs, stream)
 }

@@ -235,10 +235,18 @@ impl Reduced {
     /// The bound of step 2 for q = ν_f.
     fn lower_bound(&self, h: &[f64], radius: f64) -> f64 {
         let (q, uniform) = (self.model(h), self.rule.uniform());
+        let distance = norm(&self.gradient(&q)).hypot(self.tail(&self.excess(&q)));
+        let bound = self.target.kl(&uniform) - q.kl(&uniform) - radius * distance - ROUNDING;
+        // No KL is negative. `max` would hide a NaN.
+        if bound < 0.0 { 0.0 } else { bound }
+    }
+
+    /// A bound on (Σ_{k>K} λₖ² δₖ²)^½, from the masses of ν − q.
+    fn tail(&self, excess: &[f64]) -> f64 {
         // In high dimension q may have a spike near a pole, of no mass but of an enormous density.
         // That part of ν − q is bounded through its L¹ norm, and the rest through its L² norm.
         let (mut squared_l2, mut l1) = (0.0, 0.0);
-        for (mass, log_tau) in self.excess(&q).iter().zip(&self.rule.log_masses) {
+        for (mass, log_tau) in excess.iter().zip(&self.rule.log_masses) {
             let density = (mass.abs().ln() - log_tau).exp();
             if density * self.next_coefficient < 1.0 {
                 squared_l2 += density * mass.abs();
@@ -246,11 +254,7 @@ impl Reduced {
                 l1 += mass.abs();
             }
         }
-        let tail = self.next_coefficient * squared_l2.sqrt() + self.remainder * l1;
-        let distance = norm(&self.gradient(&q)).hypot(tail);
-        let bound = self.target.kl(&uniform) - q.kl(&uniform) - radius * distance - ROUNDING;
-        // No KL is negative. `max` would hide a NaN.
-        if bound < 0.0 { 0.0 } else { bound }
+        self.next_coefficient * squared_l2.sqrt() + self.remainder * l1
     }
 }
 
@@ -318,6 +322,36 @@ fn shrink_into_ball(x: &mut [f64], radius: f64) {
 mod tests {
     use super::*;
     use crate::tests::near;
+
+    /// The oracle is a Fourier series. On the circle P̃ₖ = √2 cos kφ, and |λₖ| = 1/(π(k² − 1)) at even k.
+    #[test]
+    fn the_tail_of_a_wave_and_a_spike_needs_both_norms_and_is_at_most_their_sum() {
+        use std::f64::consts::{PI, SQRT_2};
+        let reduced = Reduced::new(&OneNeuron::new(2, 0.3).unwrap(), 3 * NODES);
+        let (heights, first) = (&reduced.rule.heights, (DEGREE + 2) as f64);
+        let pole = (0..heights.len()).max_by(|&a, &b| heights[a].total_cmp(&heights[b]));
+        // The density `wave`·P̃ of the first degree left out, and the mass `spike` at the pole.
+        let bound = |wave: f64, spike: f64| {
+            let nodes = heights.iter().zip(&reduced.rule.log_masses);
+            let mass =
+                |(t, tau): (&f64, &f64)| wave * SQRT_2 * (first * t.acos()).cos() * tau.exp();
+            let mut excess = Vec::from_iter(nodes.map(mass));
+            excess[pole.unwrap()] += spike;
+            reduced.tail(&excess)
+        };
+        let exact = |wave: f64, spike: f64| {
+            let degrees = (0..100_000).map(|step| first + 2.0 * f64::from(step));
+            let delta = |k| SQRT_2 * spike + wave * f64::from(k == first);
+            let terms = degrees.map(|k| (delta(k) / (PI * (k * k - 1.0))).powi(2));
+            terms.sum::<f64>().sqrt()
+        };
+        // Each norm is sharp on its own part. The two parts are of one size, so a wrong sign would cancel them.
+        let (wave, spike) = (exact(4.0, 0.0), exact(0.0, 0.5));
+        near(bound(4.0, 0.0) / wave, 1.0, 1e-4);
+        near(bound(0.0, 0.5) / spike, 1.0, 1e-4);
+        near(bound(4.0, 0.5) / (wave + spike), 1.0, 1e-4);
+        assert!(wave.max(spike) < exact(4.0, 0.5) && exact(4.0, 0.5) < bound(4.0, 0.5));
+    }
 
     #[test]
     fn a_step_ends_on_the_sphere_where_the_quadratic_falls_straight_outwards() {

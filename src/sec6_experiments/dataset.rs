@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fingerprint;
 use crate::compute::Stream;
-use crate::sec3_setting::{Base, Points, SettingError};
+use crate::sec3_setting::{Base, Checked, Points, SettingError};
 
 /// A part that has no file of its own takes one row in this many.
 const HELD_OUT: usize = 10;
@@ -61,7 +61,7 @@ impl Dataset {
     ///
     /// On the sphere, copies of a point stay together, since a spike on a training point would score well
     /// on its copy. On the cube, copies are what a likely row looks like.
-    pub(super) fn split(files: &DataFiles, base: Base, seed: u64) -> Result<Self, SettingError> {
+    pub(super) fn split(files: &DataFiles, base: Base, seed: u64) -> Checked<Self> {
         let (all, mut copies) = (&files.file, BTreeMap::<_, Vec<usize>>::new());
         for (row, x) in all.rows().enumerate() {
             let apart = if base.is_sphere() { 0 } else { row };
@@ -107,7 +107,7 @@ impl Dataset {
 
 impl DataFiles {
     /// How they became these `parts`, what they share, and what their reader passed over.
-    fn notes_on(&self, parts: &[Points; 3], base: Base, seed: u64) -> Result<Notes, SettingError> {
+    fn notes_on(&self, parts: &[Points; 3], base: Base, seed: u64) -> Checked<Vec<String>> {
         let [training, validation, test] = parts.each_ref().map(|part| part.len());
         let source = |given: &Option<Points>| given.as_ref().map_or("`file`", |_| "their own file");
         let [first, second] = [&self.validation, &self.test].map(source);
@@ -142,15 +142,10 @@ fn too_few(key: &'static str) -> SettingError {
 }
 
 type Keyed<'a> = (&'static str, &'a Points);
-type Notes = Vec<String>;
 
 /// Refuses a file that only repeats another. On the sphere, where chance makes no copies, it gives a note
 /// on any that they share.
-fn overlap(
-    (key, own): Keyed,
-    (other, theirs): Keyed,
-    base: Base,
-) -> Result<Option<String>, SettingError> {
+fn overlap((key, own): Keyed, (other, theirs): Keyed, base: Base) -> Checked<Option<String>> {
     let [own, theirs] = [own, theirs].map(|points| {
         let mut places = Vec::from_iter(points.rows().map(place));
         places.sort_unstable();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::limits::check_recipe;
 use super::target::Target;
 use super::{PAPER_NEURONS, Teacher, XAxis};
-use crate::sec3_setting::{Base, SettingError};
+use crate::sec3_setting::{Base, Checked, SettingError};
 use crate::sec5_algorithms::recipe::Protocol;
 use crate::sec5_algorithms::{
     Estimator, Method, Recipe, Selection, Solver, Space, Training, Width,
@@ -95,7 +95,7 @@ impl Variant {
     }
 
     /// Every method, under the name that files know it by.
-    pub(crate) fn named_methods(&self) -> Result<Vec<Named>, SettingError> {
+    pub(crate) fn named_methods(&self) -> Checked<Vec<Named>> {
         let built_in = self.estimators.iter().map(|&name| {
             let known = Vec::from_iter(Estimator::built_in().map(String::from)).join(", ");
             let unknown = format!("holds \"{name}\", but must be among {known}");
@@ -113,7 +113,7 @@ impl Variant {
     }
 
     /// What its teacher is on its base, for the cells of this loss.
-    pub(crate) fn target(&self, loss: Estimator, seed: u64) -> Result<Arc<Target>, SettingError> {
+    pub(crate) fn target(&self, loss: Estimator, seed: u64) -> Checked<Arc<Target>> {
         (self.teacher).target(self.training.base.unwrap_or_default(), loss, seed)
     }
 
@@ -125,7 +125,7 @@ impl Variant {
         (space, n): (Space, usize),
         dimension: usize,
         (quick, narrows): (bool, bool),
-    ) -> Result<(Recipe, Width), SettingError> {
+    ) -> Checked<(Recipe, Width)> {
         let (training, is_paper) = (&self.training, self.training.is_paper());
         let mut recipe = training.recipe(&**method, estimator.sees_values());
         // Neither spins nor real data have any reason to be even but for a linear part.

@@ -8,7 +8,7 @@ use std::f64::consts::TAU;
 use std::fmt;
 
 use crate::compute::{Matrix, Stream, normalize};
-use crate::sec3_setting::{GibbsMeasure, Points, SettingError};
+use crate::sec3_setting::{Checked, GibbsMeasure, Points};
 
 /// Great circles through draws from the teacher, and the arcs that each is cut into.
 const CIRCLES: usize = 48;
@@ -38,7 +38,7 @@ pub(super) fn place(x: &[f64]) -> String {
 
 /// Closes in on the part of each arc whose rise is least like its neighbours'. Only across a jump
 /// does the rise stay as the arc shrinks.
-pub(super) fn find_jump(teacher: &GibbsMeasure) -> Result<Option<Jump>, SettingError> {
+pub(super) fn find_jump(teacher: &GibbsMeasure) -> Checked<Option<Jump>> {
     let (f, mut stream) = (teacher.energy(), Stream::new(0).child("jumps"));
     let draws = teacher.sample(CIRCLES, &mut stream)?;
     let mut tangents = Points::uniform(CIRCLES, f.dimension(), &mut stream).into_matrix();

@@ -7,7 +7,7 @@
 
 use crate::compute::{Stream, dot};
 use crate::sec3_setting::engine::pooled;
-use crate::sec3_setting::{DiscreteGibbs, Energy, GibbsMeasure, Points, SettingError};
+use crate::sec3_setting::{Checked, DiscreteGibbs, Energy, GibbsMeasure, Points};
 
 /// In blocks, so that memory does not grow with D.
 const BLOCKS: usize = 50;
@@ -33,7 +33,7 @@ impl TestKl {
         teacher: &GibbsMeasure,
         student: &GibbsMeasure,
         mut stream: Stream,
-    ) -> Result<Self, SettingError> {
+    ) -> Checked<Self> {
         if let Some((p, q)) = teacher.on_corners()?.zip(student.on_corners()?) {
             let corners = 1 << student.energy().dimension();
             return Ok(Self {
@@ -99,11 +99,7 @@ impl TestKl {
 
     /// From the nodes' weights, and the teacher's and the model's energies there.
     fn on_nodes(log_weights: &[f64], energies: &[Vec<f64>; 2]) -> Self {
-        let measure = |energies: &[f64]| {
-            let log_masses = log_weights.iter().zip(energies).map(|(w, f)| w - f);
-            DiscreteGibbs::from_log_masses(log_masses.collect())
-        };
-        let [p, q] = energies.each_ref().map(|energies| measure(energies));
+        let [p, q] = (energies.each_ref()).map(|f| DiscreteGibbs::tilted(log_weights, f.clone()));
         let (value, shift) = (p.kl(&q), q.log_partition() - p.log_partition());
         // The delta method: a node moves the estimate by p(log(p/q) − KL) − p + q.
         let masses = p.probabilities().into_iter().zip(q.probabilities());

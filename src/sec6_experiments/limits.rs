@@ -2,11 +2,9 @@
 
 use super::Protocol;
 use super::dataset::Part;
-use crate::sec3_setting::{Base, KsdEstimator, SettingError};
+use crate::sec3_setting::{Base, Checked, KsdEstimator, SettingError};
 use crate::sec5_algorithms::cnce::LEAST_NOISE;
 use crate::sec5_algorithms::{Estimator, Recipe, Selection, Solver, Space, Training, Width};
-
-type Checked = Result<(), SettingError>;
 
 const GIB: f64 = (1u64 << 30) as f64;
 /// What one run may hold. Each thread holds one run.

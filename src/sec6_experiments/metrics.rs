@@ -20,7 +20,7 @@ use super::target::measure_of;
 use crate::compute::{Stream, add_scaled, dot};
 use crate::model::Model;
 use crate::sec3_setting::engine::{Effort, mean};
-use crate::sec3_setting::{GibbsMeasure, Network, SettingError};
+use crate::sec3_setting::{Checked, GibbsMeasure, Network};
 use crate::sec5_algorithms::Metric;
 
 /// The draws behind the Fisher divergence. They measure it to a few percent.
@@ -38,10 +38,8 @@ pub struct Metrics {
     #[serde(with = "nan_as_empty")]
     pub kl_effective_points: f64,
     /// The KL's standard error. The first release's records lack it.
-    #[serde(default)]
     pub kl_error: Option<f64>,
     /// KL(teacher ‖ τ) on the same points: the score of a model that has learnt nothing.
-    #[serde(default)]
     pub kl_uniform: Option<f64>,
     /// The Fisher divergence from the teacher, on 4000 of its draws. Records before version 0.2 lack it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -84,11 +82,7 @@ impl Metrics {
     }
 
     /// Tests the measure of the model that a repetition trained.
-    pub(super) fn of(
-        student: &GibbsMeasure,
-        cell: &Protocol,
-        repetition: usize,
-    ) -> Result<Self, SettingError> {
+    pub(super) fn of(student: &GibbsMeasure, cell: &Protocol, repetition: usize) -> Checked<Self> {
         let (settings, target, method) = (&cell.settings, &cell.target, &cell.method);
         let (model, base) = (student.energy(), settings.recipe.base);
         let stream = settings.stream(Draw::Repetition(repetition));

@@ -6,7 +6,7 @@
 
 use crate::compute::Stream;
 use crate::sec3_setting::engine::{Proposal, pooled};
-use crate::sec3_setting::{GibbsMeasure, Points, Quadrature, SettingError};
+use crate::sec3_setting::{Checked, GibbsMeasure, Points, Quadrature};
 
 /// Nodes are drawn again when a model leaves less than this share of them effective.
 const LEAST_EFFECTIVE: f64 = 0.1;
@@ -23,7 +23,7 @@ impl<'a> TemperedNodes<'a> {
         Self { proposal, missed }
     }
 
-    pub fn draw(&self, count: usize, stream: &mut Stream) -> Result<Quadrature, SettingError> {
+    pub fn draw(&self, count: usize, stream: &mut Stream) -> Checked<Quadrature> {
         let mut covers = vec![self.proposal.cover(count, stream)];
         for model in self.missed {
             covers.push(model.cover(count / self.missed.len(), stream)?);
@@ -38,10 +38,7 @@ pub(super) fn are_effective(nodes: &Quadrature, model: &GibbsMeasure) -> bool {
 }
 
 /// Whether `nodes`, which `model` was not trained on, find all the mass that the engine finds.
-pub(super) fn find_the_mass(
-    nodes: &Quadrature,
-    model: &GibbsMeasure,
-) -> Result<bool, SettingError> {
+pub(super) fn find_the_mass(nodes: &Quadrature, model: &GibbsMeasure) -> Checked<bool> {
     let (seen, log_z) = (nodes.gibbs(model.energy()), model.log_partition()?);
     let error = log_z.error.hypot(seen.effective_points().sqrt().recip());
     Ok(log_z.value - seen.log_partition() <= (4.0 * error).min(0.25))

@@ -8,7 +8,7 @@ use super::trainer::{CurvePoint, Note, Samples};
 use super::tuning::Tuning;
 use super::warnings::Warning;
 use crate::model::Model;
-use crate::sec3_setting::{Base, GibbsMeasure, Network, OnSpins, SettingError};
+use crate::sec3_setting::{Base, Checked, GibbsMeasure, Network, OnSpins, SettingError};
 use crate::sec5_algorithms::biases::lifted_neurons;
 use crate::sec5_algorithms::{Ending, Metric, Sampler, Solver};
 
@@ -94,7 +94,7 @@ impl Protocol {
         repetition: usize,
         tuning: &Tuning,
         note: Note,
-    ) -> Result<(Outcome, Model), SettingError> {
+    ) -> Checked<(Outcome, Model)> {
         let recipe = &self.settings.recipe;
         let (mut outcome, model) = match recipe.solver {
             Solver::Descent => self.trained(repetition, tuning, note)?,
@@ -109,12 +109,7 @@ impl Protocol {
         Ok((outcome, model))
     }
 
-    fn trained(
-        &self,
-        repetition: usize,
-        tuning: &Tuning,
-        note: Note,
-    ) -> Result<(Outcome, Model), SettingError> {
+    fn trained(&self, repetition: usize, tuning: &Tuning, note: Note) -> Checked<(Outcome, Model)> {
         let samples = Samples::draw(self, Draw::Repetition(repetition), &[], note)?;
         let (mut best, mut longer_may_help) = (tuning.best(), true);
         let (mut trained, mut curve) = samples.descend(&best);
@@ -157,7 +152,7 @@ impl Protocol {
         Ok((outcome, student.0))
     }
 
-    fn solved(&self, repetition: usize, note: Note) -> Result<(Outcome, Model), SettingError> {
+    fn solved(&self, repetition: usize, note: Note) -> Checked<(Outcome, Model)> {
         let mut missed = Vec::new();
         loop {
             let samples = Samples::draw(self, Draw::Repetition(repetition), &missed, note)?;
@@ -194,7 +189,7 @@ impl Protocol {
         repetition: usize,
         samples: &Samples,
         mut curve: Vec<CurvePoint>,
-    ) -> Result<Outcome, SettingError> {
+    ) -> Checked<Outcome> {
         curve.retain(|point| point.training.is_finite() && point.validation.is_finite());
         let metrics = Metrics::of(measure, self, repetition)?;
         // A formula may fail on a set too small for its probes to have met.

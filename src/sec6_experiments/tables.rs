@@ -114,25 +114,19 @@ table_row! {
         /// The run's record, relative to the output folder.
         pub record: String,
         /// The teacher's KL from τ: the score of a model that has learnt nothing.
-        #[serde(default)]
         pub kl_uniform: Option<f64>,
         /// The reasons to distrust the run.
         #[serde(default, with = "as_words")]
         pub warnings: Vec<Warning>,
         /// The model's norm in its own space.
-        #[serde(default)]
         pub norm: Option<f64>,
         /// Its neurons whose weight is not 0, unless it is F2 at infinite width.
-        #[serde(default)]
         pub neurons_used: Option<usize>,
         /// The Fisher divergence from the teacher.
-        #[serde(default)]
         pub fisher: Option<f64>,
         /// On data, the NLL of the test rows.
-        #[serde(default)]
         pub nll: Option<f64>,
         /// Its position on the experiment's axis. The tables of earlier releases have none.
-        #[serde(default)]
         pub x: Option<f64>,
     }
 }
@@ -176,7 +170,6 @@ table_row! {
         /// The number of repetitions, diverged ones included.
         pub repetitions: usize,
         /// Its position on the experiment's axis. The tables of earlier releases have none.
-        #[serde(default)]
         pub x: Option<f64>,
     }
 }

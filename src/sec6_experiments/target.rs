@@ -11,7 +11,7 @@ use crate::compute::{Matrix, Stream, norm};
 use crate::sec3_setting::cube::{corner_of, spins_of};
 use crate::sec3_setting::engine::Proposal;
 use crate::sec3_setting::{
-    Base, Cube, Energy, GibbsMeasure, Network, OnSpins, Points, SettingError,
+    Base, Checked, Cube, Energy, GibbsMeasure, Network, OnSpins, Points, SettingError,
 };
 use crate::sec5_algorithms::Solver;
 use crate::sec5_algorithms::penalised::{SHARP, concentration};
@@ -38,8 +38,8 @@ pub(crate) struct Target {
     pub network: Option<Network>,
     /// Tells this energy from others, whatever it is called.
     pub fingerprint: String,
-    jump: OnceLock<Result<Option<Jump>, SettingError>>,
-    needs_biases: OnceLock<Result<bool, SettingError>>,
+    jump: OnceLock<Checked<Option<Jump>>>,
+    needs_biases: OnceLock<Checked<bool>>,
     /// Its own discrepancies, which cells share across spaces and sample sizes.
     references: Mutex<BTreeMap<String, f64>>,
 }
@@ -68,7 +68,7 @@ impl Target {
         Self::new(Law::Observed(data, OnceLock::new()), base, None, identity)
     }
 
-    pub(super) fn of_network(network: Network, base: Base) -> Result<Self, SettingError> {
+    pub(super) fn of_network(network: Network, base: Base) -> Checked<Self> {
         let mean = |term: fn(f64, f64, f64) -> f64| {
             let terms = network.terms().map(|(w, theta, b)| term(w, norm(theta), b));
             terms.sum::<f64>() / network.neuron_count() as f64
@@ -88,7 +88,7 @@ impl Target {
         energy: impl Energy + Send + 'static,
         identity: Option<String>,
         base: Base,
-    ) -> Result<Self, SettingError> {
+    ) -> Checked<Self> {
         let (dimension, stream) = (energy.dimension(), &mut Stream::new(0).child("probes"));
         let corners = || Cube::new(dimension).map(|cube| cube.quadrature().nodes().values());
         let probes = match base {
@@ -145,12 +145,7 @@ impl Target {
     }
 
     /// `count` fresh draws, or as many rows as that `part` of the data can give.
-    pub(super) fn sample(
-        &self,
-        part: Part,
-        count: usize,
-        stream: &mut Stream,
-    ) -> Result<Points, SettingError> {
+    pub(super) fn sample(&self, part: Part, count: usize, stream: &mut Stream) -> Checked<Points> {
         match &self.law {
             Law::Known(measure) => measure.sample(count, stream),
             Law::Observed(data, _) => Ok(data.subsample(part, count, stream)),
@@ -159,7 +154,7 @@ impl Target {
 
     /// Whether uniform proposals would fail to train or to validate its students. The converged
     /// solver's nodes are few and fixed, so they gain from tempering sooner.
-    pub(super) fn is_cold(&self, solver: Solver) -> Result<bool, SettingError> {
+    pub(super) fn is_cold(&self, solver: Solver) -> Checked<bool> {
         let most = match solver {
             Solver::Converged => SHARP,
             _ => MOST_CONCENTRATION,
@@ -177,7 +172,7 @@ impl Target {
     }
 
     /// What a draw costs, in random numbers, unless there can be none.
-    pub fn draw_cost(&self) -> Result<f64, SettingError> {
+    pub fn draw_cost(&self) -> Checked<f64> {
         /// About how many nanoseconds a random number takes.
         const RANDOM_NUMBER: f64 = 5.0;
         let Some(measure) = self.measure() else {
@@ -192,13 +187,13 @@ impl Target {
     }
 
     /// A place where the energy is not continuous, if one is found. A network has none.
-    pub fn jump(&self) -> Result<Option<Jump>, SettingError> {
+    pub fn jump(&self) -> Checked<Option<Jump>> {
         let opaque = self.measure().filter(|_| self.network.is_none());
         let find = || opaque.map_or(Ok(None), find_jump);
         self.jump.get_or_init(find).clone()
     }
 
-    pub(super) fn needs_biases(&self) -> Result<bool, SettingError> {
+    pub(super) fn needs_biases(&self) -> Checked<bool> {
         let may_be_odd = self.network.as_ref().is_none_or(Network::has_biases);
         let find = || (self.measure().filter(|_| may_be_odd)).map_or(Ok(false), needs_biases);
         self.needs_biases.get_or_init(find).clone()
@@ -221,7 +216,7 @@ pub(super) fn measure_of(network: Network, base: Base) -> GibbsMeasure<'static> 
     }
 }
 
-fn check_offset(offset: f64, remedy: &str) -> Result<(), SettingError> {
+fn check_offset(offset: f64, remedy: &str) -> Checked {
     if offset.abs() <= LARGEST_OFFSET {
         return Ok(());
     }

@@ -20,7 +20,7 @@ use super::{fingerprint, paper_directions};
 use crate::compute::{Matrix, Stream};
 use crate::files::ModelFile;
 use crate::model::Model;
-use crate::sec3_setting::{Base, Cube, Energy, Network, Points, SettingError};
+use crate::sec3_setting::{Base, Checked, Cube, Energy, Network, Points, SettingError};
 use crate::sec5_algorithms::Estimator;
 
 /// The names and weights of the paper's five teachers.
@@ -164,7 +164,7 @@ impl Teacher {
         base: Base,
         estimator: Estimator,
         seed: u64,
-    ) -> Result<Arc<Target>, SettingError> {
+    ) -> Checked<Arc<Target>> {
         let usual = if estimator == Estimator::F1Sd { 10 } else { 15 };
         let dimension = self.dimension.unwrap_or(usual);
         let (scale, parameters) = (self.scale, &self.parameters);
@@ -177,7 +177,7 @@ impl Teacher {
         Ok(targets[&key].clone())
     }
 
-    fn check(&self, base: Base, dimension: usize) -> Result<(), SettingError> {
+    fn check(&self, base: Base, dimension: usize) -> Checked {
         let refuse = |key, problem| Err(SettingError::setting(key, problem));
         if self.dimension.is_none() && !matches!(*self.kind, Kind::Paper(_)) {
             let problem = "is missing: give the number of coordinates";
@@ -226,7 +226,7 @@ impl Teacher {
         Ok(())
     }
 
-    fn build(&self, base: Base, dimension: usize, seed: u64) -> Result<Target, SettingError> {
+    fn build(&self, base: Base, dimension: usize, seed: u64) -> Checked<Target> {
         // At scale 1 an energy keeps its fingerprint, and so its records and its random streams.
         let scaled = |identity: &String| match self.scale == 1.0 {
             true => identity.clone(),

@@ -11,7 +11,7 @@ use super::settings::{Draw, Protocol, Settings};
 use super::tuning::Attempt;
 use super::validation::{FINALISTS, Validation};
 use crate::compute::{Precision, Stream};
-use crate::sec3_setting::{Energy, GibbsMeasure, Network, Points, Quadrature, Rbf, SettingError};
+use crate::sec3_setting::{Checked, Energy, GibbsMeasure, Network, Points, Quadrature, Rbf};
 use crate::sec5_algorithms::biases::WithBiases;
 use crate::sec5_algorithms::cnce::{self, Contrast, spread};
 use crate::sec5_algorithms::penalised::{
@@ -67,7 +67,7 @@ impl<'a> Samples<'a> {
         draw: Draw,
         missed: &[GibbsMeasure],
         note: Note<'a>,
-    ) -> Result<Self, SettingError> {
+    ) -> Checked<Self> {
         let (settings, method, target) = (&cell.settings, &*cell.method, &*cell.target);
         let stream = settings.stream(draw).child(settings.n);
         let mut recipe = settings.recipe.clone();
@@ -114,7 +114,7 @@ impl<'a> Samples<'a> {
     }
 
     /// The penalised estimator along a path of λ.
-    pub fn solve(&self) -> Result<(Path, Vec<CurvePoint>), SettingError> {
+    pub fn solve(&self) -> Checked<(Path, Vec<CurvePoint>)> {
         let (data, recipe, biases) = (&self.training, &self.recipe, self.recipe.biases);
         let pairs = self.settings.training_nodes() / (2 * data.len());
         let (search, cube) = (self.stream.child("search"), recipe.cube(data.dimension()));
@@ -163,7 +163,7 @@ impl<'a> Samples<'a> {
 
     /// Whether the nodes of training and of validation both cover `model`. Only tempered nodes are
     /// checked here: for uniform ones, it is the teacher that decides.
-    pub fn cover(&self, model: &GibbsMeasure) -> Result<bool, SettingError> {
+    pub fn cover(&self, model: &GibbsMeasure) -> Checked<bool> {
         let is_uniform = self.recipe.sampler == Some(Sampler::Uniform);
         if is_uniform || self.settings.estimator != Estimator::Mle {
             return Ok(true);

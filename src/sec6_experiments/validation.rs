@@ -11,7 +11,7 @@ use super::dataset::Part;
 use super::nodes::TemperedNodes;
 use super::target::Target;
 use crate::compute::Stream;
-use crate::sec3_setting::{DiscreteGibbs, Energy, GibbsMeasure, Points, Quadrature, SettingError};
+use crate::sec3_setting::{Checked, DiscreteGibbs, Energy, GibbsMeasure, Points, Quadrature};
 use crate::sec5_algorithms::penalised::uniform_nodes;
 use crate::sec5_algorithms::{Discrepancy, Method, Recipe, Sampler, Selection, Solver};
 
@@ -29,7 +29,7 @@ const SHOWN: usize = 2000;
 const MOST_DRAWS: f64 = 3e8;
 
 /// `wanted` samples, or fewer from a teacher that is slow to sample.
-pub(super) fn affordable(wanted: usize, target: &Target) -> Result<usize, SettingError> {
+pub(super) fn affordable(wanted: usize, target: &Target) -> Checked<usize> {
     let most = MOST_DRAWS / target.draw_cost()?;
     Ok(wanted.min(most.max(SHOWN as f64) as usize))
 }
@@ -61,7 +61,7 @@ impl<'a> Validation<'a> {
         target: &'a Target,
         missed: &[GibbsMeasure],
         stream: &Stream,
-    ) -> Result<Self, SettingError> {
+    ) -> Checked<Self> {
         let (dimension, is_solved) = (target.dimension(), recipe.solver == Solver::Converged);
         let count = match is_solved {
             true => affordable(recipe.validation_samples, target)?,
@@ -74,7 +74,7 @@ impl<'a> Validation<'a> {
         let shown = || target.sample(Part::Training, SHOWN, &mut stream.child("shape"));
         let shape = (is_cold && own.is_none()).then(shown).transpose()?;
         let tempered = shape.map(|points| TemperedNodes::new(&points, missed, &node_stream));
-        let rule = |nodes, stream: &mut Stream| -> Result<Rule, SettingError> {
+        let rule = |nodes, stream: &mut Stream| -> Checked<Rule> {
             Ok(Rule::Likelihood(match (own, &tempered) {
                 (Some(loss), _) => return Ok(Rule::Own(loss)),
                 _ if let Some(cube) = recipe.cube(dimension) => Cow::Borrowed(cube.quadrature()),

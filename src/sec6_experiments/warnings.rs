@@ -1,7 +1,7 @@
 //! Reasons to distrust a run, and what to do about each.
 
 use crate::compute::{Stream, add_scaled, dot};
-use crate::sec3_setting::{GibbsMeasure, SettingError};
+use crate::sec3_setting::{Checked, GibbsMeasure};
 use crate::sec5_algorithms::cnce::logistic;
 use crate::sec5_algorithms::penalised::lbfgs::Lbfgs;
 
@@ -62,7 +62,7 @@ const NEGLIGIBLE_KL: f64 = 1e-4;
 /// Such a network is any even function plus a linear one, a·x. Its even part can give each pair
 /// {x, −x} the teacher's mass, and a·x alone decides how a pair shares it. So the least KL is that
 /// of a logistic regression on the teacher's own log-odds, f(−x) − f(x).
-pub(super) fn needs_biases(measure: &GibbsMeasure) -> Result<bool, SettingError> {
+pub(super) fn needs_biases(measure: &GibbsMeasure) -> Checked<bool> {
     let teacher = measure.energy();
     let dimension = teacher.dimension();
     let count = 2000 + 4 * dimension;

@@ -5,21 +5,15 @@
 
 mod verdict;
 
-use super::common::{NEURON_KL, one_neuron, repetitions, solved};
+use super::common::*;
 use super::{Drawn, Study};
 use crate::compute::{Stream, norm};
 use crate::files::read_any_model;
 use crate::model::Model;
-use crate::plot::names::distinct;
-use crate::plot::{Axis, Look, Panel, Series};
-use crate::report::Repeated;
-use crate::runner::{FigureError, Found, Options, Picture, Sweep, Tables};
-use crate::sec3_setting::{Energy, Network, Points, SettingError};
+use crate::sec3_setting::{Energy, Network, Points};
 use crate::sec4_guarantees::harmonics::relu_coefficients;
 use crate::sec4_guarantees::separation::OneNeuron;
 use crate::sec4_guarantees::spectrum::variance_by_degree;
-use crate::sec5_algorithms::Metric;
-use crate::sec5_algorithms::Space::{self, F1, F2};
 
 pub(super) const STUDY: Study = Study {
     name: "neurons",

@@ -1,12 +1,6 @@
 //! Whether F1's weight lies along the teacher's neuron, and whether that gives it the high degrees.
 
-use std::path::Path;
-
-use super::{DEGREES, DegreeRow, Row, TABLE};
-use crate::files::{FileError, read_table};
-use crate::plot::names::{distinct, groups};
-use crate::report::{Case, Finding, Rule, Sample};
-use crate::sec5_algorithms::Space::{F1, F2};
+use super::*;
 
 /// A neuron lies along the teacher's if the cosine between them is above this, or below its negative.
 const ALONG: f64 = 0.9;

@@ -4,13 +4,9 @@
 
 mod verdict;
 
-use super::common::{Draw, NEURON_KL, look};
+use super::common::*;
 use super::{Drawn, Study};
-use crate::plot::names::groups;
-use crate::plot::{Axis, Look, Panel, Series};
-use crate::runner::{Computation, Options, Picture, Tables};
-use crate::sec3_setting::{Quadrature, SettingError};
-use crate::sec5_algorithms::Space::{self, F1, F2};
+use crate::sec3_setting::Quadrature;
 use crate::sec5_algorithms::penalised::{self, F1Likelihood, InfiniteF2, Penalised};
 use crate::sec6_experiments::trade_off::Balls;
 

@@ -1,12 +1,6 @@
 //! Whether F2's KL turns up again in large balls, and whether its best ball is worse than F1's.
 
-use std::path::Path;
-
-use super::{Row, TABLE, paths};
-use crate::files::{FileError, read_table};
-use crate::plot::names::groups;
-use crate::report::{Case, Finding, Rule, Sample};
-use crate::sec5_algorithms::Space::{self, F1, F2};
+use super::*;
 
 pub(super) fn judge(out: &Path) -> Result<Vec<Finding>, FileError> {
     let rows: Vec<Row> = read_table(&out.join(TABLE))?;

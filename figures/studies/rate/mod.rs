@@ -4,19 +4,12 @@
 
 mod verdict;
 
-use super::common::{RIDGE_KL, look, mean_curve, repetitions, solved};
+use super::common::*;
 use super::{Drawn, Study};
 use crate::figures::sweeps::with_curves;
 use crate::plot::text::decimal;
-use crate::plot::{Axis, Look, Panel, Series};
-use crate::report::{Repeated, Runs};
-use crate::runner::{Options, Picture, Sweep, Tables, Variant};
-use crate::sec3_setting::SettingError;
 use crate::sec4_guarantees::ridge_targets::RidgeTarget;
-use crate::sec5_algorithms::Estimator::Mle;
-use crate::sec5_algorithms::Metric;
-use crate::sec5_algorithms::Space::{F1, F2};
-use crate::sec6_experiments::{RunRow, Teacher, XAxis};
+use crate::sec6_experiments::RunRow;
 
 pub(super) const STUDY: Study = Study {
     name: "rate",

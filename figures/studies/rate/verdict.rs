@@ -1,10 +1,6 @@
 //! Whether F1's slopes are those of Corollary 1: in n, across dimensions, and in J.
 
-use std::path::Path;
-
-use super::{RUNS, along_the_chain, guarantee, learning_curves, targets};
-use crate::files::{FileError, read_table};
-use crate::report::{Case, Finding, Rule, Runs, Sample};
+use super::*;
 
 /// Two exponents count as the same within this margin.
 const MARGIN: f64 = 0.15;

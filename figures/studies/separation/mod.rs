@@ -4,19 +4,10 @@
 
 mod verdict;
 
-use serde::Serialize;
-
-use super::common::{NEURON_KL, look, one_neuron, repetitions, solved};
+use super::common::*;
 use super::{Drawn, Study};
-use crate::plot::{Axis, Look, Panel, Series};
-use crate::report::{Runs, exponent};
-use crate::runner::{Computation, FigureError, Found, Options, Picture, Sweep, Tables};
-use crate::sec3_setting::SettingError;
 use crate::sec4_guarantees::predictions::{F2Prediction, f1_kl};
 use crate::sec4_guarantees::separation::OneNeuron;
-use crate::sec5_algorithms::Metric;
-use crate::sec5_algorithms::Space::{self, F1, F2};
-use crate::sec6_experiments::XAxis;
 
 pub(super) const STUDY: Study = Study {
     name: "separation",
@@ -85,7 +76,7 @@ fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError>
 }
 
 /// The computation of what the theory says in one dimension.
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, serde::Serialize)]
 struct Curve {
     dimension: usize,
     kl_from_uniform: f64,

@@ -1,12 +1,6 @@
 //! Whether the least KLs are certified, how the radius grows with D, and whether the estimators differ too.
 
-use std::path::Path;
-
-use super::{LEVELS, Row, TABLE, radius_needed};
-use crate::files::{FileError, read_table};
-use crate::report::statistics::greatest;
-use crate::report::{Case, Estimate, Finding, Rule, Runs, exponent};
-use crate::sec6_experiments::XAxis;
+use super::*;
 
 /// A KL below this is too small for its lower bound to be judged.
 const RESOLVED: f64 = 1e-4;

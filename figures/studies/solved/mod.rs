@@ -5,19 +5,13 @@
 
 mod verdict;
 
-use super::common::{look, mean_curve, repetitions, solved};
+use super::common::*;
 use super::{Drawn, Study};
 use crate::figures::sweeps::with_curves;
-use crate::plot::names::{self, PAPER, TEACHERS};
-use crate::plot::{Axis, Panel, Series};
-use crate::report::Runs;
-use crate::runner::{Options, Picture, Sweep, Tables, Variant};
-use crate::sec3_setting::{Network, SettingError};
+use crate::plot::names::{self, TEACHERS};
+use crate::sec3_setting::Network;
 use crate::sec4_guarantees::predictions::{F2Prediction, f1_kl};
-use crate::sec5_algorithms::Estimator::Mle;
-use crate::sec5_algorithms::Metric;
-use crate::sec5_algorithms::Space::{self, F1, F2};
-use crate::sec6_experiments::{Teacher, XAxis, paper_sizes};
+use crate::sec6_experiments::paper_sizes;
 
 pub(super) const STUDY: Study = Study {
     name: "solved",

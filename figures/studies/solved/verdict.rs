@@ -1,13 +1,6 @@
 //! Whether F1 still wins when both estimators are solved, and whether the predictions are met.
 
-use std::path::Path;
-
-use super::{PREDICTIONS, Prediction, RUNS, SOLVED};
-use crate::files::{FileError, read_table};
-use crate::plot::names::PAPER;
-use crate::report::{Case, Finding, Rule, Runs};
-use crate::sec5_algorithms::Space::{F1, F2, Pairwise};
-use crate::sec6_experiments::XAxis;
+use super::*;
 
 /// A prediction counts as met within this factor.
 const MARGIN: f64 = 1.25;
@@ -30,7 +23,7 @@ pub(super) fn judge(out: &Path) -> Result<Vec<Finding>, FileError> {
         let rule = match row.space {
             // JD/(2n) is for an estimator that is told the number of neurons, which F1 is not.
             F1 => Rule::None,
-            F2 | Pairwise => Rule::Between(1.0 / MARGIN, MARGIN),
+            F2 | Space::Pairwise => Rule::Between(1.0 / MARGIN, MARGIN),
         };
         let ratio = cell.sample(|run| run.kl / row.kl).mean();
         Case::new(format!("{}, {}", row.teacher, row.space), ratio, rule)

@@ -4,15 +4,11 @@
 
 mod verdict;
 
-use super::common::{Draw, look, mean_curve};
+use super::common::*;
 use super::{Drawn, Study};
 use crate::compute::dot;
-use crate::plot::{Axis, Look, Panel, Series};
-use crate::report::{Repeated, exponent};
-use crate::runner::{Computation, Options, Picture, Tables};
-use crate::sec3_setting::{Energy, Points, Search, SettingError, f1_sd};
+use crate::sec3_setting::{Energy, Points, Search, f1_sd};
 use crate::sec4_guarantees::stein_dimension::{printed_bound, sampling_noise};
-use crate::sec5_algorithms::Space::{self, F1, F2};
 use crate::sec5_algorithms::f2_sd::f2_sd;
 
 pub(super) const STUDY: Study = Study {

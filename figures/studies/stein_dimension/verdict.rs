@@ -1,11 +1,6 @@
 //! Whether √n·SD(νₙ, ν) grows with D, and whether it grows as fast as the bound of Theorem 2.
 
-use std::path::Path;
-
-use super::{Row, TABLE, curve};
-use crate::files::{FileError, read_table};
-use crate::report::{Case, Estimate, Finding, Rule, exponent};
-use crate::sec5_algorithms::Space::{F1, F2};
+use super::*;
 
 pub(super) fn judge(out: &Path) -> Result<Vec<Finding>, FileError> {
     let rows: Vec<Row> = read_table(&out.join(TABLE))?;

@@ -4,16 +4,10 @@
 
 mod verdict;
 
-use serde::Serialize;
-
-use super::common::{RIDGE_KL, repetitions};
+use super::common::*;
 use super::{Drawn, Study};
 use crate::compute::Stream;
-use crate::plot::names::groups;
-use crate::plot::{Axis, Look, Panel, Series};
-use crate::report::{Estimate, Sample};
-use crate::runner::{Computation, FigureError, Options, Picture, Store, Tables};
-use crate::sec3_setting::{Quadrature, RejectionSampler, SettingError};
+use crate::sec3_setting::{Quadrature, RejectionSampler};
 use crate::sec4_guarantees::Sampling;
 use crate::sec4_guarantees::ridge_targets::RidgeTarget;
 use crate::sec5_algorithms::penalised::{node_count, nodes_for};
@@ -68,7 +62,7 @@ fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError>
         true => (10.0, [50, 100, 200]),
         false => (50.0, [100, 400, 1600]),
     };
-    let path = |sample| Path {
+    let path = |sample| BallPath {
         seed: options.seed,
         dimension: DIMENSION,
         kl_from_uniform: RIDGE_KL,
@@ -80,12 +74,12 @@ fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError>
     });
     let (samples, population) = (Vec::from_iter(samples), path(None));
     let picture = picture.computing(&samples).computing(&[population]);
-    Ok(picture.table(TABLE, move |found| rows(&samples, population, found.store)))
+    Ok(picture.table(TABLE, move |found| rows(&samples, population, found)))
 }
 
 /// One path of F1 balls, on the ring.
-#[derive(Clone, Copy, Serialize)]
-struct Path {
+#[derive(Clone, Copy, serde::Serialize)]
+struct BallPath {
     seed: u64,
     dimension: usize,
     kl_from_uniform: f64,
@@ -94,7 +88,7 @@ struct Path {
     sample: Option<(usize, usize)>,
 }
 
-impl Computation for Path {
+impl Computation for BallPath {
     const FOLDER: &str = STUDY.name;
     /// The balls, and the sample's ℛₙ.
     type Outcome = (Vec<Ball>, Option<f64>);
@@ -126,10 +120,13 @@ impl Computation for Path {
 }
 
 /// Splits the KL along each sample's path into its two errors.
-fn rows(samples: &[Path], population: Path, store: Store) -> Result<Vec<Row>, FigureError> {
-    let ((population, _), mut rows) = (population.stored(store)?, Vec::new());
-    for path in samples {
-        let (balls, rademacher) = path.stored(store)?;
+fn rows(
+    samples: &[BallPath],
+    population: BallPath,
+    found: &Found,
+) -> Result<Vec<Row>, FigureError> {
+    let ((population, _), mut rows) = (population.stored(found.store)?, Vec::new());
+    for (path, (balls, rademacher)) in samples.iter().zip(found.outcomes(samples)?) {
         let Some(((n, repetition), rademacher)) = path.sample.zip(rademacher) else {
             continue;
         };
@@ -154,7 +151,7 @@ fn rows(samples: &[Path], population: Path, store: Store) -> Result<Vec<Row>, Fi
     let short = rows.iter().filter(|row| !row.converged).count()
         + population.iter().filter(|ball| !ball.converged).count();
     if short > 0 {
-        store.warn(format!(
+        found.store.warn(format!(
             "trade-off: the solver stopped short of its tolerance at {short} point(s) of the paths"
         ));
     }

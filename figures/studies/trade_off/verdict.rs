@@ -1,11 +1,6 @@
 //! Whether the bound of Theorem 1 holds along the path, and whether its two errors trade off.
 
-use std::path::Path;
-
-use super::{Row, TABLE, least_kl, mean_over, paths};
-use crate::files::{FileError, read_table};
-use crate::report::statistics::greatest;
-use crate::report::{Case, Finding, Repeated, Rule};
+use super::*;
 
 pub(super) fn judge(out: &Path) -> Result<Vec<Finding>, FileError> {
     let rows: Vec<Row> = read_table(&out.join(TABLE))?;

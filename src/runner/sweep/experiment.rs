@@ -8,7 +8,7 @@ use super::panels::{Panel, Sweep};
 use super::teachers::{check_teacher, tell_apart};
 use crate::plot::names::groups;
 use crate::runner::Options;
-use crate::sec3_setting::SettingError;
+use crate::sec3_setting::{Checked, SettingError};
 use crate::sec5_algorithms::{Metric, Width};
 use crate::sec6_experiments::limits::{check_base, check_cell, check_list, check_text};
 use crate::sec6_experiments::{Experiment, Protocol, Settings, Variant, XAxis, numerics_of};
@@ -16,7 +16,7 @@ use crate::sec6_experiments::{Experiment, Protocol, Settings, Variant, XAxis, nu
 const MOST_PANELS: usize = 24;
 const MOST_CELLS: usize = 5000;
 
-fn refuse<T>(key: &'static str, problem: String) -> Result<T, SettingError> {
+fn refuse<T>(key: &'static str, problem: String) -> Checked<T> {
     Err(SettingError::setting(key, problem))
 }
 
@@ -35,7 +35,7 @@ impl Variant {
     }
 
     /// The position of one of its cells on an axis.
-    fn position(&self, axis: XAxis, cell: &Settings) -> Result<f64, SettingError> {
+    fn position(&self, axis: XAxis, cell: &Settings) -> Checked<f64> {
         Ok(match (axis, cell.neurons) {
             (XAxis::N, _) => cell.n as f64,
             (XAxis::Dimension, _) => cell.dimension as f64,
@@ -52,11 +52,7 @@ impl Variant {
 
     /// Checks every setting but the teacher's sampler, and lists the cells. The quick preset narrows
     /// the network, unless its width is what is being compared.
-    pub(crate) fn cells(
-        &self,
-        options: &Options,
-        compares_widths: bool,
-    ) -> Result<Vec<Cell>, SettingError> {
+    pub(crate) fn cells(&self, options: &Options, compares_widths: bool) -> Checked<Vec<Cell>> {
         // Tables and legends show no space at the ends of a label, and any within it.
         let (label, spaced) = (self.label.trim(), ['\n', '\r', '\t']);
         check_text("label", &label.replace(spaced, " "))?;
@@ -127,7 +123,7 @@ impl Sweep {
         metric: Metric,
         variants: &[Variant],
         options: &Options,
-    ) -> Result<(), SettingError> {
+    ) -> Checked {
         let mut cells = Vec::new();
         for variant in variants {
             cells.extend(variant.cells(options, false)?);
@@ -140,7 +136,7 @@ impl Sweep {
 impl Experiment {
     /// Checks every setting, and arranges the cells: a panel of the KL or the NLL for each teacher and estimator,
     /// and then one of each Stein estimator's own metric.
-    pub(crate) fn sweep(&self, options: &Options) -> Result<Sweep, SettingError> {
+    pub(crate) fn sweep(&self, options: &Options) -> Checked<Sweep> {
         self.check_name(options)?;
         // Along another axis, several sizes need a panel each.
         let has_sizes = self.variants.iter().any(|one| one.sizes.len() > 1);
@@ -182,7 +178,7 @@ impl Experiment {
     }
 
     /// The cells of all variants, each at its position on the axis.
-    fn cells(&self, options: &Options) -> Result<Vec<Cell>, SettingError> {
+    fn cells(&self, options: &Options) -> Checked<Vec<Cell>> {
         SettingError::within("variants", self.variants.len(), 1..=MOST_VARIANTS)?;
         let (axis, mut cells) = (self.x_axis, Vec::new());
         let widths = groups(&self.variants, |variant| variant.neurons).len();
@@ -213,7 +209,7 @@ impl Experiment {
     }
 
     /// The name is the stem of the outputs, so it must not lead to any other file.
-    fn check_name(&self, options: &Options) -> Result<(), SettingError> {
+    fn check_name(&self, options: &Options) -> Checked {
         check_text("name", &self.name)?;
         (self.title.iter()).try_for_each(|title| check_text("title", title))?;
         // Not even `--force` replaces what the experiment is made from.
@@ -248,7 +244,7 @@ impl Experiment {
 }
 
 /// A curve has one point at each position.
-fn check_curves(panel: &[Cell]) -> Result<(), SettingError> {
+fn check_curves(panel: &[Cell]) -> Checked {
     let points = groups(panel, |cell| {
         (&cell.label, cell.protocol.settings.space, cell.position)
     });

@@ -2,7 +2,7 @@
 
 use super::cell::Cell;
 use crate::plot::names::groups;
-use crate::sec3_setting::SettingError;
+use crate::sec3_setting::{Checked, SettingError};
 use crate::sec5_algorithms::Estimator::{F1Sd, F2Sd, Ksd};
 use crate::sec6_experiments::Protocol;
 
@@ -10,7 +10,7 @@ use crate::sec6_experiments::Protocol;
 const MOST_DRAWS: f64 = 1e11;
 
 /// Checks that a cell's teacher can be sampled in good time, and suits its loss.
-pub(super) fn check_teacher(cell: &Protocol) -> Result<(), SettingError> {
+pub(super) fn check_teacher(cell: &Protocol) -> Checked {
     let (of, recipe) = (&cell.settings, &cell.settings.recipe);
     let (n, loss) = (of.n, of.estimator);
     let points = n + recipe.validation_samples + recipe.test_samples;
