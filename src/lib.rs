@@ -38,6 +38,7 @@ pub mod cli;
 pub mod compute;
 #[path = "../figures/mod.rs"]
 pub mod figures;
+#[macro_use]
 pub mod files;
 pub mod model;
 pub mod own_data;

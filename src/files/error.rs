@@ -2,6 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+/// Returns a message as the error: the cause, and then the way out.
+macro_rules! refuse {
+    ($($message:tt)*) => { return Err(format!($($message)*).into()) };
+}
+
 /// A file that cannot be read, written or understood.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

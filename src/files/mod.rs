@@ -74,8 +74,9 @@
 //! GeoJSON's points may stand alone, in features, in collections or in a sequence. Any other geometry, or a feature without one, stops the
 //! command. So does a `crs` on any object, unless it is WGS 84 or a common datum within metres of it, such as NAD83 or ETRS89.
 
-mod atomic;
+#[macro_use]
 mod error;
+mod atomic;
 mod guard;
 mod model;
 mod points;

@@ -11,7 +11,7 @@ use csv::StringRecord;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{FileError, read_text};
+use super::{FileError, points::may_be_grouped, read_text};
 
 /// A row of one of our tables.
 pub(crate) trait TableRow: Clone + Serialize + DeserializeOwned + Sync + 'static {
@@ -104,14 +104,10 @@ fn parse<Row: TableRow>(text: &str) -> Result<Vec<Row>, String> {
         });
         rows.push(row?);
     }
-    let may_group = |cell: &String| {
-        let parts = cell.trim_start_matches('-').split_once(',');
-        parts.is_some_and(|(whole, rest)| whole != "0" && rest.len() == 3)
-    };
     match commas.first() {
-        Some(cell) if commas.iter().all(may_group) => Err(format!(
-            "`{cell}` has a decimal comma or one between thousands"
-        )),
+        Some(cell) if commas.iter().all(|cell| may_be_grouped(cell)) => {
+            refuse!("`{cell}` has a decimal comma or one between thousands")
+        }
         _ if rows.is_empty() => Err("it has no rows".into()),
         _ => Ok(rows),
     }
@@ -126,19 +122,16 @@ fn parse_row<Row: TableRow>(
 ) -> Result<Row, String> {
     let (width, headings) = (record.len(), header.len());
     if !(extent(record)..=width).contains(&headings) {
-        return Err(format!(
-            "has {width} cells under {headings} headings, from a lost cell or a decimal comma \
-             without quotes"
-        ));
+        let cause = "a lost cell or a decimal comma without quotes";
+        refuse!("has {width} cells under {headings} headings, from {cause}");
     }
     let mut cells = Vec::from_iter(record.iter().take(headings).map(String::from));
     loop {
-        let fault = match StringRecord::from(&cells[..]).deserialize(Some(header)) {
+        let row = StringRecord::from(&cells[..]).deserialize(Some(header));
+        let fault = match row.map_err(csv::Error::into_kind) {
             Ok(row) => return Ok(row),
-            Err(error) => match error.into_kind() {
-                csv::ErrorKind::Deserialize { err, .. } => err,
-                other => return Err(format!("cannot be read ({other:?})")),
-            },
+            Err(csv::ErrorKind::Deserialize { err, .. }) => err,
+            Err(other) => refuse!("cannot be read ({other:?})"),
         };
         let (column, cause) = (fault.field().map(|field| field as usize), fault.kind());
         let column = column.ok_or_else(|| format!("is not as it was written ({cause})"))?;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::FileError;
 
@@ -24,28 +24,19 @@ pub(crate) fn read_text(path: &Path) -> Result<String, FileError> {
 }
 
 /// The `text` of a JSON file whose key `version` is at most `known`.
-pub(crate) fn parse_versioned_json<T: DeserializeOwned>(
+pub(crate) fn parse_versioned_json(
     path: &Path,
     text: &str,
     known: u64,
-) -> Result<T, FileError> {
-    #[derive(serde::Deserialize)]
-    #[serde(expecting = "a JSON object with a `version`")]
-    struct Header {
-        version: f64,
-    }
-    let invalid = |error| FileError::invalid(path, error);
-    // The version comes first, since a later format may change everything else.
-    let Header { version } = serde_json::from_str(text).map_err(invalid)?;
-    check_version(path, version, known)?;
-    serde_json::from_str(text).map_err(invalid)
+) -> Result<Value, FileError> {
+    let value: Value = serde_json::from_str(text).map_err(|e| FileError::invalid(path, e))?;
+    check_version(path, value["version"].as_f64().unwrap_or(0.0), known).map(|()| value)
 }
 
 /// Refuses a file whose format `version` is not among those up to `known`.
 pub(crate) fn check_version(path: &Path, version: f64, known: u64) -> Result<(), FileError> {
     if version < 1.0 || version.fract() != 0.0 {
-        let problem = format!("`version` is {version}: write {known}");
-        return Err(FileError::invalid(path, problem));
+        return Err(FileError::invalid(path, "no valid `version`: write 1"));
     }
     let (path, found) = (path.into(), version as u64);
     let newer = FileError::Newer { path, found, known };
@@ -56,4 +47,17 @@ pub(crate) fn check_version(path: &Path, version: f64, known: u64) -> Result<(),
 pub(crate) fn json_line(path: &Path, value: &impl Serialize) -> Result<Vec<u8>, FileError> {
     let json = serde_json::to_string(value).map_err(|error| FileError::invalid(path, error))?;
     Ok((json + "\n").into_bytes())
+}
+
+/// Words from a file or the user, as a message quotes them: short, and free of control codes.
+pub(super) fn quoted(text: &str) -> String {
+    const LONGEST: usize = 40;
+    let visible = |c: char| match c {
+        '\t' | '\n' => ' ',
+        _ if c.is_control() => '\u{fffd}',
+        _ => c,
+    };
+    let start: String = text.chars().take(LONGEST).map(visible).collect();
+    let more = text.chars().nth(LONGEST).map_or("", |_| "…");
+    format!("`{start}{more}`")
 }

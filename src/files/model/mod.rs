@@ -6,12 +6,10 @@ mod tagged;
 
 use std::path::Path;
 
-use serde::de::{self, IgnoredAny};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::Value;
 
-use super::text::parse_versioned_json;
-use super::{FileError, OutputKind, json_line, read_text, write_atomically};
+use super::{FileError, OutputKind, json_line, parse_versioned_json, read_text, write_atomically};
 use crate::model::Model;
 use crate::sec3_setting::Network;
 use network::NetworkFile;
@@ -31,8 +29,7 @@ pub(crate) enum ModelFile {
 impl<'de> Deserialize<'de> for ModelFile {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = Value::deserialize(deserializer)?;
-        let file = Outline::deserialize(&value).and_then(|outline| outline.fill(&value));
-        file.map_err(de::Error::custom)
+        fill(&value, &value).map_err(de::Error::custom)
     }
 }
 
@@ -51,31 +48,18 @@ impl From<&Model> for ModelFile {
     }
 }
 
-/// The keys that tell the formats, and a sweep's record, apart.
-#[derive(Deserialize)]
-struct Outline {
-    version: f64,
-    kind: Option<Value>,
-    weights: Option<IgnoredAny>,
-    checksum: Option<IgnoredAny>,
-}
-
-impl Outline {
-    /// Reads by the version and the kind, so that a fault is described in the format that was meant.
-    fn fill<'de, D: Deserializer<'de>>(&self, source: D) -> Result<ModelFile, D::Error> {
-        match self.kind.as_ref().and_then(Value::as_str) {
-            _ if self.version == network::VERSION as f64 => {
-                Deserialize::deserialize(source).map(ModelFile::Network)
-            }
-            Some(kind) if KINDS.contains(&kind) => {
-                Deserialize::deserialize(source).map(ModelFile::Tagged)
-            }
-            _ => Err(de::Error::custom(format!(
-                "in format version 2, `kind` must be `{}`; a plain network is version 1, and for a \
-                 later release's model, upgrade shallow-ebm",
-                KINDS.join("` or `")
-            ))),
-        }
+/// Reads a `source` by the version and the kind in its `value`, so that a fault is described in the
+/// format that was meant.
+fn fill<'de, D: Deserializer<'de>>(value: &Value, source: D) -> Result<ModelFile, D::Error> {
+    let is_known = KINDS.iter().any(|kind| value["kind"] == *kind);
+    match value["version"] == network::VERSION as f64 {
+        true => Deserialize::deserialize(source).map(ModelFile::Network),
+        false if is_known => Deserialize::deserialize(source).map(ModelFile::Tagged),
+        false => Err(de::Error::custom(format!(
+            "in format version 2, `kind` must be `{}`; a plain network is version 1, and for a \
+             later release's model, upgrade shallow-ebm",
+            KINDS.join("` or `")
+        ))),
     }
 }
 
@@ -98,14 +82,14 @@ impl ModelFile {
 
     /// The same, where only a plain network will do.
     pub fn to_network(&self) -> Result<Network, String> {
-        let kind = match self {
-            Self::Network(file) => return file.to_network(),
-            Self::Tagged(file) => &file.kind,
-        };
-        Err(format!(
-            "the model is of the kind `{kind}` (format version 2), and not a plain network; \
-             `read_any_model` reads every kind"
-        ))
+        match self {
+            Self::Network(file) => file.to_network(),
+            Self::Tagged(file) => refuse!(
+                "the model is of the kind `{}` (format version 2), and not a plain network; \
+                 `read_any_model` reads every kind",
+                file.kind
+            ),
+        }
     }
 
     /// Reads a model file, or the trained model in a sweep's record, and checks it.
@@ -116,27 +100,21 @@ impl ModelFile {
     }
 
     fn load(path: &Path) -> Result<Self, FileError> {
-        #[derive(Deserialize)]
-        struct Record {
-            model: ModelFile,
-        }
         let text = read_text(path)?;
-        // Version 1 is tried first, so that a file with no valid version is told to write 1.
-        let outline = match parse_versioned_json(path, &text, network::VERSION) {
-            Err(FileError::Newer { .. }) => parse_versioned_json(path, &text, tagged::VERSION),
-            outline => outline,
-        };
-        let outline: Outline = outline.map_err(|error| match error {
+        let value = parse_versioned_json(path, &text, tagged::VERSION);
+        let value = value.map_err(|error| match error {
             FileError::Invalid { problem, .. } => FileError::invalid(path, with_example(problem)),
             other => other,
         })?;
-        let has_kind = outline.kind.as_ref().is_some_and(Value::is_string);
-        let file = if outline.checksum.is_some() && outline.weights.is_none() && !has_kind {
-            let model = serde_json::from_str(&text).map(|Record { model }| model);
+        let is_model = value.get("weights").is_some() || value["kind"].is_string();
+        let file = if value.get("checksum").is_some() && !is_model {
+            let model = value.get("model").ok_or(de::Error::missing_field("model"));
+            let model = model.and_then(Self::deserialize);
             model.map_err(|error| format!("this record holds no trained model: {error}"))
         } else {
-            let file = outline.fill(&mut serde_json::Deserializer::from_str(&text));
-            file.map_err(|error| match outline.version == network::VERSION as f64 {
+            // The text is read again, since only it gives a fault its line.
+            let file = fill(&value, &mut serde_json::Deserializer::from_str(&text));
+            file.map_err(|error| match value["version"] == network::VERSION as f64 {
                 true => with_example(error),
                 false => error.to_string(),
             })
@@ -156,9 +134,7 @@ impl ModelFile {
             Self::Network(file) => Some(file),
             Self::Tagged(file) => file.tilt.as_ref().or(file.network.as_ref()),
         };
-        network.map_or(Ok(()), |file| {
-            file.check_annotations().and_then(|()| file.check_sizes())
-        })
+        network.map_or(Ok(()), NetworkFile::check)
     }
 }
 

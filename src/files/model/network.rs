@@ -47,11 +47,11 @@ pub(super) fn whole_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result
 pub(super) fn vectors(key: &str, rows: &[Vec<f64>], dimension: usize) -> Result<Matrix, String> {
     SettingError::require_sphere(dimension).map_err(|error| error.to_string())?;
     match (1..).zip(rows).find(|(_, row)| row.len() != dimension) {
-        Some((number, row)) => Err(format!(
+        Some((number, row)) => refuse!(
             "entry {number} of `{key}` has {} coordinates, but `dimension` is {dimension}; \
              the dimension counts coordinates, so it is 3 for the ordinary sphere",
             row.len()
-        )),
+        ),
         None => Ok(Matrix::from_rows(dimension, rows)),
     }
 }
@@ -85,40 +85,33 @@ impl NetworkFile {
         })
     }
 
-    pub(super) fn check_sizes(&self) -> Result<(), String> {
+    /// Refuses a misspelt `biases`, which alone could change the model unseen, and a number too large.
+    pub(super) fn check(&self) -> Result<(), String> {
+        let is_bare = self.biases.is_none();
+        for (key, value) in &self.annotations {
+            let (name, key) = (key.trim().to_lowercase(), key.escape_debug());
+            let is_alike = name == "b" || name.starts_with("bia");
+            let could_be_biases = match value {
+                Value::Array(list) if list.iter().any(Value::is_number) => is_alike || is_bare,
+                Value::Array(_) | Value::Number(_) => is_alike,
+                _ => name == "bias" || name == "biases",
+            };
+            if could_be_biases {
+                refuse!(
+                    "the key `{key}` is unknown and looks like the biases; rename it `biases`, with a \
+                     number for each weight, or, if it is a note, move it under a key `notes`"
+                );
+            }
+        }
         let directions = self.directions.iter().map(|theta| ("directions", theta));
         let biases = self.biases.iter().map(|biases| ("biases", biases));
         let lists = [("weights", &self.weights)].into_iter();
         for (key, list) in lists.chain(directions).chain(biases) {
             if let Some(value) = list.iter().find(|x| x.is_nan() || x.abs() > LARGEST) {
-                return Err(format!(
-                    "`{key}` holds {value:e}, and a model's numbers may reach ±{LARGEST:e}; scale it down"
-                ));
+                let limit = format!("a model's numbers may reach ±{LARGEST:e}");
+                refuse!("`{key}` holds {value:e}, and {limit}; scale it down");
             }
         }
         Ok(())
-    }
-
-    /// Every other key is required, so only a misspelt `biases` could change the model unseen.
-    pub(super) fn check_annotations(&self) -> Result<(), String> {
-        let could_be_biases = |(key, value): &(&String, &Value)| {
-            let key = key.trim().to_lowercase();
-            let named_alike = key == "b" || key.starts_with("bia");
-            match value {
-                Value::Array(list) => {
-                    named_alike || (self.biases.is_none() && list.iter().any(Value::is_number))
-                }
-                Value::Number(_) => named_alike,
-                _ => key == "bias" || key == "biases",
-            }
-        };
-        match self.annotations.iter().find(could_be_biases) {
-            Some((key, _)) => Err(format!(
-                "the key `{}` is unknown and looks like the biases; rename it `biases`, with a \
-                 number for each weight, or, if it is a note, move it under a key `notes`",
-                key.escape_debug()
-            )),
-            None => Ok(()),
-        }
     }
 }

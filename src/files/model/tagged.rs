@@ -95,19 +95,16 @@ impl TaggedFile {
             ("layers", KERNELS, self.layers.is_some()),
             ("tilt", KERNELS, self.tilt.is_some()),
         ];
-        if let Some((key, ..)) = keys
-            .iter()
-            .find(|&&(_, of, is_there)| is_there && of != kind)
-        {
-            return Err(format!("the kind `{kind}` has no key `{key}`; delete it"));
+        if let Some((key, ..)) = keys.iter().find(|&&(_, of, is_set)| is_set && of != kind) {
+            refuse!("the kind `{kind}` has no key `{key}`; delete it");
         }
         let missing = |key| format!("the kind `{kind}` needs the key `{key}`");
-        let network = |key, file: &NetworkFile| match file.to_network() {
-            Ok(network) if network.dimension() != dimension => Err(format!(
-                "`{key}` has {} coordinates, but `dimension` is {dimension}",
-                network.dimension()
-            )),
-            network => network.map_err(|problem| format!("`{key}`: {problem}")),
+        let network = |key, file: &NetworkFile| {
+            let network = file.to_network().map_err(|e| format!("`{key}`: {e}"))?;
+            match network.dimension() {
+                found if found == dimension => Ok::<_, String>(network),
+                found => refuse!("`{key}` has {found} coordinates, but `dimension` is {dimension}"),
+            }
         };
         if kind == series {
             let coefficients = self.coefficients.clone().ok_or(missing("coefficients"))?;

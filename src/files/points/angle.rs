@@ -1,20 +1,21 @@
 //! One angle of a row as one number, once it is known which cells bear on it.
 
-use super::coordinates::AngleUnit;
-use super::layout::Layout;
-use super::names;
 use super::numbers::{self, Notation, Number};
-use super::rows::{Row, quoted};
+use super::rows::Row;
+use super::{coordinates::AngleUnit, layout::Column, names};
+use crate::files::text::quoted;
 
 /// How to get an angle, a latitude or a longitude from a row.
 #[derive(Default)]
-pub(super) struct Angle {
+pub(super) struct Angle<'a> {
     /// 0 for a latitude, 1 for a longitude, and none for an angle on the circle.
     pub axis: Option<usize>,
     /// The columns of its degrees, and of any minutes and seconds.
-    pub parts: Vec<usize>,
-    /// Columns of hemispheres, and whether each is known to belong to it.
-    pub letters: Vec<(usize, bool)>,
+    pub parts: Vec<Column<'a>>,
+    /// The column that is known to give its hemispheres.
+    pub letters: Option<Column<'a>>,
+    /// Failing that, the columns that might.
+    pub watched: Vec<Column<'a>>,
     /// Whether its own column shows a sign.
     pub is_signed: bool,
     pub is_colatitude: bool,
@@ -24,49 +25,40 @@ pub(super) struct Angle {
     pub hours: &'static [Notation],
 }
 
-impl Angle {
+impl Angle<'_> {
     /// The angle with its sign, from the numbers in its `parts`.
-    pub fn value(&self, layout: &Layout, row: &Row, parts: &[Number]) -> Result<f64, String> {
-        let (first, cell) = (parts[0], || quoted(row.cell(self.parts[0])));
-        let (what, letters) = self.axis.map_or(("angle", ""), |axis| {
-            [("latitude", "NS"), ("longitude", "EW")][axis]
-        });
-        let is_foreign = match first.notation {
-            Notation::Hours => self.axis != Some(1),
-            // On the circle, `12:30` is more likely a time of day.
-            Notation::Sexagesimal => self.axis.is_none(),
-            Notation::Decimal | Notation::Degrees => false,
-        };
+    pub fn value(&self, row: &Row, parts: &[Number]) -> Result<f64, String> {
+        let text =
+            || quoted(&Vec::from_iter(self.parts.iter().map(|c| row.cell(c.place))).join(" "));
+        let kinds = [("latitude", "NS"), ("longitude", "EW"), ("angle", "")];
+        let ((what, letters), notation) = (kinds[self.axis.unwrap_or(2)], parts[0].notation);
+        // On the circle, `12:30` is more likely a time of day.
+        let is_foreign = (notation == Notation::Hours && self.axis != Some(1))
+            || (notation == Notation::Sexagesimal && self.axis.is_none());
         let mut sides = parts.iter().filter_map(|part| part.hemisphere);
         if is_foreign || sides.any(|side| !letters.contains(side)) {
-            let remedy = "correct it, or pick other columns with --columns";
-            return Err(format!("{} is no {what}; {remedy}", cell()));
+            let text = text();
+            refuse!("{text} is no {what}; correct it, or pick other columns with --columns");
         }
         let values: Vec<f64> = parts.iter().map(|part| part.value).collect();
-        let Some(mut value) = numbers::sexagesimal(&values) else {
-            let cells: Vec<&str> = self.parts.iter().map(|&column| row.cell(column)).collect();
-            return Err(format!(
-                "{} are not whole degrees with minutes and seconds from 0 to 60; correct them",
-                quoted(&cells.join(" "))
-            ));
-        };
-        for &(column, belongs) in &self.letters {
-            let letter = row.cell(column);
+        let problem = " are not whole degrees with minutes and seconds from 0 to 60; correct them";
+        let mut value = numbers::sexagesimal(&values).ok_or_else(|| text() + problem)?;
+        for column in self.letters.iter().chain(&self.watched) {
+            let (letter, belongs) = (row.cell(column.place), self.letters.is_some());
             match self.axis.and_then(|axis| sign(letter, axis)) {
                 Some(1.0) if value >= 0.0 || !belongs => {}
                 Some(-1.0) if value <= 0.0 => {}
                 Some(-1.0) if belongs && !self.is_signed => value = -value,
                 None if !belongs || self.is_signed || value == 0.0 => {}
-                _ => Err(format!(
-                    "{} in column {} leaves the sign of the {what} {} in doubt; give either signs, or \
+                _ => refuse!(
+                    "{} in column {column} leaves the sign of the {what} {} in doubt; give either signs, or \
                      N, S, E and W in columns named `hemisphere`; if that column is something else, delete it",
                     quoted(letter),
-                    layout.label(column),
-                    cell()
-                ))?,
+                    text()
+                ),
             }
         }
-        let is_hours = first.notation == Notation::Hours || self.hours.contains(&first.notation);
+        let is_hours = notation == Notation::Hours || self.hours.contains(&notation);
         Ok(if is_hours { 15.0 * value } else { value })
     }
 }

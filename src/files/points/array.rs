@@ -4,92 +4,76 @@ use std::io::Read;
 
 use npyz::{DType, NpyFile, Order, TypeChar, half::f16};
 
-use super::columns::check_width;
-use super::layout::Layout;
-use super::options::PointOptions;
-use super::rows::quoted;
-use super::values::Values;
+use super::layout::{Column, Layout};
+use super::{options::PointOptions, values::Values};
+use crate::files::text::quoted;
 
 const DAMAGED: &str = "the .npy array is damaged or cut short; save it again";
 
 pub(super) fn read(mut source: impl Read, options: &PointOptions) -> Result<Values, String> {
     let file = NpyFile::new(&mut source).map_err(|_| DAMAGED)?;
-    let load = loader(&file.dtype())?;
     let (rows, width) = match *file.shape() {
-        _ if !options.keep.is_empty() => return Err("an array has no text to --keep".into()),
-        [0, ..] | [_, 0] => return Err("it holds no points: the array is empty".into()),
+        _ if !options.keep.is_empty() => refuse!("an array has no text to --keep"),
+        [0, ..] | [_, 0] => refuse!("it holds no points: the array is empty"),
         [rows] => (rows as usize, 1),
         [rows, width] => (rows as usize, width as usize),
-        ref shape => Err(format!(
-            "the array has shape {shape:?}; reshape it to one row for each point"
-        ))?,
+        ref shape => refuse!("the array has shape {shape:?}; reshape it to one row for each point"),
     };
-    // The shape is judged first, so that an array past the limit is never loaded.
-    let layout = Layout::nameless(width);
-    let counts = layout.counts(options)?;
-    let mut places = layout.asked_for(&options.columns, "--columns")?;
+    // The type and the shape are judged first, so that an array past the limit is never loaded.
+    let (load, mut table) = (loader(&file.dtype())?, Layout::default());
+    table.most_cells = width;
+    let (mut point, counts) = table.picked(options)?;
     let spare = width - usize::from(counts.is_some());
-    let found = Some(places.len()).filter(|&n| n > 0).unwrap_or(spare);
-    let coordinates = options.coordinates.unwrap_or_default();
+    let found = Some(point.len()).filter(|&n| n > 0).unwrap_or(spare);
+    let kind = options.coordinates.unwrap_or_default();
     let shape = format!("the array of shape ({rows}, {width}) gives {found}");
-    check_width(coordinates, found, rows, &shape)?;
-    if places.is_empty() {
-        places.extend((0..width).filter(|&c| Some(c) != counts));
-    }
-    layout.refuse_overlap(&places, counts)?;
+    kind.check_width(found, rows, &shape)?;
 
     let is_by_column = file.order() == Order::Fortran;
     let is_whole = |all: &Vec<f64>| Some(all.len()) == rows.checked_mul(width);
     let numbers = load(file).filter(is_whole).ok_or(DAMAGED)?;
     if source.read_exact(&mut [0]).is_ok() {
-        let remedy = "join them with np.concatenate, and save once";
-        return Err(format!("the file holds several arrays; {remedy}"));
+        refuse!("the file holds several arrays; join them with np.concatenate, and save once");
     }
     let (down, across) = if is_by_column { (1, rows) } else { (width, 1) };
-    let at = |row: usize, column: usize| numbers[row * down + column * across];
-    let rises = |&&c: &&usize| (1..rows).all(|row| at(row, c) - at(row - 1, c) == 1.0);
-    let is_unpicked = options.columns.is_empty() && rows >= 5 && found > 1;
-    if is_unpicked && let Some(column) = places.iter().find(rises).map(|c| c + 1) {
-        let remedy = "pick the coordinates with --columns";
-        return Err(format!("column {column} numbers the rows; {remedy}"));
+    let at = |row: usize, c: &Column| numbers[row * down + c.place * across];
+    if point.is_empty() {
+        point = table.matching(|&c| Some(c) != counts);
+        let rises = |c: &&Column| (1..rows).all(|row| at(row, c) - at(row - 1, c) == 1.0);
+        if let Some(column) = point.iter().find(rises).filter(|_| rows >= 5 && found > 1) {
+            refuse!("column {column} numbers the rows; pick the coordinates with --columns");
+        }
     }
-    let point = |row| places.iter().map(move |&column| at(row, column));
-    Ok(Values {
-        coordinates,
-        columns: places.iter().map(|&column| layout.label(column)).collect(),
-        numbers: (0..rows).flat_map(point).collect(),
-        counts: counts.map(|column| (0..rows).map(|row| at(row, column)).collect()),
-        places: (1..=rows).collect(),
-        place: "row",
-        is_positional: true,
-        ..Values::default()
-    })
+    let mut values = Values::new(kind, &point, "row");
+    for row in 0..rows {
+        values.numbers.extend(point.iter().map(|c| at(row, c)));
+        values.counts.extend(counts.map(|c| at(row, &c)));
+        values.places.push(row + 1);
+    }
+    Ok(values)
 }
 
 type Loader<R> = fn(NpyFile<R>) -> Option<Vec<f64>>;
 
 /// How to load the numbers of an array of this type.
 fn loader<R: Read>(dtype: &DType) -> Result<Loader<R>, String> {
-    let kind = match dtype {
-        DType::Plain(kind) => Some((kind.type_char(), kind.size_field())),
-        _ => None,
+    let DType::Plain(kind) = dtype else {
+        refuse!("the array holds records; save its fields as columns, with np.column_stack");
     };
-    let remedy = match kind {
-        Some((TypeChar::Float, 8)) => return Ok(|file| all(file, |x: f64| x)),
-        Some((TypeChar::Float, 4)) => return Ok(|file| all(file, shortest_decimal)),
-        Some((TypeChar::Float, 2)) => return Ok(|file| all::<f16>(file, f64::from)),
-        Some((TypeChar::Int, 8)) => return Ok(|file| all(file, |x: i64| x as f64)),
-        Some((TypeChar::Int, 4)) => return Ok(|file| all::<i32>(file, f64::from)),
-        Some((TypeChar::Int, 2)) => return Ok(|file| all::<i16>(file, f64::from)),
-        Some((TypeChar::Int, 1)) => return Ok(|file| all::<i8>(file, f64::from)),
-        Some((TypeChar::Uint, 1)) => return Ok(|file| all::<u8>(file, f64::from)),
-        Some((TypeChar::Bool, _)) => return Ok(|file| all::<bool>(file, f64::from)),
-        Some((TypeChar::Complex, _)) => "save np.column_stack([a.real, a.imag])",
-        Some(_) => "save it as plain numbers, with .astype(float)",
-        None => "save its fields as columns, as in np.column_stack([a['lat'], a['lon']])",
-    };
-    let dtype = quoted(&dtype.descr());
-    Err(format!("the array holds {dtype}; {remedy}"))
+    let holds = format!("the array holds {}", quoted(&dtype.descr()));
+    Ok(match (kind.type_char(), kind.size_field()) {
+        (TypeChar::Float, 8) => |file| all(file, |x: f64| x),
+        (TypeChar::Float, 4) => |file| all(file, shortest_decimal),
+        (TypeChar::Float, 2) => |file| all::<f16>(file, f64::from),
+        (TypeChar::Int, 8) => |file| all(file, |x: i64| x as f64),
+        (TypeChar::Int, 4) => |file| all::<i32>(file, f64::from),
+        (TypeChar::Int, 2) => |file| all::<i16>(file, f64::from),
+        (TypeChar::Int, 1) => |file| all::<i8>(file, f64::from),
+        (TypeChar::Uint, 1) => |file| all::<u8>(file, f64::from),
+        (TypeChar::Bool, _) => |file| all::<bool>(file, f64::from),
+        (TypeChar::Complex, _) => refuse!("{holds}; save np.column_stack([a.real, a.imag])"),
+        _ => refuse!("{holds}; save it as plain numbers, with .astype(float)"),
+    })
 }
 
 fn all<T: npyz::Deserialize>(file: NpyFile<impl Read>, widen: fn(T) -> f64) -> Option<Vec<f64>> {

@@ -3,206 +3,167 @@
 //! `--columns` comes first, then the names in the header, and last every column of numbers. Position
 //! gives an order, or one column among several, only where there are no names.
 
-use super::coordinates::{Coordinates, MAX_DIMENSION};
-use super::layout::Layout;
-use super::names::{self, ANGLE, DIRECTION, LATITUDE, LONGITUDE, PAIRS};
-use super::numbers;
-use super::options::PointOptions;
-use super::rows::quoted;
-use crate::sec3_setting::Cube;
+use std::collections::BTreeSet;
 
-/// The columns of a point.
-pub(super) struct Columns {
-    pub coordinates: Coordinates,
-    /// Their places from 0, in the order of the coordinates.
-    pub places: Vec<usize>,
+use super::coordinates::Coordinates::{self, Angle, Cartesian, LatLon};
+use super::layout::{Column, Layout, list};
+use super::names::{self, ANGLE, COUNTS, DIRECTION, LATITUDE, LONGITUDE, PAIRS};
+use super::{numbers, options::PointOptions};
+use crate::files::text::quoted;
+
+/// What each column of a table is for.
+#[derive(Default)]
+pub(super) struct Columns<'a> {
+    pub kind: Coordinates,
+    /// The columns of a point, in the order of its coordinates.
+    pub point: Vec<Column<'a>>,
     /// Columns left out only because their first rows held no number, so no later row may.
-    pub labels: Vec<usize>,
+    pub labels: Vec<Column<'a>>,
     /// Columns left out because they number the rows.
-    pub counters: Vec<usize>,
+    pub counters: Vec<Column<'a>>,
     /// The column of counts that the user has named.
-    pub counts: Option<usize>,
-    /// Columns that look like counts, though the user has neither named them nor left them out.
-    pub tallies: Vec<usize>,
+    pub counts: Option<Column<'a>>,
+    /// Columns that look like counts, though the user has neither named them nor left them out. To pass
+    /// one over would weigh a row of one observation like a row of a thousand.
+    pub tallies: Vec<Column<'a>>,
 }
 
-/// Refuses a number of columns that makes no point. The file has `rows` rows, and `found` says
-/// which columns it has.
-pub(super) fn check_width(
-    kind: Coordinates,
-    width: usize,
-    rows: usize,
-    found: &str,
-) -> Result<(), String> {
-    use Coordinates::{Angle, Cartesian, LatLon, Spins};
-    let is_wide = width > rows && kind.dimension().is_none_or(|d| rows + 1 == d);
-    let found = match is_wide {
-        true => format!("{found}; if each column is a point, transpose the file; if not,"),
-        false => format!("{found};"),
-    };
-    let counts = "and any column of counts with --counts";
-    Err(match (kind, width) {
-        (Cartesian, 2..=MAX_DIMENSION) | (LatLon, 2) | (Angle, 1) => return Ok(()),
-        (Spins, 2..=Cube::MOST_SPINS) => return Ok(()),
-        (Spins, _) => format!(
-            "the cube's dimension is from 2 to {} spins, and {found} pick some with --columns",
-            Cube::MOST_SPINS
-        ),
-        (Cartesian, 0 | 1) => format!(
-            "a unit vector needs two columns or more, and {found} for angles, add --coordinates angle"
-        ),
-        (Cartesian, _) => {
-            format!("the dimension is at most {MAX_DIMENSION}, and {found} reduce it first")
-        }
-        (LatLon, _) => format!(
-            "lat-lon needs two columns, and {found} pick them with --columns LATITUDE,LONGITUDE, {counts}"
-        ),
-        (Angle, _) => {
-            format!("an angle needs one column, and {found} pick it with --columns, {counts}")
-        }
-    })
-}
-
-impl Layout<'_> {
-    pub fn choose(&self, options: &PointOptions) -> Result<Columns, String> {
-        let counts = self.counts(options)?;
-        let mut places = match &options.columns[..] {
-            [] => self.named(options.coordinates)?,
-            wants => self.asked_for(wants, "--columns")?,
-        };
-        self.refuse_overlap(&places, counts)?;
-        let is_picked = !places.is_empty();
-        let mut others = Vec::from_iter(self.columns().map(Some));
-        places.iter().chain(&counts).for_each(|&c| others[c] = None);
-        let others = others.into_iter().flatten();
-        let (mut labels, mut numeric): (Vec<_>, Vec<_>) = others.partition(|&c| self.is_label(c));
-        let spare = numeric.iter().filter(|&&c| !self.is_index(c)).count();
+impl<'a> Columns<'a> {
+    pub fn of(table: &'a Layout, options: &PointOptions) -> Result<Self, String> {
+        let mut it = Self::default();
+        (it.point, it.counts) = table.picked(options)?;
+        let is_picked = !it.point.is_empty();
+        let mut others = table.matching(|c| !it.point.contains(c) && Some(*c) != it.counts);
+        let labels = others.extract_if(.., |c| is_label(*c)).collect();
+        let spare = others.iter().filter(|c| !is_index(**c)).count();
         let is_open = options.picks().next().is_none() && (is_picked || spare > 1);
-        let is_tally = |c: &mut usize| {
-            is_open && !self.has_spins(*c) && self.looks_like_counts(*c, !is_picked || spare == 1)
-        };
-        let tallies = numeric.extract_if(.., is_tally).collect();
-        let mut counters = Vec::new();
-        if is_picked {
-            if options.columns.is_empty() {
-                self.refuse_other_spins(&places, &numeric)?;
-            }
-            labels.clear();
-        } else {
-            // Where no column can be spared, one that goes up by one may well be a coordinate.
-            let is_free = options.normalize || options.coordinates == Some(Coordinates::Angle);
-            let is_spare = numeric.len() > if is_free { 1 } else { 2 };
-            let is_counter = |&c: &usize| self.is_index(c) || (is_spare && self.counts_rows(c, 5));
-            (counters, places) = numeric.into_iter().partition(is_counter);
-        }
-        let paired = |a, b| (PAIRS.iter()).any(|[lat, lon]| self.says(a, lat) && self.says(b, lon));
-        let has_unit = |c| names::mentions(&self.units_of(c), names::DEGREES);
-        let coordinates = options.coordinates.unwrap_or(match places[..] {
-            [a, b] if paired(a, b) || paired(b, a) => Coordinates::LatLon,
-            [c] if self.says(c, ANGLE) => Coordinates::Angle,
-            [c] if is_picked && (self.says(c, DIRECTION) || has_unit(c)) => Coordinates::Angle,
-            _ => Coordinates::Cartesian,
-        });
-        if let (Coordinates::LatLon, &[a, b]) = (coordinates, &places[..])
-            && !paired(a, b)
-            && (paired(b, a) || self.says(a, LONGITUDE) || self.says(b, LATITUDE))
-        {
-            places.reverse();
-        }
-        let columns = Columns {
-            coordinates,
-            places,
-            labels,
-            counters,
-            counts,
-            tallies,
-        };
-        self.refuse_answers(&columns.labels)?;
-        self.check_count(&columns)?;
-        self.refuse_row_names(&columns.places)?;
+        let is_tally = |c: &mut Column| is_open && looks_like_counts(*c, !is_picked || spare == 1);
+        it.tallies = others.extract_if(.., is_tally).collect();
+        let spin = others.iter().copied().find(|c| c.has_spins());
         if !is_picked {
-            self.check_position(&columns, options.normalize)?;
+            // Where no column can be spared, one that goes up by one may well be a coordinate.
+            let is_free = options.normalize || options.coordinates == Some(Angle);
+            let is_spare = others.len() > if is_free { 1 } else { 2 };
+            let is_counter = |c: &Column| is_index(*c) || (is_spare && c.counts_rows(5));
+            (it.counters, it.point) = others.into_iter().partition(is_counter);
+            it.labels = labels;
+        } else if let Some(other) = spin.filter(|_| options.columns.is_empty()) {
+            let picked = list(it.point);
+            refuse!("column {other} may be a spin beside {picked}; pick the spins with --columns");
         }
-        Ok(columns)
-    }
-
-    /// Whether a column holds only words, or has neither a name nor a value.
-    fn is_label(&self, column: usize) -> bool {
-        let is_void = self.cells(column).all(str::is_empty);
-        !self.cells(column).any(numbers::is_data) && (!is_void || self.name(column).is_empty())
-    }
-
-    /// pandas and R leave the column of row names unnamed, and call it `Unnamed: 0` once read back.
-    fn is_index(&self, column: usize) -> bool {
-        let name = self.name(column);
-        (column == 0 && name.is_empty() && self.header.is_some())
-            || (names::mentions(name, names::INDEX)
-                && self.is_whole(column)
-                && !self.has_spins(column))
-    }
-
-    fn check_count(&self, columns: &Columns) -> Result<(), String> {
-        let (count, list) = (columns.places.len(), self.list(columns.places.clone()));
-        let mut found = match count {
-            0 => return Err("no column holds coordinates; pick them with --columns".into()),
-            1 => format!("column {list} is the only one"),
-            _ => format!("there are {count} ({list})"),
-        };
-        if !columns.counters.is_empty() {
-            let counters = self.list(columns.counters.clone());
-            found += &format!(" besides {counters}, which numbers the rows");
+        let paired =
+            |a: Column, b: Column| PAIRS.iter().any(|[lat, lon]| a.says(lat) && b.says(lon));
+        let has_unit = |c: Column| names::mentions(&c.heading()[c.name().len()..], names::DEGREES);
+        it.kind = options.coordinates.unwrap_or(match it.point[..] {
+            [a, b] if paired(a, b) || paired(b, a) => LatLon,
+            [c] if c.says(ANGLE) || (is_picked && (c.says(DIRECTION) || has_unit(c))) => Angle,
+            _ => Cartesian,
+        });
+        if let (LatLon, &[a, b]) = (it.kind, &it.point[..])
+            && !paired(a, b)
+            && (paired(b, a) || a.says(LONGITUDE) || b.says(LATITUDE))
+        {
+            it.point.reverse();
         }
-        let or_comma = match (columns.coordinates, count) {
-            (Coordinates::Angle, 2) => {
-                "; if a comma is the decimal mark, put a line `angle` above the numbers"
+        // Words that recur, such as yes and no, are answers and not labels.
+        for column in it.labels.iter().filter(|_| table.holds_spins) {
+            let words = BTreeSet::from_iter(column.cells().filter(|cell| !cell.is_empty()));
+            if (1..=(table.data.len() / 2).max(3)).contains(&words.len()) {
+                return Err(numbers::no_spin(column, table.data[0].cell(column.place)));
             }
-            _ => "",
+        }
+        it.check_count(table.data.len())?;
+        table.refuse_row_names(&it.point)?;
+        if !is_picked {
+            it.check_position(table, options.normalize)?;
+        }
+        Ok(it)
+    }
+
+    fn check_count(&self, rows: usize) -> Result<(), String> {
+        let (count, all) = (self.point.len(), list(self.point.clone()));
+        let mut found = match count {
+            0 => refuse!("no column holds coordinates; pick them with --columns"),
+            1 => format!("column {all} is the only one"),
+            _ => format!("there are {count} ({all})"),
         };
-        check_width(columns.coordinates, count, self.data.len(), &found)
-            .map_err(|problem| problem + or_comma)
+        if let Some(counter) = self.counters.first() {
+            found += &format!(" besides {counter}, which numbers the rows");
+        }
+        let comma = "; if a comma is the decimal mark, put a line `angle` above the numbers";
+        match self.kind.check_width(count, rows, &found) {
+            Err(problem) if self.kind == Angle && count == 2 => Err(problem + comma),
+            checked => checked,
+        }
     }
 
     /// Refuses columns that only their position picked, if the file gives cause to doubt it.
-    fn check_position(&self, columns: &Columns, normalize: bool) -> Result<(), String> {
-        let (places, list) = (&columns.places, self.list(columns.places.clone()));
-        let is_named = |&c: &usize| self.name(c).contains(char::is_alphabetic);
-        let is_rival = |&c: &usize| is_named(&c) || self.cells(c).all(numbers::is_compass);
+    fn check_position(&self, table: &Layout, normalize: bool) -> Result<(), String> {
+        let (point, all) = (&self.point, list(self.point.clone()));
+        let is_named = |c: &Column| c.name().contains(char::is_alphabetic);
+        let is_rival = |c: &Column| is_named(c) || c.cells().all(numbers::is_compass);
         let swaps = |text: &&str| {
             let words = names::words(text);
             let first = |axis| words.iter().position(|w| names::mentions_axis(w, axis));
             first(1).is_some() && first(1) < first(0)
         };
-        let mut remarks = Vec::from_iter(self.preamble.iter().map(|row| row.text()));
+        let remarks = Vec::from_iter(table.preamble.iter().map(|row| row.text()));
         let whole = remarks.join(" ");
-        remarks.push(&whole);
         // Under --normalize, no length gives away a label or a year among the coordinates.
-        let family = |column| self.name(column).trim_end_matches(char::is_numeric);
-        let is_integer = |column| self.cells(column).all(|cell| cell.parse::<i64>().is_ok());
-        let is_odd = |&&c: &&usize| {
-            let others = || places.iter().copied().filter(|&other| other != c);
+        let family = |c: &Column<'a>| c.name().trim_end_matches(char::is_numeric);
+        let is_integer = |c: &Column| c.cells().all(|cell| cell.parse::<i64>().is_ok());
+        let is_odd = |c: &&Column<'a>| {
+            let others = || point.iter().filter(|other| other != c);
             let kin = others().map(family).next().unwrap_or_default();
-            let varies = self.cells(c).any(|cell| cell != self.data[0].cell(c));
-            (places.len() > 2 && family(c) != kin && others().all(|other| family(other) == kin))
-                || (self.data.len() >= 5 && varies && is_integer(c) && !others().any(is_integer))
+            let varies = c.cells().min() != c.cells().max();
+            (point.len() > 2 && family(c) != kin && others().all(|other| family(other) == kin))
+                || (table.data.len() >= 5 && varies && is_integer(c) && !others().any(is_integer))
         };
-        Err(match columns.coordinates {
-            Coordinates::LatLon if places.iter().any(is_named) => format!(
-                "the names {list} do not say which is the latitude; name it first in --columns LATITUDE,LONGITUDE"
+        let order = "--columns LATITUDE,LONGITUDE";
+        match self.kind {
+            LatLon if point.iter().any(is_named) => refuse!(
+                "the names {all} do not say which is the latitude; name it first in {order}"
             ),
-            Coordinates::LatLon if let Some(remark) = remarks.into_iter().find(swaps) => format!(
-                "{} names the longitude first; give the order with --columns LATITUDE,LONGITUDE",
-                quoted(remark)
-            ),
-            Coordinates::Angle if columns.labels.iter().any(is_rival) => format!(
-                "nothing says that column {list} is the angle; pick it with --columns, from {}",
-                self.list(self.columns())
-            ),
-            Coordinates::Cartesian if normalize && let Some(&odd) = places.iter().find(is_odd) => {
-                let remedy = "pick them with --columns, or name it in --counts if it holds counts";
-                let odd = self.label(odd);
-                format!("column {odd} is unlike the others, and may be no coordinate; {remedy}")
+            LatLon if let Some(remark) = remarks.into_iter().chain([&*whole]).find(swaps) => {
+                let remark = quoted(remark);
+                refuse!("{remark} names the longitude first; give the order with {order}")
             }
-            _ => return Ok(()),
-        })
+            Angle if self.labels.iter().any(is_rival) => refuse!(
+                "nothing says that column {all} is the angle; pick it with --columns, from {}",
+                list(table.columns())
+            ),
+            Cartesian if normalize && let Some(odd) = point.iter().find(is_odd) => {
+                let remedy = "pick them with --columns, or name it in --counts if it holds counts";
+                refuse!("column {odd} is unlike the others, and may be no coordinate; {remedy}")
+            }
+            _ => Ok(()),
+        }
     }
+}
+
+/// Whether a column holds only words, or has neither a name nor a value.
+fn is_label(c: Column) -> bool {
+    !c.cells().any(numbers::is_data) && (c.name().is_empty() || !c.cells().all(str::is_empty))
+}
+
+/// pandas and R leave the column of row names unnamed, and call it `Unnamed: 0` once read back.
+fn is_index(c: Column) -> bool {
+    (c.place == 0 && c.name().is_empty() && c.table.header.is_some())
+        || (c.says(names::INDEX) && c.is_whole() && !c.has_spins())
+}
+
+/// Whether a column is named like counts, and holds whole numbers or shares that add up to a whole.
+///
+/// Among many measurements, a `review_count` is just one more. So a name that merely mentions
+/// counts is enough only if the column `is_only` one of numbers beside the coordinates.
+fn looks_like_counts(c: Column, is_only: bool) -> bool {
+    // Beside `e` or `m`, an `n` is a northing or a direction cosine.
+    let is_n = c.is("n") && !c.table.columns().any(|other| other.is("e m"));
+    let is_total = c.place > 0 && c.is("number num total");
+    let is_vague = c.says(COUNTS) || c.name().starts_with("n_") || is_total;
+    let adds_to = |whole: f64| (c.values().sum::<f64>() / whole - 1.0).abs() < 0.02;
+    (c.is(COUNTS) || is_n || (is_only && is_vague))
+        && (c.values().all(|x| x >= 0.0) && !c.has_spins())
+        && (c.is_whole() || adds_to(1.0) || adds_to(100.0))
+        && !c.counts_rows(if c.place == 0 { 2 } else { 10 })
 }

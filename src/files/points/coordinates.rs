@@ -1,13 +1,12 @@
 //! The ways to write a point, and the conversions between them.
 
 use std::f64::consts::PI;
-use std::fmt;
 
 use clap::ValueEnum;
 
 use crate::compute::Matrix;
 use crate::sec3_setting::cube::spins_of;
-use crate::sec3_setting::{Points, SettingError};
+use crate::sec3_setting::{Cube, Points, SettingError};
 
 /// The most coordinates that a point may have.
 pub(crate) const MAX_DIMENSION: usize = 1024;
@@ -18,22 +17,17 @@ pub(super) fn is_unit_length(length: f64) -> bool {
     (length - 1.0).abs() <= 0.015
 }
 
-/// The unit of the angles in a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-#[non_exhaustive]
-pub enum AngleUnit {
-    /// 360 to a turn.
-    #[value(help = None)]
-    Degrees,
-    /// 2π to a turn.
-    #[value(help = None)]
-    Radians,
-}
-
-/// The spelling of the command line: `degrees` or `radians`.
-impl fmt::Display for AngleUnit {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(self.to_possible_value().ok_or(fmt::Error)?.get_name())
+spelled! {
+    /// The unit of the angles in a file.
+    #[derive(ValueEnum)]
+    #[non_exhaustive]
+    AngleUnit {
+        /// 360 to a turn.
+        #[value(help = None)]
+        Degrees = "degrees",
+        /// 2π to a turn.
+        #[value(help = None)]
+        Radians = "radians",
     }
 }
 
@@ -53,32 +47,34 @@ fn radians(degrees: f64) -> f64 {
     (degrees % 360.0).to_radians()
 }
 
-/// How a point is written. Angles are in degrees.
-///
-/// ```
-/// use shallow_ebm::{Matrix, files::Coordinates};
-///
-/// let points = Coordinates::LatLon.to_points(Matrix::from_rows(2, [[0.0, 270.0]]))?;
-/// assert_eq!(points.row(0)[1], -1.0);
-/// assert!((Coordinates::LatLon.of(&points)?.row(0)[1] + 90.0).abs() < 1e-12);
-/// # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
-/// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
-#[non_exhaustive]
-pub enum Coordinates {
-    /// The D coordinates of a unit vector.
-    #[default]
-    #[value(help = None)]
-    Cartesian,
-    /// Latitude φ, then longitude λ: the point (cos φ cos λ, cos φ sin λ, sin φ) of 𝕊².
-    #[value(help = None)]
-    LatLon,
-    /// One angle α: the point (cos α, sin α) of the circle.
-    #[value(help = None)]
-    Angle,
-    /// The spins s of a corner of the cube, each −1 or 1: the point s/√D. A file may have 0 for −1.
-    #[value(skip)]
-    Spins,
+spelled! {
+    /// How a point is written. Angles are in degrees.
+    ///
+    /// ```
+    /// use shallow_ebm::{Matrix, files::Coordinates};
+    ///
+    /// let points = Coordinates::LatLon.to_points(Matrix::from_rows(2, [[0.0, 270.0]]))?;
+    /// assert_eq!(points.row(0)[1], -1.0);
+    /// assert!((Coordinates::LatLon.of(&points)?.row(0)[1] + 90.0).abs() < 1e-12);
+    /// # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
+    /// ```
+    #[derive(Default, ValueEnum)]
+    #[non_exhaustive]
+    Coordinates {
+        /// The D coordinates of a unit vector.
+        #[default]
+        #[value(help = None)]
+        Cartesian = "cartesian",
+        /// Latitude φ, then longitude λ: the point (cos φ cos λ, cos φ sin λ, sin φ) of 𝕊².
+        #[value(help = None)]
+        LatLon = "lat-lon",
+        /// One angle α: the point (cos α, sin α) of the circle.
+        #[value(help = None)]
+        Angle = "angle",
+        /// The spins s of a corner of the cube, each −1 or 1: the point s/√D. A file may have 0 for −1.
+        #[value(skip)]
+        Spins = "spins",
+    }
 }
 
 impl Coordinates {
@@ -135,22 +131,38 @@ impl Coordinates {
 
     /// The header above `rows`. It states the unit where the numbers alone would leave it in doubt.
     pub(crate) fn header(self, rows: &Matrix) -> String {
-        match (self, self.could_be_radians(rows, false)) {
-            (Self::Cartesian | Self::Spins, _) => {
-                Vec::from_iter((1..=rows.width()).map(|k| format!("x{k}"))).join(",")
-            }
-            (Self::LatLon, true) => "lat_deg,lon_deg".into(),
-            (Self::LatLon, false) => "lat,lon".into(),
-            (Self::Angle, true) => "angle_deg".into(),
-            (Self::Angle, false) => "angle".into(),
+        let is_open = self.could_be_radians(rows, false);
+        let unit = if is_open { "_deg" } else { "" };
+        match self {
+            Self::LatLon => format!("lat{unit},lon{unit}"),
+            Self::Angle => format!("angle{unit}"),
+            _ => Vec::from_iter((1..=rows.width()).map(|k| format!("x{k}"))).join(","),
         }
     }
-}
 
-/// The spelling of the command line: `cartesian`, `lat-lon` or `angle`.
-impl fmt::Display for Coordinates {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let value = self.to_possible_value();
-        formatter.write_str(value.as_ref().map_or("spins", |value| value.get_name()))
+    /// Refuses a number of columns that makes no point. The file has `rows` rows, and `found` says
+    /// which columns it has.
+    pub(super) fn check_width(self, width: usize, rows: usize, found: &str) -> Result<(), String> {
+        let need = match (self, width) {
+            (Self::Cartesian, 2..=MAX_DIMENSION) | (Self::LatLon, 2) => return Ok(()),
+            (Self::Spins, 2..=Cube::MOST_SPINS) | (Self::Angle, 1) => return Ok(()),
+            (Self::Spins, _) => &format!("a row has from 2 to {} spins", Cube::MOST_SPINS),
+            (Self::Cartesian, 0 | 1) => "a unit vector needs two columns or more",
+            (Self::Cartesian, _) => &format!("the dimension is at most {MAX_DIMENSION}"),
+            (Self::LatLon, _) => "lat-lon needs two columns",
+            (Self::Angle, _) => "an angle needs one column",
+        };
+        let counts = "and any column of counts with --counts";
+        let remedy = match self {
+            Self::Cartesian if width < 2 => "for angles, add --coordinates angle",
+            Self::LatLon => &format!("pick them with --columns LATITUDE,LONGITUDE, {counts}"),
+            Self::Angle => &format!("pick it with --columns, {counts}"),
+            _ => "pick some with --columns",
+        };
+        let transpose = "if each column is a point, transpose the file; if not,";
+        match width > rows && self.dimension().is_none_or(|d| rows + 1 == d) {
+            true => refuse!("{need}, and {found}; {transpose} {remedy}"),
+            false => refuse!("{need}, and {found}; {remedy}"),
+        }
     }
 }

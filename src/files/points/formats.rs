@@ -2,15 +2,8 @@
 
 use crate::files::text::decode;
 
-/// The formats that are read.
-pub(super) enum Format {
-    Array,
-    GeoJson,
-    Table,
-}
-
-/// The format of a file that opens with `top`. One that is not read is named.
-pub(super) fn of(top: &[u8]) -> Result<Format, String> {
+/// Whether a text that opens with `top` is JSON, and not a table. A format that is not read is named.
+pub(super) fn is_json(top: &[u8]) -> Result<bool, String> {
     let text = decode(top).to_lowercase();
     let text = text.replace(|c: char| c.is_whitespace() || c == '\u{1e}', "");
     let opens = |starts: &str| starts.split(' ').any(|start| text.starts_with(start));
@@ -18,8 +11,7 @@ pub(super) fn of(top: &[u8]) -> Result<Format, String> {
     let odd = text.matches(|c| c < '\t' || c == '\u{fffd}').count();
     let is_binary = text.contains(|c| c < '\t') && 4 * odd > text.chars().count();
     Err(unread(match top {
-        _ if top.starts_with(b"\x93NUMPY") => return Ok(Format::Array),
-        _ if opens("{\"") => return Ok(Format::GeoJson),
+        _ if opens("{\"") => return Ok(true),
         [b'P', b'K', 3, 4, ..] => "a ZIP archive, such as .xlsx, .ods, .npz or .kmz",
         [0xd0, 0xcf, 0x11, ..] => "an Excel .xls workbook",
         [0x1f, 0x8b, ..] => "compressed with gzip, as .gz and .rds are",
@@ -29,7 +21,7 @@ pub(super) fn of(top: &[u8]) -> Result<Format, String> {
         _ if opens("[[ [{") => "a JSON array or a printed list",
         _ if opens("<?xml <kml <gpx <html <!doctype <table") => "XML, such as KML, GPX or HTML",
         _ if is_binary => "binary (HDF5, NetCDF, a shapefile, UTF-16 without its mark or the like)",
-        _ => return Ok(Format::Table),
+        _ => return Ok(false),
     }))
 }
 

@@ -2,24 +2,17 @@
 
 use serde_json::Value;
 
-use super::coordinates::{AngleUnit, Coordinates};
-use super::options::PointOptions;
-use super::rows::quoted;
-use super::values::Values;
-use super::{formats, names};
+use super::coordinates::{AngleUnit, Coordinates::LatLon};
+use super::{formats, names, options::PointOptions, values::Values};
+use crate::files::text::quoted;
 
 /// How the name of a system ends if it has degrees on WGS 84, or on a datum within metres of that.
 const GEOGRAPHIC: &str =
     "crs84 crs84h 84 4326 4979 4269 4258 4283 7844 4167 4171 4490 4612 4617 4674 6668";
 
 pub(super) fn read(text: &str, options: &PointOptions) -> Result<Values, String> {
-    let mut values = Values {
-        coordinates: Coordinates::LatLon,
-        columns: vec!["latitude".into(), "longitude".into()],
-        unit: Some((AngleUnit::Degrees, "GeoJSON".into())),
-        place: "feature",
-        ..Values::default()
-    };
+    let mut values = Values::new(LatLon, &["latitude", "longitude"], "feature");
+    values.state(AngleUnit::Degrees, || "GeoJSON".into());
     let (text, mut features) = (text.replace('\u{1e}', "\n"), 0);
     for object in serde_json::Deserializer::from_str(&text).into_iter::<Value>() {
         let object = object.map_err(|error| format!("it is not valid JSON: {error}"))?;
@@ -35,12 +28,10 @@ pub(super) fn read(text: &str, options: &PointOptions) -> Result<Values, String>
             values.places.resize(values.numbers.len() / 2, features);
         }
     }
-    let is_other = options.coordinates.unwrap_or(Coordinates::LatLon) != Coordinates::LatLon;
+    let is_other = options.coordinates.unwrap_or(LatLon) != LatLon;
     if is_other || options.picks().next().is_some() || !options.keep.is_empty() {
         let flags = "--coordinates, --columns, --counts and --keep";
-        return Err(format!(
-            "GeoJSON holds places, and no columns; leave out {flags}"
-        ));
+        refuse!("GeoJSON holds places, and no columns; leave out {flags}");
     }
     Ok(values)
 }
@@ -54,9 +45,8 @@ fn check_system(object: &Value) -> Result<(), String> {
     if crs.is_null() || names::lists(GEOGRAPHIC, &end.to_lowercase()) {
         return Ok(());
     }
-    let name = if name == "null" { "unnamed" } else { name };
-    let remedy = "reproject it to WGS 84 (EPSG:4326)";
-    Err(format!("its `crs` is {}; {remedy}", quoted(name)))
+    let name = quoted(if name == "null" { "unnamed" } else { name });
+    refuse!("its `crs` is {name}; reproject it to WGS 84 (EPSG:4326)")
 }
 
 fn add_points(object: &Value, numbers: &mut Vec<f64>) -> Result<(), String> {
@@ -76,11 +66,11 @@ fn add_points(object: &Value, numbers: &mut Vec<f64>) -> Result<(), String> {
             parts.iter().try_for_each(|part| add_points(part, numbers))
         }
         Some("MultiPoint" | "GeometryCollection") | None => {
-            Err("it has no geometry; delete it".into())
+            refuse!("it has no geometry; delete it")
         }
-        Some(other) => Err(format!(
-            "it is a {}, and only points are read; delete it, or take its centroid",
-            quoted(other)
-        )),
+        Some(other) => {
+            let other = quoted(other);
+            refuse!("it is a {other}, and only points are read; delete it, or take its centroid")
+        }
     }
 }

@@ -1,9 +1,8 @@
 //! Which side of the equator or the meridian an angle lies on, where no minus sign says so.
 
 use super::angle::{Angle, sign};
-use super::layout::Layout;
-use super::names;
-use super::numbers::{self, Notation};
+use super::layout::{Column, Layout};
+use super::{names, numbers::Notation};
 
 /// Whether a title or a comment says that angles count southward or westward.
 pub(super) fn reverses(remark: &str) -> bool {
@@ -28,140 +27,113 @@ pub(super) fn reverses(remark: &str) -> bool {
     (remark.split([',', ';'])).any(|clause| is_reversed(clause, south) || is_reversed(clause, west))
 }
 
-impl Layout<'_> {
-    /// Stops at a heading such as `Longitude (°W)`, which counts the other way round, unless each row
-    /// gives its own hemisphere.
-    pub fn check_direction(&self, angle: &Angle) -> Result<(), String> {
-        let place = angle.parts[0];
-        let mut numbers = self.cells(place).filter_map(numbers::parse);
-        let is_lettered = numbers.all(|n| n.hemisphere.is_some() || n.notation == Notation::Hours)
-            || angle.letters.iter().any(|&(_, belongs)| belongs);
-        let heading = self.heading(place);
-        let is_clock = names::mentions(&heading, "m") && names::mentions(&heading, "s");
-        let usual = ["(N/S)", "(E/W)", "+N", "+E"];
-        let has_usual_signs = angle.is_signed && usual.iter().any(|sign| heading.contains(sign));
-        let is_settled = is_lettered || is_clock || has_usual_signs;
-        if angle.axis.is_some() && !is_settled && names::mentions(&heading, names::REVERSED) {
-            return Err(format!(
-                "column {} may count southward or westward; make north and east positive, and name it lat or lon",
-                self.label(place)
-            ));
-        }
-        Ok(())
+/// Gives the angles their columns of hemispheres, and stops at whatever leaves a sign in doubt.
+pub(super) fn settle<'a>(table: &'a Layout, angles: &mut [Angle<'a>]) -> Result<(), String> {
+    if let [angle] = angles {
+        return refuse_on_circle(table, angle);
     }
-
-    fn is_of(&self, column: usize, axis: usize) -> bool {
-        names::mentions_axis(self.name(column), axis)
-    }
-
-    fn names_axis(&self, column: usize) -> bool {
-        self.is_of(column, 0) || self.is_of(column, 1)
-    }
-
-    /// Whether a column is named as one of hemispheres or signs. Catalogues of stars write `DE-`.
-    fn is_hemisphere(&self, column: usize) -> bool {
-        let says = |list| self.says(column, list);
-        says(names::HEMISPHERE)
-            || says("ns ew")
-            || (says("n e") && says("s w"))
-            || (self.names_axis(column)
-                && (says("dir direction ref") || self.name(column).ends_with('-')))
-    }
-
-    /// The share of a column's filled cells that give a side of this axis.
-    fn share(&self, column: usize, axis: usize) -> f64 {
-        let cells = self.cells(column).filter(|cell| !cell.is_empty());
-        // A column of dashes is only empty, unless it is named as this coordinate's sign.
-        if cells.clone().all(|cell| cell == "-" || cell == "?") {
-            let is_sign = self.is_hemisphere(column)
-                && self.is_of(column, axis)
-                && (cells.count() > 0 || self.name(column).ends_with('-'));
-            return f64::from(u8::from(is_sign));
-        }
-        let signs = cells.clone().filter_map(|cell| sign(cell, axis));
-        signs.count() as f64 / cells.count() as f64
-    }
-
-    /// Gives each angle its columns of hemispheres.
-    ///
-    /// A column of N and S belongs to the latitude if its name says so. It also does if it stands next
-    /// to the latitude, with a column of E and W on the same side of the longitude. Any other such
-    /// column is only watched: the reading stops at the first row where it would change a sign.
-    pub fn find_hemispheres(&self, angles: &mut [Angle]) -> Result<(), String> {
-        let share = |column, axis| self.share(column, axis);
-        let after = [0, 1].map(|axis| angles[axis].parts.iter().max().map_or(0, |c| c + 1));
-        let before = [0, 1].map(|axis| angles[axis].parts[0].wrapping_sub(1));
-        let is_compass = |&c: &usize| self.cells(c).any(|cell| names::lists("NE NW SE SW", cell));
-        let beside = [after, before]
-            .into_iter()
-            .find(|c| share(c[0], 0) > 0.5 && share(c[1], 1) > 0.5 && !c.iter().any(is_compass));
-        let mut doubtful = None;
-        for (axis, angle) in angles.iter_mut().enumerate() {
-            let is_lettered = |&c: &usize| share(c, axis) > 0.5 && !self.is_of(c, 1 - axis);
-            let lettered = || self.columns().filter(is_lettered);
-            let named = lettered().filter(|&c| self.is_hemisphere(c) || self.is_of(c, axis));
-            let watched = lettered().filter(|&c| !angle.is_signed && share(c, axis) == 1.0);
-            angle.letters = match (beside, &Vec::from_iter(named)[..]) {
-                (Some(columns), _) => vec![(columns[axis], true)],
-                (None, &[column]) => vec![(column, true)],
-                _ => watched.map(|c| (c, false)).collect(),
-            };
-            // Without names, even N and E may say that the longitude comes first.
-            let is_nameless = !self.is_of(angle.parts[0], axis);
-            doubtful = doubtful.or(angle
-                .letters
-                .iter()
-                .find(|l| !l.1 && is_nameless)
-                .map(|l| l.0));
-        }
-        match doubtful.or_else(|| self.columns().find(|&c| self.is_unread(c, angles))) {
-            Some(column) => Err(format!(
-                "column {} may give hemispheres, but cannot be matched to a coordinate; put N or S \
-                 after the latitude and E or W after the longitude, and name those lat and lon; \
-                 if it is something else, delete it",
-                self.label(column)
-            )),
-            None => Ok(()),
+    // A column of N and S belongs to the latitude if its name says so. It also does if it stands next
+    // to the latitude, with a column of E and W on the same side of the longitude. Any other such
+    // column is only watched: the reading stops at the first row where it would change a sign.
+    let after = |angle: &Angle| angle.parts.iter().fold(0, |end, c| end.max(c.place + 1));
+    let before = |angle: &Angle| angle.parts[0].place.wrapping_sub(1);
+    let is_side = |c: Column, axis| {
+        share(c, axis) > 0.5 && !c.cells().any(|cell| names::lists("NE NW SE SW", cell))
+    };
+    let beside = [after, before].map(|side| [0, 1].map(|axis| table.column(side(&angles[axis]))));
+    let beside = beside.iter().find(|c| is_side(c[0], 0) && is_side(c[1], 1));
+    let mut doubtful = None;
+    for (axis, angle) in angles.iter_mut().enumerate() {
+        let mut lettered = table.matching(|&c| share(c, axis) > 0.5 && !c.is_of(1 - axis));
+        let is_named = |c: &&Column| is_hemisphere(**c) || c.is_of(axis);
+        match (
+            beside,
+            &Vec::from_iter(lettered.iter().filter(is_named))[..],
+        ) {
+            (Some(columns), _) => angle.letters = Some(columns[axis]),
+            (None, &[&column]) => angle.letters = Some(column),
+            _ => {
+                lettered.retain(|&c| !angle.is_signed && share(c, axis) == 1.0);
+                // Without names, even N and E may say that the longitude comes first.
+                let is_nameless = !angle.parts[0].is_of(axis);
+                doubtful = doubtful.or(lettered.first().copied().filter(|_| is_nameless));
+                angle.watched = lettered;
+            }
         }
     }
-
-    /// Whether a column is named as one of hemispheres but holds a code that is not understood, such
-    /// as 0 and 1. That does not matter if the coordinate has signs of its own.
-    fn is_unread(&self, column: usize, angles: &[Angle]) -> bool {
-        const SIDES: &str = "south west southern western";
-        let says = |list| self.says(column, list);
-        // The signs of one coordinate settle nothing about a column that is plainly the other's.
-        let words = names::words(self.name(column));
-        let is_plain = (says("hem hemi hemisphere") || self.names_axis(column))
-            || words.iter().all(|w| w == "is" || names::lists(SIDES, w));
-        let is_needless = match is_plain && self.cells(column).any(|cell| !cell.is_empty()) {
-            true => angles[usize::from(self.is_of(column, 1) || says("west western"))].is_signed,
-            false => angles.iter().any(|angle| angle.is_signed),
-        };
-        (self.is_hemisphere(column) || says(SIDES))
-            && self.values(column).all(|x| x.abs() <= 1.0)
-            && self.share(column, 0).max(self.share(column, 1)) <= 0.5
-            && !is_needless
-            && !angles.iter().any(|angle| angle.parts.contains(&column))
+    if let Some(column) = doubtful.or_else(|| table.columns().find(|&c| is_unread(c, angles))) {
+        refuse!(
+            "column {column} may give hemispheres, but cannot be matched to a coordinate; put N or S after the \
+             latitude and E or W after the longitude, and name those lat and lon; if it is something else, delete it"
+        );
     }
+    let remedy = "make north and east positive, and name it lat or lon";
+    match angles.iter().find(|a| is_reversed(a)).map(|a| a.parts[0]) {
+        Some(column) => refuse!("column {column} may count southward or westward; {remedy}"),
+        None => Ok(()),
+    }
+}
 
-    /// For a lone angle, stops at a column of hemispheres that could change it: it may be a longitude,
-    /// or a surveyor's bearing such as S 45 W. If the table also holds places, such columns are theirs.
-    pub fn refuse_hemispheres(&self, angle: &Angle) -> Result<(), String> {
-        let place = angle.parts[0];
-        let is_bearing =
-            !self.columns().any(|c| self.names_axis(c)) && self.values(place).all(|x| x <= 90.0);
-        let axes =
-            || (0..2).filter(|&axis| !angle.is_signed && (is_bearing || self.is_of(place, axis)));
-        let is_back = |cell| axes().any(|axis| sign(cell, axis) == Some(-1.0));
-        let turns = |&c: &usize| self.is_hemisphere(c) && self.cells(c).any(is_back);
-        self.columns().find(turns).map_or(Ok(()), |column| {
-            Err(format!(
-                "column {} may turn the angle in column {}; write the angle from 0 to 360, and \
-                 delete that column",
-                self.label(column),
-                self.label(place)
-            ))
-        })
+/// Whether a heading such as `Longitude (°W)` counts the other way round. That does not matter if
+/// each row gives its own hemisphere.
+fn is_reversed(angle: &Angle) -> bool {
+    let (mut numbers, heading) = (angle.parts[0].numbers(), angle.parts[0].heading());
+    let is_lettered = numbers.all(|n| n.hemisphere.is_some() || n.notation == Notation::Hours);
+    let is_clock = names::mentions(&heading, "m") && names::mentions(&heading, "s");
+    let usual = ["(N/S)", "(E/W)", "+N", "+E"];
+    let has_usual_signs = angle.is_signed && usual.iter().any(|sign| heading.contains(sign));
+    let is_settled = is_lettered || angle.letters.is_some() || is_clock || has_usual_signs;
+    !is_settled && names::mentions(&heading, names::REVERSED)
+}
+
+fn names_axis(c: Column) -> bool {
+    c.is_of(0) || c.is_of(1)
+}
+
+/// Whether a column is named as one of hemispheres or signs. Catalogues of stars write `DE-`.
+fn is_hemisphere(c: Column) -> bool {
+    let is_side = names_axis(c) && (c.says("dir direction ref") || c.name().ends_with('-'));
+    is_side || c.says(names::HEMISPHERE) || (c.says("n e") && c.says("s w"))
+}
+
+/// The share of a column's filled cells that give a side of this axis.
+fn share(c: Column, axis: usize) -> f64 {
+    let cells = c.cells().filter(|cell| !cell.is_empty());
+    // A column of dashes is only empty, unless it is named as this coordinate's sign.
+    if cells.clone().all(|cell| cell == "-" || cell == "?") {
+        let is_filled = cells.count() > 0 || c.name().ends_with('-');
+        return f64::from(is_filled && is_hemisphere(c) && c.is_of(axis));
+    }
+    cells.clone().flat_map(|cell| sign(cell, axis)).count() as f64 / cells.count() as f64
+}
+
+/// Whether a column is named as one of hemispheres but holds a code that is not understood, such
+/// as 0 and 1. That does not matter if the coordinate has signs of its own.
+fn is_unread(c: Column, angles: &[Angle]) -> bool {
+    const SIDES: &str = "south west southern western";
+    // The signs of one coordinate settle nothing about a column that is plainly the other's.
+    let is_side = |word: &String| word == "is" || names::lists(SIDES, word);
+    let is_plain = c.says("hem hemi hemisphere") || names::words(c.name()).iter().all(is_side);
+    let is_needless = match (is_plain || names_axis(c)) && !c.cells().all(str::is_empty) {
+        true => angles[usize::from(c.is_of(1) || c.says("west western"))].is_signed,
+        false => angles.iter().any(|angle| angle.is_signed),
+    };
+    let is_code = c.values().all(|x| x.abs() <= 1.0) && share(c, 0).max(share(c, 1)) <= 0.5;
+    let is_used = angles.iter().any(|angle| angle.parts.contains(&c));
+    (is_hemisphere(c) || c.says(SIDES)) && is_code && !is_needless && !is_used
+}
+
+/// For a lone angle, stops at a column of hemispheres that could change it: it may be a longitude,
+/// or a surveyor's bearing such as S 45 W. If the table also holds places, such columns are theirs.
+fn refuse_on_circle(table: &Layout, angle: &Angle) -> Result<(), String> {
+    let own = angle.parts[0];
+    let is_bearing = !table.columns().any(names_axis) && own.values().all(|x| x <= 90.0);
+    let axes = || (0..2).filter(|&axis| !angle.is_signed && (is_bearing || own.is_of(axis)));
+    let is_back = |cell: &str| axes().any(|axis| sign(cell, axis) == Some(-1.0));
+    let remedy = "write the angle from 0 to 360, and delete that column";
+    let turns = |&c: &Column| is_hemisphere(c) && c.cells().any(is_back);
+    match table.columns().find(turns) {
+        Some(column) => refuse!("column {column} may turn the angle in column {own}; {remedy}"),
+        None => Ok(()),
     }
 }

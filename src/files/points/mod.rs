@@ -4,23 +4,23 @@
 //! through these steps:
 //!
 //! 1. [`rows`] cuts the text into cells, and [`numbers`] reads one cell.
-//! 2. [`layout`] tells titles and the header from the data.
-//! 3. [`picks`] and [`columns`] decide which columns hold coordinates or [`counts`], with the help of
+//! 2. [`header`] tells titles and the header from the data, which gives the table's [`layout`].
+//! 3. [`picks`] and [`columns`] decide which columns hold coordinates or counts, with the help of
 //!    their [`names`].
 //! 4. [`units`] and [`hemispheres`] find what else bears on each [`angle`].
 //! 5. [`reader`] turns every row into numbers, an error or a note.
-//! 6. [`values`] settles the unit, and makes the numbers into points, with the help of [`spins`].
+//! 6. [`values`] settles the unit, and makes the numbers into points.
 //!
-//! [`formats`] tells a table from an [`array`](mod@array) and from [`geojson`], which give numbers
-//! directly and share only the last step.
+//! An [`array`](mod@array) and [`geojson`] give numbers directly, and share only the last step. Other
+//! [`formats`] are refused by name.
 
 mod angle;
 mod array;
 mod columns;
 mod coordinates;
-mod counts;
 mod formats;
 mod geojson;
+mod header;
 mod hemispheres;
 mod layout;
 mod names;
@@ -29,7 +29,6 @@ mod options;
 mod picks;
 mod reader;
 mod rows;
-mod spins;
 mod units;
 mod values;
 
@@ -38,10 +37,10 @@ use std::path::Path;
 
 pub use coordinates::{AngleUnit, Coordinates};
 pub(crate) use coordinates::{MAX_DIMENSION, degrees, unit_vector};
+pub(super) use numbers::may_be_grouped;
 pub use options::PointOptions;
 pub use values::PointFile;
 
-use self::formats::Format;
 use super::{FileError, text::decode, write_atomically};
 use crate::compute::Matrix;
 use crate::sec3_setting::Points;
@@ -80,18 +79,16 @@ pub(crate) fn read_points_from(
     let mut bytes = Vec::new();
     let mut top = source.by_ref().take(4096);
     top.read_to_end(&mut bytes).map_err(unreadable)?;
-    let format = formats::of(&bytes).map_err(invalid)?;
-    if !matches!(format, Format::Array) {
+    let values = if bytes.starts_with(b"\x93NUMPY") {
+        array::read(BufReader::new(bytes.chain(source)), options)
+    } else {
+        let is_json = formats::is_json(&bytes).map_err(invalid)?;
         source.read_to_end(&mut bytes).map_err(unreadable)?;
-    }
-    let values = match format {
-        Format::Array => array::read(BufReader::new(bytes.chain(source)), options),
-        Format::GeoJson => geojson::read(&decode(&bytes), options),
-        Format::Table => reader::read(&decode(&bytes), options),
+        let read = if is_json { geojson::read } else { reader::read };
+        read(&decode(&bytes), options)
     };
-    values
-        .and_then(|values| values.into_file(options))
-        .map_err(invalid)
+    let file = values.and_then(|values| values.into_file(options));
+    file.map_err(invalid)
 }
 
 /// Writes points as CSV, under a header from which [`read_points`] knows their coordinates and unit.
@@ -116,12 +113,8 @@ pub(crate) fn write_rows(
     rows: &Matrix,
 ) -> io::Result<()> {
     header.map_or(Ok(()), |header| writeln!(sink, "{header}"))?;
-    for (count, value) in (1usize..).zip(rows.values()) {
-        let end = if count.is_multiple_of(rows.width()) {
-            '\n'
-        } else {
-            ','
-        };
+    for (value, column) in rows.values().iter().zip((1..=rows.width()).cycle()) {
+        let end = if column < rows.width() { ',' } else { '\n' };
         write!(sink, "{value}{end}")?;
     }
     Ok(())

@@ -35,7 +35,7 @@ pub(super) const REVERSED: &str = "s south southern southward sud sul sur süd s
     w west western westward degw oeste ouest ovest westlich westliche";
 /// What is computed from a coordinate, and is not one.
 pub(super) const DERIVED: &str = "err error sd std stdev sigma uncertainty accuracy delta diff offset rate pm sin cos name count flag qc code";
-pub(super) const HEMISPHERE: &str = "hem hemi hemisphere quadrant sign sgn";
+pub(super) const HEMISPHERE: &str = "hem hemi hemisphere quadrant sign sgn ns ew";
 pub(super) const COUNTS: &str =
     "count counts cnt nobs freq frequency frequencies tally occurrences observations";
 pub(super) const INDEX: &str = "index idx id row no nr unnamed level";
@@ -75,11 +75,8 @@ pub(super) fn words(name: &str) -> Vec<String> {
             None => vec![word.to_owned()],
         }
     };
-    spaced
-        .to_lowercase()
-        .split_whitespace()
-        .flat_map(parted)
-        .collect()
+    let spaced = spaced.to_lowercase();
+    spaced.split_whitespace().flat_map(parted).collect()
 }
 
 /// The words of a name that say more than "in ordinary degrees".
@@ -109,13 +106,10 @@ pub(super) fn scale_factor(name: &str) -> Option<&str> {
     let is_scale = |part: &&str| {
         let mut words = stem(part);
         words.retain(|word| !lists("x of", word));
-        let digits = words.concat();
+        let (digits, tens) = (words.concat(), ["10", "110", "01", "001"]);
         (mentions(part, DEGREES) || part.contains(['*', '×']))
             && digits.bytes().all(|byte| byte.is_ascii_digit())
-            && ["10", "110", "01", "001"]
-                .iter()
-                .any(|ten| digits.starts_with(ten))
-            && !digits.ends_with("180")
+            && (tens.iter().any(|ten| digits.starts_with(ten)) && !digits.ends_with("180"))
     };
     let bracketed = name.split(['(', '[']).skip(1);
     let bracketed = bracketed.filter_map(|part| part.split([')', ']']).next());
@@ -145,10 +139,6 @@ pub(super) fn is_summary(cell: &str) -> bool {
 
 /// Whether a cell names a unit of angle, as one in a row of units does.
 pub(super) fn is_unit(cell: &str) -> bool {
-    let units = [
-        DEGREES,
-        RADIANS,
-        "mrad degw hours hms dms gon arcmin arcsec",
-    ];
-    units.iter().any(|list| mentions(cell, list))
+    let others = "mrad degw hours hms dms gon arcmin arcsec";
+    mentions(cell, DEGREES) || mentions(cell, RADIANS) || mentions(cell, others)
 }

@@ -1,5 +1,7 @@
 //! One cell as a number: `-12.5`, `-12,5`, `−1.25e1`, `12.5° S` or `12°30′15″S`.
 
+use crate::files::text::quoted;
+
 /// How a number is written.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Notation {
@@ -49,14 +51,9 @@ pub(super) fn parse(cell: &str) -> Option<Number> {
 /// A number with a decimal point or a decimal comma.
 pub(super) fn decimal(text: &str) -> Option<f64> {
     let is_digit = |c: char| c.is_ascii_digit();
-    let respelt = || {
-        let between_digits =
-            |(a, b): (&str, &str)| a.ends_with(is_digit) && b.starts_with(is_digit);
-        text.split_once(',')
-            .is_none_or(between_digits)
-            .then_some(())?;
-        text.replace(',', ".").replace('−', "-").parse().ok()
-    };
+    let between_digits = |(a, b): (&str, &str)| a.ends_with(is_digit) && b.starts_with(is_digit);
+    let is_sound = || text.split_once(',').is_none_or(between_digits);
+    let respelt = || is_sound().then(|| text.replace(',', ".").replace('−', "-").parse().ok())?;
     let value: f64 = text.parse().ok().or_else(respelt)?;
     value.is_finite().then_some(value)
 }
@@ -87,12 +84,8 @@ fn with_marks(text: &str, has_hemisphere: bool) -> Option<(f64, Notation)> {
         ("h", _) => Notation::Hours,
         _ => Notation::Degrees,
     };
-    let sign = if text.starts_with(['-', '−']) {
-        -1.0
-    } else {
-        1.0
-    };
-    Some((sign * sexagesimal(&parts)?, notation))
+    let (size, is_negative) = (sexagesimal(&parts)?, text.starts_with(['-', '−']));
+    Some((if is_negative { -size } else { size }, notation))
 }
 
 /// Degrees, minutes and seconds as one number, with the sign of the degrees, even if that is −0.
@@ -100,9 +93,7 @@ fn with_marks(text: &str, has_hemisphere: bool) -> Option<(f64, Notation)> {
 pub(super) fn sexagesimal(parts: &[f64]) -> Option<f64> {
     let are_whole = parts.iter().rev().skip(1).all(|part| part.fract() == 0.0);
     let are_sixtieths = parts.iter().skip(1).all(|part| (0.0..=60.0).contains(part));
-    let size = parts
-        .iter()
-        .rfold(0.0, |rest, part| part.abs() + rest / 60.0);
+    let size = parts.iter().rfold(0.0, |rest, x| x.abs() + rest / 60.0);
     (are_whole && are_sixtieths).then(|| size.copysign(parts[0]))
 }
 
@@ -112,19 +103,29 @@ pub(super) fn is_data(cell: &str) -> bool {
     digits.starts_with(char::is_numeric) || is_missing(cell) || parse(cell).is_some()
 }
 
-/// Why a cell is no number, and the remedy, as the end of a sentence that quotes it.
-pub(super) fn fault(cell: &str) -> &'static str {
-    match cell {
-        _ if is_missing(cell) => "; put a finite number there, or delete the row",
-        _ if cell.contains('\u{fffd}') => ", which is not UTF-8; save the file in that encoding",
-        _ if cell.contains(['Â', 'â']) => {
-            ", garbled by a wrong encoding; export it again as UTF-8"
+/// A cell, why it is no number, and the remedy, as the end of a sentence.
+pub(super) fn fault(cell: &str) -> String {
+    quoted(cell)
+        + match cell {
+            _ if is_missing(cell) => "; put a finite number there, or delete the row",
+            _ if cell.contains('\u{fffd}') => {
+                ", which is not UTF-8; save the file in that encoding"
+            }
+            _ if cell.contains(['Â', 'â']) => {
+                ", garbled by a wrong encoding; export it again as UTF-8"
+            }
+            _ if is_compass(cell) => ", a point of the compass; write it in degrees",
+            _ => {
+                ", which is not a number such as -12.5 or 12°30′S; correct it, or pick other columns with --columns"
+            }
         }
-        _ if is_compass(cell) => ", a point of the compass; write it in degrees",
-        _ => {
-            ", which is not a number such as -12.5 or 12°30′S; correct it, or pick other columns with --columns"
-        }
-    }
+}
+
+pub(super) fn no_spin(column: impl std::fmt::Display, cell: &str) -> String {
+    let text = quoted(cell);
+    let found = if cell.is_empty() { "nothing" } else { &text };
+    let remedy = "write -1 and 1, or 0 and 1, or pick the spins with --columns";
+    format!("column {column} holds {found}, which is no spin; {remedy}")
 }
 
 /// Whether a cell is a point of the compass, such as `NNE`.
@@ -143,18 +144,14 @@ pub(super) fn is_missing(cell: &str) -> bool {
 /// Whether text opens with `#N/A`, `#DIV/0!` or their like, in any language.
 pub(super) fn starts_with_spreadsheet_error(text: &str) -> bool {
     let word = text.split([',', ';', '|', '\t', ' ']).next();
-    word.and_then(|word| word.strip_prefix('#'))
-        .is_some_and(|code| {
-            let shouted =
-                code.starts_with(char::is_uppercase) && !code.contains(char::is_lowercase);
-            matches!(code, "N/A" | "NV" | "N/D" | "N/B") || (shouted && code.ends_with(['!', '?']))
-        })
+    let code = word.and_then(|word| word.strip_prefix('#')).unwrap_or("");
+    let is_shouted = code.starts_with(char::is_uppercase) && !code.contains(char::is_lowercase);
+    matches!(code, "N/A" | "NV" | "N/D" | "N/B") || (is_shouted && code.ends_with(['!', '?']))
 }
 
 /// Whether the comma or point in a cell could be grouping thousands, as in `12,345`.
-pub(super) fn may_be_grouped(cell: &str) -> bool {
+pub(crate) fn may_be_grouped(cell: &str) -> bool {
     let digits = cell.trim_start_matches(['+', '-', '−']);
-    digits
-        .split_once([',', '.'])
-        .is_some_and(|(whole, rest)| whole.len() <= 3 && !whole.starts_with('0') && rest.len() == 3)
+    let (whole, rest) = digits.split_once([',', '.']).unwrap_or_default();
+    whole.len() <= 3 && !whole.starts_with('0') && rest.len() == 3
 }

@@ -29,26 +29,21 @@ pub struct PointOptions {
 
 impl PointOptions {
     /// The same for points on a `base`. The cube's are spins.
-    pub(crate) fn on(mut self, base: Base) -> Result<Self, String> {
-        let flags = [
-            (
-                "--coordinates",
-                self.coordinates
-                    .is_some_and(|kind| kind != Coordinates::Cartesian),
-            ),
-            ("--normalize", self.normalize),
-            ("--unit", self.unit.is_some()),
-        ];
-        match flags.into_iter().find(|flag| flag.1) {
-            _ if base.is_sphere() => {}
-            Some((flag, _)) => {
-                return Err(format!(
-                    "{flag} is for the sphere, and the cube's rows are spins; leave it out"
-                ));
+    pub(crate) fn on(self, base: Base) -> Result<Self, String> {
+        let is_other = self.coordinates.unwrap_or_default() != Coordinates::Cartesian;
+        let flag = match self.unit {
+            _ if base.is_sphere() => return Ok(self),
+            _ if is_other => "--coordinates",
+            _ if self.normalize => "--normalize",
+            Some(_) => "--unit",
+            None => {
+                return Ok(Self {
+                    coordinates: Some(Coordinates::Spins),
+                    ..self
+                });
             }
-            None => self.coordinates = Some(Coordinates::Spins),
-        }
-        Ok(self)
+        };
+        refuse!("{flag} is for the sphere, and the cube's rows are spins; leave it out")
     }
 
     /// The columns that the user has named as coordinates or as counts.

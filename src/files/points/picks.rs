@@ -1,60 +1,87 @@
 //! The columns that a flag picks, or that the names in the header do.
 
 use super::coordinates::{Coordinates, is_unit_length};
-use super::layout::Layout;
+use super::layout::{Column, Layout, list};
 use super::names::{self, ANGLE, DIRECTION, LATITUDE, LONGITUDE, PAIRS};
-use super::numbers;
-use super::rows::quoted;
+use super::{numbers, options::PointOptions};
+use crate::files::text::quoted;
 
-/// Columns by their places from 0. There are none if nothing picks any.
-type Pick = Result<Vec<usize>, String>;
+/// There are no columns if nothing picks any.
+type Pick<'a> = Result<Vec<Column<'a>>, String>;
 
 /// Whether a name can only be one of `list`. `LATS` may be the seconds of a latitude.
-fn is_plainly(name: &str, list: &str) -> bool {
-    names::is(name, list) && !names::is(name, "lats lons")
+fn is_plainly(column: Column, list: &str) -> bool {
+    column.is(list) && !column.is("lats lons")
+}
+
+fn either<'a>(these: Vec<Column>, those: Vec<Column>, flag: &str) -> Pick<'a> {
+    let (these, those) = (list(these), list(those));
+    refuse!("the points may be in columns {these} or in {those}; choose with {flag}")
+}
+
+fn single(found: Vec<Column>) -> Pick {
+    if found.len() > 1 {
+        let found = list(found);
+        refuse!("columns {found} could each be the same coordinate; choose with --columns");
+    }
+    Ok(found)
 }
 
 impl Layout<'_> {
-    /// The columns that a `flag` picks, each by its name or by its number from 1.
-    pub fn asked_for(&self, wants: &[String], flag: &str) -> Pick {
-        let mut places = Vec::new();
-        for want in wants {
-            let place = self.find(want.trim(), flag)?;
-            if places.contains(&place) {
-                let label = self.label(place);
-                return Err(format!("{flag} picks column {label} twice; name each once"));
-            }
-            places.push(place);
+    /// The coordinates that `--columns` or else the header picks, and the column of `--counts`.
+    pub fn picked(
+        &self,
+        options: &PointOptions,
+    ) -> Result<(Vec<Column<'_>>, Option<Column<'_>>), String> {
+        let counts = self.asked_for(options.counts.as_slice(), "--counts")?.pop();
+        let picked = match &options.columns[..] {
+            [] if self.header.is_some() => self.named(options.coordinates)?,
+            wants => self.asked_for(wants, "--columns")?,
+        };
+        match counts.filter(|counts| picked.contains(counts)) {
+            Some(column) => refuse!("column {column} is a coordinate; give --counts another"),
+            None => Ok((picked, counts)),
         }
-        Ok(places)
     }
 
-    fn find(&self, want: &str, flag: &str) -> Result<usize, String> {
+    /// The columns that a `flag` picks, each by its name or by its number from 1.
+    pub fn asked_for(&self, wants: &[String], flag: &str) -> Pick<'_> {
+        let mut picked = Vec::new();
+        for want in wants {
+            let column = self.find(want.trim(), flag)?;
+            if picked.contains(&column) {
+                refuse!("{flag} picks column {column} twice; name each once");
+            }
+            picked.push(column);
+        }
+        Ok(picked)
+    }
+
+    fn find(&self, want: &str, flag: &str) -> Result<Column<'_>, String> {
+        let (text, count, all) = (quoted(want), self.most_cells, list(self.columns()));
+        let by_number = format!("give {flag} numbers from 1 to {count}");
+        match (want.parse::<usize>(), self.header) {
+            (Ok(k), _) if (1..=count).contains(&k) => return Ok(self.column(k - 1)),
+            (Ok(k), _) => refuse!("there is no column {k}; {flag} counts from 1 to {count}"),
+            (_, None) => refuse!("there is no header to find {text} in; {by_number}"),
+            _ => (),
+        }
         let plain = |name: &str| name.to_lowercase().replace('\u{a0}', " ");
         let found = [
-            self.matching(|name| name == want),
-            self.matching(|name| plain(name) == plain(want)),
+            self.matching(|c| c.name() == want),
+            self.matching(|c| plain(c.name()) == plain(want)),
             // `sample` writes `lat_deg` in place of `lat` where the unit needs saying.
-            self.matching(|name| name.strip_suffix("_deg") == Some(want)),
+            self.matching(|c| c.name().strip_suffix("_deg") == Some(want)),
         ];
-        let found = found.iter().find(|all| !all.is_empty() && !want.is_empty());
-        let (text, count, all) = (quoted(want), self.most_cells, self.list(self.columns()));
-        let by_number = format!("give {flag} numbers from 1 to {count}");
-        Err(match (want.parse::<usize>(), found.map(Vec::as_slice)) {
-            (Ok(number), _) if (1..=count).contains(&number) => return Ok(number - 1),
-            (Ok(k), _) => format!("there is no column {k}; {flag} counts from 1 to {count}"),
-            (_, Some(&[place])) => return Ok(place),
-            (_, Some(_)) => format!("several columns are named {text}; {by_number}"),
-            _ if self.header.is_some() => {
-                format!("no column is named {text}; {flag} can pick from {all}")
-            }
-            _ => format!("there is no header to find {text} in; {by_number}"),
-        })
+        match found.iter().find(|all| !all.is_empty() && !want.is_empty()) {
+            Some(all) if all.len() == 1 => Ok(all[0]),
+            Some(_) => refuse!("several columns are named {text}; {by_number}"),
+            None => refuse!("no column is named {text}; {flag} can pick from {all}"),
+        }
     }
 
-    /// The columns that the header's names pick, if they pick any.
-    pub fn named(&self, coordinates: Option<Coordinates>) -> Pick {
-        let has = |list| self.columns().any(|c| self.is(c, list));
+    fn named(&self, coordinates: Option<Coordinates>) -> Pick<'_> {
+        let has = |list| self.columns().any(|c| c.is(list));
         match coordinates {
             Some(Coordinates::Cartesian | Coordinates::Spins) => self.axes(),
             Some(Coordinates::Angle) if has(ANGLE) => self.exactly(ANGLE),
@@ -64,111 +91,87 @@ impl Layout<'_> {
             None if !self.axes()?.is_empty() => self.axes(),
             None => match (self.geographic()?, self.exactly(ANGLE)) {
                 (pair, angle) if pair.is_empty() => angle,
-                (pair, Ok(angle)) if !angle.is_empty() && !self.says(pair[0], LATITUDE) => {
-                    Err(self.either(pair, angle, "--coordinates"))
+                (pair, Ok(angle)) if !angle.is_empty() && !pair[0].says(LATITUDE) => {
+                    either(pair, angle, "--coordinates")
                 }
                 (pair, _) => Ok(pair),
             },
         }
     }
 
-    fn either(&self, these: Vec<usize>, those: Vec<usize>, flag: &str) -> String {
-        let (these, those) = (self.list(these), self.list(those));
-        format!("the points may be in columns {these} or in {those}; choose with {flag}")
-    }
-
-    fn single(&self, found: Vec<usize>) -> Pick {
-        match found.len() {
-            0 | 1 => Ok(found),
-            _ => Err(format!(
-                "columns {} could each be the same coordinate; choose with --columns",
-                self.list(found)
-            )),
-        }
-    }
-
-    fn exactly(&self, list: &str) -> Pick {
-        self.single(self.matching(|name| names::is(name, list)))
+    fn exactly(&self, list: &str) -> Pick<'_> {
+        single(self.matching(|c| c.is(list)))
     }
 
     /// The column that `list` names most plainly: `lat` before `start_lat` before `lat_error`.
-    fn best(&self, list: &str) -> Pick {
+    fn best(&self, list: &str) -> Pick<'_> {
         let lesser = [names::MINUTES, names::SECONDS, names::DERIVED, "max"];
-        let rank = |&c: &usize| {
+        let rank = |c: &Column| {
             // Among directions, `heading` is no plainer than `wind_dir`.
-            let is_void = list != DIRECTION && self.values(c).next().is_none();
-            let is_plain = list != DIRECTION && is_plainly(self.name(c), list);
-            let is_lesser = lesser.iter().any(|list| self.says(c, list));
-            (is_void, !is_plain, is_lesser)
+            let doubts =
+                (list != DIRECTION).then(|| (c.values().count() == 0, !is_plainly(*c, list)));
+            (doubts, lesser.iter().any(|list| c.says(list)))
         };
-        let mut found = self.matching(|name| names::mentions(name, list));
-        let least = found.iter().map(rank).min();
-        found.retain(|column| Some(rank(column)) == least);
-        self.single(found)
+        let least = self.matching(|c| c.says(list)).iter().map(rank).min();
+        single(self.matching(|c| c.says(list) && Some(rank(c)) == least))
     }
 
-    fn geographic(&self) -> Pick {
-        let has = |list| self.columns().any(|c| self.says(c, list));
+    fn geographic(&self) -> Pick<'_> {
+        let has = |list| self.columns().any(|c| c.says(list));
         for [lat, lon] in PAIRS.into_iter().filter(|&pair| pair.into_iter().all(has)) {
             let found = [self.best(lat)?, self.best(lon)?].concat();
-            if found[0] != found[1] {
-                // `ecl_lat` must not win over a plain `dec` merely for its kind.
-                let exact = |list| self.matching(|name| is_plainly(name, list));
-                let mut plain = PAIRS.iter().map(|pair| pair.map(exact).concat());
-                return match plain.find(|pair| pair.len() == 2) {
-                    Some(other) if !other.iter().any(|c| found.contains(c)) => {
-                        Err(self.either(found, other, "--columns"))
-                    }
-                    _ => Ok(found),
-                };
+            // `ecl_lat` must not win over a plain `dec` merely for its kind.
+            let exact = |list| self.matching(|&c| is_plainly(c, list));
+            let mut plain = PAIRS.iter().map(|pair| pair.map(exact).concat());
+            match plain.find(|pair| pair.len() == 2) {
+                _ if found[0] == found[1] => (),
+                Some(other) if !other.iter().any(|c| found.contains(c)) => {
+                    return either(found, other, "--columns");
+                }
+                _ => return Ok(found),
             }
         }
-        let (lone, is, lacks) = match (&self.exactly(LATITUDE)?[..], &self.exactly(LONGITUDE)?[..])
-        {
-            (&[lone], _) => (self.label(lone), "latitude", "longitude"),
-            (_, &[lone]) => (self.label(lone), "longitude", "latitude"),
+        let lone = [self.exactly(LATITUDE)?, self.exactly(LONGITUDE)?];
+        let (column, is, lacks) = match lone.map(|mut found| found.pop()) {
+            [Some(column), _] => (column, "latitude", "longitude"),
+            [_, Some(column)] => (column, "longitude", "latitude"),
             _ => return Ok(Vec::new()),
         };
-        Err(format!(
-            "column {lone} is a {is}, but none is named as a {lacks}; pick both with \
-             --coordinates lat-lon --columns LATITUDE,LONGITUDE"
-        ))
+        let remedy = "pick both with --coordinates lat-lon --columns LATITUDE,LONGITUDE";
+        refuse!("column {column} is a {is}, but none is named as a {lacks}; {remedy}")
     }
 
     /// The columns `x1` to `xD`, or `x`, `y` and perhaps `z`.
-    fn axes(&self) -> Pick {
-        let number = |column| names::axis_number(self.name(column));
-        let mut numbered = self.matching(|name| names::axis_number(name).is_some());
-        numbered.sort_by_key(|&column| number(column));
-        if numbered.len() > 1 {
-            let first = number(numbered[0]).unwrap_or_default().min(1);
-            if (first..).zip(&numbered).all(|(k, &c)| number(c) == Some(k)) {
-                return Ok(numbered);
+    fn axes(&self) -> Pick<'_> {
+        let number = |c: &Column| names::axis_number(c.name());
+        let mut axes = self.matching(|c| number(c).is_some());
+        axes.sort_by_key(number);
+        if axes.len() > 1 {
+            let first = number(&axes[0]).unwrap_or_default().min(1);
+            if (first..).zip(&axes).any(|(k, c)| number(c) != Some(k)) {
+                let (axes, remedy) = (list(axes), "mend the header, or pick with --columns");
+                refuse!("columns {axes} skip or repeat a coordinate; {remedy}");
             }
-            return Err(format!(
-                "columns {} skip or repeat a coordinate; mend the header, or pick with --columns",
-                self.list(numbered)
-            ));
+            return Ok(axes);
         }
-        let mut places = [self.exactly("x")?, self.exactly("y")?].concat();
-        if places.len() < 2 || self.holds_spins {
+        axes = [self.exactly("x")?, self.exactly("y")?].concat();
+        if axes.len() < 2 || self.holds_spins {
             return Ok(Vec::new());
         }
-        places.extend(self.exactly("z")?);
-        let are_unit = |places: &[usize]| {
+        axes.extend(self.exactly("z")?);
+        // A column w is a weight if the others are a unit vector, and else part of a quaternion.
+        let with_w = self.matching(|c| axes.contains(c) || c.is("w"));
+        let is_vector = |axes: &Vec<Column>| {
             self.data.iter().all(|row| {
-                let values = places.iter().filter_map(|&c| numbers::decimal(row.cell(c)));
+                let cells = axes.iter().map(|c| row.cell(c.place));
+                let values = cells.filter_map(numbers::decimal);
                 is_unit_length(values.map(|x| x * x).sum::<f64>().sqrt())
             })
         };
-        // A column w is a weight if the others are a unit vector, and else part of a quaternion.
-        let w = self.exactly("w")?;
-        if w.is_empty() || are_unit(&places) {
-            return Ok(places);
+        match with_w.len() == axes.len() || is_vector(&axes) {
+            true => Ok(axes),
+            false if is_vector(&with_w) => Ok(with_w),
+            false => refuse!("column w may or may not be a coordinate; choose with --columns"),
         }
-        places.extend(w);
-        places.sort_unstable();
-        let doubt = "column w may or may not be a coordinate; choose with --columns";
-        are_unit(&places).then_some(places).ok_or(doubt.into())
     }
 }

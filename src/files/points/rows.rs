@@ -4,6 +4,7 @@ use std::io::Cursor;
 
 use csv::StringRecord;
 
+use super::names;
 use super::numbers::{self, HEMISPHERES};
 
 /// How many rows from the top decide the separator, the header and the columns.
@@ -67,17 +68,15 @@ fn is_comment(line: &str) -> bool {
 /// The lines of a text, which may end in LF, CRLF or CR.
 pub(super) fn lines(text: &str) -> Vec<&str> {
     let lines = text.trim_start_matches('\u{feff}').lines();
-    lines
-        .flat_map(|line| line.trim_end_matches('\r').split('\r'))
-        .collect()
+    Vec::from_iter(lines.flat_map(|line| line.trim_end_matches('\r').split('\r')))
 }
 
 /// The rows of some lines. A space as the separator stands for any run of spaces and tabs.
 pub(super) fn split<'a>(lines: &'a [&'a str], separator: char) -> impl Iterator<Item = Row<'a>> {
     let mut text = String::new();
-    lines
-        .iter()
-        .for_each(|line| tidy(line, separator, &mut text));
+    for line in lines {
+        tidy(line, separator, &mut text);
+    }
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator as u8)
         .has_headers(false)
@@ -87,10 +86,8 @@ pub(super) fn split<'a>(lines: &'a [&'a str], separator: char) -> impl Iterator<
     std::iter::from_fn(move || {
         let mut position = reader.position().clone();
         let in_memory = "text in memory can be read, and stays UTF-8 when cut at ASCII";
-        reader
-            .read_record(&mut buffer)
-            .expect(in_memory)
-            .then_some(())?;
+        let is_read = reader.read_record(&mut buffer).expect(in_memory);
+        is_read.then_some(())?;
         let (start, end) = (position.byte(), reader.position().byte());
         let raw = &reader.get_ref().get_ref()[start as usize..end as usize];
         let mut record = buffer.clone();
@@ -196,6 +193,7 @@ pub(super) fn find_separator(lines: &[&str]) -> char {
         Some((',', false, _)) if only_numbers => ' ',
         // Columns lined up by eye, with tabs here and spaces there.
         Some(('\t', _, rows)) if only_numbers && is_even(&spaced) && !is_even(&rows) => ' ',
+        Some((',', ..)) if is_one_angle(head(lines, ',')) => ';',
         Some((separator, ..)) => separator,
         None if most(&spaced, &is_divided) => ' ',
         // One column, which may have decimal commas.
@@ -203,15 +201,11 @@ pub(super) fn find_separator(lines: &[&str]) -> char {
     }
 }
 
-/// Words from a file or the user, as a message quotes them: short, and free of control codes.
-pub(super) fn quoted(text: &str) -> String {
-    const LONGEST: usize = 40;
-    let visible = |c: char| match c {
-        '\t' | '\n' => ' ',
-        _ if c.is_control() => '\u{fffd}',
-        _ => c,
-    };
-    let start: String = text.chars().take(LONGEST).map(visible).collect();
-    let more = text.chars().nth(LONGEST).map_or("", |_| "…");
-    format!("`{start}{more}`")
+/// Under a header that names one angle and nothing else, commas are decimal marks and separate nothing.
+fn is_one_angle(mut rows: Vec<Row>) -> bool {
+    rows.retain(Row::is_filled);
+    let (above, data) = rows.split_at(rows.iter().take_while(|row| row.numbers() == 0).count());
+    let is_lone = |row: &Row| row.width() == 1 && names::mentions(row.cell(0), names::DIRECTION);
+    let decimals = data.iter().flat_map(|row| numbers::parse(row.text()));
+    above.last().is_some_and(is_lone) && 2 * decimals.count() >= data.len()
 }

@@ -3,11 +3,11 @@
 use std::f64::consts::PI;
 use std::iter::repeat_n;
 
-use super::coordinates::{AngleUnit, Coordinates, is_unit_length};
-use super::names;
-use super::options::PointOptions;
-use super::rows::quoted;
+use super::coordinates::AngleUnit::{self, Degrees, Radians};
+use super::coordinates::{Coordinates, is_unit_length};
+use super::{names, numbers::no_spin, options::PointOptions};
 use crate::compute::{Matrix, norm};
+use crate::files::text::quoted;
 use crate::sec3_setting::Points;
 
 /// The most points that counts may stand for, and the most coordinates that those may have in all.
@@ -55,17 +55,15 @@ pub(super) struct Values {
     pub columns: Vec<String>,
     /// Point after point, one for each column.
     pub numbers: Vec<f64>,
-    /// How often each point was observed, under `--counts`.
-    pub counts: Option<Vec<f64>>,
+    /// How often each point was observed, under `--counts`, and otherwise empty.
+    pub counts: Vec<f64>,
     /// Where each point stands in the file, from 1…
     pub places: Vec<usize>,
     /// …and what is counted there: lines, rows or features.
     pub place: &'static str,
-    /// Whether only their position gave the order of the columns.
-    pub is_positional: bool,
     pub is_colatitude: bool,
-    /// The unit that the file states, and where it does.
-    pub unit: Option<(AngleUnit, String)>,
+    /// Where the file first states degrees, and where radians.
+    pub stated: [Option<String>; 2],
     /// A remark in the file that speaks of radians.
     pub doubt: Option<String>,
     pub notes: Vec<String>,
@@ -73,57 +71,54 @@ pub(super) struct Values {
 }
 
 impl Values {
-    /// Records that a `source` in the file states the unit. A file has only one.
-    pub fn state(&mut self, unit: AngleUnit, source: impl Fn() -> String) -> Result<(), String> {
-        match self.unit.get_or_insert_with(|| (unit, source())) {
-            (other, first) if *other != unit => Err(format!(
-                "{} says {unit}, but {first} says {other}; write all the angles in one unit",
-                source()
-            )),
-            _ => Ok(()),
+    /// No points yet, in these `columns`.
+    pub fn new(coordinates: Coordinates, columns: &[impl ToString], place: &'static str) -> Self {
+        Self {
+            coordinates,
+            columns: columns.iter().map(ToString::to_string).collect(),
+            place,
+            ..Self::default()
         }
+    }
+
+    /// Records that a `source` in the file states the unit.
+    pub fn state(&mut self, unit: AngleUnit, source: impl Fn() -> String) {
+        self.stated[unit as usize].get_or_insert_with(source);
     }
 
     /// Checks the numbers, and makes them into points.
     pub fn into_file(mut self, options: &PointOptions) -> Result<PointFile, String> {
-        if let Some(counts) = self.counts.take() {
-            self.repeat(&counts)?;
+        if options.counts.is_some() {
+            self.repeat()?;
         }
-        if self.places.is_empty() {
-            return Err("it holds no points".into());
+        let first_line = *self.places.first().ok_or("it holds no points")?;
+        let is_cartesian = self.coordinates.dimension().is_none();
+        let is_free = options.normalize || self.coordinates == Coordinates::Spins;
+        if self.coordinates == Coordinates::Spins {
+            self.settle_spins()?;
         }
         let mut rows = Matrix::new(self.columns.len(), std::mem::take(&mut self.numbers));
-        let (is_cartesian, are_spins) = (
-            self.coordinates.dimension().is_none(),
-            self.coordinates == Coordinates::Spins,
-        );
-        if are_spins {
-            self.settle_spins(&mut rows)?;
-        }
         let is_unchecked = options.normalize && options.coordinates.is_none();
         if is_cartesian && is_unchecked && options.unit.is_some() {
-            return Err("--unit is for angles, and --normalize for vectors; leave one out".into());
+            refuse!("--unit is for angles, and --normalize for vectors; leave one out");
+        } else if is_cartesian && is_transposed(&rows) {
+            refuse!("its columns are the unit vectors; transpose it, so that each row is a point");
         }
-        if is_cartesian && is_transposed(&rows) {
-            let remedy = "transpose it, so that each row is a point";
-            return Err(format!("its columns are the unit vectors; {remedy}"));
-        }
-        let is_radians = !is_cartesian && self.unit(&rows, options.unit)? == AngleUnit::Radians;
+        let is_radians = !is_cartesian && self.unit(&rows, options.unit)? == Radians;
         if let Some((row, code)) = self.missing_value_code(&rows, is_radians) {
             let problem = "lies far from the other values, like a code for a missing one";
-            let code = quoted(&code.to_string());
-            return Err(self.at(row, format!("{code} {problem}; delete such rows")));
+            let (at, code) = (self.at(row), quoted(&code.to_string()));
+            refuse!("{at}: {code} {problem}; delete such rows");
         }
-        let count = rows.len();
         for (row, point) in rows.rows_mut().enumerate() {
             let checked = match is_cartesian {
                 _ if point.iter().any(|x| !x.is_finite()) => {
                     Err("a coordinate is NaN or infinite; delete the row".into())
                 }
-                true => check_length(point, options.normalize || are_spins, row == 0, count),
+                true => check_length(point, is_free, self.places.len()),
                 false => self.convert_to_degrees(point, is_radians),
             };
-            checked.map_err(|problem| self.at(row, problem))?;
+            checked.map_err(|problem| format!("{}: {problem}", self.at(row)))?;
         }
         let largest = rows.values().iter().fold(0.0, |most, x| x.abs().max(most));
         if largest > 360.0 && !is_radians {
@@ -136,32 +131,29 @@ impl Values {
             columns: self.columns,
             notes: self.notes,
             kept: self.kept,
-            first_line: self.places[0],
+            first_line,
         })
     }
 
-    pub fn at(&self, row: usize, problem: String) -> String {
-        format!("{} {}: {problem}", self.place, self.places[row])
+    /// Where a point stands in the file.
+    fn at(&self, row: usize) -> String {
+        format!("{} {}", self.place, self.places[row])
     }
 
     /// Writes each row out as often as it was observed, once the total is known to be in bounds.
-    fn repeat(&mut self, counts: &[f64]) -> Result<(), String> {
+    fn repeat(&mut self) -> Result<(), String> {
         fn each<T: Clone>(items: &[T], width: usize, counts: &[f64]) -> Vec<T> {
             let copies = |(row, &count)| repeat_n(row, count as usize).flatten();
             let rows = items.chunks(width).zip(counts);
             rows.flat_map(copies).cloned().collect()
         }
-        if let Some(row) = counts.iter().position(|&n| n < 0.0 || n.fract() != 0.0) {
-            let problem = "is no count; --counts takes whole numbers from 0, and not weights";
-            let count = quoted(&counts[row].to_string());
-            return Err(self.at(row, format!("{count} {problem}")));
-        }
-        let (total, width) = (counts.iter().sum::<f64>(), self.columns.len());
+        let (counts, width) = (&self.counts, self.columns.len());
         let most = MOST_COUNTED[0].min(MOST_COUNTED[1] / width);
-        if total > most as f64 {
-            return Err(format!(
-                "the counts add up to more than the limit of {most} points; keep fewer, at random"
-            ));
+        if let Some(row) = counts.iter().position(|&n| n < 0.0 || n.fract() != 0.0) {
+            let (at, n) = (self.at(row), quoted(&counts[row].to_string()));
+            refuse!("{at}: {n} is no count; --counts takes whole numbers from 0, and not weights");
+        } else if counts.iter().sum::<f64>() > most as f64 {
+            refuse!("the counts pass the limit of {most} points in all; keep fewer, at random");
         }
         self.numbers = each(&self.numbers, width, counts);
         self.places = each(&self.places, 1, counts);
@@ -169,25 +161,50 @@ impl Values {
         Ok(())
     }
 
+    /// Makes each 0 into −1. A file that has both has three values, and 0 may then mean a missing one.
+    fn settle_spins(&mut self) -> Result<(), String> {
+        let (width, mut down) = (self.columns.len(), None);
+        for (place, &x) in self.numbers.iter().enumerate().filter(|x| *x.1 != 1.0) {
+            let (row, column) = (place / width, &self.columns[place % width]);
+            let (first, first_row) = *down.get_or_insert((x, row));
+            if x != 0.0 && x != -1.0 {
+                refuse!("{}: {}", self.at(row), no_spin(column, &x.to_string()));
+            } else if x != first {
+                let [at, other] = [row, first_row].map(|row| self.at(row));
+                let remedy = "write every down spin in one way";
+                refuse!("{at}: column {column} holds {x}, but {other} has {first}; {remedy}");
+            }
+        }
+        (self.numbers.iter_mut().filter(|x| **x == 0.0)).for_each(|x| *x = -1.0);
+        Ok(())
+    }
+
     /// The unit of the angles: as asked for, as stated, or degrees if they cannot be radians.
     fn unit(&self, rows: &Matrix, asked: Option<AngleUnit>) -> Result<AngleUnit, String> {
         let are_small = self.coordinates.could_be_radians(rows, self.is_colatitude);
         let question = "add --unit degrees or --unit radians";
-        Err(match (asked, &self.unit, &self.doubt) {
-            (Some(asked), Some((unit, source)), _) if asked != *unit => {
-                format!("{source} says that the angles are in {unit}; leave out --unit {asked}")
+        let stated = match &self.stated {
+            [Some(a), Some(b)] => {
+                refuse!("{a} says degrees, but {b} says radians; write all the angles in one unit")
+            }
+            [Some(source), _] => Some((Degrees, source)),
+            [_, source] => source.as_ref().map(|source| (Radians, source)),
+        };
+        match (asked, stated, &self.doubt) {
+            (Some(asked), Some((unit, source)), _) if asked != unit => {
+                refuse!("{source} says that the angles are in {unit}; leave out --unit {asked}")
             }
             // The `rad` of a name may mean something else.
-            (None, Some((AngleUnit::Radians, source)), _) if !are_small => format!(
+            (None, Some((Radians, source)), _) if !are_small => refuse!(
                 "{source} says radians, but the angles are large for that; correct it, or add --unit radians"
             ),
-            (Some(unit), ..) | (_, &Some((unit @ AngleUnit::Radians, _)), _) => return Ok(unit),
-            (.., Some(remark)) => format!("{remark} speaks of radians; {question}"),
+            (Some(unit), ..) | (_, Some((unit @ Radians, _)), _) => Ok(unit),
+            (.., Some(remark)) => refuse!("{remark} speaks of radians; {question}"),
             (_, None, _) if are_small => {
-                format!("the angles could be degrees or radians; {question}")
+                refuse!("the angles could be degrees or radians; {question}")
             }
-            _ => return Ok(AngleUnit::Degrees),
-        })
+            _ => Ok(Degrees),
+        }
     }
 
     /// The first row that seems to hold a code for a missing value, and that code. There are three
@@ -198,10 +215,7 @@ impl Values {
     /// - −1, −99 or the like, where the others run from 0 to 360.
     /// - 360, where the others run from −180 to 180.
     fn missing_value_code(&self, rows: &Matrix, is_radians: bool) -> Option<(usize, f64)> {
-        let (half, far) = match is_radians {
-            true => (PI, 13.0),
-            false => (180.0, 360.0),
-        };
+        let [half, far] = [[180.0, 360.0], [PI, 13.0]][usize::from(is_radians)];
         let is_angle = self.coordinates == Coordinates::Angle;
         let values = || rows.values().iter().copied();
         let beyond: Vec<f64> = values().filter(|x| x.abs() > far).collect();
@@ -239,22 +253,20 @@ impl Values {
             _ if self.is_colatitude => ("colatitude", 0.0, 180.0),
             _ => ("latitude", -90.0, 90.0),
         };
-        for (x, (what, least, most)) in point.iter_mut().zip([first, ("longitude", -360.0, 360.0)])
-        {
+        let ranges = [first, ("longitude", -360.0, 360.0)];
+        for (x, (what, least, most)) in point.iter_mut().zip(ranges) {
             let degrees = if is_radians { x.to_degrees() } else { *x };
             let inside = degrees.clamp(least, most);
             // Rounding takes the pole to 1.5708, or to 1.6.
             let end = inside.to_radians();
             let is_rounded = || (*x - end).abs() < 1e-3 || *x == (10.0 * end).round() / 10.0;
             if inside != degrees && !(is_radians && is_rounded()) {
-                let other = match self.is_positional && what == "latitude" {
-                    true => ", if the longitude comes first, give the order with --columns 2,1",
-                    false => " pick other columns with --columns",
-                };
                 let value = quoted(&x.to_string()) + if is_radians { " radians" } else { "" };
-                return Err(format!(
-                    "{what} {value} is outside {least} to {most} degrees; correct it, or{other}"
-                ));
+                let or = match what == "latitude" && self.columns[0] == "1" {
+                    true => "or, if the longitude comes first, give the order with --columns 2,1",
+                    false => "or pick other columns with --columns",
+                };
+                refuse!("{what} {value} is outside {least} to {most} degrees; correct it, {or}");
             }
             *x = inside;
         }
@@ -277,39 +289,26 @@ fn is_transposed(rows: &Matrix) -> bool {
 }
 
 /// Refuses a vector of length 0, or of a length other than 1 unless that `is_free`. The remedy depends
-/// on whether it is the file's first point, and on how many `rows` there are.
-fn check_length(
-    point: &mut [f64],
-    is_free: bool,
-    is_first: bool,
-    rows: usize,
-) -> Result<(), String> {
+/// on how many `rows` there are.
+fn check_length(point: &mut [f64], is_free: bool, rows: usize) -> Result<(), String> {
     let largest = point.iter().fold(0.0, |most: f64, x| most.max(x.abs()));
-    let or_angles = "for latitude and longitude, add --coordinates lat-lon";
-    if largest == 0.0 {
-        let problem = "every coordinate is 0, which is no direction; delete the row";
-        return Err(match point.len() {
-            2 if is_first => format!("{problem}, or, {or_angles}"),
-            _ => problem.into(),
-        });
-    }
+    let angles = "for latitude and longitude, add --coordinates lat-lon";
+    let zero = "every coordinate is 0, which is no direction; delete the row";
     // Squares of the numbers themselves could overflow or vanish.
     point.iter_mut().for_each(|x| *x /= largest);
-    let length = match largest * norm(point) {
+    let problem = match largest * norm(point) {
+        _ if largest == 0.0 && point.len() == 2 => refuse!("{zero}, or, {angles}"),
+        _ if largest == 0.0 => refuse!("{zero}"),
         length if is_free || is_unit_length(length) => return Ok(()),
-        length @ 1e-3..1e6 => format!("{length:.3}"),
-        length => format!("{length:.2e}"),
+        length @ 1e-3..1e6 => format!("the point has length {length:.3}, not 1"),
+        length => format!("the point has length {length:.2e}, not 1"),
     };
-    let remedy = match point.len() {
-        2 => &format!("{or_angles}; for directions in the plane, add --normalize"),
-        width if width > rows.max(4) => {
-            "if each column is a point, transpose the file; if each row is, add --normalize to \
-             keep only its direction, or pick its coordinates with --columns"
-        }
-        _ => {
-            "add --normalize to keep only its direction, or pick the coordinates with --columns \
-             (and --coordinates, if they are angles)"
-        }
-    };
-    Err(format!("the point has length {length}, not 1; {remedy}"))
+    let remedy =
+        "add --normalize to keep only its direction, or pick the coordinates with --columns";
+    let transpose = "if each column is a point, transpose the file; if each row is";
+    match point.len() {
+        2 => refuse!("{problem}; {angles}; for directions in the plane, add --normalize"),
+        width if width > rows.max(4) => refuse!("{problem}; {transpose}, {remedy}"),
+        _ => refuse!("{problem}; {remedy} (and --coordinates, if they are angles)"),
+    }
 }
