@@ -91,7 +91,7 @@ pub fn main(prefix: &[&str]) -> ExitCode {
     let is_closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
     match outcome {
         Err(failure) if !failure.downcast_ref().is_some_and(is_closed_pipe) => {
-            say(format!("error: {failure}"));
+            say!("error: {failure}");
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,

@@ -25,15 +25,13 @@ pub(super) fn report(arguments: &Arguments) -> Result<(), Failure> {
     options.quick = arguments.quick;
     options.force = arguments.replacing.force;
     for warning in provenance::mismatches(&options.out) {
-        say(format!("warning: {warning}"));
+        say!("warning: {warning}");
     }
     let report = crate::figures::report::make(&options)?;
     report.summary.iter().for_each(say);
     if !report.commands.is_empty() {
         say("Some results are missing. To make them, run:");
-        for command in &report.commands {
-            say(format!("  {command}"));
-        }
+        report.commands.iter().for_each(|line| say!("  {line}"));
     }
     report.written.iter().for_each(announce);
     Ok(())

@@ -1,5 +1,7 @@
 //! Aligned text tables: the results of a sweep, and a list of work.
 
+use std::iter::zip;
+
 use crate::plot::names::{groups, range};
 use crate::runner::Work;
 use crate::sec5_algorithms::Metric;
@@ -11,14 +13,13 @@ type Line = Vec<(&'static str, String)>;
 
 /// The test KL or NLL at the far end of each curve, with the spaces side by side.
 pub(super) fn results(rows: &[SummaryRow], axis: XAxis) -> Vec<String> {
-    let has_baseline = rows.iter().any(|row| row.space == Curve::Pairwise);
+    let spaces = 2 + usize::from(rows.iter().any(|row| row.space == Curve::Pairwise));
     let line = |curve: &Vec<&SummaryRow>| {
         let x = |row: &SummaryRow| row.place().x(axis);
         let end = curve.iter().min_by(|a, b| x(b).total_cmp(&x(a)))?;
         let kl = |space| {
-            let point = curve
-                .iter()
-                .find(|row| (row.space, x(row)) == (space, x(end)));
+            let is_end = |row: &&&SummaryRow| (row.space, x(row)) == (space, x(end));
+            let point = curve.iter().find(is_end);
             point.map_or("-".into(), |at| match at.repetitions {
                 1 => format!("{:.4}", at.mean),
                 _ => format!("{:.4} ± {:.4}", at.mean, at.sd),
@@ -36,12 +37,7 @@ pub(super) fn results(rows: &[SummaryRow], axis: XAxis) -> Vec<String> {
             _ => ["mean KL of F1", "mean KL of F2", "mean KL of pairwise"],
         };
         let means = [Curve::F1, Curve::F2, Curve::Pairwise].map(kl);
-        line.extend(
-            headings
-                .into_iter()
-                .zip(means)
-                .take(2 + usize::from(has_baseline)),
-        );
+        line.extend(zip(headings, means).take(spaces));
         Some(line)
     };
     let table = |same_metric: Vec<&SummaryRow>| {
@@ -51,10 +47,8 @@ pub(super) fn results(rows: &[SummaryRow], axis: XAxis) -> Vec<String> {
         aligned(&Vec::from_iter(curves.iter().filter_map(line)))
     };
     let main = rows.iter().filter(|row| row.metric.is_main());
-    groups(main, |row| row.metric)
-        .into_iter()
-        .flat_map(table)
-        .collect()
+    let by_metric = groups(main, |row| row.metric);
+    by_metric.into_iter().flat_map(table).collect()
 }
 
 /// Every task, costliest first, with its runs done and to do.
@@ -65,9 +59,8 @@ pub(super) fn work(work: &Work) -> String {
         [task.describe(), counts].concat()
     }));
     lines.sort_by_key(|line| line[0].0);
-    let tables = lines
-        .chunk_by(|a, b| a[0].0 == b[0].0)
-        .map(|lines| aligned(lines).join("\n") + "\n");
+    let kinds = lines.chunk_by(|a, b| a[0].0 == b[0].0);
+    let tables = kinds.map(|lines| aligned(lines).join("\n") + "\n");
     let (count, (missing, total)) = (lines.len(), work.missing_and_total());
     let (tables, done) = (String::from_iter(tables), total - missing);
     format!("{tables}{count} cells: {done} of {total} runs done, {missing} to do")

@@ -65,7 +65,7 @@ fn make(
     let made = runner::make(pictures, options, &show_on(&bar))?;
     drop(bar);
     let (trained, runs, time) = (made.trained, made.runs, started.elapsed().as_secs_f64());
-    say(format!("trained {trained} of {runs} runs in {time:.1} s"));
+    say!("trained {trained} of {runs} runs in {time:.1} s");
     made.written.iter().for_each(announce);
     if let Some(axis) = x_axis.filter(|_| options.shard.is_none()) {
         let table = results_table::results(&made.rows, axis);

@@ -17,8 +17,7 @@ const TEMPORARY_SUFFIX: &str = ".tmp";
 /// Creates a folder and proves that it takes files, so that long work never fails at its end.
 pub(crate) fn prepare_folder(folder: &Path) -> Result<(), FileError> {
     let probe = fs::create_dir_all(folder).and_then(|()| temporary_file(folder));
-    probe.map_err(|cause| FileError::write(folder, cause))?;
-    Ok(())
+    probe.map(drop).map_err(|e| FileError::write(folder, e))
 }
 
 /// Removes the temporary files that killed processes left in a folder. No write takes an hour.
@@ -79,13 +78,11 @@ pub(crate) fn resolve(path: &Path) -> PathBuf {
 
 /// What is at `path`, if anything. A folder or a read-only file is an error.
 pub(super) fn occupant(path: &Path) -> io::Result<Option<fs::Metadata>> {
+    let denied = ErrorKind::PermissionDenied;
     match path.metadata() {
         Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
         Ok(old) if old.is_dir() => Err(ErrorKind::IsADirectory.into()),
-        Ok(old) if old.permissions().readonly() => Err(io::Error::new(
-            ErrorKind::PermissionDenied,
-            "it is read-only",
-        )),
+        Ok(old) if old.permissions().readonly() => Err(io::Error::new(denied, "it is read-only")),
         old => old.map(Some),
     }
 }

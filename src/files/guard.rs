@@ -47,21 +47,17 @@ impl OutputKind<'_> {
 
     /// Where the marker stands, and its bytes: a comment, as the format writes one.
     fn marker(self) -> Option<(usize, &'static [u8])> {
+        // After the header chunk: a length, a text and its CRC.
+        let chunk = b"\0\0\0\x1etEXtComment\0Written by shallow-ebm\x98\x1f\x4e\xa1";
+        let line = b"<!-- Written by shallow-ebm. Delete this line to keep your edits. -->\n\n";
         Some(match self {
             // After `{"version":1,`. Every release takes a `comment` in every kind of model.
             Self::Model => (13, br#""comment":"Written by shallow-ebm","#),
-            // After the header chunk: a length, a text and its CRC.
-            Self::Png => (
-                33,
-                b"\0\0\0\x1etEXtComment\0Written by shallow-ebm\x98\x1f\x4e\xa1",
-            ),
+            Self::Png => (33, chunk),
             Self::Svg => (5, br#"data-comment="Written by shallow-ebm" "#),
             // After the header, a palette of 256 colours and the block that makes the film loop.
             Self::Gif => (13 + 768 + 19, b"\x21\xfe\x16Written by shallow-ebm\0"),
-            Self::Report => (
-                0,
-                b"<!-- Written by shallow-ebm. Delete this line to keep your edits. -->\n\n",
-            ),
+            Self::Report => (0, line),
             _ => return None,
         })
     }
@@ -102,9 +98,8 @@ pub(crate) fn check_replaceable(
 ) -> Result<(), FileError> {
     let is_free = is_free(path, kind).map_err(|cause| FileError::write(path, cause))?;
     let (path, kind) = (path.into(), kind.name());
-    (is_free || force)
-        .then_some(())
-        .ok_or(FileError::Foreign { path, kind })
+    let foreign = FileError::Foreign { path, kind };
+    (is_free || force).then_some(()).ok_or(foreign)
 }
 
 /// Whether writing to `path` would destroy nothing of the user's.
@@ -136,10 +131,8 @@ fn is_free(path: &Path, kind: OutputKind) -> io::Result<bool> {
 fn is_legal_on_windows(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or_default();
     let stem = stem.trim_end().to_lowercase();
-    let is_port = matches!(
-        stem.as_bytes(),
-        [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9']
-    );
+    let number = stem.strip_prefix("com").or(stem.strip_prefix("lpt"));
+    let is_port = number.is_some_and(|number| matches!(number.as_bytes(), [b'1'..=b'9']));
     let is_device = is_port || ["con", "prn", "aux", "nul"].contains(&stem.as_str());
     !is_device && !name.contains(|c: char| c < ' ' || r#"<>:"|?*"#.contains(c))
 }

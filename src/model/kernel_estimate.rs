@@ -63,12 +63,8 @@ impl Kernel {
     }
 }
 
-/// What one kernel adds to q at some point.
-struct Term {
-    share: f64,
-    layer: u32,
-    place: u32,
-}
+/// What one kernel adds to q at some point: its share, its layer and its place in the tree.
+type Term = (f64, u32, u32);
 
 impl KernelEstimate {
     /// Checks the numbers, which may come from a file.
@@ -106,14 +102,14 @@ impl KernelEstimate {
                     concentration,
                 }
             };
-            tree.rows().iter().map(kernel).collect()
+            tree.rows.iter().map(kernel).collect()
         };
         let kernels: Vec<_> = layers.par_iter().map(kernels_of).collect();
         let above = |a: Kernel, b: Kernel| Kernel {
             log_peak: a.log_peak.max(b.log_peak),
             concentration: a.concentration.min(b.concentration),
         };
-        let ceilings = tree.nodes().iter().flat_map(|node| {
+        let ceilings = tree.nodes.iter().flat_map(|node| {
             let layers = kernels.iter();
             layers.filter_map(|layer| layer[node.places.clone()].iter().copied().reduce(above))
         });
@@ -143,7 +139,7 @@ impl KernelEstimate {
             let ceilings = &self.ceilings[index * self.layers.len()..][..self.layers.len()];
             let least = largest - NEGLIGIBLE;
             let mut layers = (0..ceilings.len()).filter(|&l| ceilings[l].log_at(nearest) > least);
-            if !node.is_leaf() {
+            if node.second_child.is_some() {
                 return layers.next().is_some();
             }
             distances.clear();
@@ -155,23 +151,19 @@ impl KernelEstimate {
                     let log_term = self.kernels[layer][place].log_at(distance);
                     if log_term > least {
                         largest = largest.max(log_term);
-                        terms.push(Term {
-                            share: log_term,
-                            layer: layer as u32,
-                            place: place as u32,
-                        });
+                        terms.push((log_term, layer as u32, place as u32));
                     }
                 }
             }
             false
         });
         let mut total = (self.uniform.ln() - largest).exp();
-        for term in terms.iter_mut() {
-            term.share = (term.share - largest).exp();
-            total += term.share;
+        for (share, ..) in terms.iter_mut() {
+            *share = (*share - largest).exp();
+            total += *share;
         }
         let scale = total.recip();
-        terms.iter_mut().for_each(|term| term.share *= scale);
+        terms.iter_mut().for_each(|(share, ..)| *share *= scale);
         largest + total.ln()
     }
 
@@ -202,8 +194,8 @@ impl KernelEstimate {
         let last = self.layers.len();
         self.each(points, last + 1, |row, _, log_density, terms| {
             row[last] = (self.uniform.ln() - log_density).exp();
-            for term in terms {
-                row[term.layer as usize] += term.share;
+            for &(share, layer, _) in terms {
+                row[layer as usize] += share;
             }
         })
     }
@@ -237,10 +229,9 @@ impl Energy for KernelEstimate {
     fn gradients(&self, points: &Matrix) -> Matrix {
         self.each(points, self.dimension(), |row, x, _, terms| {
             let mut total = 0.0;
-            for term in terms {
-                let place = term.place as usize;
-                let pull = term.share * self.kernels[term.layer as usize][place].concentration;
-                add_scaled(row, -pull, self.tree.point(place));
+            for &(share, layer, place) in terms {
+                let pull = share * self.kernels[layer as usize][place as usize].concentration;
+                add_scaled(row, -pull, self.tree.points.row(place as usize));
                 total += pull;
             }
             add_scaled(row, total, x);

@@ -138,15 +138,11 @@ impl Energy for Model {
 
     fn suspected_wells(&self) -> Option<Points> {
         let (first, tilt) = self.parts();
-        let (wells, more) = (
-            first.suspected_wells()?,
-            tilt.and_then(Energy::suspected_wells),
-        );
+        let wells = first.suspected_wells()?;
+        let more = tilt.and_then(Energy::suspected_wells);
         let rows = wells.rows().chain(more.iter().flat_map(|more| more.rows()));
-        Some(Points::from_unit_rows(Matrix::from_rows(
-            wells.dimension(),
-            rows,
-        )))
+        let all = Matrix::from_rows(wells.dimension(), rows);
+        Some(Points::from_unit_rows(all))
     }
 }
 

@@ -14,11 +14,11 @@ const LEAF: usize = 24;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Tree {
     /// The points, with those of each node side by side.
-    points: Matrix,
+    pub(super) points: Matrix,
     /// For each of them, its row in the matrix that the tree was built from.
-    rows: Vec<usize>,
+    pub(super) rows: Vec<usize>,
     /// The root comes first, and each node's first child straight after it.
-    nodes: Vec<Node>,
+    pub(super) nodes: Vec<Node>,
     /// For each node, the least and the greatest value of each coordinate.
     boxes: Vec<[f64; 2]>,
 }
@@ -27,13 +27,8 @@ pub(crate) struct Tree {
 pub(super) struct Node {
     /// Its points, as places in the tree's order.
     pub places: Range<usize>,
-    second_child: Option<usize>,
-}
-
-impl Node {
-    pub fn is_leaf(&self) -> bool {
-        self.second_child.is_none()
-    }
+    /// A leaf has none.
+    pub second_child: Option<usize>,
 }
 
 impl Tree {
@@ -76,23 +71,10 @@ impl Tree {
         }
     }
 
-    pub(super) fn nodes(&self) -> &[Node] {
-        &self.nodes
-    }
-
-    /// The row that each place came from.
-    pub(super) fn rows(&self) -> &[usize] {
-        &self.rows
-    }
-
-    pub(super) fn point(&self, place: usize) -> &[f64] {
-        self.points.row(place)
-    }
-
     /// The squared distance from `x` to each point of a node.
     pub(super) fn squared_distances(&self, x: &[f64], node: &Node) -> impl Iterator<Item = f64> {
         let places = node.places.clone();
-        places.map(move |place| squared_distance(x, self.point(place)))
+        places.map(move |place| squared_distance(x, self.points.row(place)))
     }
 
     /// Walks down from the root, to the child nearer `x` first. `enter` gets each node, its number
@@ -123,7 +105,7 @@ impl Tree {
         let (mut found, mut bound, mut seen) = (Vec::new(), f64::INFINITY, 0);
         self.walk(x, |node, _, distance| {
             let wanted = distance < bound && seen < effort;
-            if wanted && node.is_leaf() {
+            if wanted && node.second_child.is_none() {
                 seen += node.places.len();
                 found.extend(self.squared_distances(x, node).filter(|d| *d < bound));
                 if found.len() >= count + count / 2 {

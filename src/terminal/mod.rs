@@ -50,9 +50,15 @@ pub(crate) fn say(line: impl Display) {
     let _nowhere_to_report_it = writeln!(std::io::stderr(), "{}", printable(&line.to_string()));
 }
 
+/// Formats a line, and [says](say()) it.
+macro_rules! say_formatted {
+    ($($line:tt)*) => { $crate::terminal::say(format!($($line)*)) };
+}
+pub(crate) use say_formatted as say;
+
 /// Says that a file was written.
 pub(crate) fn announce(path: impl AsRef<Path>) {
-    say(format!("wrote {}", path.as_ref().display()));
+    say!("wrote {}", path.as_ref().display());
 }
 
 /// Text with its control characters spelt out, since a terminal would obey them.
@@ -119,7 +125,7 @@ pub(crate) fn show_on(bar: &ProgressBar) -> impl Fn(Event) + Sync {
         }
         Event::Advanced(work) => bar.inc(work),
         Event::Working(stage) => bar.set_message(stage),
-        Event::Note(note) => bar.suspend(|| say(format!("note: {note}"))),
-        Event::Warning(warning) => bar.suspend(|| say(format!("warning: {warning}"))),
+        Event::Note(note) => bar.suspend(|| say!("note: {note}")),
+        Event::Warning(warning) => bar.suspend(|| say!("warning: {warning}")),
     }
 }

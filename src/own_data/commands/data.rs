@@ -24,10 +24,8 @@ impl<'a> Data<'a> {
         let columns = file.listed_columns();
         let (points, dimension) = (counted(file.points.len(), "point"), file.points.dimension());
         let (source, kind) = (name.display(), file.coordinates);
-        say(format!(
-            "read {points} of dimension {dimension} from {source} ({kind}: {columns})"
-        ));
-        (file.notes.iter()).for_each(|note| say(format!("note: {note}")));
+        say!("read {points} of dimension {dimension} from {source} ({kind}: {columns})");
+        (file.notes.iter()).for_each(|note| say!("note: {note}"));
         Ok(Self { name, file })
     }
 
@@ -39,11 +37,11 @@ impl<'a> Data<'a> {
     /// afterwards look the same and do no harm, so only the user can tell.
     pub fn warn_if_serial(&self, figure: &str) {
         if let Some(correlation) = serial_correlation(&self.file.points) {
-            say(format!(
+            say!(
                 "warning: successive rows are too close to be independent: each lies next to the last, \
                  with a correlation of {correlation:.2}. Unless the file was sorted or grouped, {figure} \
                  is too small; keep rows that are far apart in time"
-            ));
+            );
         }
     }
 }

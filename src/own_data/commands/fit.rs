@@ -118,13 +118,13 @@ fn report_fit(fit: &Fit, base: Base) {
         let tilt = tilt.as_deref().unwrap_or("no network improved on it");
         let is_part = training > fitting::most_points(fit.model.dimension());
         let part = if is_part { "a subsample of " } else { "" };
-        say(format!("fitted a kernel estimate to {part}{split}; {tilt}"));
+        say!("fitted a kernel estimate to {part}{split}; {tilt}");
         rivals += &format!(", plain network {:.4}", fit.network_nll);
         let held = tilted.base().centres().len();
         &format!("the model holds {held} of your points, so whoever has the file has them")
     } else {
         let (size, step) = (neurons(&fit.network), fit.stopped_at);
-        say(format!("fitted {size} to {split}; kept step {step}"));
+        say!("fitted {size} to {split}; kept step {step}");
         let no_better = "a kernel base was not clearly better, so the model is a plain network";
         let better =
             "the kernel estimate is clearly better on these points; --base auto builds on it";
@@ -135,13 +135,11 @@ fn report_fit(fit: &Fit, base: Base) {
         }
     };
     let (nll, uniform) = (fit.validation_nll, fit.uniform_nll);
-    say(format!(
-        "validation NLL {nll:.4} nats a point (uniform: {uniform:.4})"
-    ));
-    say(format!("on the same points: {rivals}"));
+    say!("validation NLL {nll:.4} nats a point (uniform: {uniform:.4})");
+    say!("on the same points: {rivals}");
     report_log_partition(fit.log_partition);
     if !note.is_empty() {
-        say(format!("note: {note}"));
+        say!("note: {note}");
     }
-    (fit.warnings.iter()).for_each(|warning| say(format!("warning: {warning}")));
+    (fit.warnings.iter()).for_each(|warning| say!("warning: {warning}"));
 }

@@ -88,7 +88,7 @@ pub(super) fn picture<'a>(
     let points = file.map(|file| &file.points);
     let svg = maps::svg(&Subject::new(density, points, style, remark, seed))?;
     if let Some(warning) = font_warning(&svg) {
-        say(format!("warning: {warning}"));
+        say!("warning: {warning}");
     }
     let kind = OutputKind::picture(path);
     let bytes = match kind {

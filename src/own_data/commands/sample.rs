@@ -19,8 +19,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MAX_COUNT))]
     count: u32,
     /// How to write the points; angles are in degrees
-    #[arg(long, value_name = "KIND", default_value_t = Coordinates::Cartesian)]
-    #[arg(value_enum)]
+    #[arg(long, value_name = "KIND", default_value = "cartesian")]
     coordinates: Coordinates,
     #[command(flatten)]
     computing: Computing,
@@ -31,10 +30,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let (model, seed) = (&arguments.model, arguments.computing.seed);
     let (stored, mut written) = (Stored::on_any_base(model)?, PointOptions::default());
     written.coordinates = Some(arguments.coordinates);
-    let coordinates = written
-        .on(stored.model.base())?
-        .coordinates
-        .unwrap_or_default();
+    let written = written.on(stored.model.base())?;
+    let coordinates = written.coordinates.unwrap_or_default();
     if let Some(needed) = coordinates.dimension() {
         stored.require_dimension(&format!("--coordinates {coordinates}"), needed)?;
     }

@@ -35,15 +35,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     arguments.computing.start_threads()?;
     let (path, seed) = (&arguments.model, arguments.computing.seed);
     let (model, against) = (Stored::on_any_base(path)?, arguments.against.as_deref());
-    let (other, base) = (
-        against.map(Stored::on_any_base).transpose()?,
-        model.model.base(),
-    );
+    let other = against.map(Stored::on_any_base).transpose()?;
+    let (base, name) = (model.model.base(), path.display());
     if let Some(other) = other.as_ref().filter(|other| other.model.base() != base) {
-        let problem = format!(
-            "it is no model on the {base}, as {} is; compare two on one base",
-            path.display()
-        );
+        let problem =
+            format!("it is no model on the {base}, as {name} is; compare two on one base");
         return Err(blame(other.path, problem));
     }
     let mut reading = arguments.reading.clone().on(base)?;
@@ -98,26 +94,21 @@ fn score(
     two: bool,
 ) -> Result<(Density<crate::Model>, Scores, bool), Failure> {
     if two {
-        say(format!("under {}:", stored.path.display()));
+        say!("under {}:", stored.path.display());
     }
     let density = stored.density(seed, "every log-density may be off by one constant")?;
     let scores = density.scores(&data.file.points)?;
     report_log_partition(scores.log_partition);
     let uniform = stored.model.base().log_size(stored.model.dimension());
-    let nll = scores.nll();
-    let error = match nll.standard_error {
+    let Estimate { value, .. } = scores.nll();
+    let error = match scores.nll().standard_error {
         error if error.is_nan() => String::new(),
         error => format!(", with a standard error of {error:.4}"),
     };
-    say(format!(
-        "NLL {:.4} nats a point (uniform: {uniform:.4}){error}",
-        nll.value
-    ));
+    say!("NLL {value:.4} nats a point (uniform: {uniform:.4}){error}");
     let fitted = stored.fitted_to(data);
     if let Some(fitted) = &fitted {
-        say(format!(
-            "warning: {fitted}, so its NLL is too kind; use points that `fit` never saw"
-        ));
+        say!("warning: {fitted}, so its NLL is too kind; use points that `fit` never saw");
     }
     Ok((density, scores, fitted.is_some()))
 }
@@ -125,22 +116,17 @@ fn score(
 fn report_difference(difference: Estimate, [first, second]: [&Path; 2], doubt: Option<&str>) {
     let (value, low, high) = (difference.value, difference.low, difference.high);
     let (first, second) = (first.display(), second.display());
-    let verdict = if let Some(doubt) = doubt {
-        format!("{doubt}, that does not say which is better")
-    } else if high < 0.0 {
-        format!("{first} is the better model")
-    } else if low > 0.0 {
-        format!("{second} is the better model")
-    } else {
-        "these points do not tell which is better".into()
+    let verdict = match doubt {
+        Some(doubt) => format!("{doubt}, that does not say which is better"),
+        None if high < 0.0 => format!("{first} is the better model"),
+        None if low > 0.0 => format!("{second} is the better model"),
+        None => "these points do not tell which is better".into(),
     };
     let interval = match low.is_nan() {
         true => String::new(),
         false => format!(" (paired 95% interval: {low:.4} to {high:.4})"),
     };
-    say(format!(
-        "NLL of {first} less that of {second}: {value:.4}{interval}; {verdict}"
-    ));
+    say!("NLL of {first} less that of {second}: {value:.4}{interval}; {verdict}");
 }
 
 fn print(header: &[&str], kept: &[(String, Vec<String>)], columns: &[Vec<f64>]) -> csv::Result<()> {

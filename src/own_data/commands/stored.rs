@@ -40,11 +40,9 @@ impl<'a> Stored<'a> {
     /// Refuses a `flag` that only makes sense for models of another dimension.
     pub fn require_dimension(&self, flag: &str, needed: usize) -> Result<(), Failure> {
         let found = self.model.dimension();
-        let problem =
-            format!("its dimension is {found}, but {flag} needs {needed}; leave that option out");
-        (found == needed)
-            .then_some(())
-            .ok_or(blame(self.path, problem))
+        let problem = format!("its dimension is {found}, but {flag} needs {needed}");
+        let problem = blame(self.path, problem + "; leave that option out");
+        (found == needed).then_some(()).ok_or(problem)
     }
 
     /// Refuses points that lie on another sphere.
@@ -66,9 +64,7 @@ impl<'a> Stored<'a> {
     pub fn density(&self, seed: u64, consequence: &str) -> Result<Density<Model>, Failure> {
         let density = Density::of(self.model.clone(), seed).map_err(|e| blame(self.path, e))?;
         if !density.log_partition().trusted {
-            say(format!(
-                "warning: log Z cannot be trusted, so {consequence}"
-            ));
+            say!("warning: log Z cannot be trusted, so {consequence}");
         }
         Ok(density)
     }
@@ -86,7 +82,5 @@ impl<'a> Stored<'a> {
 }
 
 pub(super) fn report_log_partition(LogPartition { value, error, .. }: LogPartition) {
-    say(format!(
-        "log Z = {value:.4} ± {error:.1e}, against the uniform probability measure"
-    ));
+    say!("log Z = {value:.4} ± {error:.1e}, against the uniform probability measure");
 }

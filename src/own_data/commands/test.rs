@@ -41,9 +41,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let data = Data::read(&arguments.data, &arguments.reading)?;
     stored.require_same_sphere(&data)?;
     if let Some(fitted) = stored.fitted_to(&data) {
-        return Err(data.blame(format!(
-            "{fitted}, so no p-value would be valid; use points that `fit` never saw"
-        )));
+        let remedy = "so no p-value would be valid; use points that `fit` never saw";
+        return Err(data.blame(format!("{fitted}, {remedy}")));
     }
     let refusal = |error| match error {
         OwnDataError::TooFewPoints { .. } | OwnDataError::Clumped { .. } => data.blame(error),
@@ -61,26 +60,24 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
 }
 
 fn report(outcome: &CombinedOutcome, n: usize, is_combined: bool) {
-    if outcome.points_in_ksds < n {
-        let means = format!(", and its means on {}", outcome.points_in_means);
-        say(format!(
-            "note: the p-value takes its KSDs on {} points chosen at random{}",
-            outcome.points_in_ksds,
-            if is_combined { &means } else { "" }
-        ));
+    let (paired, used) = (outcome.points_in_ksds, outcome.points_in_means);
+    if paired < n {
+        let means = format!(", and its means on {used}");
+        let means = if is_combined { &means } else { "" };
+        say!("note: the p-value takes its KSDs on {paired} points chosen at random{means}");
     }
     let steps = Vec::from_iter(outcome.rounded_to.iter().map(|&s| format!("{}°", s as f32)));
     if !steps.is_empty() {
-        say(format!(
+        say!(
             "note: some or all of the points lie on a grid of {}, so all of them and the model's \
              draws were rounded to it",
             steps.join(" by ")
-        ));
+        );
     }
     if is_combined {
         say("the p-value combines these, each taken alone:");
         for component in &outcome.components {
-            say(format!("  {component}"));
+            say!("  {component}");
         }
     }
 }

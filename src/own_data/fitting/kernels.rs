@@ -58,11 +58,8 @@ impl Stack {
             let (mut held, mut rest) = (Vec::new(), centres.clone());
             for centre in rest.iter_mut().skip(fold).step_by(FOLDS) {
                 held.push(*centre);
-                centre.count -= if centre.tie == Tie::Copy {
-                    centre.count
-                } else {
-                    1.0
-                };
+                let is_copied = centre.tie == Tie::Copy;
+                centre.count -= if is_copied { centre.count } else { 1.0 };
             }
             held.truncate(HELD_OUT);
             rest.retain(|centre| centre.count > 0.0);

@@ -41,10 +41,8 @@ pub(super) fn draw(subject: &Subject) -> String {
         entries.insert(1, (Look::line(Pen::solid(pale, 9.0)), &bars_are));
     }
     let legend = Legend::new(entries, WIDTH);
-    let caption = format!(
-        "Density per radian, rising outwards from 0 at the inner circle. {}",
-        subject.explain("The ticks inside it")
-    );
+    let mut caption = "Density per radian, rising outwards from 0 at the inner circle. ".to_owned();
+    caption += &subject.explain("The ticks inside it");
     let height = 2.0 * OUTER + 66.0;
     subject.page(&caption, (WIDTH, height + legend.height), |canvas, body| {
         let centre = body.offset(WIDTH / 2.0, OUTER + 26.0);

@@ -26,23 +26,18 @@ pub(super) struct HeatMap {
     /// The log-density at each pixel.
     pub field: Field,
     scale: ColourScale,
-    contours: Vec<Contour>,
+    /// Each contour's level, pen and label.
+    contours: Vec<(f64, Pen, String)>,
     dots: Vec<Place>,
     /// What the reader must know of the contours, as sentences.
     pub caveats: String,
-}
-
-struct Contour {
-    level: f64,
-    pen: Pen,
-    label: String,
 }
 
 impl HeatMap {
     /// `name` says what the colours measure.
     pub fn new(name: &str, mut field: Field, draws: &[Located], dots: &[Located]) -> Self {
         let at_draws: Vec<f64> = draws.iter().map(|draw| draw.1).collect();
-        let (mut contours, mut flat, mut too_fine) = (Vec::<Contour>::new(), false, false);
+        let (mut contours, mut flat, mut too_fine) = (Vec::<(f64, _, _)>::new(), false, false);
         for (wanted, pen) in CONTOURS {
             let Some(level) = quantile(&at_draws, 1.0 - wanted).map(|level| level + TIE) else {
                 continue;
@@ -59,8 +54,8 @@ impl HeatMap {
             if !dots.is_empty() {
                 label += &format!(" ({}% of the dots)", percent(dots));
             }
-            if percent(draws) > 0.0 && contours.iter().all(|other| other.level - level > TIE) {
-                contours.push(Contour { level, pen, label });
+            if percent(draws) > 0.0 && contours.iter().all(|(other, ..)| other - level > TIE) {
+                contours.push((level, pen, label));
             }
         }
         // If peaks fall between pixels, each draw raises its pixel, or much of the mass would not show.
@@ -102,7 +97,7 @@ impl HeatMap {
         lines: impl FnOnce(&mut Canvas, Rect),
     ) -> String {
         let (width, contours) = (size.0 + 2.0 * margin, self.contours.iter());
-        let legend = Legend::new(contours.map(|c| (Look::line(c.pen), &*c.label)), width);
+        let legend = Legend::new(contours.map(|c| (Look::line(c.1), &*c.2)), width);
         let height = size.1 + legend.height + 36.0 + BAR_DROP + ColourScale::BAR_HEIGHT;
         subject.page(caption, (width, height), |canvas, body| {
             let top = (legend.height / 2.0).ceil() * 2.0 + 26.0;
@@ -123,10 +118,10 @@ impl HeatMap {
         let radius = (36.0 / (self.dots.len() as f64).sqrt()).clamp(0.4, 1.8);
         let shown = (self.dots.iter()).filter(|&&dot| self.field.cell(dot).is_some());
         shown.for_each(|&dot| canvas.disc(frame.within(dot), radius, INK));
-        for contour in self.contours.iter().rev() {
-            for line in self.field.contour(contour.level) {
+        for &(level, pen, _) in self.contours.iter().rev() {
+            for line in self.field.contour(level) {
                 let line = line.into_iter().map(|at| frame.within(at));
-                canvas.line(&Vec::from_iter(line), contour.pen);
+                canvas.line(&Vec::from_iter(line), pen);
             }
         }
         let (x, y) = frame.at((0.5, 0.0));

@@ -54,13 +54,10 @@ pub(super) fn draw(subject: &Subject) -> String {
         ),
         _ => "The energy is flat, so any plane would do.".to_owned(),
     };
-    let caption = format!(
-        "D = {}. {variation} The density of (u, v) is smoothed from {} draws. {}{}",
-        draws.dimension(),
-        draws.len(),
-        heat.caveats,
-        subject.explain("Dots"),
-    );
+    let (dimension, count) = (draws.dimension(), draws.len());
+    let density = format!("The density of (u, v) is smoothed from {count} draws.");
+    let mut caption = format!("D = {dimension}. {variation} {density} {}", heat.caveats);
+    caption += &subject.explain("Dots");
     let side = SIDE as f64;
     heat.page(subject, &caption, (side, side), 100.0, |canvas, frame| {
         let chart = Chart { frame, x, y };

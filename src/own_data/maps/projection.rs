@@ -45,11 +45,8 @@ impl View {
     /// Where a point lies, perhaps outside the frame.
     pub fn place(&self, x: &[f64]) -> Place {
         let halved = |[latitude, longitude]: [f64; 2]| unit_vector(latitude, longitude / 2.0);
-        let x = if self.is_world {
-            &halved(degrees(x))
-        } else {
-            x
-        };
+        let halved = self.is_world.then(|| halved(degrees(x)));
+        let x = halved.as_ref().map_or(x, |halved| halved);
         let [ahead, east, north] = self.axes.map(|axis| dot(&axis, x));
         // The antipode is the whole circle of chord 2.
         if ahead < -1.0 + 1e-12 {

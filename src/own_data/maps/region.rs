@@ -26,28 +26,28 @@ pub(super) fn around(points: &Matrix, others: &Matrix) -> Option<View> {
 
     let view = |centre| View::region(centre, (1.0, 1.0));
     let first = view(centre);
-    let bulk = Bounds::of(points.rows().map(|x| first.place(x)), STRAYS)?;
-    let reach = bulk.half.0.max(bulk.half.1);
-    if bulk.half.0 > LARGEST.0 || bulk.half.1 > LARGEST.1 {
+    let (middle, half) = bounds(points.rows().map(|x| first.place(x)), STRAYS)?;
+    let reach = half.0.max(half.1);
+    if half.0 > LARGEST.0 || half.1 > LARGEST.1 {
         return None;
     }
     let is_near = |x: &&[f64]| {
         let (across, up) = first.place(x);
-        (across - bulk.middle.0).abs() <= bulk.half.0 + 1.5 * reach + SMALLEST
-            && (up - bulk.middle.1).abs() <= bulk.half.1 + 1.5 * reach + SMALLEST
+        (across - middle.0).abs() <= half.0 + 1.5 * reach + SMALLEST
+            && (up - middle.1).abs() <= half.1 + 1.5 * reach + SMALLEST
     };
     let near: Vec<&[f64]> = points.rows().chain(others.rows()).filter(is_near).collect();
-    let bounds = |centre| {
+    let around = |centre| {
         let view = view(centre);
-        Bounds::of(near.iter().map(|x| view.place(x)), 0.0)
+        bounds(near.iter().map(|x| view.place(x)), 0.0)
     };
-    centre = first.point(bounds(centre)?.middle);
+    centre = first.point(around(centre)?.0);
     // Points around a pole get the usual polar map, with the prime meridian upright.
-    let half = bounds(centre)?.half;
+    let (_, half) = around(centre)?;
     if norm(&centre[..2]) < 0.4 * half.0.min(half.1).max(SMALLEST) {
         centre = [0.0, 0.0, centre[2].signum()];
     }
-    let Bounds { middle, half } = bounds(centre)?;
+    let (middle, half) = around(centre)?;
     let padded = |middle: f64, half: f64| (1.08 * (middle.abs() + half)).max(SMALLEST);
     let (across, up) = (padded(middle.0, half.0), padded(middle.1, half.1));
     // No narrower than a square, and no wider than two.
@@ -55,23 +55,13 @@ pub(super) fn around(points: &Matrix, others: &Matrix) -> Option<View> {
     (half.0 <= LARGEST.0 && half.1 <= LARGEST.1).then(|| View::region(centre, half))
 }
 
-/// An upright box.
-struct Bounds {
-    middle: Place,
-    half: (f64, f64),
-}
-
-impl Bounds {
-    /// The box that leaves out a `share` of some places on each side.
-    fn of(places: impl Iterator<Item = Place>, share: f64) -> Option<Self> {
-        let (across, up): (Vec<f64>, Vec<f64>) = places.unzip();
-        let ends = |values| Some((quantile(values, share)?, quantile(values, 1.0 - share)?));
-        let ((left, right), (bottom, top)) = (ends(&across)?, ends(&up)?);
-        Some(Self {
-            middle: ((left + right) / 2.0, (bottom + top) / 2.0),
-            half: ((right - left) / 2.0, (top - bottom) / 2.0),
-        })
-    }
+/// The middle and the half-sides of the upright box that leaves out a `share` of some places on each side.
+fn bounds(places: impl Iterator<Item = Place>, share: f64) -> Option<(Place, (f64, f64))> {
+    let (across, up): (Vec<f64>, Vec<f64>) = places.unzip();
+    let ends = |values| Some((quantile(values, share)?, quantile(values, 1.0 - share)?));
+    let ((left, right), (bottom, top)) = (ends(&across)?, ends(&up)?);
+    let middle = ((left + right) / 2.0, (bottom + top) / 2.0);
+    Some((middle, ((right - left) / 2.0, (top - bottom) / 2.0)))
 }
 
 #[cfg(test)]

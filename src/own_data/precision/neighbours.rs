@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::compute::Matrix;
+use crate::compute::{Matrix, quantile};
 use crate::model::Tree;
 
 /// Coordinates this close differ by rounding alone, as a pole does at two longitudes.
@@ -91,11 +91,10 @@ impl Distinct {
         let gaps = repeated.map(|place| tree.nearest(self.points.row(place), rank + 1, EFFORT));
         let gaps: Vec<_> = gaps.filter(|gaps| gaps.len() > rank).collect();
         let even = gaps.iter().filter(|gaps| gaps[1] > ratio * gaps[rank]);
-        let mut steps: Vec<f64> = even.map(|gaps| gaps[d as usize + 1]).collect();
-        steps.sort_by(f64::total_cmp);
+        let steps: Vec<f64> = even.map(|gaps| gaps[d as usize + 1]).collect();
         let all = gaps.len() as f64;
         let chance = (1.0 - ratio.powi(d)).powi(rank as i32 - 1);
         let by_chance = all * chance + 4.0 * (all * chance * (1.0 - chance)).sqrt();
-        (steps.len() as f64 > by_chance.max(all / 2.0)).then(|| steps[steps.len() / 2])
+        quantile(&steps, 0.5).filter(|_| steps.len() as f64 > by_chance.max(all / 2.0))
     }
 }
