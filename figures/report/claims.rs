@@ -34,13 +34,10 @@ impl Claim {
         rule: impl Into<String>,
         wanted: impl IntoIterator<Item = Result<Case, Missing>>,
     ) -> Self {
-        let (rule, mut cases, mut missing) = (rule.into(), Vec::new(), Missing::new());
-        for case in wanted {
-            match case {
-                Ok(case) => cases.push(case),
-                Err(figures) => missing.extend(figures),
-            }
-        }
+        let (rule, wanted) = (rule.into(), Vec::from_iter(wanted));
+        let lacking = wanted.iter().filter_map(|case| case.as_ref().err());
+        let missing = lacking.flatten().copied().collect();
+        let cases = wanted.into_iter().flatten().collect();
         let finding = Finding {
             statement,
             rule,

@@ -5,7 +5,6 @@
 //! sample, and a Stein loss leads students away from it.
 
 use std::f64::consts::TAU;
-use std::fmt;
 
 use crate::compute::{Matrix, Stream, normalize};
 use crate::sec3_setting::{Checked, GibbsMeasure, Points};
@@ -18,27 +17,17 @@ const ROUNDS: usize = 18;
 /// A smaller jump changes the density by less than a thousandth.
 const LEAST_JUMP: f64 = 1e-3;
 
-#[derive(Clone, Debug)]
-pub(crate) struct Jump {
-    height: f64,
-    at: Vec<f64>,
-}
-
-impl fmt::Display for Jump {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "jumps by {:.3} at {}", self.height, place(&self.at))
-    }
-}
-
 /// A point, for a message.
 pub(super) fn place(x: &[f64]) -> String {
     let first = Vec::from_iter(x.iter().take(8).map(|x| format!("{x:.3}")));
     format!("x1, x2, … = {}", first.join(", "))
 }
 
+/// A jump of the energy, in words, if one is found.
+///
 /// Closes in on the part of each arc whose rise is least like its neighbours'. Only across a jump
 /// does the rise stay as the arc shrinks.
-pub(super) fn find_jump(teacher: &GibbsMeasure) -> Checked<Option<Jump>> {
+pub(super) fn find_jump(teacher: &GibbsMeasure) -> Checked<Option<String>> {
     let (f, mut stream) = (teacher.energy(), Stream::new(0).child("jumps"));
     let draws = teacher.sample(CIRCLES, &mut stream)?;
     let mut tangents = Points::uniform(CIRCLES, f.dimension(), &mut stream).into_matrix();
@@ -66,8 +55,8 @@ pub(super) fn find_jump(teacher: &GibbsMeasure) -> Checked<Option<Jump>> {
             }
         }
         if let Some((angle, rise)) = arcs.into_iter().find(|(_, rise)| rise.abs() > LEAST_JUMP) {
-            let (height, at) = (rise.abs(), at(angle));
-            return Ok(Some(Jump { height, at }));
+            let (height, at) = (rise.abs(), place(&at(angle)));
+            return Ok(Some(format!("jumps by {height:.3} at {at}")));
         }
     }
     Ok(None)
@@ -83,7 +72,7 @@ mod tests {
         let jump = |height: f64| {
             let f =
                 move |x: &[f64]| 9.0 * x[1] + (x[2] - 0.1).abs() + height * f64::from(x[0] > 0.3);
-            target(3, f).jump().unwrap().map(|jump| jump.to_string())
+            target(3, f).jump().unwrap()
         };
         assert!(
             jump(-0.25)

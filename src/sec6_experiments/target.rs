@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::dataset::{Dataset, Part};
 use super::fingerprint;
-use super::jumps::{Jump, find_jump, place};
+use super::jumps::{find_jump, place};
 use super::warnings::needs_biases;
 use crate::compute::{Matrix, Stream, norm};
 use crate::sec3_setting::cube::{corner_of, spins_of};
@@ -38,7 +38,7 @@ pub(crate) struct Target {
     pub network: Option<Network>,
     /// Tells this energy from others, whatever it is called.
     pub fingerprint: String,
-    jump: OnceLock<Checked<Option<Jump>>>,
+    jump: OnceLock<Checked<Option<String>>>,
     needs_biases: OnceLock<Checked<bool>>,
     /// Its own discrepancies, which cells share across spaces and sample sizes.
     references: Mutex<BTreeMap<String, f64>>,
@@ -186,8 +186,8 @@ impl Target {
         Ok((self.dimension() * (1 + neurons / 100)) as f64 / search.acceptance)
     }
 
-    /// A place where the energy is not continuous, if one is found. A network has none.
-    pub fn jump(&self) -> Checked<Option<Jump>> {
+    /// In words, a place where the energy is not continuous, if one is found. A network has none.
+    pub fn jump(&self) -> Checked<Option<String>> {
         let opaque = self.measure().filter(|_| self.network.is_none());
         let find = || opaque.map_or(Ok(None), find_jump);
         self.jump.get_or_init(find).clone()
