@@ -7,10 +7,11 @@
 //! | `tile`, `mask`, `factored` | its inner loops |
 //! | `packed`, `products` | the inner loops of the solvers for F1, and for F2 at infinite width |
 //! | `lanes`, `activation`, [`instructions`] | the vector operations that those loops share |
+//! | `arithmetic` | formulas on many points at once, for the engine's laws |
 //! | `stream`, [`threads`] | seeded randomness, and jobs in parallel |
 
 mod activation;
-pub(crate) mod combination;
+pub(crate) mod arithmetic;
 pub(crate) mod corners;
 pub(crate) mod dense;
 mod factored;

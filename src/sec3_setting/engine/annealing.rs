@@ -31,6 +31,7 @@ const NARROW_GAP: f64 = 1.8;
 const EVEN_SHARE: f64 = 0.1;
 
 /// A proposal, and the number of moves that a run from it makes.
+#[derive(Debug)]
 pub(super) struct Annealer {
     pub proposal: Proposal,
     pub moves: usize,
@@ -84,25 +85,22 @@ impl Annealer {
     /// `count` independent runs: where they end, and their log-weights.
     pub fn runs(&self, f: &dyn Energy, count: usize, stream: &mut Stream) -> (Swarm, Vec<f64>) {
         let mut swarm = Swarm::drawn(f, &self.proposal, count, stream);
-        let log_weights = self.anneal(f, &mut swarm, self.betas(), stream);
+        let log_weights = self.anneal(f, &mut swarm, false, stream);
         (swarm, log_weights)
     }
 
-    /// The inverse temperatures, from 0 to 1. They are closer together at first, because that is where a
-    /// wall in f makes the gains most uneven.
-    fn betas(&self) -> Vec<f64> {
-        let beta = |t| (t as f64 / (self.moves + 1) as f64).powf(1.5);
-        (0..=self.moves + 1).map(beta).collect()
-    }
-
-    /// Takes the swarm through `betas`, in either direction, and returns its log-weights.
+    /// Takes the swarm from β = 0 to 1, or `back`, and returns its log-weights.
     fn anneal(
         &self,
         f: &dyn Energy,
         swarm: &mut Swarm,
-        betas: Vec<f64>,
+        back: bool,
         stream: &mut Stream,
     ) -> Vec<f64> {
+        // The steps in β are shorter at first, because that is where a wall in f makes the gains most uneven.
+        let last = self.moves + 1;
+        let beta = |t| (if back { last - t } else { t } as f64 / last as f64).powf(1.5);
+        let betas = Vec::from_iter((0..=last).map(beta));
         let (q, mut log_weights) = (&self.proposal, vec![0.0; swarm.states.len()]);
         for (index, pair) in betas.windows(2).enumerate() {
             if index > 0 {
@@ -150,8 +148,7 @@ impl Annealer {
     fn needed_by(&self, f: &dyn Energy, groups: &[Matrix], stream: &mut Stream) -> f64 {
         let points = Matrix::from_rows(f.dimension(), groups.iter().flat_map(Matrix::rows));
         let mut swarm = Swarm::at(f, &self.proposal, points, stream);
-        let backwards = self.betas().into_iter().rev().collect();
-        let mut log_weights = self.anneal(f, &mut swarm, backwards, stream).into_iter();
+        let mut log_weights = self.anneal(f, &mut swarm, true, stream).into_iter();
         let own = |group: &Matrix| Vec::from_iter(log_weights.by_ref().take(group.len()));
         let needs = groups.iter().map(own).map(|own| quantile(&own, 0.9));
         needs.fold(f64::NEG_INFINITY, f64::max)

@@ -4,7 +4,8 @@
 //! of an ellipsoid, and the widest points at its centre. The thinnest direction of its covariance is the
 //! axis of a ring, if it is one. A law is fitted for each reading, and the likelier is kept.
 
-use super::law::{Law, Place};
+use super::law::Law;
+use super::proposal::Proposal;
 use crate::compute::dense::product;
 use crate::compute::{Matrix, add_scaled, dot, normalize, take_out};
 
@@ -15,13 +16,13 @@ const POINTS_PER_COORDINATE: usize = 2;
 /// and only up to this dimension.
 pub(super) const MOST_COORDINATES: usize = 256;
 
-/// The law that suits `points`, with as many axes as they can show.
-pub(super) fn fitted_law(points: &Matrix) -> Law {
+/// The one law that suits `points`, with as many axes as they can show.
+pub(super) fn fitted_law(points: &Matrix) -> Proposal {
     fitted_beyond(points, Vec::new())
 }
 
 /// The likeliest law whose first axes are `rings`.
-fn fitted_beyond(points: &Matrix, rings: Vec<Vec<f64>>) -> Law {
+fn fitted_beyond(points: &Matrix, rings: Vec<Vec<f64>>) -> Proposal {
     let (count, dimension) = (points.len(), points.width());
     let free = dimension - rings.len();
     let is_enough = count >= POINTS_PER_COORDINATE * dimension + 4;
@@ -39,15 +40,10 @@ fn fitted_beyond(points: &Matrix, rings: Vec<Vec<f64>>) -> Law {
         ring = thinnest.filter(|(ratio, _)| *ratio < 0.25 && rings.len() < MOST_RINGS);
     }
     axes.extend(mean_direction(points, &axes));
-    let plain = Law::along(points, axes);
+    let plain = Proposal::of_law(Law::along(points, axes));
     let Some((_, ring)) = ring else { return plain };
     let ringed = fitted_beyond(points, [rings, vec![ring]].concat());
-    let merit = |law: &Law| {
-        let mut place = Place::default();
-        let likelihoods = points.rows().map(|x| law.log_density(x, &mut place).0);
-        likelihoods.sum::<f64>() - law.parameters()
-    };
-    let is_ring = merit(&ringed) > merit(&plain);
+    let is_ring = ringed.merit(points, 1.0) > plain.merit(points, 1.0);
     if is_ring { ringed } else { plain }
 }
 

@@ -19,22 +19,18 @@ const MOST_ROUNDS: usize = 60;
 /// A proposal fits well if nine in ten gains lie within this many nats of each other.
 const GOOD_FIT: f64 = 2.5;
 
-/// Spreads copies of `walker` through its mode. Returns them, and a rough proposal of one law.
+/// Chains in one mode, and the proposal in whose shape they move.
+pub(super) type Cloud = (Swarm, Proposal);
+
+/// Spreads copies of `walker` through its mode, under a rough proposal of one law.
 ///
 /// If the walker stands on a ring about one of the `axes`, the copies are first spun around it.
-pub(super) fn swollen(
-    f: &dyn Energy,
-    walker: &[f64],
-    axes: &Matrix,
-    stream: &mut Stream,
-) -> (Swarm, Proposal) {
+pub(super) fn swollen(f: &dyn Energy, walker: &[f64], axes: &Matrix, stream: &mut Stream) -> Cloud {
     let dimension = f.dimension();
     let count = 128 + 3 * dimension.min(MOST_COORDINATES);
     let mut points = Matrix::from_rows(dimension, vec![walker; count]);
-    if let Some(law) = spin(f, walker, axes, stream) {
-        points = mixed(f, points, Proposal::of_law(law), 0.1, stream)
-            .0
-            .points;
+    if let Some(ring) = spin(f, walker, axes, stream) {
+        points = mixed(f, points, ring, 0.1, stream).0.points;
     }
     // The walker is a typical point already, so a short walk will do to part its copies.
     let (mut cloud, mut step) = (Swarm::walked(f, points, 200, stream), 0.5);
@@ -42,39 +38,30 @@ pub(super) fn swollen(
     while masses.len() < MOST_ROUNDS
         && !matches!(masses[..], [.., before, _, _, last] if last < before + noise)
     {
-        let law = fitted_law(&cloud.points);
-        masses.push(mean(&gains(&Proposal::of_law(law.clone()), &cloud)));
-        let (moved, tuned) = mixed(
-            f,
-            cloud.points,
-            Proposal::of_law(law.loosened()),
-            step,
-            stream,
-        );
-        (cloud, step) = (moved, tuned.components[0].step);
+        let mut q = fitted_law(&cloud.points);
+        masses.push(mean(&gains(&q, &cloud)));
+        q.components[0].law.loosen();
+        (cloud, q) = mixed(f, cloud.points, q, step, stream);
+        step = q.components[0].step;
     }
-    let mut rough = Proposal::of_law(fitted_law(&cloud.points));
+    let mut rough = fitted_law(&cloud.points);
     rough.components[0].step = step;
     (Swarm::at(f, &rough, cloud.points, stream), rough)
 }
 
-/// A finer proposal for the mode that `points` fill, and the cloud that it was tried on. The cloud is
-/// doubled until the proposal fits well, since finer shapes take more points to see.
-pub(super) fn fitted(
-    f: &dyn Energy,
-    points: Matrix,
-    step: f64,
-    stream: &mut Stream,
-) -> (Swarm, Proposal) {
-    let (count, proposal) = (points.len(), Proposal::around(&points, stream));
+/// The same mode under a finer proposal. The cloud is doubled until the proposal fits well, since finer
+/// shapes take more points to see.
+pub(super) fn fitted(f: &dyn Energy, (rough, q): Cloud, stream: &mut Stream) -> Cloud {
+    let (count, points, step) = (rough.points.len(), rough.points, q.components[0].step);
     let is_full = count >= 1024 + 16 * f.dimension().min(MOST_COORDINATES);
     let copies = (0..if is_full { count } else { 2 * count }).map(|index| index % count);
-    let (cloud, proposal) = mixed(f, points.select(copies), proposal, step, stream);
-    let gains = cloud.gains();
+    let finer = Proposal::around(&points, stream);
+    let cloud = mixed(f, points.select(copies), finer, step, stream);
+    let gains = cloud.0.gains();
     if is_full || quantile(&gains, 0.95) - quantile(&gains, 0.05) < GOOD_FIT {
-        return (cloud, proposal);
+        return cloud;
     }
-    fitted(f, cloud.points, proposal.components[0].step, stream)
+    fitted(f, cloud, stream)
 }
 
 /// The gains of the swarm's points under another proposal.
@@ -85,17 +72,11 @@ pub(super) fn gains(proposal: &Proposal, swarm: &Swarm) -> Vec<f64> {
 
 /// Moves the points until they have forgotten where they were. The proposal's steps start at `step`,
 /// and are tuned on the way.
-fn mixed(
-    f: &dyn Energy,
-    points: Matrix,
-    mut proposal: Proposal,
-    step: f64,
-    stream: &mut Stream,
-) -> (Swarm, Proposal) {
-    (proposal.components.iter_mut()).for_each(|each| each.step = step);
-    let mut cloud = Swarm::at(f, &proposal, points, stream);
+fn mixed(f: &dyn Energy, points: Matrix, mut q: Proposal, step: f64, stream: &mut Stream) -> Cloud {
+    (q.components.iter_mut()).for_each(|each| each.step = step);
+    let mut cloud = Swarm::at(f, &q, points, stream);
     for _ in 0..(8.0 / (step * step)).min(40.0) as usize {
-        cloud.step_and_tune(f, &mut proposal, stream);
+        cloud.step_and_tune(f, &mut q, stream);
     }
-    (cloud, proposal)
+    (cloud, q)
 }

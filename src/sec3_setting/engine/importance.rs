@@ -13,15 +13,15 @@
 use std::convert::Infallible;
 use std::ops::Range;
 
+use rand_distr::Exp1;
+
 use super::annealing::Annealer;
 use super::log_partition::LogPartition;
 use super::mesh::Mesh;
 use super::weights::{pick, running_totals};
 use crate::compute::threads::run_jobs;
 use crate::compute::{Matrix, Stream, add_scaled};
-use crate::sec3_setting::error::SettingError;
-use crate::sec3_setting::gibbs::{DiscreteGibbs, Energy, Quadrature};
-use crate::sec3_setting::networks::Network;
+use crate::sec3_setting::{DiscreteGibbs, Energy, Network, Quadrature, SettingError};
 
 /// The share of the mass that may lie above the ceiling.
 const CLIPPED: f64 = 1e-3;
@@ -111,10 +111,8 @@ impl Source {
             Self::Mesh(mesh) => mesh.proposals(count, stream),
             Self::Corners(rule, measure, totals) => {
                 let picks = (0..count).map(|_| pick(totals, stream.uniform()));
-                (
-                    rule.nodes().select(picks),
-                    vec![measure.log_partition(); count],
-                )
+                let log_weights = vec![measure.log_partition(); count];
+                (rule.nodes().select(picks), log_weights)
             }
         }
     }
@@ -122,12 +120,12 @@ impl Source {
 
 /// A source of proposals, and what their weights have shown.
 pub(super) struct Weighed {
-    source: Source,
+    pub source: Source,
     /// About how many nanoseconds a proposal takes.
     cost: f64,
     pub log_partition: LogPartition,
     /// log W. It is `None`, and there can be no draws, unless the proposals reach all known mass.
-    ceiling: Option<f64>,
+    pub ceiling: Option<f64>,
 }
 
 impl Weighed {
@@ -153,23 +151,14 @@ impl Weighed {
     /// The corners of a cube, which need no weighing either.
     pub fn of_corners(rule: &'static Quadrature, f: &dyn Energy) -> Result<Self, SettingError> {
         let measure = rule.gibbs(f);
-        let (log_z, totals) = (
-            measure.log_partition(),
-            running_totals(measure.probabilities()),
-        );
+        let log_z = measure.log_partition();
+        let totals = running_totals(measure.probabilities());
         SettingError::require_finite("the energy", &[log_z])?;
         Ok(Self {
             ceiling: Some(log_z),
             log_partition: LogPartition::new(log_z, 0.0, true),
             ..Self::new(Source::Corners(rule, measure, totals), 200.0)
         })
-    }
-
-    pub fn on_corners(&self) -> Option<&DiscreteGibbs> {
-        match &self.source {
-            Source::Corners(_, measure, _) => Some(measure),
-            _ => None,
-        }
     }
 
     /// Draws ever more proposals, until log Z is good enough or the effort is spent.
@@ -244,14 +233,9 @@ impl Weighed {
         kept
     }
 
-    /// The share of proposals that become draws.
-    fn acceptance(&self) -> Option<f64> {
-        Some((self.log_partition.value - self.ceiling?).exp())
-    }
-
     /// About how many nanoseconds a draw takes, if there can be any.
     pub fn draw_cost(&self) -> Option<f64> {
-        Some(self.cost / self.acceptance()?)
+        Some(self.cost * (self.ceiling? - self.log_partition.value).exp())
     }
 
     /// `count` independent draws, a block at a time.
@@ -262,9 +246,9 @@ impl Weighed {
         stream: Stream,
     ) -> Option<impl Iterator<Item = Matrix> + 'a> {
         let (ceiling, dimension) = (self.ceiling?, f.dimension());
-        let per_batch = self.batch() as f64 * self.acceptance()?;
+        let per_batch = self.batch() as f64 * (self.log_partition.value - ceiling).exp();
         let keep = move |points: Matrix, log_weights: Vec<f64>, stream: &mut Stream| {
-            let is_kept = |row: &usize| stream.uniform() < (log_weights[*row] - ceiling).exp();
+            let is_kept = |row: &usize| stream.draw::<f64>(Exp1) > ceiling - log_weights[*row];
             points.select((0..points.len()).filter(is_kept))
         };
         // A block holds about 32 MB at most. Its size does not change the draws.
@@ -274,8 +258,8 @@ impl Weighed {
             (missing > 0).then_some(())?;
             let end = first + ((missing as f64 / per_batch).ceil() as usize).clamp(1, most);
             let kept = self.in_batches(f, first..end, &stream, keep);
-            let values = kept.into_iter().flat_map(Matrix::into_values);
-            let block = Matrix::new(dimension, values.take(missing * dimension).collect());
+            let rows = kept.iter().flat_map(Matrix::rows).take(missing);
+            let block = Matrix::from_rows(dimension, rows);
             (missing, first) = (missing - block.len(), end);
             Some(block)
         }))
@@ -304,7 +288,7 @@ impl Weighed {
 /// that is more.
 fn ceiling(weights: &DiscreteGibbs, needed: f64) -> f64 {
     let mut shares = weights.probabilities();
-    shares.sort_by(|a, b| b.total_cmp(a));
+    shares.sort_unstable_by(|a, b| b.total_cmp(a));
     let (mut above, count) = (0.0, shares.len() as f64);
     let allowed = (0..).zip(&shares).take_while(|&(rank, share)| {
         let clipped = above - f64::from(rank) * share;

@@ -14,14 +14,20 @@
 //! | one, with a narrow latitude elsewhere | a ring |
 //! | one for each principal direction | an ellipsoid |
 
+// An iterator's adapter would lose the vector instructions.
+#![allow(clippy::needless_range_loop)]
+
 use std::f64::consts::TAU;
 
-use crate::compute::combination::{LANES, add_rows};
-use crate::compute::{Matrix, Stream, dot, normalize};
+use pulp::{Scalar, Simd};
+
+use super::weights;
+use crate::compute::Matrix;
+use crate::compute::arithmetic::{Lanes, Vectors};
 use crate::sec3_setting::sphere::log_surface_area;
 
 /// Now and then a latitude is drawn this many times wider, which keeps the tails heavier than the target's.
-const WIDENING: f64 = 2.5;
+pub(super) const WIDENING: f64 = 2.5;
 /// Rounding would move the draws of a thinner ring or a smaller blob, and their density would be wrong.
 const LEAST_WIDTH: f64 = 1e-12;
 const LEAST_RADIUS: f64 = 1e-10;
@@ -36,224 +42,176 @@ struct Level {
 #[derive(Clone, Debug)]
 pub(super) struct Law {
     levels: Vec<Level>,
-    /// The axes twice, for speed: as rows, and as columns padded with zeros to whole vectors.
-    axes: [Matrix; 2],
+    pub axes: Matrix,
     /// The part of the log-density that is the same at every point.
     log_constant: f64,
 }
 
-/// A point in the coordinates of a law. Callers keep one from call to call, to spare allocations.
-#[derive(Default)]
-pub(super) struct Place {
-    /// Each latitude, in standard deviations from its mean.
-    latitudes: Vec<f64>,
-    /// The part of the point that is orthogonal to every axis, at any length.
-    rest: Vec<f64>,
-    heights: Vec<f64>,
+/// A point in each lane. In a law's coordinates, the vector is its part orthogonal to every axis, at any
+/// length, and the numbers are its latitudes, in standard deviations from their means.
+pub(super) type Place<S> = (Vectors<S>, Vec<Lanes<S>>);
+
+/// Room for a [`Place`] in any law of this dimension.
+pub(super) fn room<S: Simd>(zero: Lanes<S>, dimension: usize) -> Place<S> {
+    (Vectors(vec![zero; dimension]), vec![zero; dimension])
 }
 
 impl Law {
-    pub fn uniform(dimension: usize) -> Self {
-        Self::along(&Matrix::zeros(0, dimension), Vec::new())
-    }
-
-    fn new(axes: [Matrix; 2], levels: Vec<Level>) -> Self {
-        let dimension = axes[0].width();
-        let normal = |level: &Level| (level.deviation * TAU.sqrt()).ln();
-        let areas = log_surface_area(dimension) - log_surface_area(dimension - levels.len());
-        Self {
-            log_constant: areas - levels.iter().map(normal).sum::<f64>(),
-            levels,
-            axes,
-        }
-    }
-
     /// The law on these orthonormal axes that has the moments of the points' latitudes.
     pub fn along(points: &Matrix, axes: Vec<Vec<f64>>) -> Self {
-        let standard = Level {
-            mean: 0.0,
-            deviation: 1.0,
+        let (dimension, count, zero) = (points.width(), axes.len(), Lanes::new(Scalar, 0.0));
+        let (mean, deviation) = (0.0, 1.0);
+        let mut law = Self {
+            levels: vec![Level { mean, deviation }; count],
+            axes: Matrix::from_rows(dimension, axes),
+            log_constant: log_surface_area(dimension) - log_surface_area(dimension - count),
         };
-        let padded = axes.len().max(1).next_multiple_of(LANES);
-        let entry = |i, k: usize| axes.get(k).map_or(0.0, |axis| axis[i]);
-        let columns = Matrix::from_fn(points.width(), padded, entry);
-        let levels = vec![standard; axes.len()];
-        let raw = Self::new([Matrix::from_rows(points.width(), axes), columns], levels);
-        let (mut place, mut latitudes) = (Place::default(), Vec::new());
-        for x in points.rows() {
-            raw.locate(x, &mut place);
-            latitudes.extend_from_slice(&place.latitudes);
+        let (mut latitudes, mut place) = (vec![Vec::new(); count], room(zero, dimension));
+        for some in points.values().chunks(zero.len() * dimension) {
+            (some.chunks(dimension).enumerate()).for_each(|(lane, x)| place.0.put(lane, x));
+            law.locate(&mut place);
+            for (own, found) in latitudes.iter_mut().zip(&place.1) {
+                own.extend_from_slice(&found[..some.len() / dimension]);
+            }
         }
-        let (mut levels, count) = (raw.levels, points.len() as f64);
-        let (stride, mut radius) = (levels.len(), 1.0);
-        for (index, level) in levels.iter_mut().enumerate() {
-            let own = || latitudes[index..].iter().step_by(stride);
+        let mut radius = 1.0;
+        for (level, own) in law.levels.iter_mut().zip(latitudes) {
             let furthest = (radius / LEAST_RADIUS).max(1.0).acosh();
-            level.mean = (own().sum::<f64>() / count).clamp(-furthest, furthest);
+            level.mean = weights::mean(&own).clamp(-furthest, furthest);
             radius /= level.mean.cosh();
-            let squares: f64 = own().map(|s| (s - level.mean).powi(2)).sum();
-            level.deviation = (squares / count).sqrt().max(LEAST_WIDTH / radius);
+            let squares = Vec::from_iter(own.iter().map(|s| (s - level.mean).powi(2)));
+            level.deviation = weights::mean(&squares).sqrt().max(LEAST_WIDTH / radius);
+            law.log_constant -= (level.deviation * TAU.sqrt()).ln();
         }
-        Self::new(raw.axes, levels)
+        law
     }
 
-    /// The same law with a wider spread in the radius of its blob, so that moves in its shape can swell
-    /// a cloud that is much too small. Near a pole, a latitude is minus the logarithm of that radius.
-    pub fn loosened(mut self) -> Self {
+    /// Widens the spread in the radius of its blob, so that moves in its shape can swell a cloud that is
+    /// much too small. Near a pole, a latitude is minus the logarithm of that radius.
+    pub fn loosen(&mut self) {
         let as_radius = |level: &Level| level.mean.abs() * level.deviation;
         let radius = (self.levels.iter_mut()).max_by(|a, b| as_radius(a).total_cmp(&as_radius(b)));
-        (radius.into_iter())
-            .for_each(|level| level.deviation = (2.0 * level.deviation).clamp(0.4, 1.5));
-        Self::new(self.axes, self.levels)
-    }
-
-    pub fn dimension(&self) -> usize {
-        self.axes[0].width()
+        if let Some(level) = radius {
+            let wider = (2.0 * level.deviation).clamp(0.4, 1.5);
+            self.log_constant -= (wider / level.deviation).ln();
+            level.deviation = wider;
+        }
     }
 
     /// How many numbers were fitted.
     pub fn parameters(&self) -> f64 {
         let axes = self.levels.len() as f64;
-        1.0 + axes * (self.dimension() as f64 + 2.0 - axes / 2.0)
+        1.0 + axes * (self.axes.width() as f64 + 2.0 - axes / 2.0)
     }
 
-    /// About how many nanoseconds a density takes.
+    /// What a density is charged against an [`Effort`](super::Effort), in nanoseconds.
     pub fn cost(&self) -> f64 {
-        ((self.levels.len() + 2) * (self.dimension() / 8 + 50)) as f64
-    }
-
-    /// Two log-densities at `x`, against τ: that of the law, and that of the law without its wide tails.
-    pub fn log_density(&self, x: &[f64], place: &mut Place) -> (f64, f64) {
-        if self.levels.is_empty() {
-            return (0.0, 0.0);
-        }
-        let common = self.log_constant - self.locate(x, place);
-        let half_square = 0.5 * dot(&place.latitudes, &place.latitudes);
-        let (share, wide) = (self.wide_share(), WIDENING.powi(-2));
-        let factor =
-            |z: &f64| share / WIDENING + (1.0 - share) * (0.5 * (wide - 1.0) * z * z).exp();
-        let log_product = |some: &[f64]| some.iter().map(factor).product::<f64>().ln();
-        let factors: f64 = place.latitudes.chunks(64).map(log_product).sum();
-        (common - wide * half_square + factors, common - half_square)
-    }
-
-    /// Overwrites `x` with an exact draw.
-    pub fn draw(&self, x: &mut [f64], place: &mut Place, stream: &mut Stream) {
-        let share = self.wide_share();
-        let latitude = |_| {
-            let (z, is_wide) = (stream.normal(), stream.uniform() < share);
-            if is_wide { z * WIDENING } else { z }
-        };
-        place.latitudes.clear();
-        place.latitudes.extend(self.levels.iter().map(latitude));
-        place.rest.clear();
-        place.rest.resize_with(self.dimension(), || stream.normal());
-        self.assemble(x, place);
-    }
-
-    /// Moves `x` by z ← √(1 − ε²)·z + ε·noise in every coordinate, for a `step` ε in (0, 1].
-    ///
-    /// That leaves the law without its wide tails as it is, so a target near the law accepts long
-    /// steps in any dimension (Cotter, Roberts, Stuart and White 2013).
-    pub fn nudge(&self, x: &mut [f64], step: f64, place: &mut Place, stream: &mut Stream) {
-        self.locate(x, place);
-        let kept = (1.0 - step * step).sqrt();
-        for z in &mut place.latitudes {
-            *z = kept * *z + step * stream.normal();
-        }
-        normalize(&mut place.rest);
-        let sideways = step / ((self.dimension() - self.levels.len()) as f64).sqrt();
-        for y in &mut place.rest {
-            *y = kept * *y + sideways * stream.normal();
-        }
-        self.assemble(x, place);
+        ((self.levels.len() + 2) * (self.axes.width() / 8 + 50)) as f64
     }
 
     /// How often a latitude is drawn wide. With many latitudes it must be rarer, or nearly every draw
     /// would have one and miss the target.
-    fn wide_share(&self) -> f64 {
+    pub fn wide_share(&self) -> f64 {
         0.1 / (self.levels.len() as f64).sqrt()
     }
 
-    /// Writes the coordinates of `x` to `place`. Returns the log-density that τ gives those latitudes, up
-    /// to a constant.
-    fn locate(&self, x: &[f64], place: &mut Place) -> f64 {
-        let (latitudes, rest) = (&mut place.latitudes, &mut place.rest);
-        rest.clear();
-        rest.extend_from_slice(x);
-        self.take_out(rest, latitudes);
-        // From the inside out, so that a small radius is never a difference of large ones.
-        let (mut inner, mut radii) = (dot(rest, rest).sqrt().max(1e-150), 1.0);
-        let mut log_density = (self.dimension() - self.levels.len() - 1) as f64 * inner.ln();
-        for (z, level) in latitudes.iter_mut().zip(&self.levels).rev() {
-            let outer = (inner * inner + *z * *z).sqrt();
-            // A product spares most of the logarithms.
-            radii *= inner;
-            if radii < 1e-150 {
-                (log_density, radii) = (log_density + radii.ln(), 1.0);
-            }
-            let latitude = ((z.abs() + outer) / inner).ln().copysign(-*z);
-            (*z, inner) = ((latitude - level.mean) / level.deviation, outer);
+    /// The log-density against τ, and its *excess* over that of the law without its wide tails. The points
+    /// are left as their coordinates.
+    #[inline(always)]
+    pub fn log_density<S: Simd>(&self, place: &mut Place<S>) -> (Lanes<S>, Lanes<S>) {
+        let (zero, one) = (place.1[0].all(0.0), place.1[0].all(1.0));
+        if self.levels.is_empty() {
+            return (zero, zero);
         }
-        log_density + radii.ln()
+        let common = one.all(self.log_constant) - self.locate(place);
+        let (share, wide) = (self.wide_share(), WIDENING.powi(-2));
+        let (mut squares, mut factors, mut log_factors) = (zero, one, zero);
+        for k in (0..self.levels.len()).rev() {
+            let square = place.1[k] * place.1[k];
+            let narrow = (square * one.all(0.5 * (wide - 1.0))).exp();
+            squares = squares + square;
+            factors = factors * narrow.mul_add(one.all(1.0 - share), one.all(share / WIDENING));
+            if k % 64 == 0 {
+                (log_factors, factors) = (log_factors + factors.ln_over(one), one);
+            }
+        }
+        let excess = squares.mul_add(one.all(0.5 - 0.5 * wide), log_factors);
+        (common + log_factors - squares * one.all(0.5 * wide), excess)
+    }
+
+    /// Turns `noise`, a normal vector, into an exact draw. Its latitudes come holding their widths.
+    ///
+    /// Given a point x and a step ε in (0, 1], it turns into a *nudge* of x instead, by
+    /// z ← √(1 − ε²)·z + ε·noise in every coordinate. That leaves the law without its wide tails as it is,
+    /// so a target near the law accepts long steps in any dimension (Cotter, Roberts, Stuart and White 2013).
+    #[inline(always)]
+    pub fn shape<S: Simd>(&self, noise: &mut Place<S>, from: Option<(&mut Place<S>, Lanes<S>)>) {
+        let (rest, latitudes) = noise;
+        // The parts of a normal vector along the axes and across them are independent and normal.
+        for k in 0..self.levels.len() {
+            latitudes[k] = latitudes[k] * rest.take_out(self.axes.row(k));
+        }
+        if let Some((x, step)) = from {
+            self.locate(x);
+            let kept = (step.all(1.0) - step * step).sqrt();
+            for k in 0..self.levels.len() {
+                latitudes[k] = step.mul_add(latitudes[k], kept * x.1[k]);
+            }
+            x.0.set_length(kept);
+            let free = (self.axes.width() - self.levels.len()) as f64;
+            let sideways = step * step.all(free.sqrt().recip());
+            for i in 0..rest.0.len() {
+                rest.0[i] = sideways.mul_add(rest.0[i], x.0.0[i]);
+            }
+        }
+        self.assemble(noise);
+    }
+
+    /// Turns points into their coordinates. Returns the log-density that τ gives those latitudes, up
+    /// to a constant.
+    #[inline(always)]
+    fn locate<S: Simd>(&self, (rest, latitudes): &mut Place<S>) -> Lanes<S> {
+        for k in 0..self.levels.len() {
+            latitudes[k] = rest.take_out(self.axes.row(k));
+        }
+        // From the inside out, so that a small radius is never a difference of large ones.
+        let (mut square, one) = (rest.square(), rest.0[0].all(1.0));
+        let (mut inner, mut radii) = (square.sqrt(), one);
+        let free = (self.axes.width() - self.levels.len() - 1) as f64;
+        let mut log_density = inner.ln_over(one) * one.all(free);
+        for k in (0..self.levels.len()).rev() {
+            let (height, level) = (latitudes[k], &self.levels[k]);
+            square = height.mul_add(height, square);
+            let outer = square.sqrt();
+            let size = (height.times_sign(height) + outer).ln_over(inner);
+            let gap = size.times_sign(height) - one.all(level.mean);
+            latitudes[k] = gap * one.all(level.deviation.recip());
+            // A product spares most of the logarithms.
+            (radii, inner) = (radii * inner, outer);
+            if k % 8 == 0 {
+                (log_density, radii) = (log_density + radii.ln_over(one), one);
+            }
+        }
+        log_density
     }
 
     /// The inverse of [`locate`](Self::locate).
-    fn assemble(&self, x: &mut [f64], place: &mut Place) {
-        let (latitudes, rest) = (&mut place.latitudes, &mut place.rest);
-        self.take_out(rest, &mut place.heights);
-        let mut radius = 1.0;
-        for (z, level) in latitudes.iter_mut().zip(&self.levels) {
-            let latitude = level.mean + level.deviation * *z;
-            let up = latitude.clamp(-100.0, 100.0).exp();
+    #[inline(always)]
+    fn assemble<S: Simd>(&self, (rest, latitudes): &mut Place<S>) {
+        let [one, mut radius] = [rest.0[0].all(1.0); 2];
+        for k in 0..self.levels.len() {
+            let Level { mean, deviation } = self.levels[k];
+            let latitude = latitudes[k].mul_add(one.all(deviation), one.all(mean));
+            let down = (latitude.times_sign(latitude) * one.all(-1.0)).exp();
             // The tanh and the sech of the latitude.
-            *z = radius * (up * up - 1.0) / (up * up + 1.0);
-            radius *= 2.0 * up / (up * up + 1.0);
+            let scale = radius / down.mul_add(down, one);
+            latitudes[k] = (scale * (one - down * down)).times_sign(latitude);
+            radius = scale * (down + down);
         }
-        let scale = radius / dot(rest, rest).sqrt();
-        x.iter_mut().zip(rest).for_each(|(x, y)| *x = scale * *y);
-        add_rows(x, latitudes, &self.axes[0]);
-        normalize(x);
-    }
-
-    /// Removes the part of `x` along each axis a, and leaves −a·x in `heights`.
-    fn take_out(&self, x: &mut [f64], heights: &mut Vec<f64>) {
-        heights.clear();
-        if !self.levels.is_empty() {
-            heights.resize(self.axes[1].width(), 0.0);
-            add_rows(heights, x, &self.axes[1]);
-            heights.truncate(self.levels.len());
-            heights.iter_mut().for_each(|height| *height = -*height);
-            add_rows(x, heights, &self.axes[0]);
+        rest.set_length(radius);
+        for k in 0..self.levels.len() {
+            rest.add_scaled(latitudes[k], self.axes.row(k));
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::sec3_setting::sphere::Points;
-
-    /// Half of the draws come from τ, so the mean of dτ/dq is 1 only if the law's draws follow its density.
-    #[test]
-    fn draws_follow_the_density_even_of_a_law_fitted_to_one_point() {
-        let (mut stream, mut place) = (Stream::new(1), Place::default());
-        let one = Points::uniform(1, 4, &mut stream).into_matrix();
-        let axes =
-            Vec::from_iter((0..3).map(|k| Vec::from_iter((0..4).map(|i| f64::from(i == k)))));
-        let few = Points::uniform(6, 4, &mut stream).into_matrix();
-        for law in [
-            Law::along(&one, vec![one.row(0).to_vec()]),
-            Law::along(&one, axes.clone()),
-            Law::along(&few, axes),
-        ] {
-            let mut points = Points::uniform(40_000, 4, &mut stream).into_matrix();
-            (points.rows_mut().step_by(2)).for_each(|x| law.draw(x, &mut place, &mut stream));
-            let ratios = points
-                .rows()
-                .map(|x| 2.0 / (1.0 + law.log_density(x, &mut place).0.exp()));
-            let mean = ratios.sum::<f64>() / 4e4;
-            assert!((mean - 1.0).abs() < 0.015, "{mean} for {law:?}");
-        }
+        rest.set_length(one);
     }
 }

@@ -163,10 +163,21 @@ impl<'a> GibbsMeasure<'a> {
 
     /// The probability of every corner, if it lives on the cube.
     pub(crate) fn on_corners(&self) -> Result<Option<&DiscreteGibbs>, SettingError> {
-        match self.form {
-            Form::Corners => Ok(self.method()?.on_corners()),
+        let method = matches!(self.form, Form::Corners).then(|| self.method());
+        match method.transpose()?.map(|weighed| &weighed.source) {
+            Some(Source::Corners(_, measure, _)) => Ok(Some(measure)),
             _ => Ok(None),
         }
+    }
+
+    /// If it is tempered: the ceiling, the moves and the proposal, for a benchmark to copy.
+    #[doc(hidden)]
+    pub fn tuning(&self) -> Option<String> {
+        let weighed = self.method().ok()?;
+        let Source::Annealer(run) = &weighed.source else {
+            return None;
+        };
+        Some(format!("{:?}", (weighed.ceiling?, run)))
     }
 
     /// What the search found, if it shows that uniform proposals on the sphere suffice.

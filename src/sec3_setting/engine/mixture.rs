@@ -28,13 +28,11 @@ impl Mixture {
         let (total, origin) = (weights.iter().sum::<f64>(), vec![0.0; laws[0].mean().len()]);
         let slope = |i, k: usize| laws[k].concentration() * laws[k].mean()[i];
         let slopes = Matrix::from_fn(origin.len(), laws.len(), slope);
-        let components = Vec::from_iter(weights.iter().map(|w| (w / total).ln()).zip(laws));
-        let offset =
-            |(log_weight, law): &(f64, VonMisesFisher)| log_weight + law.log_density(&origin);
-        let offsets = components.iter().map(offset).collect();
+        let log_weights = Vec::from_iter(weights.iter().map(|w| (w / total).ln()));
+        let offset = |k: usize| log_weights[k] + laws[k].log_density(&origin);
         Self {
-            components,
-            offsets,
+            offsets: (0..laws.len()).map(offset).collect(),
+            components: log_weights.into_iter().zip(laws).collect(),
             slopes,
         }
     }
@@ -47,19 +45,13 @@ impl Mixture {
     pub(crate) fn fitted(points: &Matrix, stream: &mut Stream) -> Self {
         // A needless parameter gains half a nat by chance, and is charged three times that.
         let price = 1.5 * (points.width() + 1) as f64;
-        let (mut best, mut failures) = ((f64::NEG_INFINITY, Self::uniform(points.width())), 0);
-        for count in (0..=MAX_COMPONENTS.ilog2()).map(|doublings| 1 << doublings) {
+        let none = (f64::NEG_INFINITY, Self::uniform(points.width()));
+        best_by_doubling(MAX_COMPONENTS, none, |count| {
             let (mixture, mut shares) = (Self::of_size(points, count, stream), Vec::new());
             let log_densities = points.rows().map(|x| mixture.log_density(x, &mut shares));
             let merit = log_densities.sum::<f64>() - price * mixture.components.len() as f64;
-            failures += 1;
-            if merit > best.0 {
-                (best, failures) = ((merit, mixture), 0);
-            } else if failures == 2 {
-                break;
-            }
-        }
-        best.1
+            (merit, mixture)
+        })
     }
 
     fn of_size(points: &Matrix, count: usize, stream: &mut Stream) -> Self {
@@ -139,14 +131,8 @@ impl Mixture {
             add_scaled(shares, *x, slopes);
         }
         let leading = shares.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-        for share in shares.iter_mut() {
-            let counts = *share > leading - NEGLIGIBLE;
-            *share = if counts {
-                (*share - leading).exp()
-            } else {
-                0.0
-            };
-        }
+        let weight = |gap: f64| if gap > -NEGLIGIBLE { gap.exp() } else { 0.0 };
+        (shares.iter_mut()).for_each(|share| *share = weight(*share - leading));
         let total: f64 = shares.iter().sum();
         shares.iter_mut().for_each(|share| *share /= total);
         leading + total.ln()
@@ -162,4 +148,22 @@ impl Mixture {
         }
         points
     }
+}
+
+/// Fits 1, 2, 4, … up to `most` components, until two fits in a row have no more merit than the `best`.
+pub(super) fn best_by_doubling<T>(
+    most: usize,
+    mut best: (f64, T),
+    fit: impl FnMut(usize) -> (f64, T),
+) -> T {
+    let mut failures = 0;
+    for found in (0..=most.ilog2()).map(|doublings| 1 << doublings).map(fit) {
+        failures += 1;
+        if found.0 > best.0 {
+            (best, failures) = (found, 0);
+        } else if failures == 2 {
+            break;
+        }
+    }
+    best.1
 }

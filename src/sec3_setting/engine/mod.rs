@@ -40,7 +40,7 @@
 //! |---|---|
 //! | 1. Descend to the bottoms of the wells. | `search` |
 //! | 2. Let a cloud of Markov chains spread from a bottom until it fills that mode. | `modes`, `cloud`, `valleys`, `swarm` |
-//! | 3. Fit to each cloud a law with exact draws. The mixture of these laws is the *proposal* q. | `law`, `axes`, `mixture`, `proposal` |
+//! | 3. Fit to each cloud a law with exact draws. The mixture of these laws is the *proposal* q. | `law`, `proposal`, `axes`, `mixture`, `clusters` |
 //! | 4. Carry draws of q through the measures q^(1−β) e^(−βf), as β rises from 0 to 1. Each such *run* ends with a weight. | `annealing` |
 //! | 5. Average the weights to get Z. Keep end points in proportion to their weights to get draws. | `importance` |
 //!
@@ -70,6 +70,7 @@
 mod annealing;
 mod axes;
 mod cloud;
+mod clusters;
 mod importance;
 mod law;
 mod log_partition;

@@ -8,7 +8,7 @@
 //! the law's own draws. A much higher gain means that the law puts too little mass there. While some
 //! walker is not covered, a [cloud](super::cloud) of its copies is spread and a new law is fitted to it.
 
-use super::cloud::{fitted, gains, swollen};
+use super::cloud::{Cloud, fitted, gains, swollen};
 use super::importance::Effort;
 use super::proposal::{Proposal, UNIFORM_SHARE};
 use super::search::Starts;
@@ -52,11 +52,7 @@ impl Mode {
 
     /// The mode that `cloud` fills. A proposal that fits badly has widely spread gains, so the usual
     /// gain is raised by their spread.
-    fn filled_by(
-        f: &dyn Energy,
-        (cloud, proposal): (Swarm, Proposal),
-        stream: &mut Stream,
-    ) -> Self {
+    fn filled_by(f: &dyn Energy, (cloud, proposal): Cloud, stream: &mut Stream) -> Self {
         let gains = cloud.gains();
         Self {
             usual: 2.0 * quantile(&gains, 0.9) - quantile(&gains, 0.5),
@@ -116,7 +112,7 @@ pub(super) fn find_modes(
             let inside = cloud.points.row(0);
             waiting.retain(|&index| !runs_downhill(f, walkers.points.row(index), inside));
         } else if mean(&cloud.gains()) > least {
-            let found = fitted(f, cloud.points, rough.components[0].step, stream);
+            let found = fitted(f, (cloud, rough), stream);
             modes.push(Mode::filled_by(f, found, stream));
         } else {
             modes.push(Mode::filled_by(f, (cloud, rough), stream));
@@ -129,11 +125,7 @@ pub(super) fn find_modes(
     modes.retain(|mode| (mode.witnesses.iter()).all(|(_, gain)| *gain > most - NEGLIGIBLE));
     // `max` also stands in for a NaN, which the weights of the draws then report.
     let share = |mode: &Mode| (mode.log_mass - most).exp().max(even);
-    let proposal = Proposal::mixed(
-        modes
-            .iter()
-            .map(|mode| (share(mode), mode.proposal.clone())),
-    );
+    let proposal = Proposal::mixed(modes.iter().map(|m| (share(m), m.proposal.clone())));
     let groups = modes.into_iter().flat_map(|mode| Some(mode.witnesses?.0));
     let alone = (0..strays.len()).map(|index| strays.select([index]));
     (proposal, groups.chain(alone).collect())

@@ -2,22 +2,23 @@
 //!
 //! Unlike a Gibbs measure, it has exact draws and a known density. Weighting its draws by e^(−f)/q
 //! turns them into draws of the measure, and the closer q is, the more even the weights are.
+//!
+//! Densities, draws and nudges are made for many points at once, each in a lane of the vector
+//! instructions. Random numbers are drawn point after point, so the number of lanes changes nothing.
 
-use super::axes::fitted_law;
-use super::law::{Law, Place};
-use super::mixture::Mixture;
+// An iterator's adapter would lose the vector instructions.
+#![allow(clippy::needless_range_loop)]
+
+use pulp::{Simd, WithSimd};
+
+use super::law::{Law, WIDENING, room};
 use super::nodes::Cover;
 use super::weights::{pick, running_totals};
-use crate::compute::{Matrix, Stream, normalize};
-use crate::sec3_setting::gibbs::{Quadrature, log_sum_exp};
+use crate::compute::arithmetic::Lanes;
+use crate::compute::instructions::chosen;
+use crate::compute::{Matrix, Stream};
+use crate::sec3_setting::gibbs::Quadrature;
 
-const MOST_CLUSTERS: usize = 32;
-/// A cluster with fewer points has no measurable shape.
-const LEAST_MEMBERS: usize = 6;
-/// The points that are fitted, at most.
-const MOST_POINTS: usize = 8192;
-/// Each blurred copy of a law is this much wider than the last.
-const BLUR_RATIO: f64 = 1.7;
 /// The share of τ in a proposal. It bounds the weights wherever the other laws have no mass.
 pub(super) const UNIFORM_SHARE: f64 = 0.05;
 
@@ -25,7 +26,7 @@ pub(super) const UNIFORM_SHARE: f64 = 0.05;
 pub(super) struct Component {
     pub law: Law,
     pub weight: f64,
-    /// The step of [`Law::nudge`], tuned so that about three moves in ten are accepted.
+    /// The step of a [nudge](Law::shape), tuned so that about three moves in ten are accepted.
     pub step: f64,
 }
 
@@ -36,34 +37,24 @@ pub(crate) struct Proposal {
 
 impl Proposal {
     pub(crate) fn uniform(dimension: usize) -> Self {
-        Self::of_law(Law::uniform(dimension))
+        Self::of_law(Law::along(&Matrix::zeros(0, dimension), Vec::new()))
     }
 
     pub(super) fn of_law(law: Law) -> Self {
-        Self::of_laws([(1.0, law)])
-    }
-
-    fn of_laws(laws: impl IntoIterator<Item = (f64, Law)>) -> Self {
-        let step = 0.5;
-        Self::of_components(
-            laws.into_iter()
-                .map(|(weight, law)| Component { law, weight, step }),
-        )
-    }
-
-    fn of_components(components: impl Iterator<Item = Component>) -> Self {
-        let components = components.collect();
-        let mut proposal = Self { components };
-        proposal.reweigh(|_, weight| weight);
-        proposal
+        let (weight, step) = (1.0, 0.5);
+        let components = vec![Component { law, weight, step }];
+        Self { components }
     }
 
     /// The mixture of `parts`, in proportion to their shares.
     pub(super) fn mixed(parts: impl IntoIterator<Item = (f64, Self)>) -> Self {
-        Self::of_components(parts.into_iter().flat_map(|(share, mut part)| {
-            (part.components.iter_mut()).for_each(|each| each.weight *= share);
-            part.components
-        }))
+        let (mut whole, mut shares) = (Self { components: vec![] }, Vec::new());
+        for (share, part) in parts {
+            whole.components.extend(part.components);
+            shares.resize(whole.components.len(), share);
+        }
+        whole.reweigh(|index, weight| shares[index] * weight);
+        whole
     }
 
     /// Sets each component's weight to `weigh(index, old weight)`, and scales them all to sum to 1.
@@ -75,88 +66,23 @@ impl Proposal {
         (self.components.iter_mut()).for_each(|each| each.weight /= total);
     }
 
-    /// A law for each cluster of `points`, with as many clusters as pay for their parameters.
-    ///
-    /// [`Mixture::fitted`] doubles its components in the same way, but stops one clustering sooner. One
-    /// loop for both would change the random numbers of every tempered run.
-    pub(super) fn around(points: &Matrix, stream: &mut Stream) -> Self {
-        let (dimension, stride) = (points.width(), points.len().div_ceil(MOST_POINTS));
-        // Copies of one point would pass for a cluster of no width.
-        let mut rows = Vec::from_iter(points.rows().step_by(stride.max(1)));
-        rows.sort_by(|x, y| x[0].total_cmp(&y[0]));
-        rows.dedup();
-        let points = Matrix::from_rows(dimension, rows);
-        let (mut best, mut failures) = ((0.0, Self::uniform(dimension)), 0);
-        for count in (0..).map(|doublings| 1 << doublings) {
-            let mut clusters = Mixture::clusters(&points, count, stream);
-            clusters.retain(|cluster| cluster.len() >= LEAST_MEMBERS);
-            if clusters.is_empty() || count > MOST_CLUSTERS || failures == 2 {
-                break;
-            }
-            let law = |cluster: &Matrix| (cluster.len() as f64, fitted_law(cluster));
-            let q = Self::of_laws(clusters.iter().map(law));
-            // A needless parameter gains half a nat by chance, and is charged three times that.
-            let parameters: f64 = q.components.iter().map(|each| each.law.parameters()).sum();
-            let merit = q.log_densities(&points).iter().sum::<f64>() - 1.5 * parameters;
-            failures += 1;
-            if merit > best.0 {
-                (best, failures) = ((merit, q), 0);
-            }
-        }
-        best.1
-    }
-
-    /// Laws around `data`, and a little of τ.
-    pub(crate) fn near(data: &Matrix, stream: &mut Stream) -> Self {
-        let (around, tau) = (Self::around(data, stream), Self::uniform(data.width()));
-        Self::mixed([(1.0 - UNIFORM_SHARE, around), (UNIFORM_SHARE, tau)])
-    }
-
-    /// One proposal for every model that training on `data` may pass through, from τ to a close fit.
-    ///
-    /// It has laws around the data, a ladder of ever more blurred copies of each, and τ. The ladder
-    /// covers a model's tails, so that training cannot hide mass there.
-    pub(crate) fn covering(data: &Matrix, stream: &mut Stream) -> Self {
-        let dimension = data.width();
-        let mut laws = vec![(UNIFORM_SHARE, Law::uniform(dimension))];
-        for Component { law, weight, .. } in Self::around(data, stream).components {
-            let own = Self::of_law(law.clone());
-            let draws = own.draws((256 + 8 * dimension).min(2048), stream).0;
-            let gaps = draws.rows().zip(draws.rows().skip(1));
-            let gaps = gaps.flat_map(|(x, y)| x.iter().zip(y).map(|(x, y)| (x - y).powi(2)));
-            let radius = (gaps.sum::<f64>() / (2 * draws.len()) as f64).sqrt();
-            let first = (0.7 * radius).max(1e-9);
-            let blurs = std::iter::successors(Some(first), |blur| Some(BLUR_RATIO * blur));
-            for (rung, blur) in (0..).zip(blurs.take_while(|&blur| blur < 3.0)) {
-                let mut blurred = draws.clone();
-                for x in blurred.rows_mut() {
-                    let deviation = blur / (dimension as f64).sqrt();
-                    x.iter_mut().for_each(|x| *x += deviation * stream.normal());
-                    normalize(x);
-                }
-                laws.push((0.2 * weight / f64::from(rung + 1), fitted_law(&blurred)));
-            }
-            laws.push((0.6 * weight, law));
-        }
-        Self::of_laws(laws)
-    }
-
-    /// About how many nanoseconds a density takes.
+    /// The sum of its laws' [costs](Law::cost).
     pub(super) fn cost(&self) -> f64 {
         self.components.iter().map(|each| each.law.cost()).sum()
+    }
+
+    /// The log-likelihood of `points`, less a `price` for each number that was fitted.
+    pub(super) fn merit(&self, points: &Matrix, price: f64) -> f64 {
+        let parameters: f64 = self.components.iter().map(|c| c.law.parameters()).sum();
+        self.log_densities(points).iter().sum::<f64>() - price * parameters
     }
 
     /// `count` independent draws, and the component that each came from.
     pub(super) fn draws(&self, count: usize, stream: &mut Stream) -> (Matrix, Vec<usize>) {
         let running = running_totals(self.components.iter().map(|each| each.weight));
-        let mut points = Matrix::zeros(count, self.components[0].law.dimension());
-        let mut place = Place::default();
-        let labels = points.rows_mut().map(|x| {
-            let label = pick(&running, stream.uniform());
-            self.components[label].law.draw(x, &mut place, stream);
-            label
-        });
-        let labels = labels.collect();
+        let mut points = Matrix::zeros(count, self.components[0].law.axes.width());
+        let labels = Vec::from_iter((0..count).map(|_| pick(&running, stream.uniform())));
+        chosen().dispatch(Moves(self, &mut points, &labels, None, stream));
         (points, labels)
     }
 
@@ -172,23 +98,99 @@ impl Proposal {
 
     /// log q at each point, against τ.
     pub(crate) fn log_densities(&self, points: &Matrix) -> Vec<f64> {
-        let mut densities = Vec::with_capacity(points.len());
-        self.for_each_point(points, |terms, _| densities.push(log_sum_exp(terms)));
-        densities
+        chosen().dispatch(Densities(self, points, &mut [], None)).0
     }
+}
 
-    /// Calls `visit` at each point in turn, with two numbers for each component: log πₖqₖ, and its
-    /// *excess*, the first value of [`Law::log_density`] less the second.
-    pub(super) fn for_each_point(&self, points: &Matrix, mut visit: impl FnMut(&[f64], &[f64])) {
-        let log_weights = Vec::from_iter(self.components.iter().map(|each| each.weight.ln()));
-        let (mut terms, mut excesses) = (log_weights.clone(), log_weights.clone());
-        let mut place = Place::default();
-        for x in points.rows() {
-            for (k, component) in self.components.iter().enumerate() {
-                let (whole, preserved) = component.law.log_density(x, &mut place);
-                (terms[k], excesses[k]) = (log_weights[k] + whole, whole - preserved);
+/// log q at each point, and the [excess](Law::log_density) of the component that the point's label
+/// names. Given a stream, the labels are first drawn, in proportion to πₖqₖ at the point.
+pub(super) struct Densities<'a>(
+    pub &'a Proposal,
+    pub &'a Matrix,
+    pub &'a mut [usize],
+    pub Option<&'a mut Stream>,
+);
+
+impl WithSimd for Densities<'_> {
+    type Output = (Vec<f64>, Vec<f64>);
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+        let (Self(q, points, labels, mut stream), zero) = (self, Lanes::new(simd, 0.0));
+        let log_weights = Vec::from_iter(q.components.iter().map(|each| each.weight.ln()));
+        let [(mut x, _), mut place] = [(); 2].map(|()| room(zero, points.width()));
+        let (mut terms, mut found) = (vec![(zero, zero); log_weights.len()], (vec![], vec![]));
+        for first in (0..points.len()).step_by(zero.len()) {
+            let count = zero.len().min(points.len() - first);
+            for lane in 0..count {
+                x.put(lane, points.row(first + lane));
             }
-            visit(&terms, &excesses);
+            let (mut largest, mut total) = (zero.all(f64::MIN), zero);
+            for k in 0..terms.len() {
+                place.0.0.copy_from_slice(&x.0);
+                let (log_density, excess) = q.components[k].law.log_density(&mut place);
+                terms[k] = (log_density + zero.all(log_weights[k]), excess);
+                largest = largest.max(terms[k].0);
+            }
+            // Each term gives way to a running total, in which to look up a label.
+            for term in &mut terms {
+                total = total + (term.0 - largest).exp();
+                term.0 = total;
+            }
+            let log_q = largest + total.ln_over(zero.all(1.0));
+            found.0.extend_from_slice(&log_q[..count]);
+            for index in first..labels.len().min(first + count) {
+                if let Some(stream) = &mut stream {
+                    let level = stream.uniform() * total[index - first];
+                    labels[index] = terms.partition_point(|term| term.0[index - first] < level);
+                }
+                found.1.push(terms[labels[index]].1[index - first]);
+            }
+        }
+        found
+    }
+}
+
+/// Overwrites each point with a draw of the component that its label names. Given a step for each, it
+/// [nudges](Law::shape) them instead.
+pub(super) struct Moves<'a>(
+    pub &'a Proposal,
+    pub &'a mut Matrix,
+    pub &'a [usize],
+    pub Option<&'a [f64]>,
+    pub &'a mut Stream,
+);
+
+impl WithSimd for Moves<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let (Self(q, points, labels, steps, stream), mut step) = (self, Lanes::new(simd, 1.0));
+        let [mut x, mut noise] = [(); 2].map(|()| room(step, points.width()));
+        let mut members = vec![Vec::new(); q.components.len()];
+        (0..labels.len()).for_each(|row| members[labels[row]].push(row));
+        for (Component { law, .. }, members) in q.components.iter().zip(members) {
+            let share = law.wide_share();
+            for rows in members.chunks(step.len()) {
+                for lane in 0..rows.len() {
+                    for y in &mut noise.0.0 {
+                        y[lane] = stream.normal();
+                    }
+                    for width in &mut noise.1[..law.axes.len()] {
+                        let is_wide = steps.is_none() && stream.uniform() < share;
+                        width[lane] = if is_wide { WIDENING } else { 1.0 };
+                    }
+                    if let Some(steps) = steps {
+                        step[lane] = steps[rows[lane]].min(1.0);
+                        x.0.put(lane, points.row(rows[lane]));
+                    }
+                }
+                law.shape(&mut noise, steps.and(Some((&mut x, step))));
+                for lane in 0..rows.len() {
+                    noise.0.get(lane, points.row_mut(rows[lane]));
+                }
+            }
         }
     }
 }

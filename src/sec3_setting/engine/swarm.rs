@@ -10,11 +10,12 @@
 //! The chains are never resampled, so they do not compete. A mode that shows its true weight only near
 //! β = 1 therefore keeps its chains all the way.
 
-use super::law::Place;
-use super::proposal::Proposal;
-use super::weights::{pick, running_totals};
+use rand_distr::Exp1;
+
+use super::proposal::{Densities, Moves, Proposal};
+use crate::compute::instructions::chosen;
 use crate::compute::{Matrix, Stream};
-use crate::sec3_setting::gibbs::{DiscreteGibbs, Energy, log_sum_exp};
+use crate::sec3_setting::gibbs::Energy;
 
 /// Moves that use no gradient mix fastest when about this share of them is accepted.
 const BEST_ACCEPTANCE: f64 = 0.3;
@@ -40,33 +41,31 @@ impl Swarm {
     /// Independent draws from the proposal.
     pub(super) fn drawn(f: &dyn Energy, q: &Proposal, count: usize, stream: &mut Stream) -> Self {
         let (points, labels) = q.draws(count, stream);
-        Self::labelled(f, q, points, |index, _| labels[index])
+        Self::labelled((f, q), points, labels, None)
     }
 
     /// Chains at `points`, each given to a component in proportion to its density there.
     pub(super) fn at(f: &dyn Energy, q: &Proposal, points: Matrix, stream: &mut Stream) -> Self {
-        Self::labelled(f, q, points, |_, terms| {
-            let shares = DiscreteGibbs::from_log_masses(terms.to_vec()).probabilities();
-            pick(&running_totals(shares), stream.uniform())
-        })
+        let labels = vec![0; points.len()];
+        Self::labelled((f, q), points, labels, Some(stream))
     }
 
+    /// Given a stream, it draws the labels afresh.
     fn labelled(
-        f: &dyn Energy,
-        q: &Proposal,
+        (f, q): (&dyn Energy, &Proposal),
         points: Matrix,
-        mut label: impl FnMut(usize, &[f64]) -> usize,
+        mut labels: Vec<usize>,
+        stream: Option<&mut Stream>,
     ) -> Self {
-        let (energies, mut states) = (f.energies(&points), Vec::with_capacity(points.len()));
-        q.for_each_point(&points, |terms, excesses| {
-            let (label, energy) = (label(states.len(), terms), energies[states.len()]);
-            states.push(State {
-                label,
-                energy,
-                gain: -energy - log_sum_exp(terms),
-                excess: excesses[label],
-            });
-        });
+        let (log_q, excesses) = chosen().dispatch(Densities(q, &points, &mut labels, stream));
+        let energies = f.energies(&points);
+        let state = |index: usize| State {
+            label: labels[index],
+            energy: energies[index],
+            gain: -energies[index] - log_q[index],
+            excess: excesses[index],
+        };
+        let states = (0..points.len()).map(state).collect();
         Self { points, states }
     }
 
@@ -83,12 +82,11 @@ impl Swarm {
         step: impl Fn(usize, usize) -> f64,
         stream: &mut Stream,
     ) -> Vec<bool> {
-        let (mut points, mut place) = (self.points.clone(), Place::default());
-        for (index, (x, state)) in points.rows_mut().zip(&self.states).enumerate() {
-            let step = step(index, state.label).min(1.0);
-            (q.components[state.label].law).nudge(x, step, &mut place, stream);
-        }
-        let offers = Self::labelled(f, q, points, |index, _| self.states[index].label);
+        let labels = Vec::from_iter(self.states.iter().map(|state| state.label));
+        let steps = Vec::from_iter((0..labels.len()).map(|index| step(index, labels[index])));
+        let mut points = self.points.clone();
+        chosen().dispatch(Moves(q, &mut points, &labels, Some(&steps), stream));
+        let offers = Self::labelled((f, q), points, labels, None);
         self.accept(&offers, |state| beta * state.gain + state.excess, stream)
     }
 
@@ -139,14 +137,13 @@ impl Swarm {
         log_ratio: impl Fn(&State) -> f64,
         stream: &mut Stream,
     ) -> Vec<bool> {
-        let rows = self.points.rows_mut().zip(offers.points.rows());
-        let pairs = self.states.iter_mut().zip(&offers.states).zip(rows);
-        let accepted = pairs.map(|((state, offer), (x, y))| {
-            let odds = log_ratio(offer) - log_ratio(state);
-            let accepted = stream.uniform().ln() < odds && offer.energy.is_finite();
+        let accepted = (0..offers.states.len()).map(|index| {
+            let offer = offers.states[index];
+            let loss = log_ratio(&self.states[index]) - log_ratio(&offer);
+            let accepted = stream.draw::<f64>(Exp1) > loss && offer.energy.is_finite();
             if accepted {
-                *state = *offer;
-                x.copy_from_slice(y);
+                self.states[index] = offer;
+                (self.points.row_mut(index)).copy_from_slice(offers.points.row(index));
             }
             accepted
         });

@@ -9,10 +9,13 @@ use std::sync::Arc;
 use super::annealing::Annealer;
 use super::axes::fitted_law;
 use super::importance::{Source, Weighed};
-use super::law::{Law, Place};
+use super::law::Law;
+use super::proposal::{Densities, Moves};
 use super::search::{Search, Starts};
 use super::swarm::Swarm;
 use super::*;
+use crate::compute::instructions::chosen;
+use crate::compute::{distance, dot};
 use crate::sec3_setting::climb::{Steps, climb};
 use crate::tests::{Pins, Plain, Zonal, assert_pinned, average, near};
 use crate::{Energy, Matrix, Network, Points, Stream};
@@ -22,7 +25,7 @@ fn heights(points: &Matrix) -> impl Iterator<Item = f64> {
 }
 
 fn proposal_for(law: &Zonal) -> Proposal {
-    Proposal::of_law(fitted_law(&law.draws(2000, &mut Stream::new(9))))
+    fitted_law(&law.draws(2000, &mut Stream::new(9)))
 }
 
 /// Two caps, of which that about x₁ = 1 is `2·tilt` nats lower.
@@ -45,7 +48,7 @@ fn picks_come_in_proportion_to_their_weights() {
     let values = Vec::from_iter((0..100).map(|k| f64::from(37 * k % 100)));
     assert_eq!(
         (weights::quantile(&values, 0.9), mean(&values)),
-        (90.0, 49.5)
+        (89.0, 49.5)
     );
 }
 
@@ -73,9 +76,35 @@ fn law_of_latitude(mean: f64, deviation: f64) -> Law {
     Law::along(&points, vec![vec![1.0, 0.0, 0.0]])
 }
 
+/// Half of the draws come from τ, so the mean of dτ/dq is 1 only if the law's draws follow its density.
+#[test]
+fn draws_follow_the_density_even_of_a_law_fitted_to_one_point() {
+    let stream = &mut Stream::new(1);
+    let one = Points::uniform(1, 4, stream).into_matrix();
+    let axes = Vec::from_iter((0..3).map(|k| Vec::from_iter((0..4).map(|i| f64::from(i == k)))));
+    let few = Points::uniform(6, 4, stream).into_matrix();
+    for law in [
+        Law::along(&one, vec![one.row(0).to_vec()]),
+        Law::along(&one, axes.clone()),
+        Law::along(&few, axes),
+    ] {
+        let q = Proposal::of_law(law);
+        let halves = [&q, &Proposal::uniform(4)].map(|each| each.draws(20_000, stream).0);
+        let logs = halves.iter().flat_map(|points| q.log_densities(points));
+        near(average(logs.map(|log| 2.0 / (1.0 + log.exp()))), 1.0, 0.015);
+    }
+}
+
+/// The log-densities of `law` at the latitude s, with its wide tails and without them.
+fn both_densities(law: &Law, s: f64) -> (f64, f64) {
+    let point = Matrix::from_rows(3, [at_latitude(s)]);
+    let q = Proposal::of_law(law.clone());
+    let (whole, excess) = chosen().dispatch(Densities(&q, &point, &mut [0], None));
+    (whole[0], whole[0] - excess[0])
+}
+
 #[test]
 fn a_law_is_normal_in_its_latitude_but_for_one_draw_in_ten() {
-    let (place, stream) = (&mut Place::default(), &mut Stream::new(1));
     for (deviation, loosened) in [(0.1, 0.4), (0.3, 0.6), (1.0, 1.5)] {
         let law = law_of_latitude(1.2, deviation);
         for s in [0.7f64, 1.3, 2.0] {
@@ -84,24 +113,57 @@ fn a_law_is_normal_in_its_latitude_but_for_one_draw_in_ten() {
                 let z = (s - 1.2) / deviation;
                 2.0 * s.cosh().powi(2) * (-z * z / 2.0).exp() / (deviation * TAU.sqrt())
             };
-            let (whole, narrow) = law.log_density(&at_latitude(s), place);
+            let (whole, narrow) = both_densities(&law, s);
             let mixed = 0.9 * normal(deviation) + 0.1 * normal(2.5 * deviation);
             near(whole, mixed.ln(), 1e-9);
             near(narrow, normal(deviation).ln(), 1e-9);
-            let wider = law.clone().loosened().log_density(&at_latitude(s), place);
-            near(wider.1, normal(loosened).ln(), 1e-9);
+            let mut wider = law.clone();
+            wider.loosen();
+            near(both_densities(&wider, s).1, normal(loosened).ln(), 1e-9);
         }
     }
     // A step of 0.6 keeps 0.8 of each coordinate.
-    let law = law_of_latitude(1.2, 0.3);
-    let nudged = Vec::from_iter((0..4000).map(|_| {
-        let mut x = at_latitude(2.2);
-        law.nudge(&mut x, 0.6, place, stream);
-        x[0].atanh()
-    }));
+    let q = Proposal::of_law(law_of_latitude(1.2, 0.3));
+    let mut points = Matrix::from_rows(3, vec![at_latitude(2.2); 4000]);
+    let (steps, stream) = (Some(&[0.6; 4000][..]), &mut Stream::new(1));
+    chosen().dispatch(Moves(&q, &mut points, &[0; 4000], steps, stream));
+    let nudged = Vec::from_iter(heights(&points).map(f64::atanh));
     near(mean(&nudged), 2.0, 0.012);
     let variance = average(nudged.iter().map(|s| (s - 2.0).powi(2)));
     near(variance.sqrt(), 0.6 * 0.3, 0.008);
+}
+
+#[test]
+fn the_thinnest_ring_and_the_smallest_blob_have_their_densities_on_any_instructions() {
+    // An axis and an equator along no coordinate, so that every product rounds.
+    let (axis, aside) = (
+        [2.0, 3.0, 6.0].map(|a| a / 7.0),
+        [3.0, -6.0, 2.0].map(|a| a / 7.0),
+    );
+    let at = |s: f64| [0, 1, 2].map(|i| s.tanh() * axis[i] + aside[i] / s.cosh());
+    let latitude = |x: &[f64]| {
+        let height = dot(x, &axis);
+        (height / distance(x, &axis.map(|a| height * a))).asinh()
+    };
+    for (centre, deviation) in [(0.25, 2e-12), (-23.0, 0.1)] {
+        let cloud = Matrix::from_rows(3, [centre - deviation, centre + deviation].map(at));
+        let q = Proposal::of_law(Law::along(&cloud, vec![axis.to_vec()]));
+        let [ours, plain] = [chosen(), pulp::Arch::Scalar].map(|set| {
+            let (mut points, stream) = (Matrix::zeros(4001, 3), &mut Stream::new(1));
+            let labels = &mut [0; 4001];
+            set.dispatch(Moves(&q, &mut points, labels, None, stream));
+            let (logs, _) = set.dispatch(Densities(&q, &points, labels, None));
+            let z = Vec::from_iter(points.rows().map(|x| (latitude(x) - centre) / deviation));
+            near(average(z.iter().map(|z| z * z)), 0.9 + 0.1 * 6.25, 0.25);
+            for (z, log) in z.iter().zip(logs) {
+                let mixed = 0.9 * (-z * z / 2.0).exp() + 0.04 * (-z * z / 12.5).exp();
+                let stretch = 2.0 * (centre + deviation * z).cosh().powi(2) / deviation;
+                near(log, (stretch * mixed / TAU.sqrt()).ln(), 0.01);
+            }
+            points
+        });
+        near(distance(ours.values(), plain.values()), 0.0, 1e-11);
+    }
 }
 
 #[test]
@@ -133,7 +195,7 @@ fn a_law_takes_the_shape_of_its_cloud_with_no_more_axes_than_it_needs() {
         })
         .unzip();
     let points = Matrix::from_rows(5, points);
-    let fitted = Proposal::of_law(fitted_law(&points)).log_densities(&points);
+    let fitted = fitted_law(&points).log_densities(&points);
     near(mean(&densities) - mean(&fitted), 0.15, 0.15);
 }
 
@@ -220,8 +282,7 @@ fn steps_and_jumps_settle_on_their_targets() {
     let q = Proposal::of_law(narrow.clone());
     for beta in [0.0, 0.5] {
         let narrow = narrow.clone();
-        let log_q =
-            move |t: f64| narrow.log_density(&at_latitude(t.atanh()), &mut Place::default());
+        let log_q = move |t: f64| both_densities(&narrow, t.atanh());
         let target = Zonal::new(3, move |t| beta * 3.0 * t - (1.0 - beta) * log_q(t).0);
         let mut swarm = Swarm::drawn(&f, &q, 3000, stream);
         (0..100).for_each(|_| drop(swarm.step((&f, &q), beta, |_, _| 0.6, stream)));
@@ -294,24 +355,22 @@ fn annealed_weights_have_the_mean_z_and_more_moves_make_them_more_even() {
 #[test]
 fn an_annealer_takes_moves_only_if_it_needs_them_and_has_the_time() {
     let law = Zonal::blob(6, 100.0);
-    let tuned = |q: Proposal, failures, most_moves| {
-        let stream = &mut Stream::new(1);
+    let seeded = |q: Proposal, failures, most_moves, seed| {
+        let stream = &mut Stream::new(seed);
         let typical = vec![law.draws(64, stream).into_matrix()];
         let affords = |_: &Proposal, moves| moves <= most_moves;
         Annealer::tuned(&law.energy(), (q, typical), failures, affords, stream)
     };
+    let tuned = |q, failures, most_moves| seeded(q, failures, most_moves, 1);
     let close = tuned(proposal_for(&law), 0, 72);
     near(close.needed, law.log_z + 0.25, 0.25);
     let tau = || Proposal::uniform(6);
-    let others = [
-        tuned(proposal_for(&law), 2, 72),
-        tuned(tau(), 0, 0),
-        tuned(tau(), 0, 72),
-    ];
-    assert_eq!(
-        (close.moves, others.map(|each| each.moves)),
-        (0, [24, 0, 72])
-    );
+    let others = [tuned(proposal_for(&law), 2, 72), tuned(tau(), 0, 0)];
+    assert_eq!((close.moves, others.map(|each| each.moves)), (0, [24, 0]));
+    // From τ the pilots are noisy, so one seed would show little.
+    let mut moves = Vec::from_iter((0..21).map(|seed| seeded(tau(), 0, 72, seed).moves));
+    moves.sort_unstable();
+    assert_eq!(moves[10..], [72; 11]);
     // A component on the wrong side keeps only a fifth of its weight, and half of an even tenth.
     let astray = Proposal::mixed([
         (1.0, proposal_for(&law)),
@@ -465,7 +524,7 @@ fn a_cloud_spreads_from_one_walker_until_it_fills_its_mode() {
         let axes = f.suspected_wells().unwrap();
         let (rough, q) = cloud::swollen(&f, walker.row(0), &axes, stream);
         near(mean(&rough.gains()), law.log_z, 0.5);
-        let (fine, q) = cloud::fitted(&f, rough.points, q.components[0].step, stream);
+        let (fine, q) = cloud::fitted(&f, (rough, q), stream);
         near(law.kl_to(|points| q.log_densities(points)), 0.25, 0.25);
         let sideways = fine.points.sum_of_rows(1.0 / fine.points.len() as f64);
         assert!(

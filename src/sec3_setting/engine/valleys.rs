@@ -5,11 +5,12 @@
 //! valley is a ring, the cloud is first spun about its axis. And afterwards, *scouts* follow the
 //! valley's floor outwards from the cloud, to see whether it goes on.
 
-use super::law::{Law, Place};
+use super::law::Law;
+use super::proposal::{Moves, Proposal};
 use super::search::descend;
+use crate::compute::instructions::chosen;
 use crate::compute::{Matrix, Stream, add_scaled, distance, normalize};
-use crate::sec3_setting::gibbs::Energy;
-use crate::sec3_setting::sphere::Points;
+use crate::sec3_setting::{Energy, Points};
 
 const SCOUTS: usize = 4;
 const STRIDES: usize = 12;
@@ -23,19 +24,18 @@ pub(super) fn spin(
     walker: &[f64],
     axes: &Matrix,
     stream: &mut Stream,
-) -> Option<Law> {
+) -> Option<Proposal> {
     let start = Matrix::from_rows(walker.len(), [walker]);
-    let law = |index| Law::along(&start, vec![axes.row(index).to_vec()]);
-    let (mut spun, mut place) = (start.select(vec![0; axes.len()]), Place::default());
-    for (index, x) in spun.rows_mut().enumerate() {
-        law(index).nudge(x, 0.05, &mut place, stream);
-    }
+    let law = |index| Proposal::of_law(Law::along(&start, vec![axes.row(index).to_vec()]));
+    let rings = Proposal::mixed((0..axes.len()).map(|index| (1.0, law(index))));
+    let (labels, steps) = (Vec::from_iter(0..axes.len()), vec![0.05; axes.len()]);
+    let mut spun = start.select(vec![0; axes.len()]);
+    chosen().dispatch(Moves(&rings, &mut spun, &labels, Some(&steps), stream));
     let (level, energies) = (f.energies(&start)[0], f.energies(&spun));
     let reach =
         |index: usize| distance(spun.row(index), walker) * (level - energies[index]).min(0.0).exp();
     let moving = (0..axes.len()).filter(|&index| reach(index) > 0.0);
-    let best = moving.max_by(|&a, &b| reach(a).total_cmp(&reach(b)));
-    best.map(law)
+    (moving.max_by(|&a, &b| reach(a).total_cmp(&reach(b)))).map(law)
 }
 
 /// Sends scouts out of `cloud`, and returns those that end well outside it.

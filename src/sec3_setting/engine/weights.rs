@@ -25,12 +25,9 @@ pub(crate) fn systematic_picks(running: &[f64], count: usize, stream: &mut Strea
     Vec::from_iter((0..count).map(|k| pick(running, (k as f64 + offset) / count as f64)))
 }
 
-/// The value below which this `share` of `values` lies.
+/// The value below which this `share` of `values` lies, or NaN if there are none.
 pub(super) fn quantile(values: &[f64], share: f64) -> f64 {
-    let (mut values, rank) = (values.to_vec(), share * values.len() as f64);
-    *values
-        .select_nth_unstable_by(rank as usize, f64::total_cmp)
-        .1
+    crate::compute::quantile(values, share).unwrap_or(f64::NAN)
 }
 
 pub(crate) fn mean(values: &[f64]) -> f64 {
