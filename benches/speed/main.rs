@@ -12,6 +12,7 @@ mod kernel;
 mod memory;
 mod operations;
 mod reference;
+mod sampler;
 mod solver;
 mod workload;
 
@@ -30,6 +31,7 @@ fn main() {
         ["--memory", ..] => memory::print_table(),
         ["--memory-of", case, ..] => memory::print_row(case),
         ["--reference", ..] => reference::serve(),
+        ["--sampler", ..] => sampler::serve(),
         ["--solver", ..] => solver::serve(),
         _ => measure_times(),
     }

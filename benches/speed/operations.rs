@@ -8,8 +8,9 @@ use shallow_ebm::sec3_setting::{
     Chain, GibbsMeasure, KsdEstimator, Quadrature, Rbf, RejectionSampler, Search, f1_sd,
 };
 use shallow_ebm::sec5_algorithms::Space;
-use shallow_ebm::{Network, Points, Precision, Stream};
+use shallow_ebm::{Points, Precision, Stream};
 
+use crate::sampler::cold_network;
 use crate::workload::{CHAIN_SAMPLES, ESTIMATORS, NEURONS, Training, sample, student, teacher};
 
 /// A group whose samples are equally long, which suits operations of milliseconds.
@@ -94,8 +95,7 @@ pub fn sampling(criterion: &mut Criterion) {
     });
 
     // The same teacher, colder. The engine's draws are independent, so each counts as one.
-    let weights = teacher.weights().iter().map(|w| -10.0 * w.abs()).collect();
-    let cold = Network::new(weights, teacher.neurons().clone()).expect("finite weights");
+    let cold = cold_network();
     let engine = || GibbsMeasure::new(&cold, Stream::new(4));
     group.bench_function("tempered, with its search", |bencher| {
         bencher.iter(|| engine().sample(COUNT, &mut stream));
