@@ -7,6 +7,8 @@
 // As in `tile`: counted loops unroll into registers, and closures would lose the instruction set.
 #![allow(clippy::needless_range_loop)]
 
+use std::iter::zip;
+
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 use pulp::{Simd, WithSimd};
 
@@ -53,10 +55,7 @@ pub(crate) fn energies(neurons: &Matrix, weights: &[f64]) -> Vec<f32> {
 /// Σ c(z) 1\[uⱼ·z > 0\] z in row j, given c at each corner.
 pub(crate) fn gradients(neurons: &Matrix, c: &[f64]) -> Matrix {
     let mut column = Aligned::zeros(c.len());
-    column
-        .iter_mut()
-        .zip(c)
-        .for_each(|(short, &c)| *short = c as f32);
+    zip(&mut *column, c).for_each(|(short, &c)| *short = c as f32);
     chosen().dispatch(Backward(neurons, &column))
 }
 
@@ -82,10 +81,8 @@ impl WithSimd for Forward<'_> {
             for (index, strip) in strips.iter_mut().enumerate() {
                 let mut sums = *strip;
                 for j in 0..weights.len() {
-                    let (a, w) = (
-                        &lows[j * in_row + index % in_row],
-                        f32::constant(simd, weights[j]),
-                    );
+                    let a = &lows[j * in_row + index % in_row];
+                    let w = f32::constant(simd, weights[j]);
                     let b = simd.splat_f32s(highs[j * rows + index / in_row]);
                     for k in 0..8 {
                         let ramp = <f32 as Real>::max(simd, simd.add_f32s(a[k], b), zero);
@@ -107,10 +104,8 @@ impl WithSimd for Backward<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Matrix {
         let (Self(neurons, c), vectors) = (self, ROW / S::F32_LANES);
-        let (spins, mut gradients) = (
-            neurons.width() - 1,
-            Matrix::zeros(neurons.len(), neurons.width()),
-        );
+        let spins = neurons.width() - 1;
+        let mut gradients = Matrix::zeros(neurons.len(), neurons.width());
         let (mut lows, mut columns) = (Aligned::zeros(ROW), Aligned::<f32>::zeros(ROW));
         // It holds b, and each entry gives way to its row's sum.
         let mut highs = vec![0.0; c.len() / ROW];
@@ -120,19 +115,15 @@ impl WithSimd for Backward<'_> {
             columns.fill(0.0);
             let a = &cast_slice::<_, S::f32s>(&lows)[..vectors];
             let sums = &mut cast_slice_mut::<_, S::f32s>(&mut columns)[..vectors];
-            for (c, high) in cast_slice::<_, S::f32s>(c)
-                .chunks_exact(vectors)
-                .zip(&mut highs)
-            {
+            let rows = cast_slice::<_, S::f32s>(c).chunks_exact(vectors);
+            for (c, high) in rows.zip(&mut highs) {
                 let (b, mut row) = (simd.splat_f32s(*high), [S::f32s::zeroed(); 2]);
                 for pair in 0..vectors / 2 {
                     for k in 0..2 {
                         let v = 2 * pair + k;
                         let active = f32::where_positive(simd, simd.add_f32s(a[v], b), c[v]);
-                        (sums[v], row[k]) = (
-                            simd.add_f32s(sums[v], active),
-                            simd.add_f32s(row[k], active),
-                        );
+                        sums[v] = simd.add_f32s(sums[v], active);
+                        row[k] = simd.add_f32s(row[k], active);
                     }
                 }
                 *high = simd.reduce_sum_f32s(simd.add_f32s(row[0], row[1]));

@@ -10,7 +10,7 @@ use faer::linalg::matmul::matmul;
 use faer::linalg::triangular_solve;
 use faer::{Accum, ColMut, Mat, MatMut, MatRef, Par};
 
-use super::kernel::{Activation, Precision, sum};
+use super::kernel::{Activation, Precision};
 use super::matrix::{Matrix, add_scaled};
 
 impl Matrix {
@@ -87,8 +87,7 @@ impl Cholesky {
 /// thirtyfold. A return from the vector kernel clears them.
 fn reset_vector_registers() {
     let one = Matrix::zeros(1, 1);
-    let operand = Precision::Double.operand(&one);
-    std::hint::black_box(sum(Activation::Ramp, &one, &operand, &operand));
+    std::hint::black_box(Precision::Double.sum(Activation::Ramp, &one, &one, &one));
 }
 
 #[cfg(test)]

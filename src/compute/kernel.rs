@@ -68,6 +68,11 @@ impl Precision {
         };
         Operand::new(matrix.width(), values)
     }
+
+    /// [`sum`], for a B and a V that enter no other.
+    pub(crate) fn sum(self, g: Activation, a: &Matrix, b: &Matrix, v: &Matrix) -> Matrix {
+        sum(g, a, &self.operand(b), &self.operand(v))
+    }
 }
 
 impl<'a> Operand<'a> {

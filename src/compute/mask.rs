@@ -12,7 +12,6 @@
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 use pulp::{Arch, Simd, WithSimd};
 
-use super::instructions::chosen;
 use super::lanes::{Aligned, Real};
 use super::tile::{Rows, Strip, VECTORS, inner_products, is_wide, load_tile};
 
@@ -45,22 +44,16 @@ impl Mask {
     pub fn transposed(&self) -> Self {
         let (rows, columns) = (self.rows, self.columns);
         let mut words = vec![0; columns * rows.div_ceil(WORD)];
-        // Plain code, dispatched so that the compiler may use the widest vectors.
-        chosen().dispatch(
-            #[inline(always)]
-            || {
-                for (w, column) in self.words.chunks_exact(rows.max(1)).enumerate() {
-                    let count = WORD.min(columns - w * WORD);
-                    for (group, bits) in column.chunks(WORD).enumerate() {
-                        let mut square = [0; WORD];
-                        square[..bits.len()].copy_from_slice(bits);
-                        transpose(&mut square);
-                        let first = group * columns + w * WORD;
-                        words[first..][..count].copy_from_slice(&square[..count]);
-                    }
-                }
-            },
-        );
+        for (w, column) in self.words.chunks_exact(rows.max(1)).enumerate() {
+            let count = WORD.min(columns - w * WORD);
+            for (group, bits) in column.chunks(WORD).enumerate() {
+                let mut square = [0; WORD];
+                square[..bits.len()].copy_from_slice(bits);
+                transpose(&mut square);
+                let first = group * columns + w * WORD;
+                words[first..][..count].copy_from_slice(&square[..count]);
+            }
+        }
         Self {
             rows: columns,
             columns: rows,

@@ -145,6 +145,11 @@ impl Matrix {
         sum
     }
 
+    /// Multiplies every value by `factor`.
+    pub(crate) fn scale(&mut self, factor: f64) {
+        self.values.iter_mut().for_each(|value| *value *= factor);
+    }
+
     /// Multiplies each row by its own factor.
     pub(crate) fn scale_rows(&mut self, factors: impl IntoIterator<Item = f64>) {
         for (row, factor) in self.rows_mut().zip(factors) {

@@ -193,7 +193,7 @@ fn a_packed_pass_matches_plain_loops() {
     ] {
         let points = exact_rows(count, dimension, &mut stream);
         let mut lifted = points.clone();
-        lifted.scale_rows(std::iter::repeat(2.0));
+        lifted.scale(2.0);
         let (lifted, neurons) = (
             lifted.with_column(1.0),
             exact_rows(m, dimension + 1, &mut stream),

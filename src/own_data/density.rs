@@ -7,9 +7,9 @@
 //!
 //! On the cube the number of corners takes the area's place, and p is the probability of a row of spins.
 
-use super::error::{MAX_ENERGY, OwnDataError};
 use std::marker::PhantomData;
 
+use super::error::{MAX_ENERGY, OwnDataError, Result};
 use crate::compute::{Matrix, Stream, norm, student_quantile};
 use crate::model::Model;
 use crate::sec3_setting::engine::mean;
@@ -41,7 +41,7 @@ pub struct Density<M = Network> {
 impl Density {
     /// Normalises a network. The seed matters only where that takes tempering: above 𝕊², with
     /// directions that span more than a plane.
-    pub fn new(network: Network, seed: u64) -> Result<Self, OwnDataError> {
+    pub fn new(network: Network, seed: u64) -> Result<Self> {
         Self::normalised(network.into(), seed)
     }
 
@@ -53,13 +53,13 @@ impl Density {
 
 impl Density<Model> {
     /// Normalises a model of any kind, of dimension at most 1024.
-    pub fn of(model: Model, seed: u64) -> Result<Self, OwnDataError> {
+    pub fn of(model: Model, seed: u64) -> Result<Self> {
         Self::normalised(model, seed)
     }
 }
 
 impl<M> Density<M> {
-    fn normalised(model: Model, seed: u64) -> Result<Self, OwnDataError> {
+    fn normalised(model: Model, seed: u64) -> Result<Self> {
         OwnDataError::require_dimension(model.dimension())?;
         let network = model.neurons();
         let terms = network.into_iter().flat_map(Network::terms);
@@ -78,7 +78,7 @@ impl<M> Density<M> {
     }
 
     /// Itself, if the model's mass was found, so that it can be sampled.
-    pub(super) fn drawable(self) -> Result<Self, OwnDataError> {
+    pub(super) fn drawable(self) -> Result<Self> {
         let cost = self.measure.draw_cost();
         cost.map(|_| self).or(Err(OwnDataError::Unresolved))
     }
@@ -94,7 +94,7 @@ impl<M> Density<M> {
     }
 
     /// The log-density at each point, in nats against surface measure.
-    pub fn log_densities(&self, points: &Points) -> Result<Vec<f64>, OwnDataError> {
+    pub fn log_densities(&self, points: &Points) -> Result<Vec<f64>> {
         OwnDataError::require_same_sphere(&self.model, points)?;
         let constant = self.log_partition.value + self.model.base().log_size(points.dimension());
         let energies = self.model.energies(points).into_iter();
@@ -102,7 +102,7 @@ impl<M> Density<M> {
     }
 
     /// The log-densities with the log Z behind them, from which the NLL and its error follow.
-    pub fn scores(&self, points: &Points) -> Result<Scores, OwnDataError> {
+    pub fn scores(&self, points: &Points) -> Result<Scores> {
         Ok(Scores {
             log_densities: self.log_densities(points)?,
             log_partition: self.log_partition,
@@ -111,19 +111,15 @@ impl<M> Density<M> {
 
     /// `count` independent draws, of at most 2²⁸ coordinates in all. They are exact but for about a
     /// thousandth of the mass.
-    pub fn sample(&self, count: usize, seed: u64) -> Result<Points, OwnDataError> {
-        let (blocks, dimension) = (self.sample_in_blocks(count, seed)?, self.model.dimension());
+    pub fn sample(&self, count: usize, seed: u64) -> Result<Points> {
+        let (blocks, dimension) = (self.blocks(count, seed)?, self.model.dimension());
         let mut values = Vec::with_capacity(count * dimension);
         blocks.for_each(|block| values.extend(block.values()));
         Ok(Points::from_unit_rows(Matrix::new(dimension, values)))
     }
 
     /// The same draws, a block at a time.
-    pub(super) fn sample_in_blocks(
-        &self,
-        count: usize,
-        seed: u64,
-    ) -> Result<impl Iterator<Item = Points>, OwnDataError> {
+    pub(super) fn blocks(&self, count: usize, seed: u64) -> Result<impl Iterator<Item = Points>> {
         let most = MAX_SAMPLE_VALUES / self.model.dimension();
         SettingError::within("count", count, 0..=most)?;
         let stream = Stream::new(seed).child("sample");
@@ -133,7 +129,7 @@ impl<M> Density<M> {
 
     /// Draws to judge a user's points by. Those points may be this very model's sample, so these
     /// take a seed from 2⁶³ up, which a user is unlikely to have typed.
-    pub(super) fn reference(&self, count: usize, mut from: Stream) -> Result<Points, OwnDataError> {
+    pub(super) fn reference(&self, count: usize, mut from: Stream) -> Result<Points> {
         self.sample(count, from.below(1 << 31) as u64 | 1 << 63)
     }
 
@@ -153,11 +149,7 @@ impl<M> Density<M> {
     /// assert!(tails[0] == 1.0 && tails[1] < 0.2);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn tail_probabilities(
-        &self,
-        log_densities: &[f64],
-        seed: u64,
-    ) -> Result<Vec<f64>, OwnDataError> {
+    pub fn tail_probabilities(&self, log_densities: &[f64], seed: u64) -> Result<Vec<f64>> {
         let count = (3_200_000 / self.model.dimension()).min(99_999);
         let draws = self.reference(count, Stream::new(seed).child("tails"))?;
         let mut drawn = self.log_densities(&draws)?;
@@ -191,7 +183,7 @@ impl Scores {
     ///
     /// The difference is taken point by point. A point that is unlikely under both models then
     /// cancels, and the interval is often far narrower than that of either NLL.
-    pub fn nll_minus(&self, other: &Self) -> Result<Estimate, OwnDataError> {
+    pub fn nll_minus(&self, other: &Self) -> Result<Estimate> {
         let (ours, theirs) = (&self.log_densities, &other.log_densities);
         SettingError::require_count("log_densities", theirs.len(), ours.len())?;
         let terms = ours.iter().zip(theirs).map(|(ours, theirs)| theirs - ours);
@@ -232,11 +224,11 @@ impl Estimate {
 }
 
 /// The log-density of `network` at each of `points`: [`Density::scores`] in one call.
-pub fn score(network: &Network, points: &Points, seed: u64) -> Result<Scores, OwnDataError> {
+pub fn score(network: &Network, points: &Points, seed: u64) -> Result<Scores> {
     Density::new(network.clone(), seed)?.scores(points)
 }
 
 /// `count` draws from `network`: [`Density::sample`] in one call.
-pub fn sample(network: &Network, count: usize, seed: u64) -> Result<Points, OwnDataError> {
+pub fn sample(network: &Network, count: usize, seed: u64) -> Result<Points> {
     Density::new(network.clone(), seed)?.sample(count, seed)
 }

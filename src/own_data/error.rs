@@ -1,10 +1,12 @@
 //! What fitting, scoring, sampling and testing refuse, and the checks that they share.
 
 use crate::files::MAX_DIMENSION;
-use crate::sec3_setting::{Energy, Points, SettingError};
+use crate::sec3_setting::{Checked, Energy, Points, SettingError};
 
 /// If a model's energy can be larger than this, its rounding error alone is a tenth of a nat.
 pub(super) const MAX_ENERGY: f64 = 1e15;
+
+pub(super) type Result<T = ()> = std::result::Result<T, OwnDataError>;
 
 /// Points, a model or a setting that cannot be used.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -64,11 +66,7 @@ pub enum OwnDataError {
 }
 
 impl OwnDataError {
-    pub(super) fn require_points(
-        verb: &'static str,
-        found: usize,
-        needed: usize,
-    ) -> Result<(), Self> {
+    pub(super) fn require_points(verb: &'static str, found: usize, needed: usize) -> Result {
         (found >= needed).then_some(()).ok_or(Self::TooFewPoints {
             verb,
             found,
@@ -76,11 +74,11 @@ impl OwnDataError {
         })
     }
 
-    pub(super) fn require_dimension(dimension: usize) -> Result<(), SettingError> {
+    pub(super) fn require_dimension(dimension: usize) -> Checked {
         SettingError::within("dimension", dimension, 2..=MAX_DIMENSION)
     }
 
-    pub(super) fn require_same_sphere(model: &dyn Energy, points: &Points) -> Result<(), Self> {
+    pub(super) fn require_same_sphere(model: &dyn Energy, points: &Points) -> Result {
         let (points, model) = (points.dimension(), model.dimension());
         let mismatch = Self::DimensionMismatch { points, model };
         (points == model).then_some(()).ok_or(mismatch)

@@ -25,7 +25,7 @@
 use std::borrow::Cow;
 
 use super::{Energy, Points, SettingError};
-use crate::compute::kernel::{self, Activation};
+use crate::compute::kernel::Activation;
 use crate::compute::mask::Mask;
 use crate::compute::{Matrix, Precision, Stream, add_scaled, dot, norm};
 
@@ -172,9 +172,7 @@ impl Network {
         v: &Matrix,
         precision: Precision,
     ) -> Matrix {
-        let points = self.lift(points, 1.0);
-        let (points, v) = (precision.operand(&points), precision.operand(v));
-        kernel::sum(g, &self.neurons, &points, &v)
+        precision.sum(g, &self.neurons, &self.lift(points, 1.0), v)
     }
 }
 
@@ -183,8 +181,7 @@ struct Evaluated<'a>(&'a Network, Precision);
 impl Evaluated<'_> {
     /// Σⱼ g(θⱼ·x + bⱼ) vⱼ at each point x.
     fn sum(&self, g: Activation, points: &Matrix, v: &Matrix) -> Matrix {
-        let (neurons, v) = (self.1.operand(&self.0.neurons), self.1.operand(v));
-        kernel::sum(g, &self.0.lift(points, 1.0), &neurons, &v)
+        (self.1).sum(g, &self.0.lift(points, 1.0), &self.0.neurons, v)
     }
 }
 
@@ -296,7 +293,7 @@ impl Lifted {
         // Dropping two coordinates of a uniform point on a sphere leaves a uniform point in a ball.
         let sphere = Points::uniform(count, d + 2, stream);
         let mut ball = Matrix::from_rows(d, sphere.rows().map(|x| &x[..d]));
-        ball.scale_rows(std::iter::repeat(self.radius));
+        ball.scale(self.radius);
         ball.with_column(self.radius)
     }
 

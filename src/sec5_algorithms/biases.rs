@@ -18,7 +18,7 @@ pub(super) fn network_of(weights: Vec<f64>, neurons: &Matrix, dimension: usize) 
         Network::new(weights, neurons.clone())
     } else {
         let mut directions = Matrix::from_rows(dimension, neurons.rows().map(|u| &u[..dimension]));
-        directions.scale_rows(std::iter::repeat((dimension as f64).sqrt()));
+        directions.scale((dimension as f64).sqrt());
         let biases: Vec<f64> = neurons.rows().map(|u| u[dimension]).collect();
         Network::new(weights, directions).and_then(|network| network.with_biases(&biases))
     };
@@ -49,7 +49,7 @@ impl Space {
         let drawn = self.initial_network(neurons, width, stream);
         let mut rows = drawn.neurons().clone();
         if biases && self == Self::F1 {
-            rows.scale_rows(std::iter::repeat((width as f64).sqrt().recip()));
+            rows.scale((width as f64).sqrt().recip());
         }
         network_of(drawn.weights().into(), &rows, dimension)
     }

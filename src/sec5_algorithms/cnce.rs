@@ -41,7 +41,7 @@ use std::f64::consts::LN_2;
 
 use super::method::{Cost, Discrepancy};
 use super::{Batches, Gradient, Loss, Method, Recipe, Space};
-use crate::compute::{Matrix, Precision, Stream, add_scaled, distance, dot, normalize};
+use crate::compute::{Matrix, Precision, Stream, distance, normalize, take_out};
 use crate::sec3_setting::{Energy, Network, Points};
 
 /// The points that [`spread`] looks at.
@@ -104,8 +104,7 @@ impl Contrast {
         let mut tangent = vec![0.0; dimension];
         for x in data.rows().flat_map(|x| std::iter::repeat_n(x, pairs)) {
             tangent.fill_with(|| stream.normal());
-            let radial = dot(&tangent, x);
-            add_scaled(&mut tangent, -radial, x);
+            take_out(&mut tangent, x);
             for step in [noise, -noise] {
                 let start = values.len();
                 values.extend(x.iter().zip(&tangent).map(|(x, t)| x + step * t));
@@ -126,11 +125,10 @@ impl Contrast {
     pub fn flips(data: &Points) -> Self {
         let (dimension, mut values) = (data.dimension(), data.values().to_vec());
         values.reserve_exact(dimension * values.len());
-        for (x, flipped) in data
-            .rows()
-            .flat_map(|x| (0..dimension).map(move |i| (x, i)))
-        {
-            values.extend((0..dimension).map(|i| if i == flipped { -x[i] } else { x[i] }));
+        for x in data.rows() {
+            for flipped in 0..dimension {
+                values.extend((0..dimension).map(|i| if i == flipped { -x[i] } else { x[i] }));
+            }
         }
         Self {
             points: Matrix::new(dimension, values),
@@ -238,11 +236,8 @@ impl Method for NoiseContrast {
     }
 
     fn cost(&self, recipe: &Recipe, _: Space, neurons: usize, dimension: usize) -> Cost {
-        let copies = if recipe.base.is_sphere() {
-            2
-        } else {
-            dimension
-        };
+        let on_sphere = recipe.base.is_sphere();
+        let copies = if on_sphere { 2 } else { dimension };
         Cost::of_step(recipe.batch_size as f64 * (4 * (1 + copies) * neurons + 100) as f64)
     }
 }

@@ -28,14 +28,10 @@ const CRITIC_MOVES: [f64; 2] = [0.15; 2];
 impl<'a> F1SdLoss<'a> {
     /// The loss on `data`. `stream` starts the critic and picks the minibatches.
     pub fn new(data: &'a Points, options: SteinOptions, stream: Stream) -> Self {
-        let critic = Critic::new(
-            data.dimension(),
-            CRITIC_NEURONS,
-            &mut stream.child("critic"),
-        );
+        let mut start = stream.child("critic");
         Self {
             chain_rule: ScoreChainRule::new(data, options, &stream),
-            critic,
+            critic: Critic::new(data.dimension(), CRITIC_NEURONS, &mut start),
             witness: None,
         }
     }
@@ -48,15 +44,11 @@ impl<'a> F1SdLoss<'a> {
 
 impl Loss for F1SdLoss<'_> {
     fn gradient(&mut self, network: &Network, space: Space) -> Gradient {
-        self.chain_rule
-            .gradient(network, space, |batch, drift, precision| {
-                let witness = self
-                    .critic
-                    .ascend_against(batch, drift, &CRITIC_MOVES, precision);
-                self.witness
-                    .insert(witness)
-                    .score_derivative(batch, precision)
-            })
+        let (critic, witness) = (&mut self.critic, &mut self.witness);
+        (self.chain_rule).gradient(network, space, |batch, drift, precision| {
+            let best = critic.ascend_against(batch, drift, &CRITIC_MOVES, precision);
+            witness.insert(best).score_derivative(batch, precision)
+        })
     }
 }
 

@@ -32,40 +32,21 @@ const TEST_NEURONS: usize = 4000;
 /// The F2 Stein discrepancy between a sample and a model. The mean over `neurons` stands for the
 /// integral over τ, so they should be uniform.
 pub fn f2_sd(sample: &Points, model: &dyn Energy, neurons: &Points) -> f64 {
-    norm(
-        gains(
-            sample,
-            stein_drift(model, sample),
-            neurons,
-            Precision::Double,
-        )
-        .values(),
-    ) / (neurons.len() as f64).sqrt()
+    let drift = stein_drift(model, sample);
+    norm(gains(sample, drift, neurons, Precision::Double).values()) / (neurons.len() as f64).sqrt()
 }
 
 /// The vector S(θ), in a row for each neuron.
 fn gains(sample: &Points, mut drift: Matrix, neurons: &Points, precision: Precision) -> Matrix {
     add_scaled(drift.values_mut(), -1.0, sample.values());
-    let (points, ones) = (
-        precision.operand(sample),
-        Matrix::new(1, vec![1.0; sample.len()]),
-    );
-    let mut gains = kernel::sum(
-        Activation::Ramp,
-        neurons,
-        &points,
-        &precision.operand(&drift),
-    );
-    let active = kernel::sum(
-        Activation::Step,
-        neurons,
-        &points,
-        &precision.operand(&ones),
-    );
+    let points = precision.operand(sample);
+    let sum = |g, v: &Matrix| kernel::sum(g, neurons, &points, &precision.operand(v));
+    let mut gains = sum(Activation::Ramp, &drift);
+    let active = sum(Activation::Step, &Matrix::new(1, vec![1.0; sample.len()]));
     for ((gain, theta), &count) in gains.rows_mut().zip(neurons.rows()).zip(active.values()) {
         add_scaled(gain, count, theta);
     }
-    gains.scale_rows(std::iter::repeat((sample.len() as f64).recip()));
+    gains.scale((sample.len() as f64).recip());
     gains
 }
 
@@ -96,18 +77,15 @@ impl Loss for F2SdLoss<'_> {
     fn gradient(&mut self, network: &Network, space: Space) -> Gradient {
         let fresh = Points::uniform(TRAINING_NEURONS, network.dimension(), &mut self.stream);
         let neurons = &*self.neurons.insert(fresh);
-        self.chain_rule
-            .gradient(network, space, |batch, drift, precision| {
-                // In the score at x, the derivative is Pₓ ∫ σ(θ·x) S(θ) dτ(θ)/n.
-                let mut gains = gains(batch, drift.clone(), neurons, precision);
-                gains.scale_rows(std::iter::repeat(
-                    ((neurons.len() * batch.len()) as f64).recip(),
-                ));
-                let (neurons, gains) = (precision.operand(neurons), precision.operand(&gains));
-                let mut derivative = kernel::sum(Activation::Ramp, batch, &neurons, &gains);
-                batch.project_on_tangents(&mut derivative);
-                derivative
-            })
+        let derivative = |batch: &Points, drift: &Matrix, precision: Precision| {
+            // In the score at x, the derivative is Pₓ ∫ σ(θ·x) S(θ) dτ(θ)/n.
+            let mut gains = gains(batch, drift.clone(), neurons, precision);
+            gains.scale(((neurons.len() * batch.len()) as f64).recip());
+            let mut derivative = precision.sum(Activation::Ramp, batch, neurons, &gains);
+            batch.project_on_tangents(&mut derivative);
+            derivative
+        };
+        self.chain_rule.gradient(network, space, derivative)
     }
 }
 
@@ -133,11 +111,8 @@ impl Method for F2Stein {
 
     fn discrepancy(&self) -> Option<Discrepancy> {
         Some(|sample, model, _, mut stream| {
-            f2_sd(
-                sample,
-                model,
-                &Points::uniform(TEST_NEURONS, sample.dimension(), &mut stream),
-            )
+            let neurons = Points::uniform(TEST_NEURONS, sample.dimension(), &mut stream);
+            f2_sd(sample, model, &neurons)
         })
     }
 

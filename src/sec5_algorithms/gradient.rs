@@ -34,11 +34,7 @@ impl Gradient {
         space: Space,
         precision: Precision,
     ) -> Self {
-        assert_eq!(
-            points.len(),
-            coefficients.len(),
-            "one coefficient for each point"
-        );
+        assert_eq!(points.len(), coefficients.len(), "one for each point");
         if space == Space::F2 {
             // The features σ(θⱼ·x) are enough, at half the cost.
             let v = Matrix::new(1, coefficients.to_vec());
@@ -47,11 +43,8 @@ impl Gradient {
         }
         let mut v = network.lift(points, 1.0).into_owned();
         v.scale_rows(coefficients.iter().copied());
-        Self::from_sums(
-            network,
-            network.sum_over_points(Activation::Step, points, &v, precision),
-            space,
-        )
+        let sums = network.sum_over_points(Activation::Step, points, &v, precision);
+        Self::from_sums(network, sums, space)
     }
 
     /// The gradient of a loss whose derivative in the score s(x) is the tangent vector
@@ -65,17 +58,14 @@ impl Gradient {
         precision: Precision,
     ) -> Self {
         let v = network.lift(derivative, 0.0);
-        Self::from_score_sums(
-            network,
-            network.sum_over_points(Activation::Step, points, &v, precision),
-            space,
-        )
+        let sums = network.sum_over_points(Activation::Step, points, &v, precision);
+        Self::from_score_sums(network, sums, space)
     }
 
     /// [`of_scores`](Self::of_scores), given the sum of the derivative over the points where each neuron is active.
     pub(super) fn from_score_sums(network: &Network, mut sums: Matrix, space: Space) -> Self {
         // The score points down the energy.
-        sums.scale_rows(std::iter::repeat(-1.0));
+        sums.scale(-1.0);
         Self::from_sums(network, sums, space)
     }
 
@@ -100,11 +90,8 @@ impl Gradient {
         v.scale_rows(lengths.iter().map(|length| length / (2.0 * window)));
         for side in [1.0, -1.0] {
             let mut shifted = derivative.clone();
-            shifted.scale_rows(
-                lengths
-                    .iter()
-                    .map(|length| side * window / length.max(f64::MIN_POSITIVE)),
-            );
+            let to_window = |length: &f64| side * window / length.max(f64::MIN_POSITIVE);
+            shifted.scale_rows(lengths.iter().map(to_window));
             add_scaled(shifted.values_mut(), 1.0, points.values());
             let mut sums = network.sum_over_points(Activation::Step, &shifted, &v, precision);
             sums.scale_rows(network.weights().iter().copied());
@@ -123,12 +110,8 @@ impl Gradient {
     }
 
     fn from_sums(network: &Network, mut sums: Matrix, space: Space) -> Self {
-        let weights = network
-            .neurons()
-            .rows()
-            .zip(sums.rows())
-            .map(|(theta, sum)| dot(theta, sum))
-            .collect();
+        let each = network.neurons().rows().zip(sums.rows());
+        let weights = each.map(|(theta, sum)| dot(theta, sum)).collect();
         let neurons = (space == Space::F1).then(|| {
             sums.scale_rows(network.weights().iter().copied());
             sums

@@ -39,11 +39,9 @@ impl<'a> KsdLoss<'a> {
 
 impl Loss for KsdLoss<'_> {
     fn gradient(&mut self, network: &Network, space: Space) -> Gradient {
-        self.chain_rule
-            .gradient(network, space, |batch, drift, precision| {
-                self.kernel
-                    .score_derivative(batch, drift, self.estimator, precision)
-            })
+        (self.chain_rule).gradient(network, space, |batch, drift, precision| {
+            (self.kernel).score_derivative(batch, drift, self.estimator, precision)
+        })
     }
 }
 
@@ -59,14 +57,9 @@ impl Method for KernelStein {
     }
 
     fn loss<'a>(&self, data: &'a Points, recipe: &Recipe, stream: Stream) -> Box<dyn Loss + 'a> {
-        let (kernel, options) = (kernel(recipe), SteinOptions::of(recipe));
-        Box::new(KsdLoss::new(
-            data,
-            kernel,
-            recipe.ksd_estimator,
-            options,
-            stream,
-        ))
+        let (estimator, options) = (recipe.ksd_estimator, SteinOptions::of(recipe));
+        let loss = KsdLoss::new(data, kernel(recipe), estimator, options, stream);
+        Box::new(loss)
     }
 
     fn defaults(&self) -> Recipe {

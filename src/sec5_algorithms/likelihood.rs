@@ -78,11 +78,7 @@ impl<'a> Likelihood<'a> {
     /// # Panics
     /// If there is not one for each point.
     pub fn with_probabilities(mut self, probabilities: Vec<f64>) -> Self {
-        assert_eq!(
-            probabilities.len(),
-            self.data.len(),
-            "one probability for each point"
-        );
+        assert_eq!(probabilities.len(), self.data.len(), "one for each point");
         self.shares = probabilities;
         self
     }

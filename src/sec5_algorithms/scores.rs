@@ -54,17 +54,15 @@ pub(super) struct ScoreChainRule<'a> {
 impl<'a> ScoreChainRule<'a> {
     /// A step, if the derivative in the scores takes `derivative` inner products a point.
     pub fn cost(recipe: &Recipe, neurons: usize, derivative: usize) -> Cost {
-        let passes = 4 + 4 * usize::from(
-            recipe.boundary_window.is_some() || recipe.adapts("boundary_window"),
-        );
+        let has_window = recipe.boundary_window.is_some() || recipe.adapts("boundary_window");
+        let passes = if has_window { 8 } else { 4 };
         Cost::of_step(recipe.batch_size as f64 * (passes * neurons + derivative) as f64)
     }
 
     pub fn new(data: &'a Points, options: SteinOptions, stream: &Stream) -> Self {
-        let batches = Batches::new(data.len(), options.batch_size, stream.child("batches"));
         Self {
             data,
-            batches,
+            batches: Batches::new(data.len(), options.batch_size, stream.child("batches")),
             options,
             fixed: None,
         }
@@ -78,10 +76,7 @@ impl<'a> ScoreChainRule<'a> {
         score_derivative: impl FnOnce(&Points, &Matrix, Precision) -> Matrix,
     ) -> Gradient {
         let precision = self.options.precision;
-        let chosen: Option<Vec<usize>> = self
-            .batches
-            .as_mut()
-            .map(|batches| batches.draw().collect());
+        let chosen = (self.batches.as_mut()).map(|batches| Vec::from_iter(batches.draw()));
         let batch = match &chosen {
             Some(chosen) => Cow::Owned(self.data.select(chosen.iter().copied())),
             None => Cow::Borrowed(self.data),
@@ -95,9 +90,8 @@ impl<'a> ScoreChainRule<'a> {
         let derivative = score_derivative(&batch, &drift, precision);
         let mut gradient = match mask {
             Some(mask) => {
-                let sums = mask
-                    .transposed()
-                    .times(&precision.operand(&network.lift(&derivative, 0.0)));
+                let lifted = network.lift(&derivative, 0.0);
+                let sums = mask.transposed().times(&precision.operand(&lifted));
                 Gradient::from_score_sums(network, sums, space)
             }
             None => Gradient::of_scores(network, &batch, &derivative, space, precision),
@@ -122,14 +116,9 @@ impl<'a> ScoreChainRule<'a> {
         if space == Space::F1 || self.data.len() * m > MOST_DATA_PAIRS {
             return Some(network.mask(batch, precision));
         }
-        self.fixed
-            .take_if(|(directions, _)| directions != network.neurons());
-        let compute = || {
-            (
-                network.neurons().clone(),
-                network.mask(self.data, precision),
-            )
-        };
+        let (neurons, data) = (network.neurons(), self.data);
+        self.fixed.take_if(|(directions, _)| directions != neurons);
+        let compute = || (neurons.clone(), network.mask(data, precision));
         let (_, all) = self.fixed.get_or_insert_with(compute);
         Some(all.select(&chosen.unwrap_or_else(|| (0..batch.len()).collect())))
     }

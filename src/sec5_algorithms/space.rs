@@ -24,14 +24,11 @@ impl Space {
     /// # Panics
     /// If there is no neuron, or `dimension` is below 2.
     pub fn initial_network(self, neurons: usize, dimension: usize, stream: &mut Stream) -> Network {
-        let mut normals =
-            |count, sd: f64| (0..count).map(|_| sd * stream.normal()).collect::<Vec<_>>();
+        let mut normals = |count, sd: f64| Vec::from_iter((0..count).map(|_| sd * stream.normal()));
+        let (entries, small) = (neurons * dimension, 0.1f64.sqrt());
         let (directions, weights) = match self {
-            Self::F1 => (
-                normals(neurons * dimension, 0.1f64.sqrt()),
-                normals(neurons, 0.1f64.sqrt()),
-            ),
-            _ => (normals(neurons * dimension, 1.0), vec![0.0; neurons]),
+            Self::F1 => (normals(entries, small), normals(neurons, small)),
+            _ => (normals(entries, 1.0), vec![0.0; neurons]),
         };
         Network::new(weights, Matrix::new(dimension, directions)).expect("a neuron, on a sphere")
     }

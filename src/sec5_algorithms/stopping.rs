@@ -37,12 +37,8 @@ impl Stopping {
     /// Judges at step 0, and at up to `count` steps from 1 to `steps` evenly spaced in log.
     pub fn log_spaced(steps: usize, count: usize) -> Self {
         let step = |i| (steps as f64).powf(i as f64 / count as f64).round() as usize;
-        Self::at(
-            (0..count)
-                .map(step)
-                .filter(|&step| step < steps)
-                .chain([0, steps]),
-        )
+        let between = (0..count).map(step).filter(|&step| step < steps);
+        Self::at(between.chain([0, steps]))
     }
 }
 
@@ -103,22 +99,13 @@ pub fn train_with_stopping(
             best.network.clone_from(network);
             (best.stopped_at, best.validation) = (step, value);
         }
-        let rises = best
-            .curve
-            .windows(2)
-            .rev()
-            .take_while(|pair| pair[1].1 > pair[0].1)
-            .count();
-        let overfits =
-            10 * step >= steps && stopping.patience.is_some_and(|patience| rises >= patience);
-        let lags = stopping
-            .hurdles
-            .iter()
-            .any(|&(at, loss)| at == step && best.validation > loss);
-        if overfits || lags {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
+        let latest = best.curve.windows(2).rev();
+        let rises = latest.take_while(|pair| pair[1].1 > pair[0].1).count();
+        let overfits = 10 * step >= steps && stopping.patience.is_some_and(|most| rises >= most);
+        let is_missed = |&(at, loss): &(usize, f64)| at == step && best.validation > loss;
+        match overfits || stopping.hurdles.iter().any(is_missed) {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
         }
     });
     best

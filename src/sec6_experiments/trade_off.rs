@@ -164,7 +164,7 @@ pub fn approximation_error(path: &[Ball], beta: f64) -> Option<f64> {
 /// If there is no point.
 pub fn rademacher_complexity(data: &Points, stream: &mut Stream) -> Result<f64, SettingError> {
     let mut seen = data.clone().into_matrix();
-    seen.scale_rows(std::iter::repeat((data.dimension() as f64).sqrt()));
+    seen.scale((data.dimension() as f64).sqrt());
     let seen = seen.with_column(1.0);
     let draws = (0..SIGN_DRAWS).map(|_| rademacher_draw(&seen, stream));
     Ok(draws.sum::<Result<f64, _>>()? / SIGN_DRAWS as f64)

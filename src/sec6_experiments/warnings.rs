@@ -68,7 +68,7 @@ pub(super) fn needs_biases(measure: &GibbsMeasure) -> Checked<bool> {
     let count = 2000 + 4 * dimension;
     let points = measure.sample(count, &mut Stream::new(0).child("odd part"))?;
     let mut opposite = points.clone().into_matrix();
-    opposite.scale_rows(std::iter::repeat(-1.0));
+    opposite.scale(-1.0);
     let energies = std::iter::zip(teacher.energies(&opposite), teacher.energies(&points));
     let log_odds = Vec::from_iter(energies.map(|(there, here)| (there - here).min(500.0)));
     let mean_kl = |a: &[f64], gradient: &mut [f64]| {

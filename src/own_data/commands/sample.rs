@@ -43,8 +43,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
         return Err(blame(model, problem));
     }
     let density = stored.density(seed, "the sample may miss some of the model's mass")?;
-    let blocks = density.sample_in_blocks(count, seed);
-    let blocks = blocks.map_err(|error| blame(model, error))?;
+    let blocks = density.blocks(count, seed).map_err(|e| blame(model, e))?;
     let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     for (index, block) in blocks.enumerate() {
         let rows = coordinates.of(&block)?;

@@ -15,9 +15,9 @@
 use rayon::prelude::*;
 
 use super::caps::{Cap, Rim};
-use crate::compute::kernel::{self, Activation};
+use crate::compute::kernel::Activation::{Ramp, Step};
 use crate::compute::newton::{Problem, minimise};
-use crate::compute::{Matrix, Precision, add_scaled, dense::Cholesky};
+use crate::compute::{Matrix, Precision::Double, add_scaled, dense::Cholesky};
 use crate::sec3_setting::log_sum_exp;
 
 /// Curvatures are summed over about this many rows.
@@ -105,7 +105,9 @@ impl Contrast {
         }
         let heights = (caps.iter()).flat_map(|cap| rim.0.iter().map(|part| cap.height * part.1));
         let (neurons, heights) = (self.neurons(caps, rim), Matrix::new(1, heights.collect()));
-        sum(Activation::Ramp, &self.rows, &neurons, &heights).into_values()
+        Double
+            .sum(Ramp, &self.rows, &neurons, &heights)
+            .into_values()
     }
 
     /// The neurons (θ, b) of each cap, with the slope that it has at height 1.
@@ -166,7 +168,7 @@ impl Contrast {
         let mut gradient = vec![0.0; trial.caps.len() * block];
         let neurons = self.neurons(&trial.caps, trial.rim);
         let residuals = self.residuals(trial);
-        let inside = sum(Activation::Step, &neurons, &self.rows, &residuals);
+        let inside = Double.sum(Step, &neurons, &self.rows, &residuals);
         let mut inside = inside.rows();
         for (cap, slopes) in trial.caps.iter().zip(gradient.chunks_mut(block)) {
             slopes[0] = cap.height * prior_precision(cap);
@@ -269,12 +271,6 @@ impl Problem for Scoring<'_> {
 /// hard at h.
 fn prior_precision(cap: &Cap) -> f64 {
     (4.0 + cap.height.powi(2)).recip()
-}
-
-/// Σ_b g(a·b) v_b for each row of `a`.
-pub(super) fn sum(g: Activation, a: &Matrix, b: &Matrix, v: &Matrix) -> Matrix {
-    let (b, v) = (Precision::Double.operand(b), Precision::Double.operand(v));
-    kernel::sum(g, a, &b, &v)
 }
 
 /// The inverse of an `information` matrix times each row of `sides`, unless it is singular.

@@ -9,7 +9,7 @@ use super::training::{FitProgress, Judged, Training};
 use crate::compute::Stream;
 use crate::model::{KernelEstimate, Model, TiltedKernels};
 use crate::own_data::precision::SAME_POINT;
-use crate::own_data::{Density, OwnDataError};
+use crate::own_data::{Density, OwnDataError, error::Result};
 use crate::sec3_setting::engine::mean;
 use crate::sec3_setting::{Energy, LogPartition, Network, Points, SettingError, log_surface_area};
 
@@ -90,7 +90,7 @@ pub fn fit(
     points: &Points,
     settings: &FitSettings,
     mut progress: impl FnMut(FitProgress),
-) -> Result<Fit, OwnDataError> {
+) -> Result<Fit> {
     fit_on(false, points, settings, &mut progress)
 }
 
@@ -113,7 +113,7 @@ pub fn fit_with_auto_base(
     points: &Points,
     settings: &FitSettings,
     mut progress: impl FnMut(FitProgress),
-) -> Result<Fit, OwnDataError> {
+) -> Result<Fit> {
     fit_on(true, points, settings, &mut progress)
 }
 
@@ -122,7 +122,7 @@ fn fit_on(
     points: &Points,
     settings: &FitSettings,
     progress: &mut dyn FnMut(FitProgress),
-) -> Result<Fit, OwnDataError> {
+) -> Result<Fit> {
     require_fittable(points)?;
     SettingError::within("neurons", settings.neurons.unwrap_or(1), 1..=MAX_NEURONS)?;
     let training = Training::new(points, Stream::new(settings.seed).child("fit"));
@@ -205,7 +205,7 @@ fn grown_on(base: &KernelEstimate, training: &Training, settings: &FitSettings) 
 ///
 /// It takes at most 131,072 of the points on the circle and on 𝕊², 8192 up to dimension 64, and
 /// fewer above. The seed chooses them, and the folds on which the widths are weighed.
-pub fn kernel_estimate(points: &Points, seed: u64) -> Result<KernelEstimate, OwnDataError> {
+pub fn kernel_estimate(points: &Points, seed: u64) -> Result<KernelEstimate> {
     require_fittable(points)?;
     let mut stream = Stream::new(seed).child("kernels");
     let order = stream.child("subsample").permutation(points.len());
@@ -214,7 +214,7 @@ pub fn kernel_estimate(points: &Points, seed: u64) -> Result<KernelEstimate, Own
     Ok(Stack::fitted(&all, &centres, &mut stream).on(&all, &centres))
 }
 
-fn require_fittable(points: &Points) -> Result<(), OwnDataError> {
+fn require_fittable(points: &Points) -> Result {
     OwnDataError::require_points("fit", points.len(), MIN_POINTS)?;
     OwnDataError::require_dimension(points.dimension())?;
     let mut beside_first = points.values().iter().zip(points.row(0).iter().cycle());

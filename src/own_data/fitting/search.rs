@@ -11,10 +11,10 @@
 //! own standard errors, so that a narrow cap counts as much as a wide one.
 
 use super::caps::{Cap, Rim};
-use super::contrast::{Contrast, Trial, solve, sum};
+use super::contrast::{Contrast, Trial, solve};
 use super::start;
-use crate::compute::kernel::Activation;
-use crate::compute::{Matrix, Stream, add_scaled, dot, norm};
+use crate::compute::kernel::Activation::{Ramp, Step};
+use crate::compute::{Matrix, Precision::Double, Stream, add_scaled, dot, norm};
 use crate::sec3_setting::Points;
 use crate::sec3_setting::climb::{Steps, climb};
 
@@ -37,15 +37,15 @@ pub(super) fn widened(contrast: &Contrast, trial: &Trial, stream: &mut Stream) -
     // For each neuron, the gradient of S and half that of V. Since φ is linear in its neuron, their
     // products with the neuron are S and V themselves.
     let slopes = |neurons: &Matrix| {
-        let scores = sum(Activation::Step, neurons, rows, &residuals);
-        (scores, sum(Activation::Ramp, neurons, sample, &curved))
+        let scores = Double.sum(Step, neurons, rows, &residuals);
+        (scores, Double.sum(Ramp, neurons, sample, &curved))
     };
     // A quick guess at each cap's gain, in which only the intercept makes room for it, and the
     // direction in which its neuron would raise that most.
     let promises = |caps: &[Cap]| {
         let neurons = contrast.neurons(caps, Rim::SHARP);
         let ((mut uphill, mut spreads), total) = (slopes(&neurons), curvatures.iter().sum::<f64>());
-        let means = sum(Activation::Step, &neurons, sample, &curved);
+        let means = Double.sum(Step, &neurons, sample, &curved);
         let promise = |(index, neuron): (usize, &[f64])| {
             let (uphill, spread) = (uphill.row_mut(index), spreads.row_mut(index));
             let (score, square) = (dot(neuron, uphill), dot(neuron, spread) + LEAST_INFORMATION);
@@ -86,7 +86,7 @@ pub(super) fn widened(contrast: &Contrast, trial: &Trial, stream: &mut Stream) -
     let mut features = Matrix::zeros(sample.len(), contrast.size(trial));
     (features.rows_mut().zip(sample.rows())).for_each(|(out, x)| trial.features(x, out));
     features.scale_rows(curvatures);
-    let overlaps = sum(Activation::Ramp, &neurons, sample, &features);
+    let overlaps = Double.sum(Ramp, &neurons, sample, &features);
     let regressions = solve(&contrast.information(trial), &overlaps)?;
     let (gradient, (scores, squares)) = (contrast.gradient(trial), slopes(&neurons));
     let test = |index: usize| {

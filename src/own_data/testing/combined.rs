@@ -7,7 +7,7 @@ use super::independence::{at_sites, in_clumps};
 use super::outcome::{CombinedOutcome, RANKED, TestOutcome, ranked};
 use super::statistics::{Statistics, Values, ksd};
 use crate::compute::Stream;
-use crate::own_data::{Density, OwnDataError, precision::Rounding};
+use crate::own_data::{Density, OwnDataError, error::Result, precision::Rounding};
 use crate::sec3_setting::{Network, Points, Rbf, SettingError, log_surface_area};
 
 const MIN_POINTS: usize = 5;
@@ -38,11 +38,7 @@ impl Default for TestSettings {
 ///
 /// One KSD can miss even gross faults of a model that is much narrower than its bandwidth.
 /// [`combined_test`] finds those, and treats rounded points and copies in the same way.
-pub fn test(
-    network: &Network,
-    points: &Points,
-    settings: &TestSettings,
-) -> Result<TestOutcome, OwnDataError> {
+pub fn test(network: &Network, points: &Points, settings: &TestSettings) -> Result<TestOutcome> {
     let TestSettings { seed, bandwidth } = *settings;
     Rbf::new(bandwidth)?;
     let density = Density::new(network.clone(), seed)?;
@@ -74,7 +70,7 @@ pub fn combined_test<M>(
     density: &Density<M>,
     points: &Points,
     seed: u64,
-) -> Result<CombinedOutcome, OwnDataError> {
+) -> Result<CombinedOutcome> {
     test_by(None, density, points, seed)
 }
 
@@ -84,7 +80,7 @@ pub(crate) fn test_by<M>(
     density: &Density<M>,
     points: &Points,
     seed: u64,
-) -> Result<CombinedOutcome, OwnDataError> {
+) -> Result<CombinedOutcome> {
     OwnDataError::require_same_sphere(density.model(), points)?;
     let sizes = Sizes::new(points.len(), points.dimension(), bandwidth.is_some())?;
     CombinedTest::prepare(density, sizes, bandwidth, Rounding::of(points), seed)?.run(points)
@@ -124,7 +120,7 @@ pub struct CombinedTest<'a, M = Network> {
 
 impl<'a, M> CombinedTest<'a, M> {
     /// Simulates the model's side, for samples of `n` points.
-    pub fn new(density: &'a Density<M>, n: usize, seed: u64) -> Result<Self, OwnDataError> {
+    pub fn new(density: &'a Density<M>, n: usize, seed: u64) -> Result<Self> {
         let sizes = Sizes::new(n, density.model().dimension(), false)?;
         Self::prepare(density, sizes, None, None, seed)
     }
@@ -135,10 +131,10 @@ impl<'a, M> CombinedTest<'a, M> {
         bandwidth: Option<f64>,
         rounding: Option<Rounding>,
         seed: u64,
-    ) -> Result<Self, OwnDataError> {
+    ) -> Result<Self> {
         if !density.model().base().is_sphere() {
             let problem = "is on the cube, which has no scores for this test: compare NLLs instead";
-            return Err(crate::sec3_setting::SettingError::setting("model", problem).into());
+            return Err(SettingError::setting("model", problem).into());
         }
         let stream = Stream::new(seed).child("combined test");
         let count = PILOT_DRAWS + (2 * sizes.couples - 1) * sizes.used;
@@ -168,7 +164,7 @@ impl<'a, M> CombinedTest<'a, M> {
     }
 
     /// Tests a sample, of the size given to [`new`](Self::new).
-    pub fn run(&self, points: &Points) -> Result<CombinedOutcome, OwnDataError> {
+    pub fn run(&self, points: &Points) -> Result<CombinedOutcome> {
         OwnDataError::require_same_sphere(self.density.model(), points)?;
         let Sizes { n, used, .. } = self.sizes;
         SettingError::require_count("points", points.len(), n)?;
@@ -191,7 +187,7 @@ impl<'a, M> CombinedTest<'a, M> {
 
     /// The points made comparable with the model's samples: as many, in random order, and rounded
     /// alike. Fails if they lie in clumps, which no sample of the model would.
-    fn comparable(&self, points: &Points) -> Result<Points, OwnDataError> {
+    fn comparable(&self, points: &Points) -> Result<Points> {
         let (used, paired) = (self.sizes.used, self.sizes.paired);
         let mut order = Vec::from_iter(0..points.len());
         self.stream.child("order").shuffle_front(&mut order, used);
@@ -245,7 +241,7 @@ impl Sizes {
     const DRAWS: f64 = 50_000.0;
     const PAIRS: f64 = 2e8;
 
-    fn new(n: usize, dimension: usize, is_single: bool) -> Result<Self, OwnDataError> {
+    fn new(n: usize, dimension: usize, is_single: bool) -> Result<Self> {
         OwnDataError::require_points("test", n, MIN_POINTS)?;
         // The time that a pair takes, against that on 𝕊².
         let cost = (dimension.max(3) + 13) as f64 / 16.0;

@@ -34,8 +34,7 @@ impl Witness {
         let (n, dimension) = (sample.len() as f64, sample.dimension());
         let entry = |i: usize, j| if i == j { self.values[i] / n } else { 0.0 };
         let diagonal = Matrix::from_fn(dimension, dimension, entry);
-        let [b, v] = [&self.directions, &diagonal].map(|m| precision.operand(m));
-        let mut derivative = kernel::sum(Activation::Ramp, sample, &b, &v);
+        let mut derivative = precision.sum(Activation::Ramp, sample, &self.directions, &diagonal);
         sample.project_on_tangents(&mut derivative);
         derivative
     }

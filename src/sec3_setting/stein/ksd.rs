@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::compute::kernel::{self, Activation};
+use crate::compute::kernel::Activation;
 use crate::compute::{Matrix, Precision, add_scaled, dot};
 use crate::sec3_setting::{Energy, Points, SettingError, stein_drift};
 
@@ -103,7 +103,7 @@ impl Rbf {
             cubic: self.score_free_cubic(sample.dimension()),
         };
         let ones = Matrix::new(1, vec![1.0; sample.len()]);
-        let score_free = sum_over_sample(g, sample, &ones, precision);
+        let score_free = precision.sum(g, sample, sample, &ones);
         let mut total = with_scores + score_free.values().iter().sum::<f64>();
         if estimator == KsdEstimator::Unbiased {
             let points = sample.rows().zip(drift.rows());
@@ -128,7 +128,7 @@ impl Rbf {
             add_scaled(derivative.values_mut(), -1.0, drift.values());
         }
         sample.project_on_tangents(&mut derivative);
-        derivative.scale_rows(std::iter::repeat(2.0 / estimator.pairs(sample.len())));
+        derivative.scale(2.0 / estimator.pairs(sample.len()));
         derivative
     }
 
@@ -146,11 +146,6 @@ impl Rbf {
             add_scaled(v.row_mut(2 * index + 1), -crossings * self.rate, x);
         }
         let g = Activation::ExpPair { rate: self.rate };
-        sum_over_sample(g, sample, &v, precision)
+        precision.sum(g, sample, sample, &v)
     }
-}
-
-/// Σ g(x·x′) v(x′) over the points x′ of the sample, for each x of it.
-fn sum_over_sample(g: Activation, sample: &Matrix, v: &Matrix, precision: Precision) -> Matrix {
-    kernel::sum(g, sample, &precision.operand(sample), &precision.operand(v))
 }

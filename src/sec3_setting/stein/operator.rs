@@ -14,7 +14,7 @@ pub fn stein_drift(energy: &dyn Energy, points: &Points) -> Matrix {
 /// [`stein_drift`], given the gradient in ℝᴰ of the energy at each point.
 pub(crate) fn drift_of_gradients(mut gradients: Matrix, points: &Points) -> Matrix {
     points.project_on_tangents(&mut gradients);
-    gradients.scale_rows(std::iter::repeat(-1.0));
+    gradients.scale(-1.0);
     drift_of_scores(gradients, points)
 }
 

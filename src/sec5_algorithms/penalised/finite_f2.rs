@@ -58,18 +58,14 @@ enum Risk<'a> {
 impl<'a> FiniteF2<'a> {
     /// Maximum likelihood on `data`, with log Z over `nodes`.
     pub fn likelihood(start: Network, data: &Points, nodes: &Quadrature) -> Self {
-        Self::packed(
-            PackedLikelihood::new(data, nodes, start.has_biases()),
-            start,
-        )
+        let loss = PackedLikelihood::new(data, nodes, start.has_biases());
+        Self::packed(loss, start)
     }
 
     /// Noise contrast.
     pub fn conditional(start: Network, contrast: &'a Contrast) -> Self {
-        Self::packed(
-            PackedLikelihood::conditional(contrast, start.has_biases()),
-            start,
-        )
+        let loss = PackedLikelihood::conditional(contrast, start.has_biases());
+        Self::packed(loss, start)
     }
 
     fn packed(mut loss: PackedLikelihood<'a>, network: Network) -> Self {
@@ -139,16 +135,12 @@ impl Penalised for FiniteF2<'_> {
             });
             iterations += descent.iterations;
             loss = self.loss(&c, &mut vec![0.0; c.len()]);
-            converged = descent.converged;
-            match &self.risk {
-                Risk::Packed(loss) if converged => converged = loss.is_resolved(),
-                Risk::Packed(loss) => {
-                    self.hessian = loss.hessian(&self.neurons, DRAWS.0 + DRAWS.1 * c.len());
-                }
-                Risk::Quadratic(..) => {}
-            }
             if descent.converged {
+                converged = !matches!(&self.risk, Risk::Packed(loss) if !loss.is_resolved());
                 break;
+            }
+            if let Risk::Packed(loss) = &self.risk {
+                self.hessian = loss.hessian(&self.neurons, DRAWS.0 + DRAWS.1 * c.len());
             }
         }
         let weights = self.network.parameters_mut().0.iter_mut();

@@ -71,23 +71,24 @@ impl Lbfgs {
             if -slope < self.tolerance / (5 * self.window) as f64 {
                 break true;
             }
-            let Some(end) = line_search(x, &direction, value, slope, &mut objective) else {
+            let found = line_search(x, &direction, value, slope, &mut objective);
+            let Some((end, end_gradient, end_value)) = found else {
                 if pairs.is_empty() {
                     break true;
                 }
                 pairs.clear();
                 continue;
             };
-            let (mut moved, mut change) = (end.x.clone(), end.gradient.clone());
+            let (mut moved, mut change) = (end.clone(), end_gradient.clone());
             add_scaled(&mut moved, -1.0, x);
             add_scaled(&mut change, -1.0, &gradient);
             if dot(&moved, &change) > 0.0 {
                 pairs.truncate(MEMORY - 1);
                 pairs.push_front((moved, change));
             }
-            x.copy_from_slice(&end.x);
-            gradient = end.gradient;
-            values.push(end.value);
+            x.copy_from_slice(&end);
+            gradient = end_gradient;
+            values.push(end_value);
         };
         Descent {
             value: values[values.len() - 1],
@@ -111,9 +112,8 @@ fn direction(
         add_scaled(&mut direction, -share, y);
         shares.push((share, curvature));
     }
-    let size = pairs
-        .front()
-        .map_or(1.0, |(s, y)| dot(s, y) / dot(y, &precondition(y)));
+    let newest = pairs.front();
+    let size = newest.map_or(1.0, |(s, y)| dot(s, y) / dot(y, &precondition(y)));
     direction = precondition(&direction).iter().map(|d| size * d).collect();
     for ((s, y), (share, curvature)) in pairs.iter().zip(shares).rev() {
         let correction = share - dot(y, &direction) / curvature;
@@ -122,11 +122,8 @@ fn direction(
     direction
 }
 
-struct Trial {
-    x: Vec<f64>,
-    gradient: Vec<f64>,
-    value: f64,
-}
+/// A point, with the gradient and the value there.
+type Trial = (Vec<f64>, Vec<f64>, f64);
 
 /// A lower point along `direction`, or `None` if a kink or rounding hides any.
 fn line_search(
@@ -144,11 +141,7 @@ fn line_search(
         let found = objective(&x, &mut gradient);
         if found <= value + SUFFICIENT_DECREASE * step * slope {
             let flattened = dot(&gradient, direction) >= CURVATURE * slope;
-            best = Some(Trial {
-                x,
-                gradient,
-                value: found,
-            });
+            best = Some((x, gradient, found));
             if flattened {
                 break;
             }
@@ -182,7 +175,7 @@ mod tests {
             gradient[0] = f(x[0]).1;
             f(x[0]).0
         });
-        (steps, end.map(|end| end.x[0]))
+        (steps, end.map(|(x, ..)| x[0]))
     }
 
     #[test]

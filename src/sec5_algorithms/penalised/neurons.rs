@@ -70,11 +70,8 @@ impl Neurons {
                     && dot(&theta, self.directions.row(i)) > SAME_NEURON
             };
             if let Some(i) = (0..j).find(is_twin) {
-                add_scaled(
-                    self.directions.row_mut(i),
-                    self.sizes[j] / self.sizes[i],
-                    &theta,
-                );
+                let share = self.sizes[j] / self.sizes[i];
+                add_scaled(self.directions.row_mut(i), share, &theta);
                 normalize(self.directions.row_mut(i));
                 self.sizes[i] += std::mem::take(&mut self.sizes[j]);
             }
@@ -88,17 +85,11 @@ impl Neurons {
             let direction = Matrix::zeros(1, self.directions.width());
             return network_of(vec![0.0], &direction, dimension);
         }
-        let lengths = self
-            .sizes
-            .iter()
-            .map(|size| (self.len() as f64 * size).sqrt());
+        let lengths = (self.sizes.iter()).map(|size| (self.len() as f64 * size).sqrt());
         let mut directions = self.directions.clone();
         directions.scale_rows(lengths.clone());
-        network_of(
-            lengths.zip(&self.signs).map(|(w, s)| w * s).collect(),
-            &directions,
-            dimension,
-        )
+        let weights = lengths.zip(&self.signs).map(|(w, s)| w * s).collect();
+        network_of(weights, &directions, dimension)
     }
 
     /// Takes up to `most` Newton steps on the sizes, and counts them. The likelihood is left at the result.
@@ -154,11 +145,8 @@ impl Neurons {
             if !(..1e12).contains(&dot(v, v)) {
                 return f64::INFINITY;
             }
-            let weights: Vec<f64> = v
-                .chunks(width)
-                .zip(&self.signs)
-                .map(|(v, s)| s * norm(v))
-                .collect();
+            let signed = v.chunks(width).zip(&self.signs);
+            let weights = Vec::from_iter(signed.map(|(v, s)| s * norm(v)));
             let loss = likelihood.at(&Matrix::new(width, v.to_vec()), &weights);
             let neurons = v.chunks(width).zip(loss.gradients.rows()).zip(&weights);
             for (((v, slope), &w), out) in neurons.zip(gradient.chunks_mut(width)) {

@@ -7,7 +7,7 @@
 
 use std::f64::consts::TAU;
 
-use crate::compute::{Matrix, Stream, add_scaled, dot, normalize};
+use crate::compute::{Matrix, Stream, dot, normalize, take_out};
 use crate::sec3_setting::engine::Proposal;
 use crate::sec3_setting::{Points, Quadrature};
 
@@ -51,22 +51,16 @@ fn even_nodes(count: usize, dimension: usize, stream: &mut Stream) -> Matrix {
         }
         3 => {
             let (turn, spiral) = (frame(3, stream), Points::fibonacci(count));
-            Matrix::from_rows(
-                3,
-                spiral
-                    .rows()
-                    .map(|x| [0, 1, 2].map(|k| dot(turn.row(k), x))),
-            )
+            let turned = |x: &[f64]| [0, 1, 2].map(|k| dot(turn.row(k), x));
+            Matrix::from_rows(3, spiral.rows().map(turned))
         }
         _ => {
             let (size, simplices) = (dimension as f64, count.div_ceil(dimension + 1));
             let stretch = (1.0 + 1.0 / size).sqrt();
             let mut values = Vec::with_capacity(simplices * (dimension + 1) * dimension);
             for _ in 0..simplices {
-                let (frame, mut sum) = (frame(dimension, stream), vec![0.0; dimension]);
-                frame
-                    .rows()
-                    .for_each(|axis| add_scaled(&mut sum, 1.0, axis));
+                let frame = frame(dimension, stream);
+                let sum = frame.sum_of_rows(1.0);
                 // One corner lies opposite the sum of the axes, and one near each axis.
                 values.extend(sum.iter().map(|s| -s / size.sqrt()));
                 let pull = (size.sqrt().recip() - stretch) / size;
@@ -81,15 +75,11 @@ fn even_nodes(count: usize, dimension: usize, stream: &mut Stream) -> Matrix {
 
 /// A uniformly random orthonormal basis, by Gram and Schmidt.
 fn frame(dimension: usize, stream: &mut Stream) -> Matrix {
-    let mut values: Vec<f64> = (0..dimension * dimension)
-        .map(|_| stream.normal())
-        .collect();
+    let mut values = Vec::from_iter((0..dimension * dimension).map(|_| stream.normal()));
     for i in 0..dimension {
         let (row, later) = values[i * dimension..].split_at_mut(dimension);
         normalize(row);
-        for other in later.chunks_exact_mut(dimension) {
-            add_scaled(other, -dot(row, other), row);
-        }
+        (later.chunks_exact_mut(dimension)).for_each(|other| take_out(other, row));
     }
     Matrix::new(dimension, values)
 }

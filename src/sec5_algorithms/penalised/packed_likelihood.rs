@@ -8,6 +8,8 @@
 //!
 //! Under the likelihood that is the neuron's mean over the data, less its mean under the model.
 
+use std::iter::zip;
+
 use super::ksd_hessian::per_neuron;
 use super::problem::nodes_suffice;
 use crate::compute::dense::product;
@@ -130,10 +132,8 @@ impl<'a> PackedLikelihood<'a> {
     pub fn at(&mut self, neurons: &Matrix, weights: &[f64]) -> Sums {
         let on_cube = self.corners.as_ref().map(|own| {
             let table = corners::energies(neurons, weights);
-            (
-                Vec::from_iter(own.iter().map(|&k| f64::from(table[k]))),
-                table,
-            )
+            let energies = Vec::from_iter(own.iter().map(|&k| f64::from(table[k])));
+            (energies, table)
         });
         let value = match (&mut self.rest, on_cube) {
             (Rest::Nodes(nodes), Some((energies, table))) => {
@@ -166,13 +166,9 @@ impl<'a> PackedLikelihood<'a> {
     pub fn moment_gradients(&self, trials: &Matrix) -> Matrix {
         if let Some(own) = &self.corners {
             let mut c = vec![0.0; 1 << self.dimension];
-            own.iter()
-                .zip(&self.slopes)
-                .for_each(|(&k, &slope)| c[k] += f64::from(slope));
+            zip(own, &self.slopes).for_each(|(&k, &slope)| c[k] += f64::from(slope));
             if let Rest::Nodes(nodes) = &self.rest {
-                c.iter_mut()
-                    .zip(nodes.masses())
-                    .for_each(|(c, &mass)| *c -= f64::from(mass));
+                zip(&mut c, nodes.masses()).for_each(|(c, &mass)| *c -= f64::from(mass));
             }
             return corners::gradients(trials, &c);
         }
@@ -236,7 +232,7 @@ impl<'a> PackedLikelihood<'a> {
                 let [mut d, at_copies] = [xs, ys].map(|rows| ramps(&self.points, &rows));
                 add_scaled(d.values_mut(), -1.0, at_copies.values());
                 let share = contrast.pair_weight() * total / drawn.len() as f64;
-                d.scale_rows(std::iter::repeat(share.sqrt()));
+                d.scale(share.sqrt());
                 product(d.view().transpose(), d.view())
             }
         }

@@ -63,16 +63,13 @@ impl<'a> WalshRidge<'a> {
             Space::F2 => (cube.f2_eigenvalues(), dimension as f64 + 1.0),
             Space::Pairwise => (vec![1.0; 3], 1.0),
         };
-        let sets =
-            Vec::from_iter((1..1 << dimension).filter(|&set| degree(set) < eigenvalues.len()));
+        let is_kept = |&set: &usize| degree(set) < eigenvalues.len();
+        let sets = Vec::from_iter((1..1 << dimension).filter(is_kept));
+        let points = flips.map_or(&**data, Contrast::points);
         Self {
             dimension,
             n: data.len(),
-            corners: (flips
-                .map_or(&**data, Contrast::points)
-                .rows()
-                .map(corner_of))
-            .collect(),
+            corners: points.rows().map(corner_of).collect(),
             contrast: flips,
             eigenvalues,
             norm_factor,
@@ -104,10 +101,8 @@ impl<'a> WalshRidge<'a> {
         } else {
             let lowest = table.iter().copied().fold(f64::MAX, f64::min);
             table.iter_mut().for_each(|f| *f = (lowest - *f).exp());
-            let (total, shares) = (
-                table.iter().sum::<f64>(),
-                vec![(self.n as f64).recip(); self.n],
-            );
+            let total: f64 = table.iter().sum();
+            let shares = vec![(self.n as f64).recip(); self.n];
             table.iter_mut().for_each(|mass| *mass /= -total);
             let log_z = (total / table.len() as f64).ln() - lowest;
             (dot(&shares, &energies) + log_z, shares)
@@ -122,11 +117,8 @@ impl Penalised for WalshRidge<'_> {
     fn solve(&mut self, lambda: f64) -> Solution {
         let degrees = self.sets.iter().map(|&set| degree(set));
         let ridges = Vec::from_iter(degrees.clone().map(|k| 2.0 * lambda / self.eigenvalues[k]));
-        let scales = Vec::from_iter(
-            degrees
-                .zip(&ridges)
-                .map(|(k, ridge)| (self.curvature(k) + ridge).recip()),
-        );
+        let scale = |(k, ridge): (usize, &f64)| (self.curvature(k) + ridge).recip();
+        let scales = Vec::from_iter(degrees.zip(&ridges).map(scale));
         // R and the penalty, with the gradient of their sum written to `gradient`.
         let parts = |c: &[f64], gradient: &mut [f64]| {
             let ((loss, slopes), mut penalty) = (self.loss(c), 0.0);
@@ -140,11 +132,8 @@ impl Penalised for WalshRidge<'_> {
         let (mut gradient, mut iterations, mut round) = (c.clone(), 0, 0);
         loop {
             let [loss, penalty] = parts(&c, &mut gradient);
-            let residual = gradient
-                .iter()
-                .zip(&ridges)
-                .map(|(g, ridge)| g * g / (2.0 * ridge))
-                .sum();
+            let slopes = gradient.iter().zip(&ridges);
+            let residual = slopes.map(|(g, ridge)| g * g / (2.0 * ridge)).sum();
             let goal = tolerance.min(OF_THE_PENALTY * (penalty + residual));
             if residual <= goal || round == MOST_ROUNDS {
                 let model = Model::Walsh(self.series(&c));
