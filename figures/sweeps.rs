@@ -6,7 +6,7 @@ use crate::report::slopes::slope_rows;
 use crate::runner::{
     self, Event, Experiment, FigureError, Options, Output, Picture, Summary, Sweep, Tables, Variant,
 };
-use crate::sec3_setting::SettingError;
+use crate::sec3_setting::Checked;
 use crate::sec5_algorithms::{Estimator, Metric, Selection};
 use crate::sec6_experiments::{PAPER_NEURONS, SummaryRow, Teacher, paper_sizes};
 
@@ -25,10 +25,7 @@ pub fn run_experiment(
 }
 
 /// The picture of an experiment of your own.
-pub(crate) fn of_experiment(
-    experiment: &Experiment,
-    options: &Options,
-) -> Result<Picture, SettingError> {
+pub(crate) fn of_experiment(experiment: &Experiment, options: &Options) -> Checked<Picture> {
     let sweep = experiment.sweep(options)?;
     let title = experiment.title.as_ref().unwrap_or(&experiment.name);
     Ok(declare(experiment.name.clone(), sweep, title.clone(), None))
@@ -47,7 +44,7 @@ impl SweepFigure {
         format!("figure{}", self.number)
     }
 
-    pub fn declare(&self, options: &Options) -> Result<Picture, SettingError> {
+    pub fn declare(&self, options: &Options) -> Checked<Picture> {
         let mut sweep = Sweep::default();
         for &(teacher, estimator, metric) in self.panels {
             let sizes = paper_sizes(estimator).to_vec();

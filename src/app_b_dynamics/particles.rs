@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use crate::compute::{Matrix, dot};
-use crate::sec3_setting::{Network, Points, Quadrature, SettingError};
+use crate::sec3_setting::{Checked, Network, Points, Quadrature, SettingError};
 use crate::sec5_algorithms::{Ending, GradientDescent, Likelihood, Loss, Space, UpdateRule, train};
 
 /// The cross-entropy R of §5.1 (i), with τ replaced by a quadrature, and a penalty λ.
@@ -16,7 +16,7 @@ pub struct Objective<'a> {
 
 impl<'a> Objective<'a> {
     /// For the sample `data`, with `base` standing for τ.
-    pub fn new(data: &'a Matrix, base: &'a Quadrature, lambda: f64) -> Result<Self, SettingError> {
+    pub fn new(data: &'a Matrix, base: &'a Quadrature, lambda: f64) -> Checked<Self> {
         SettingError::require_not_negative("lambda", &[lambda])?;
         SettingError::require_points("data", data.len())?;
         SettingError::require_points("quadrature", base.nodes().len())?;
@@ -52,12 +52,7 @@ impl<'a> Objective<'a> {
     }
 
     /// Moves the neurons along d(w, θ)/dt = −∇ δF/δμ = −m∇G.
-    pub fn particle_flow(
-        &self,
-        network: &mut Network,
-        step_size: f64,
-        steps: usize,
-    ) -> Result<(), SettingError> {
+    pub fn particle_flow(&self, network: &mut Network, step_size: f64, steps: usize) -> Checked {
         SettingError::require_positive("step_size", &[step_size])?;
         let mut rule = GradientDescent::new(Space::F1, step_size);
         rule.lambda = self.lambda;
@@ -74,7 +69,7 @@ impl<'a> Objective<'a> {
         loss: &mut dyn Loss,
         rule: &mut dyn UpdateRule,
         steps: usize,
-    ) -> Result<(), SettingError> {
+    ) -> Checked {
         SettingError::require_dimension("neurons", network.dimension(), self.data.width())?;
         match train(network, loss, rule, steps, |_, _| ControlFlow::Continue(())) {
             Ending::Diverged(step) => Err(SettingError::Diverged(step)),

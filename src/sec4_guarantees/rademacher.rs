@@ -16,7 +16,7 @@
 
 use crate::compute::{Matrix, Stream};
 use crate::sec3_setting::climb::best_neurons;
-use crate::sec3_setting::{Energy, Network, Points, SettingError};
+use crate::sec3_setting::{Checked, Energy, Network, Points};
 
 /// Starting directions. Half of them climb, and half descend.
 const STARTS: usize = 64;
@@ -36,11 +36,7 @@ pub fn lemma_4(samples: usize, radius: f64) -> f64 {
 /// # Errors
 /// If there is no point, there is not one sign for each, a value is not finite, or the points have
 /// fewer than two coordinates.
-pub fn largest_correlation(
-    points: &Matrix,
-    signs: &[f64],
-    stream: &mut Stream,
-) -> Result<f64, SettingError> {
+pub fn largest_correlation(points: &Matrix, signs: &[f64], stream: &mut Stream) -> Checked<f64> {
     let correlation = Network::new(signs.to_vec(), points.clone())?;
     let mut neurons = Points::uniform(STARTS, points.width(), stream);
     let moves = Vec::from_iter((0..MOVES).map(|step| SHRINK.powi(step)));
@@ -64,7 +60,7 @@ pub fn largest_correlation(
 ///
 /// # Errors
 /// As for [`largest_correlation`].
-pub fn rademacher_draw(points: &Matrix, stream: &mut Stream) -> Result<f64, SettingError> {
+pub fn rademacher_draw(points: &Matrix, stream: &mut Stream) -> Checked<f64> {
     let signs = Vec::from_iter(points.rows().map(|_| [1.0, -1.0][stream.below(2)]));
     largest_correlation(points, &signs, stream)
 }

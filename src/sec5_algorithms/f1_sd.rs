@@ -7,20 +7,19 @@
 //! training is a game: a [`Critic`] looks for the neurons that expose the model most, and the model
 //! descends against them.
 
-use super::scores::{ScoreChainRule, SteinOptions};
-use super::{Cost, Discrepancy, Gradient, Loss, Method, Recipe, Space};
-use crate::compute::Stream;
-use crate::sec3_setting::{Critic, Network, Points, Search, Witness, f1_sd};
+use super::scores::{ScoreDerivative, SteinLoss, SteinOptions, step_cost};
+use super::{Cost, Discrepancy, Loss, Method, Recipe, Space};
+use crate::compute::{Matrix, Precision, Stream};
+use crate::sec3_setting::{Critic, Points, Search, Witness, f1_sd};
 
 /// Half the squared F1 Stein discrepancy, whose minimiser is the estimator (3).
 ///
 /// It runs on two time scales. In each step a persistent [`Critic`] of 24 neurons a coordinate
 /// makes two moves of 0.15, and the model then descends against the best of them.
-pub struct F1SdLoss<'a> {
-    chain_rule: ScoreChainRule<'a>,
-    critic: Critic,
-    witness: Option<Witness>,
-}
+pub type F1SdLoss<'a> = SteinLoss<'a, Adversary>;
+
+/// The test functions of an [`F1SdLoss`]: its critic, and the best that the critic last found.
+pub struct Adversary(Critic, Option<Witness>);
 
 const CRITIC_NEURONS: usize = 24;
 const CRITIC_MOVES: [f64; 2] = [0.15; 2];
@@ -29,26 +28,21 @@ impl<'a> F1SdLoss<'a> {
     /// The loss on `data`. `stream` starts the critic and picks the minibatches.
     pub fn new(data: &'a Points, options: SteinOptions, stream: Stream) -> Self {
         let mut start = stream.child("critic");
-        Self {
-            chain_rule: ScoreChainRule::new(data, options, &stream),
-            critic: Critic::new(data.dimension(), CRITIC_NEURONS, &mut start),
-            witness: None,
-        }
+        let critic = Critic::new(data.dimension(), CRITIC_NEURONS, &mut start);
+        Self::against(Adversary(critic, None), data, options, stream)
     }
 
     /// The test function that the latest gradient was taken against.
     pub fn witness(&self) -> Option<&Witness> {
-        self.witness.as_ref()
+        self.tests.1.as_ref()
     }
 }
 
-impl Loss for F1SdLoss<'_> {
-    fn gradient(&mut self, network: &Network, space: Space) -> Gradient {
-        let (critic, witness) = (&mut self.critic, &mut self.witness);
-        (self.chain_rule).gradient(network, space, |batch, drift, precision| {
-            let best = critic.ascend_against(batch, drift, &CRITIC_MOVES, precision);
-            witness.insert(best).score_derivative(batch, precision)
-        })
+impl ScoreDerivative for Adversary {
+    fn derivative(&mut self, batch: &Points, drift: &Matrix, precision: Precision) -> Matrix {
+        let Self(critic, witness) = self;
+        let best = critic.ascend_against(batch, drift, &CRITIC_MOVES, precision);
+        witness.insert(best).score_derivative(batch, precision)
     }
 }
 
@@ -85,7 +79,7 @@ impl Method for F1Stein {
         Cost {
             per_point: 6000.0 * dimension as f64,
             vectors_held: 72.0 * dimension as f64,
-            ..ScoreChainRule::cost(recipe, neurons, 200 * dimension)
+            ..step_cost(recipe, neurons, 200 * dimension)
         }
     }
 }

@@ -19,11 +19,11 @@
 //! # Ok::<(), shallow_ebm::sec3_setting::SettingError>(())
 //! ```
 
-use super::scores::{ScoreChainRule, SteinOptions};
-use super::{Cost, Discrepancy, Gradient, Loss, Method, Recipe, Space};
+use super::scores::{ScoreDerivative, SteinLoss, SteinOptions, step_cost};
+use super::{Cost, Discrepancy, Loss, Method, Recipe, Space};
 use crate::compute::kernel::{self, Activation};
 use crate::compute::{Matrix, Precision, Stream, add_scaled, norm};
-use crate::sec3_setting::{Energy, Network, Points, stein_drift};
+use crate::sec3_setting::{Energy, Points, stein_drift};
 
 /// The neurons drawn afresh for each step of training, and those of the test metric.
 const TRAINING_NEURONS: usize = 192;
@@ -51,41 +51,34 @@ fn gains(sample: &Points, mut drift: Matrix, neurons: &Points, precision: Precis
 }
 
 /// Half the squared F2 Stein discrepancy.
-pub struct F2SdLoss<'a> {
-    chain_rule: ScoreChainRule<'a>,
-    stream: Stream,
-    neurons: Option<Points>,
-}
+pub type F2SdLoss<'a> = SteinLoss<'a, FreshNeurons>;
+
+/// The test functions of an [`F2SdLoss`]: the stream of its neurons, and the latest that it drew.
+pub struct FreshNeurons(Stream, Option<Points>);
 
 impl<'a> F2SdLoss<'a> {
     /// The loss on `data`. `stream` picks the minibatches and the neurons.
     pub fn new(data: &'a Points, options: SteinOptions, stream: Stream) -> Self {
-        Self {
-            chain_rule: ScoreChainRule::new(data, options, &stream),
-            stream: stream.child("neurons"),
-            neurons: None,
-        }
+        let neurons = FreshNeurons(stream.child("neurons"), None);
+        Self::against(neurons, data, options, stream)
     }
 
     /// The neurons that the latest gradient was taken against.
     pub fn neurons(&self) -> Option<&Points> {
-        self.neurons.as_ref()
+        self.tests.1.as_ref()
     }
 }
 
-impl Loss for F2SdLoss<'_> {
-    fn gradient(&mut self, network: &Network, space: Space) -> Gradient {
-        let fresh = Points::uniform(TRAINING_NEURONS, network.dimension(), &mut self.stream);
-        let neurons = &*self.neurons.insert(fresh);
-        let derivative = |batch: &Points, drift: &Matrix, precision: Precision| {
-            // In the score at x, the derivative is Pₓ ∫ σ(θ·x) S(θ) dτ(θ)/n.
-            let mut gains = gains(batch, drift.clone(), neurons, precision);
-            gains.scale(((neurons.len() * batch.len()) as f64).recip());
-            let mut derivative = precision.sum(Activation::Ramp, batch, neurons, &gains);
-            batch.project_on_tangents(&mut derivative);
-            derivative
-        };
-        self.chain_rule.gradient(network, space, derivative)
+impl ScoreDerivative for FreshNeurons {
+    fn derivative(&mut self, batch: &Points, drift: &Matrix, precision: Precision) -> Matrix {
+        let fresh = Points::uniform(TRAINING_NEURONS, batch.dimension(), &mut self.0);
+        let neurons = &*self.1.insert(fresh);
+        // In the score at x, the derivative is Pₓ ∫ σ(θ·x) S(θ) dτ(θ)/n.
+        let mut gains = gains(batch, drift.clone(), neurons, precision);
+        gains.scale(((neurons.len() * batch.len()) as f64).recip());
+        let mut derivative = precision.sum(Activation::Ramp, batch, neurons, &gains);
+        batch.project_on_tangents(&mut derivative);
+        derivative
     }
 }
 
@@ -124,7 +117,7 @@ impl Method for F2Stein {
         Cost {
             per_point: 6.0 * TEST_NEURONS as f64,
             vectors_held: 3.0 * TEST_NEURONS as f64,
-            ..ScoreChainRule::cost(recipe, neurons, 5 * TRAINING_NEURONS)
+            ..step_cost(recipe, neurons, 5 * TRAINING_NEURONS)
         }
     }
 }

@@ -8,17 +8,13 @@
 //! the square of its batch. Descent never builds that quadratic, which for n = 10000 costs as much
 //! as ten runs. [`Rbf`] has the formula of u.
 
-use super::scores::{ScoreChainRule, SteinOptions};
-use super::{Cost, Discrepancy, Gradient, Loss, Method, Recipe, Space};
-use crate::compute::Stream;
-use crate::sec3_setting::{KsdEstimator, Network, Points, Rbf};
+use super::scores::{ScoreDerivative, SteinLoss, SteinOptions, step_cost};
+use super::{Cost, Discrepancy, Loss, Method, Recipe, Space};
+use crate::compute::{Matrix, Precision, Stream};
+use crate::sec3_setting::{KsdEstimator, Points, Rbf};
 
 /// The kernelised Stein discrepancy as a loss: equation (5) or (6).
-pub struct KsdLoss<'a> {
-    chain_rule: ScoreChainRule<'a>,
-    kernel: Rbf,
-    estimator: KsdEstimator,
-}
+pub type KsdLoss<'a> = SteinLoss<'a, (Rbf, KsdEstimator)>;
 
 impl<'a> KsdLoss<'a> {
     /// The loss on `data`. `stream` picks the minibatches, which need two points under (6).
@@ -29,19 +25,13 @@ impl<'a> KsdLoss<'a> {
         options: SteinOptions,
         stream: Stream,
     ) -> Self {
-        Self {
-            chain_rule: ScoreChainRule::new(data, options, &stream),
-            kernel,
-            estimator,
-        }
+        Self::against((kernel, estimator), data, options, stream)
     }
 }
 
-impl Loss for KsdLoss<'_> {
-    fn gradient(&mut self, network: &Network, space: Space) -> Gradient {
-        (self.chain_rule).gradient(network, space, |batch, drift, precision| {
-            (self.kernel).score_derivative(batch, drift, self.estimator, precision)
-        })
+impl ScoreDerivative for (Rbf, KsdEstimator) {
+    fn derivative(&mut self, batch: &Points, drift: &Matrix, precision: Precision) -> Matrix {
+        self.0.score_derivative(batch, drift, self.1, precision)
     }
 }
 
@@ -88,7 +78,7 @@ impl Method for KernelStein {
     fn cost(&self, recipe: &Recipe, _: Space, neurons: usize, _: usize) -> Cost {
         Cost {
             per_pair: 10.0,
-            ..ScoreChainRule::cost(recipe, neurons, 4 * recipe.batch_size)
+            ..step_cost(recipe, neurons, 4 * recipe.batch_size)
         }
     }
 }

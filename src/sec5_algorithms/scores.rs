@@ -7,7 +7,7 @@
 use std::borrow::Cow;
 
 use super::batches::Batches;
-use super::{Cost, Gradient, Recipe, Space};
+use super::{Cost, Gradient, Loss, Recipe, Space};
 use crate::compute::mask::Mask;
 use crate::compute::{Matrix, Precision, Stream};
 use crate::sec3_setting::stein::drift_of_gradients;
@@ -42,8 +42,19 @@ impl SteinOptions {
     }
 }
 
-/// The step from a derivative in the scores to a gradient in the parameters.
-pub(super) struct ScoreChainRule<'a> {
+/// What sets one Stein loss apart from another.
+pub(super) trait ScoreDerivative {
+    /// The loss's derivative in the score at each point of the `batch`, given the Stein drift there.
+    fn derivative(&mut self, batch: &Points, drift: &Matrix, precision: Precision) -> Matrix;
+}
+
+/// A Stein loss, whose test functions are `T`. It takes their derivative in the scores to a gradient
+/// in the parameters.
+///
+/// It is made as a [`KsdLoss`](super::KsdLoss), an [`F1SdLoss`](super::F1SdLoss) or an
+/// [`F2SdLoss`](super::f2_sd::F2SdLoss).
+pub struct SteinLoss<'a, T> {
+    pub(super) tests: T,
     data: &'a Points,
     batches: Option<Batches>,
     options: SteinOptions,
@@ -51,55 +62,22 @@ pub(super) struct ScoreChainRule<'a> {
     fixed: Option<(Matrix, Mask)>,
 }
 
-impl<'a> ScoreChainRule<'a> {
-    /// A step, if the derivative in the scores takes `derivative` inner products a point.
-    pub fn cost(recipe: &Recipe, neurons: usize, derivative: usize) -> Cost {
-        let has_window = recipe.boundary_window.is_some() || recipe.adapts("boundary_window");
-        let passes = if has_window { 8 } else { 4 };
-        Cost::of_step(recipe.batch_size as f64 * (passes * neurons + derivative) as f64)
-    }
+/// A step, if the derivative in the scores takes `derivative` inner products a point.
+pub(super) fn step_cost(recipe: &Recipe, neurons: usize, derivative: usize) -> Cost {
+    let has_window = recipe.boundary_window.is_some() || recipe.adapts("boundary_window");
+    let passes = if has_window { 8 } else { 4 };
+    Cost::of_step(recipe.batch_size as f64 * (passes * neurons + derivative) as f64)
+}
 
-    pub fn new(data: &'a Points, options: SteinOptions, stream: &Stream) -> Self {
+impl<'a, T> SteinLoss<'a, T> {
+    pub(super) fn against(tests: T, data: &'a Points, options: SteinOptions, seed: Stream) -> Self {
         Self {
+            tests,
             data,
-            batches: Batches::new(data.len(), options.batch_size, stream.child("batches")),
+            batches: Batches::new(data.len(), options.batch_size, seed.child("batches")),
             options,
             fixed: None,
         }
-    }
-
-    /// `score_derivative` is given the batch, and the Stein drift at its points.
-    pub fn gradient(
-        &mut self,
-        network: &Network,
-        space: Space,
-        score_derivative: impl FnOnce(&Points, &Matrix, Precision) -> Matrix,
-    ) -> Gradient {
-        let precision = self.options.precision;
-        let chosen = (self.batches.as_mut()).map(|batches| Vec::from_iter(batches.draw()));
-        let batch = match &chosen {
-            Some(chosen) => Cow::Owned(self.data.select(chosen.iter().copied())),
-            None => Cow::Borrowed(self.data),
-        };
-        // One mask serves the way to the scores and the way back.
-        let mask = self.mask(network, space, &batch, chosen);
-        let drift = match &mask {
-            Some(mask) => drift_of_gradients(network.gradients_under(mask, precision), &batch),
-            None => stein_drift(&network.evaluated_in(precision), &batch),
-        };
-        let derivative = score_derivative(&batch, &drift, precision);
-        let mut gradient = match mask {
-            Some(mask) => {
-                let lifted = network.lift(&derivative, 0.0);
-                let sums = mask.transposed().times(&precision.operand(&lifted));
-                Gradient::from_score_sums(network, sums, space)
-            }
-            None => Gradient::of_scores(network, &batch, &derivative, space, precision),
-        };
-        if let Some(window) = self.options.boundary_window {
-            gradient.add_boundary_term(network, &batch, &derivative, window, precision);
-        }
-        gradient
     }
 
     fn mask(
@@ -121,5 +99,35 @@ impl<'a> ScoreChainRule<'a> {
         let compute = || (neurons.clone(), network.mask(data, precision));
         let (_, all) = self.fixed.get_or_insert_with(compute);
         Some(all.select(&chosen.unwrap_or_else(|| (0..batch.len()).collect())))
+    }
+}
+
+impl<T: ScoreDerivative> Loss for SteinLoss<'_, T> {
+    fn gradient(&mut self, network: &Network, space: Space) -> Gradient {
+        let precision = self.options.precision;
+        let chosen = (self.batches.as_mut()).map(|batches| Vec::from_iter(batches.draw()));
+        let batch = match &chosen {
+            Some(chosen) => Cow::Owned(self.data.select(chosen.iter().copied())),
+            None => Cow::Borrowed(self.data),
+        };
+        // One mask serves the way to the scores and the way back.
+        let mask = self.mask(network, space, &batch, chosen);
+        let drift = match &mask {
+            Some(mask) => drift_of_gradients(network.gradients_under(mask, precision), &batch),
+            None => stein_drift(&network.evaluated_in(precision), &batch),
+        };
+        let derivative = self.tests.derivative(&batch, &drift, precision);
+        let mut gradient = match mask {
+            Some(mask) => {
+                let lifted = network.lift(&derivative, 0.0);
+                let sums = mask.transposed().times(&precision.operand(&lifted));
+                Gradient::from_score_sums(network, sums, space)
+            }
+            None => Gradient::of_scores(network, &batch, &derivative, space, precision),
+        };
+        if let Some(window) = self.options.boundary_window {
+            gradient.add_boundary_term(network, &batch, &derivative, window, precision);
+        }
+        gradient
     }
 }

@@ -85,14 +85,11 @@ fn header<'a>(arguments: &Arguments, data: &'a Data) -> Result<Vec<&'a str>, Fai
     }
 }
 
+/// A model, its scores, and whether it was fitted to those very points.
+type Scored = (Density<crate::Model>, Scores, bool);
+
 /// Scores the points under one model, and reports its log Z and NLL, under its name if there are `two`.
-/// The last value says whether the model was fitted to these points.
-fn score(
-    stored: &Stored,
-    data: &Data,
-    seed: u64,
-    two: bool,
-) -> Result<(Density<crate::Model>, Scores, bool), Failure> {
+fn score(stored: &Stored, data: &Data, seed: u64, two: bool) -> Result<Scored, Failure> {
     if two {
         say!("under {}:", stored.path.display());
     }

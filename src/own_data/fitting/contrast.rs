@@ -105,9 +105,8 @@ impl Contrast {
         }
         let heights = (caps.iter()).flat_map(|cap| rim.0.iter().map(|part| cap.height * part.1));
         let (neurons, heights) = (self.neurons(caps, rim), Matrix::new(1, heights.collect()));
-        Double
-            .sum(Ramp, &self.rows, &neurons, &heights)
-            .into_values()
+        let energies = Double.sum(Ramp, &self.rows, &neurons, &heights);
+        energies.into_values()
     }
 
     /// The neurons (θ, b) of each cap, with the slope that it has at height 1.

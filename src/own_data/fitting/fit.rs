@@ -5,7 +5,7 @@ use super::caps::network_of;
 use super::growth;
 use super::kernels::{Stack, most_points};
 use super::start::von_mises_fisher;
-use super::training::{FitProgress, Judged, Training};
+use super::training::{FitProgress, Judged, Progress, Training};
 use crate::compute::Stream;
 use crate::model::{KernelEstimate, Model, TiltedKernels};
 use crate::own_data::precision::SAME_POINT;
@@ -117,12 +117,7 @@ pub fn fit_with_auto_base(
     fit_on(true, points, settings, &mut progress)
 }
 
-fn fit_on(
-    auto_base: bool,
-    points: &Points,
-    settings: &FitSettings,
-    progress: &mut dyn FnMut(FitProgress),
-) -> Result<Fit> {
+fn fit_on(auto: bool, points: &Points, settings: &FitSettings, progress: Progress) -> Result<Fit> {
     require_fittable(points)?;
     SettingError::within("neurons", settings.neurons.unwrap_or(1), 1..=MAX_NEURONS)?;
     let training = Training::new(points, Stream::new(settings.seed).child("fit"));
@@ -145,7 +140,7 @@ fn fit_on(
     let untilted = Judged::new(&Vec::from_iter(under_kernels), 0.0);
 
     let mut chosen = plain;
-    if auto_base {
+    if auto {
         let (mut best, mut tilt) = (untilted, None);
         if let Some(network) = grown_on(&kernels, &training, settings) {
             let tilted = TiltedKernels::new(kernels.clone(), Some(network.clone()));

@@ -43,6 +43,9 @@ pub struct FitProgress {
     pub validation_nll: f64,
 }
 
+/// What is told of each checkpoint.
+pub(super) type Progress<'a> = &'a mut dyn FnMut(FitProgress);
+
 /// How well a model does on the validation points.
 #[derive(Clone, Copy)]
 pub(super) struct Judged {
@@ -120,11 +123,7 @@ impl Training {
     }
 
     /// A network of `neurons` neurons, or of as many as suit the data, and the step that gave it.
-    pub fn run(
-        &self,
-        neurons: Option<usize>,
-        progress: &mut dyn FnMut(FitProgress),
-    ) -> (Network, usize) {
+    pub fn run(&self, neurons: Option<usize>, progress: Progress) -> (Network, usize) {
         let mut steps = 0;
         let few = self.few_caps(neurons.unwrap_or(usize::MAX), &mut |at| {
             steps += 1;
@@ -155,7 +154,7 @@ impl Training {
 
     /// The first two stages, with at most `limit` caps. The result is the model that growth ends
     /// with, unless the validation points clearly prefer an earlier one.
-    fn few_caps(&self, limit: usize, progress: &mut dyn FnMut(FitProgress)) -> Candidate {
+    fn few_caps(&self, limit: usize, progress: Progress) -> Candidate {
         let candidate = |caps: Vec<Cap>, step| {
             let (judged, at) = self.judge(&network_of(&caps), step);
             Candidate { caps, judged, at }
@@ -211,7 +210,7 @@ impl Training {
         caps: &[Cap],
         pace: f64,
         before: usize,
-        progress: &mut dyn FnMut(FitProgress),
+        progress: Progress,
     ) -> (Network, usize) {
         let mut loss = Objective::new(&self.points, &self.guide, caps, self.stream.child("loss"));
         let mut rule = Adam::new(caps, pace, self.points.len());

@@ -68,10 +68,9 @@ impl Grid {
         };
         let mut grids: Vec<Self> = columns.iter().zip(&units).map(grid).collect();
         // Points along the equator show their precision in the longitude alone.
-        if let ([a, b], [a_units, b_units]) = (&mut grids[..], &units[..]) {
-            let is_constant =
-                |units: &Option<BTreeSet<_>>| units.as_ref().is_some_and(|u| u.len() == 1);
-            match [a_units, b_units].map(is_constant) {
+        let is_constant = |k: usize| units[k].as_ref().is_some_and(|units| units.len() == 1);
+        if let [a, b] = &mut grids[..] {
+            match [0, 1].map(is_constant) {
                 [true, false] => a.step = b.step,
                 [false, true] => b.step = a.step,
                 _ => (),

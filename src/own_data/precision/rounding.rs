@@ -73,15 +73,6 @@ impl Rounding {
         }
     }
 
-    /// The points, all rounded to the coarsest grid. They are taken as `scattered` evenly over their
-    /// cells, so that one on the border of two coarse cells is as likely to fall in either.
-    pub fn coarsened(&self, scattered: &Points) -> Points {
-        match self {
-            Self::Vectors(points, _) => points.clone(),
-            Self::Angles(..) => self.apply(scattered),
-        }
-    }
-
     /// Rounds other points of the same sphere to the coarsest grid.
     pub fn apply(&self, points: &Points) -> Points {
         match self {

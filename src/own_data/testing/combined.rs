@@ -197,7 +197,10 @@ impl<'a, M> CombinedTest<'a, M> {
         let (rounding, mut stream) = (self.rounding.as_ref(), self.stream.child("cells"));
         let spread = rounding.map(|rounding| rounding.scattered(|| stream.uniform() - 0.5));
         let spread = spread.as_ref().unwrap_or(points);
-        let rounded = rounding.map(|rounding| rounding.coarsened(spread));
+        // Angles go from there to the coarsest grid, so that one on the border of two coarse cells is
+        // as likely to fall in either. Vectors have only one grid, and lie on it.
+        let of_angles = rounding.filter(|rounding| matches!(rounding, Rounding::Angles(..)));
+        let rounded = of_angles.map(|rounding| rounding.apply(spread));
         let rounded = rounded.as_ref().unwrap_or(points);
         let round = |draws: &Points| rounding.map_or_else(|| draws.clone(), |r| r.apply(draws));
         let step = rounding.map_or(0.0, Rounding::coarsest);

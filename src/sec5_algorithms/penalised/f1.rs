@@ -93,8 +93,8 @@ impl<'a> F1Likelihood<'a> {
     }
 
     fn restarted(mut self) -> Self {
-        self.neurons = Neurons::none(self.neurons.directions().width());
-        self.likelihood.at(self.neurons.directions(), &[]);
+        self.neurons = Neurons::none(self.neurons.directions.width());
+        self.likelihood.at(&self.neurons.directions, &[]);
         self.search();
         self.largest_lambda = (self.candidates[0].error.abs() / 2.0).max(ROUNDING);
         self.lambda = self.largest_lambda;
@@ -104,7 +104,7 @@ impl<'a> F1Likelihood<'a> {
     /// Searches against the model that the likelihood last saw.
     fn search(&mut self) {
         let errors = |trials: &Matrix| self.likelihood.moment_gradients(trials);
-        let neurons = self.neurons.directions();
+        let neurons = &self.neurons.directions;
         self.candidates = search(&self.candidates, neurons, &mut self.stream, errors);
     }
 
@@ -161,7 +161,7 @@ impl Penalised for F1Likelihood<'_> {
             on_the_way += self.solve_near(self.lambda / RATIO.powi(2)).iterations;
         }
         if lambda >= self.largest_lambda {
-            self.neurons = Neurons::none(self.neurons.directions().width());
+            self.neurons = Neurons::none(self.neurons.directions.width());
             self.candidates.clear();
         }
         let mut solution = self.solve_near(lambda);
@@ -177,6 +177,6 @@ impl Penalised for F1Likelihood<'_> {
 
     fn least_lambda(&self) -> f64 {
         // The penalty then moves a moment by a tenth of one sample, or by as little as `f32` can show.
-        f64::from(self.likelihood.is_on_cube()) * (0.05 / self.likelihood.n as f64).max(1e-5)
+        f64::from(self.likelihood.is_on_cube) * (0.05 / self.likelihood.n as f64).max(1e-5)
     }
 }

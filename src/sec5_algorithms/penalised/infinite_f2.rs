@@ -13,6 +13,7 @@
 //! So only a few degrees need be computed. One enters as λ falls, once its sₖ reaches 0.03. A degree
 //! that is left out could have removed no more than about twice that share of its own error.
 
+use std::iter::zip;
 use std::ops::RangeInclusive;
 
 use super::lbfgs::Lbfgs;
@@ -173,18 +174,11 @@ impl<'a> InfiniteF2<'a> {
 
     /// The probability of each node, and log Z.
     fn gibbs(&self, nodes: &Quadrature, coefficients: &[f64]) -> (Vec<f64>, f64) {
-        let mut masses = self
-            .basis
-            .values(coefficients, nodes.nodes(), Precision::Single);
-        masses
-            .iter_mut()
-            .zip(nodes.log_weights())
-            .for_each(|(f, w)| *f = w - *f);
+        let mut masses = (self.basis).values(coefficients, nodes.nodes(), Precision::Single);
+        zip(&mut masses, nodes.log_weights()).for_each(|(f, w)| *f = w - *f);
         let largest = masses.iter().copied().fold(f64::MIN, f64::max);
         // The floor keeps products in `f32` from being subnormal, and slow.
-        masses
-            .iter_mut()
-            .for_each(|mass| *mass = (*mass - largest).clamp(-40.0, 0.0).exp());
+        (masses.iter_mut()).for_each(|mass| *mass = (*mass - largest).clamp(-40.0, 0.0).exp());
         let total: f64 = masses.iter().sum();
         masses.iter_mut().for_each(|mass| *mass /= total);
         (masses, largest + total.ln())
@@ -198,13 +192,11 @@ impl<'a> InfiniteF2<'a> {
             kernel.score_derivative(data, &drift, KsdEstimator::Biased, Precision::Double);
         // −Σₓ V(x)·∇Y(x) for every harmonic at once, as the change in its moments when x moves along V.
         let step = DIFFERENCE * data.len() as f64;
-        let mut gradient = vec![0.0; self.basis.count];
+        let (mut gradient, ones) = (vec![0.0; self.basis.count], vec![1.0; data.len()]);
         for side in [step, -step] {
             let mut moved = Matrix::clone(data);
             add_scaled(moved.values_mut(), side, derivative.values());
-            let moments = self
-                .basis
-                .moments(&vec![1.0; data.len()], &moved, Precision::Double);
+            let moments = self.basis.moments(&ones, &moved, Precision::Double);
             add_scaled(&mut gradient, -0.5 / side, &moments);
         }
         gradient
@@ -254,10 +246,7 @@ impl<'a> InfiniteF2<'a> {
         let mut lists = vec![Vec::new(); self.degrees[self.degrees.len() - 1]];
         let mut rest = self.coefficients.iter().copied();
         for &k in &self.degrees {
-            lists[k - 1] = rest
-                .by_ref()
-                .take(multiplicity(dimension, k) as usize)
-                .collect();
+            lists[k - 1].extend(rest.by_ref().take(multiplicity(dimension, k) as usize));
         }
         let series = HarmonicSeries::new(dimension, lists);
         series.expect("finite coefficients").into()
@@ -275,14 +264,9 @@ impl Penalised for InfiniteF2<'_> {
         self.choose_degrees(lambda, 1);
         loop {
             let inverses = self.by_degree(|k| self.eigenvalues[k].recip());
-            let scales = self
-                .by_degree(|k| (self.curvatures[k] + 2.0 * lambda / self.eigenvalues[k]).recip());
-            let squared_norm = |c: &[f64]| {
-                c.iter()
-                    .zip(&inverses)
-                    .map(|(c, inverse)| c * c * inverse)
-                    .sum::<f64>()
-            };
+            let curvature = |k: usize| self.curvatures[k] + 2.0 * lambda / self.eigenvalues[k];
+            let scales = self.by_degree(|k| curvature(k).recip());
+            let squared_norm = |c: &[f64]| zip(c, &inverses).map(|(c, w)| c * c * w).sum::<f64>();
             let mut coefficients = self.coefficients.clone();
             let descent = lbfgs.minimise(&mut coefficients, &scales, |c, gradient| {
                 let loss = self.loss(c, gradient);
@@ -297,9 +281,8 @@ impl Penalised for InfiniteF2<'_> {
             let resolved = self.inspect();
             let top = self.degrees[self.degrees.len() - 1];
             // The model may have turned out sharp enough for a further degree to matter.
-            let residual = self
-                .shrinkage(top + 1, lambda)
-                .max(self.shrinkage(top + 2, lambda));
+            let left_out = |above| self.shrinkage(top + above, lambda);
+            let residual = left_out(1).max(left_out(2));
             if residual <= TOLERANCE || !self.choose_degrees(lambda, top) {
                 let width = self.data.dimension() + usize::from(self.biases);
                 return Solution {

@@ -18,7 +18,7 @@ const SAME_NEURON: f64 = 0.998;
 
 /// f = Σⱼ sⱼ aⱼ σ(θⱼ·z), with signs sⱼ, sizes aⱼ ≥ 0 and unit θⱼ.
 pub(super) struct Neurons {
-    directions: Matrix,
+    pub directions: Matrix,
     signs: Vec<f64>,
     sizes: Vec<f64>,
 }
@@ -34,10 +34,6 @@ impl Neurons {
 
     pub fn len(&self) -> usize {
         self.signs.len()
-    }
-
-    pub fn directions(&self) -> &Matrix {
-        &self.directions
     }
 
     /// Σⱼ aⱼ.
@@ -113,18 +109,13 @@ impl Neurons {
     }
 
     /// L-BFGS on vⱼ = √aⱼ·θⱼ, the balanced layers of (10), in which a neuron can vanish smoothly.
-    pub fn descend(
-        &mut self,
-        likelihood: &mut PackedLikelihood,
-        lambda: f64,
-        lbfgs: Lbfgs,
-    ) -> Descent {
+    pub fn descend(&mut self, loss: &mut PackedLikelihood, lambda: f64, lbfgs: Lbfgs) -> Descent {
         if self.signs.is_empty() {
             return lbfgs.minimise(&mut [], &[], |_, _| 0.0);
         }
         let (width, mut balanced) = (self.directions.width(), self.directions.clone());
         balanced.scale_rows(self.sizes.iter().map(|size| size.sqrt()));
-        let coupling = self.coupling(likelihood.curvature, lambda);
+        let coupling = self.coupling(loss.curvature, lambda);
         // Lengthening v moves f twice as much as turning it does.
         let halve_radial = |rows: &mut Matrix| {
             for (row, theta) in rows.rows_mut().zip(self.directions.rows()) {
@@ -147,15 +138,15 @@ impl Neurons {
             }
             let signed = v.chunks(width).zip(&self.signs);
             let weights = Vec::from_iter(signed.map(|(v, s)| s * norm(v)));
-            let loss = likelihood.at(&Matrix::new(width, v.to_vec()), &weights);
-            let neurons = v.chunks(width).zip(loss.gradients.rows()).zip(&weights);
+            let sums = loss.at(&Matrix::new(width, v.to_vec()), &weights);
+            let neurons = v.chunks(width).zip(sums.gradients.rows()).zip(&weights);
             for (((v, slope), &w), out) in neurons.zip(gradient.chunks_mut(width)) {
                 let radial = if w == 0.0 { 0.0 } else { dot(v, slope) / w };
                 out.fill(0.0);
                 add_scaled(out, radial + 4.0 * lambda, v);
                 add_scaled(out, w, slope);
             }
-            loss.value + 2.0 * lambda * dot(v, v)
+            sums.value + 2.0 * lambda * dot(v, v)
         });
         self.sizes = balanced.rows().map(|v| dot(v, v)).collect();
         balanced.rows_mut().for_each(normalize);

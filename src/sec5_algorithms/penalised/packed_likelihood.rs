@@ -24,6 +24,7 @@ pub(super) struct PackedLikelihood<'a> {
     pub n: usize,
     pub dimension: usize,
     pub biases: bool,
+    pub is_on_cube: bool,
     /// 𝔼_τ σ(u·z)² for a unit neuron: the scale of the loss's curvature in uⱼ.
     pub curvature: f64,
     /// The data, with their copies if there are any, and c there.
@@ -44,7 +45,6 @@ enum Rest<'a> {
 struct Nodes {
     points: Packed,
     count: usize,
-    is_exact: bool,
     log_weights: Vec<f32>,
     log_masses: Vec<f32>,
     log_partition: f64,
@@ -84,29 +84,32 @@ impl<'a> PackedLikelihood<'a> {
         assert_eq!(nodes.nodes().width(), data.width(), "the dimensions differ");
         let points = pack(nodes.nodes(), biases);
         let log_weights = points.column(nodes.log_weights().iter().copied(), f32::NEG_INFINITY);
-        let nodes = Nodes {
+        let rest = Rest::Nodes(Nodes {
             points,
             count: nodes.nodes().len(),
-            is_exact: nodes.is_exact,
             log_masses: log_weights.clone(),
             log_weights,
             log_partition: 0.0,
             masses: Default::default(),
-        };
-        Self::on(data, data.len(), biases, Rest::Nodes(nodes))
+        });
+        Self::on(data, data.len(), biases, nodes.is_exact, rest)
     }
 
     pub fn conditional(contrast: &'a Contrast, biases: bool) -> Self {
         let rest = Rest::Copies(contrast, vec![0.0; contrast.points.len()]);
-        Self::on(&contrast.points, contrast.n, biases, rest)
+        Self::on(
+            &contrast.points,
+            contrast.n,
+            biases,
+            contrast.are_flips,
+            rest,
+        )
     }
 
-    fn on(points: &Matrix, n: usize, biases: bool, rest: Rest<'a>) -> Self {
+    fn on(points: &Matrix, n: usize, biases: bool, is_on_cube: bool, rest: Rest<'a>) -> Self {
         let dimension = points.width();
-        let is_dense = match &rest {
-            Rest::Nodes(nodes) => nodes.is_exact,
-            Rest::Copies(contrast, _) => contrast.are_flips && 4 * points.len() > 1 << dimension,
-        };
+        let has_nodes = matches!(rest, Rest::Nodes(_));
+        let is_dense = is_on_cube && (has_nodes || 4 * points.len() > 1 << dimension);
         let is_quicker = is_dense && biases && dimension >= corners::LOW;
         let corners = is_quicker.then(|| points.rows().map(corner_of).collect());
         let points = pack(points, biases);
@@ -114,6 +117,7 @@ impl<'a> PackedLikelihood<'a> {
             n,
             dimension,
             biases,
+            is_on_cube,
             curvature: if biases { 0.5 } else { 0.5 / dimension as f64 },
             slopes: points.column(vec![(n as f64).recip(); n], 0.0),
             points,
@@ -189,21 +193,13 @@ impl<'a> PackedLikelihood<'a> {
         factor * (self.curvature / self.n as f64).sqrt()
     }
 
-    /// Whether the points lie on a cube.
-    pub fn is_on_cube(&self) -> bool {
-        match &self.rest {
-            Rest::Nodes(nodes) => nodes.is_exact,
-            Rest::Copies(contrast, _) => contrast.are_flips,
-        }
-    }
-
     /// Whether the nodes, if there are any, stand for the model well enough.
     pub fn is_resolved(&self) -> bool {
         let Rest::Nodes(nodes) = &self.rest else {
             return true;
         };
         let squares = nodes.masses().iter().map(|&p| f64::from(p).powi(2));
-        nodes.is_exact || nodes_suffice(squares.sum::<f64>().recip(), nodes.count, self.n)
+        self.is_on_cube || nodes_suffice(squares.sum::<f64>().recip(), nodes.count, self.n)
     }
 
     /// The Hessian of R in the weights of `neurons`, estimated from about `count` draws.

@@ -50,10 +50,8 @@ impl Path {
 
     /// Limits the choice to these λ of the path. It is then at an end if the free choice lay beyond several.
     pub(crate) fn choose_among(&mut self, lambdas: &[f64]) {
-        let (free, points) = (
-            self.choice().solution.lambda,
-            self.points.iter().enumerate(),
-        );
+        let free = self.choice().solution.lambda;
+        let points = self.points.iter().enumerate();
         let given = points.filter(|(_, point)| lambdas.contains(&point.solution.lambda));
         if let Some((place, _)) = given.min_by(|a, b| a.1.validation.total_cmp(&b.1.validation)) {
             let is_beyond = lambdas.iter().all(|&given| given > free)

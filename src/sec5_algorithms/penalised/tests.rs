@@ -217,7 +217,7 @@ fn sizes_settle_where_each_neuron_just_pays_for_itself_and_a_needless_one_goes()
 #[test]
 fn a_step_of_the_sizes_minimises_the_damped_quadratic_and_keeps_them_positive() {
     let (mut loss, neurons, _) = planted(0.0);
-    let (directions, signs, ridge) = (neurons.directions(), &[1.0; 3], 9.0 * 0.01 * loss.curvature);
+    let (directions, signs, ridge) = (&neurons.directions, &[1.0; 3], 9.0 * 0.01 * loss.curvature);
     fn problem<'a>(
         likelihood: &'a mut PackedLikelihood<'static>,
         directions: &'a Matrix,
@@ -542,8 +542,8 @@ fn the_steps_of_each_solver_are_pinned() {
         "one step of each kind".into(),
         vec![reweighed, kl(&neurons.network(3))],
     ));
-    loss.at(neurons.directions(), &[1.0, -1.0]);
-    let found = search(&[], neurons.directions(), stream, |trials| {
+    loss.at(&neurons.directions, &[1.0, -1.0]);
+    let found = search(&[], &neurons.directions, stream, |trials| {
         loss.moment_gradients(trials)
     });
     pins.push((
@@ -620,7 +620,7 @@ fn the_packed_losses_on_a_cube_are_the_plain_ones_whichever_way_they_are_summed(
                 );
             }
             packed.at(&neurons, &[-300.0, 0.0]);
-            assert!(packed.is_on_cube() && packed.is_resolved());
+            assert!(packed.is_on_cube && packed.is_resolved());
         }
     }
 }
