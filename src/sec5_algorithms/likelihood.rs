@@ -129,9 +129,9 @@ impl Loss for Likelihood<'_> {
             |points, shares| Gradient::of_energies(network, points, shares, space, self.precision);
         match (space, &mut self.batches) {
             (Space::F2 | Space::Pairwise, _) => {
-                self.fixed
-                    .take_if(|(directions, _)| directions != network.neurons());
-                let compute = || (network.neurons().clone(), over(self.data, &self.shares));
+                let neurons = network.neurons();
+                self.fixed.take_if(|(directions, _)| directions != neurons);
+                let compute = || (neurons.clone(), over(self.data, &self.shares));
                 model_side.plus(&self.fixed.get_or_insert_with(compute).1)
             }
             (Space::F1, None) => model_side.plus(&over(self.data, &self.shares)),

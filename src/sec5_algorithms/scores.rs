@@ -80,38 +80,31 @@ impl<'a, T> SteinLoss<'a, T> {
         }
     }
 
-    fn mask(
-        &mut self,
-        network: &Network,
-        space: Space,
-        batch: &Points,
-        chosen: Option<Vec<usize>>,
-    ) -> Option<Mask> {
-        let (m, precision) = (network.neuron_count(), self.options.precision);
-        if batch.len() * m > MOST_BATCH_PAIRS {
-            return None;
-        }
-        if space == Space::F1 || self.data.len() * m > MOST_DATA_PAIRS {
-            return Some(network.mask(batch, precision));
-        }
-        let (neurons, data) = (network.neurons(), self.data);
+    /// The mask of all the data, which is made anew only once the directions have moved.
+    fn whole_mask(&mut self, network: &Network) -> &Mask {
+        let (neurons, precision) = (network.neurons(), self.options.precision);
         self.fixed.take_if(|(directions, _)| directions != neurons);
-        let compute = || (neurons.clone(), network.mask(data, precision));
-        let (_, all) = self.fixed.get_or_insert_with(compute);
-        Some(all.select(&chosen.unwrap_or_else(|| (0..batch.len()).collect())))
+        let compute = || (neurons.clone(), network.mask(self.data, precision));
+        &self.fixed.get_or_insert_with(compute).1
     }
 }
 
 impl<T: ScoreDerivative> Loss for SteinLoss<'_, T> {
     fn gradient(&mut self, network: &Network, space: Space) -> Gradient {
-        let precision = self.options.precision;
+        let (m, precision) = (network.neuron_count(), self.options.precision);
         let chosen = (self.batches.as_mut()).map(|batches| Vec::from_iter(batches.draw()));
         let batch = match &chosen {
             Some(chosen) => Cow::Owned(self.data.select(chosen.iter().copied())),
             None => Cow::Borrowed(self.data),
         };
         // One mask serves the way to the scores and the way back.
-        let mask = self.mask(network, space, &batch, chosen);
+        let mask = (batch.len() * m <= MOST_BATCH_PAIRS).then(|| {
+            if space == Space::F1 || self.data.len() * m > MOST_DATA_PAIRS {
+                return network.mask(&batch, precision);
+            }
+            let rows = chosen.unwrap_or_else(|| (0..batch.len()).collect());
+            self.whole_mask(network).select(&rows)
+        });
         let drift = match &mask {
             Some(mask) => drift_of_gradients(network.gradients_under(mask, precision), &batch),
             None => stein_drift(&network.evaluated_in(precision), &batch),

@@ -81,11 +81,7 @@ pub(super) fn needs_biases(measure: &GibbsMeasure) -> Checked<bool> {
         });
         kls.sum::<f64>() / count as f64
     };
-    let solver = Lbfgs {
-        iterations: 500,
-        window: 10,
-        tolerance: 1e-3 * NEGLIGIBLE_KL,
-    };
+    let solver = Lbfgs::until(1e-3 * NEGLIGIBLE_KL, 10);
     let scales = vec![4.0 * dimension as f64; dimension];
     let least = solver.minimise(&mut vec![0.0; dimension], &scales, mean_kl);
     Ok(least.value > NEGLIGIBLE_KL)

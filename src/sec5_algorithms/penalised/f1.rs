@@ -113,11 +113,7 @@ impl<'a> F1Likelihood<'a> {
         self.neurons.merge();
         // The sample's own noise in the objective is of order 1/n for each parameter.
         let negligible = (0.5 / self.likelihood.n as f64).clamp(ROUNDING, 1e-3);
-        let lbfgs = Lbfgs {
-            iterations: 15,
-            window: 4,
-            tolerance: negligible,
-        };
+        let lbfgs = Lbfgs::until(negligible, 4).at_most(15);
         let (mut iterations, mut round) = (0, 0);
         loop {
             round += 1;

@@ -28,11 +28,7 @@ use crate::sec5_algorithms::scores::SteinOptions;
 use crate::sec5_algorithms::{Loss, Space};
 
 /// A round of L-BFGS with one Hessian, and the most rounds for one λ.
-const ROUND: Lbfgs = Lbfgs {
-    iterations: 15,
-    window: 2,
-    tolerance: 2e-6,
-};
+const ROUND: Lbfgs = Lbfgs::until(2e-6, 2).at_most(15);
 const MOST_ROUNDS: usize = 20;
 /// The draws that estimate the Hessian: this many, and more for each feature. Their error only
 /// slows the descent, since the gradient uses every point.

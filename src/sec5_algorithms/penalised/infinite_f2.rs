@@ -255,11 +255,7 @@ impl<'a> InfiniteF2<'a> {
 
 impl Penalised for InfiniteF2<'_> {
     fn solve(&mut self, lambda: f64) -> Solution {
-        let lbfgs = Lbfgs {
-            iterations: 500,
-            window: 3,
-            tolerance: (0.1 / self.data.len() as f64).min(1e-5),
-        };
+        let lbfgs = Lbfgs::until((0.1 / self.data.len() as f64).min(1e-5), 3);
         let mut iterations = 0;
         self.choose_degrees(lambda, 1);
         loop {

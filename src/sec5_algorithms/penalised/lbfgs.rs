@@ -35,6 +35,20 @@ pub(crate) struct Descent {
 }
 
 impl Lbfgs {
+    /// Goes on until a `window` of iterations gains less than `tolerance`, for at most 500.
+    pub const fn until(tolerance: f64, window: usize) -> Self {
+        Self {
+            iterations: 500,
+            window,
+            tolerance,
+        }
+    }
+
+    /// The same with another limit.
+    pub const fn at_most(self, iterations: usize) -> Self {
+        Self { iterations, ..self }
+    }
+
     /// Moves `x` downhill. `objective` returns the value and writes the gradient; it may return ∞.
     /// `scales` are rough inverses of the curvature in each coordinate.
     pub fn minimise(

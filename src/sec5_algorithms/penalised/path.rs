@@ -63,9 +63,8 @@ impl Path {
     fn push(&mut self, point: PathPoint) {
         self.points.push(point);
         let losses = self.points.iter().map(|point| point.validation).enumerate();
-        self.chosen = losses
-            .min_by(|a, b| a.1.total_cmp(&b.1))
-            .map_or(0, |(place, _)| place);
+        let least = losses.min_by(|a, b| a.1.total_cmp(&b.1));
+        self.chosen = least.map_or(0, |(place, _)| place);
     }
 
     fn last(&self) -> &PathPoint {
@@ -100,12 +99,9 @@ pub fn follow_path(
     lambdas: &[f64],
     validate: &dyn Fn(&dyn Energy) -> f64,
 ) -> Path {
-    assert!(
-        lambdas
-            .iter()
-            .all(|&lambda| lambda > 0.0 && lambda.is_finite()),
-        "λ must be positive and finite"
-    );
+    let is_usable = |&lambda: &f64| lambda > 0.0 && lambda.is_finite();
+    let are_usable = lambdas.iter().all(is_usable);
+    assert!(are_usable, "λ must be positive and finite");
     let (noise_level, largest) = problem.lambdas().into_inner();
     let point_at = |problem: &mut dyn Penalised, lambda| {
         let solution = problem.solve(lambda);

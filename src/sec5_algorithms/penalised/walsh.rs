@@ -149,11 +149,7 @@ impl Penalised for WalshRidge<'_> {
                 };
             }
             round += 1;
-            let lbfgs = Lbfgs {
-                iterations: 500,
-                window: 5,
-                tolerance: goal * 0.1f64.powi(round),
-            };
+            let lbfgs = Lbfgs::until(goal * 0.1f64.powi(round), 5);
             let objective = |c: &[f64], gradient: &mut [f64]| parts(c, gradient).iter().sum();
             iterations += lbfgs.minimise(&mut c, &scales, objective).iterations;
         }

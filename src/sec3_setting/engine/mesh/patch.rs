@@ -16,6 +16,9 @@ type Vector = [f64; 3];
 /// One neuron slope·σ(axis·x − threshold), as its unit axis, its threshold and its slope.
 type Ramp = (Vector, f64, f64);
 
+/// The function linear·x + offset.
+type Affine = (Vector, f64);
+
 /// e^(−f) dτ, on the faces of the cube.
 pub(super) struct Integrand {
     pub span: Span,
@@ -40,9 +43,8 @@ pub(super) struct Patch {
 /// A patch, and what is known of the energy on it.
 pub(super) struct BoundedPatch {
     pub patch: Patch,
-    /// The neurons that are on throughout add up to linear·x + offset.
-    linear: Vector,
-    offset: f64,
+    /// The sum of the neurons that are on throughout.
+    on: Affine,
     /// The neurons whose kink may cross the patch.
     pub crossing: Vec<u32>,
     /// The logarithm of an upper bound on the patch's share of Z.
@@ -87,14 +89,15 @@ impl Integrand {
 
     /// The faces of the cube, which cover the sphere.
     pub fn faces(&self) -> impl Iterator<Item = BoundedPatch> {
-        (0..2 * self.coordinates).map(|face| {
+        let all = Vec::from_iter(0..self.ramps.len() as u32);
+        (0..2 * self.coordinates).map(move |face| {
             let patch = Patch {
                 face,
                 centre: [0.0; 2],
                 half_side: 1.0,
                 address: (face as u64) << (2 * MAX_SPLITS),
             };
-            self.bound(patch, [0.0; 3], self.constant, 0..self.ramps.len() as u32)
+            self.bound(patch, ([0.0; 3], self.constant), &all)
         })
     }
 
@@ -107,8 +110,7 @@ impl Integrand {
                 patch.centre[side] += [-1.0, 1.0][corner as usize >> side & 1] * patch.half_side;
             }
             patch.address += corner * (patch.half_side * f64::from(1 << MAX_SPLITS)).powi(2) as u64;
-            let undecided = parent.crossing.iter().copied();
-            self.bound(patch, parent.linear, parent.offset, undecided)
+            self.bound(patch, parent.on, &parent.crossing)
         })
     }
 
@@ -144,14 +146,9 @@ impl Integrand {
     }
 
     /// Bounds the integrand on `patch`. The neurons that are on throughout its parent add up to
-    /// linear·x + offset, and the `undecided` ones are those whose kink may cross the parent.
-    fn bound(
-        &self,
-        patch: Patch,
-        mut linear: Vector,
-        mut offset: f64,
-        undecided: impl Iterator<Item = u32>,
-    ) -> BoundedPatch {
+    /// `on`, and the `undecided` ones are those whose kink may cross the parent.
+    fn bound(&self, patch: Patch, on: Affine, undecided: &[u32]) -> BoundedPatch {
+        let (mut linear, mut offset) = on;
         let sides = &patch.centre[..self.coordinates - 1];
         let distance = |shift: f64| {
             let squares = sides.iter().map(|u| (u.abs() + shift).max(0.0).powi(2));
@@ -163,7 +160,7 @@ impl Integrand {
 
         let mut crossing = Vec::new();
         let (mut chords, mut least, mut most) = ([0.0; 3], 0.0, 0.0);
-        for index in undecided {
+        for &index in undecided {
             let (axis, threshold, slope) = &self.ramps[index as usize];
             let [low, high] = range(axis, 1.0).map(|t| t - threshold);
             if low >= 0.0 {
@@ -192,8 +189,7 @@ impl Integrand {
         };
         BoundedPatch {
             patch,
-            linear,
-            offset,
+            on: (linear, offset),
             crossing,
             log_ceiling,
             log_error_bound,
