@@ -193,10 +193,9 @@ fn move_heaps(cells: &mut [Cell], finer: f64, nodes: u32) -> bool {
     let sides = if step < 2.5 * width { 1.0 } else { 2.0 };
     let score = |excess: f64| excess / ((excess.abs() + beside) / sides + beside).sqrt();
     // In a small sample many nodes are empty, and it is enough that a good part is shared.
-    let counted = if 3.0 * total > on - beside {
-        total.max(on - beside)
-    } else {
-        total
+    let counted = match 3.0 * total > on - beside {
+        true => total.max(on - beside),
+        false => total,
     };
     // The standard deviations to reach grow with the sample, in which true heaps stand out more.
     let evidence = 1.0 + (2.0 * (cells.len().max(25) as f64).ln()).sqrt();

@@ -72,10 +72,8 @@ impl Nodes {
 }
 
 fn pack(points: &Matrix, biases: bool) -> Packed {
-    match biases {
-        true => Packed::new(points, (points.width() as f64).sqrt(), Some(1.0)),
-        false => Packed::new(points, 1.0, None),
-    }
+    let stretch = (if biases { points.width() as f64 } else { 1.0 }).sqrt();
+    Packed::new(points, stretch, biases.then_some(1.0))
 }
 
 impl<'a> PackedLikelihood<'a> {

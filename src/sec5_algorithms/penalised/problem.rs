@@ -85,9 +85,8 @@ pub(super) fn f2_end_of_pause(
 ) -> f64 {
     let halfway = strengths.map(|strength| strength / 2.0).enumerate().skip(1);
     let next = halfway.filter(|&(_, lambda)| lambda > 0.0 && lambda < best);
-    next.take(2)
-        .filter(|&(k, _)| harmonics(k) <= most as f64)
-        .fold(best, |least, (_, lambda)| least.min(lambda))
+    let learnable = next.take(2).filter(|&(k, _)| harmonics(k) <= most as f64);
+    learnable.fold(best, |least, (_, lambda)| least.min(lambda))
 }
 
 /// With fewer samples than this for each harmonic, a degree costs over ⅛ nat in noise.
