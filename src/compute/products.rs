@@ -141,11 +141,9 @@ impl<T: Real> WithSimd for Pass<'_, T> {
         stack[0] = table[0];
 
         let leaves = || products.branches.iter().flat_map(|branch| &branch.leaves);
+        let in_order = |c: &[f64]| leaves().map(|&(_, p)| T::nearest(c[p as usize])).collect();
         let (mut out, ordered): (Vec<f64>, Vec<T>) = match over {
-            Over::Polynomials(c) => (
-                Vec::with_capacity(points.len()),
-                leaves().map(|&(_, p)| T::nearest(c[p as usize])).collect(),
-            ),
+            Over::Polynomials(c) => (Vec::with_capacity(points.len()), in_order(c)),
             Over::Points(_) => (vec![0.0; products.count], Vec::new()),
         };
         let mut moments = Aligned::<T>::zeros(out.len() * height / VECTORS);

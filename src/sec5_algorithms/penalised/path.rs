@@ -99,9 +99,12 @@ pub fn follow_path(
     lambdas: &[f64],
     validate: &dyn Fn(&dyn Energy) -> f64,
 ) -> Path {
-    let is_usable = |&lambda: &f64| lambda > 0.0 && lambda.is_finite();
-    let are_usable = lambdas.iter().all(is_usable);
-    assert!(are_usable, "λ must be positive and finite");
+    assert!(
+        lambdas
+            .iter()
+            .all(|&lambda| lambda > 0.0 && lambda.is_finite()),
+        "λ must be positive and finite"
+    );
     let (noise_level, largest) = problem.lambdas().into_inner();
     let point_at = |problem: &mut dyn Penalised, lambda| {
         let solution = problem.solve(lambda);
