@@ -24,6 +24,7 @@ pub(super) struct PackedLikelihood<'a> {
     pub n: usize,
     pub dimension: usize,
     pub biases: bool,
+    /// Whether the points lie on a cube. Any nodes are then all its corners.
     pub is_on_cube: bool,
     /// 𝔼_τ σ(u·z)² for a unit neuron: the scale of the loss's curvature in uⱼ.
     pub curvature: f64,
@@ -94,14 +95,9 @@ impl<'a> PackedLikelihood<'a> {
     }
 
     pub fn conditional(contrast: &'a Contrast, biases: bool) -> Self {
-        let rest = Rest::Copies(contrast, vec![0.0; contrast.points.len()]);
-        Self::on(
-            &contrast.points,
-            contrast.n,
-            biases,
-            contrast.are_flips,
-            rest,
-        )
+        let points = &contrast.points;
+        let rest = Rest::Copies(contrast, vec![0.0; points.len()]);
+        Self::on(points, contrast.n, biases, contrast.are_flips, rest)
     }
 
     fn on(points: &Matrix, n: usize, biases: bool, is_on_cube: bool, rest: Rest<'a>) -> Self {
