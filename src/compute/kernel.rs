@@ -11,7 +11,6 @@ use std::borrow::Cow;
 
 use bytemuck::cast_slice;
 use pulp::Arch;
-use rayon::prelude::*;
 
 use super::activation::{ExpCubic, ExpPair, Lanewise, Ramp, Step};
 use super::factored::Factored;
@@ -167,9 +166,6 @@ fn sum_in<T: Real>(arch: Arch, g: Activation, a: &Matrix, b: Rows<T>, v: Rows<T>
     }
 }
 
-/// Multiply-adds below which waking another thread costs more than it saves.
-const WORTH_A_THREAD: usize = 4_000_000;
-
 /// Rows of A in one mask: enough to pay for its tables, while memory stays linear in B.
 const MASK_ROWS: usize = 1008;
 
@@ -214,14 +210,11 @@ fn spread<T: Real>(
 ) -> Matrix {
     let mut out = Matrix::zeros(a.len(), v.width);
     let work = a.len() * (b.values.len() + v.values.len());
-    let threads = (work >= WORTH_A_THREAD).then(threads::available);
-    if let Some(threads @ 2..) = threads {
-        let share = a.len().div_ceil(4 * threads).next_multiple_of(WIDEST_TILE);
-        let shares = a.values().par_chunks(share * a.width());
-        let outs = out.values_mut().par_chunks_mut(share * v.width);
-        shares.zip(outs).for_each(|(a, out)| run(a, out));
-    } else {
-        run(a.values(), out.values_mut());
-    }
+    let free = threads::free_for(work);
+    let share = a.len().div_ceil(if free > 1 { 4 * free } else { 1 });
+    let share = share.max(1).next_multiple_of(WIDEST_TILE);
+    let outs = out.values_mut().chunks_mut(share * v.width);
+    let parts = a.values().chunks(share * a.width()).zip(outs).collect();
+    threads::in_parts(parts, work, &|(a, out)| run(a, out));
     out
 }

@@ -10,7 +10,8 @@
 //!
 //! > Gⱼ = Σₓ c(x) 1\[uⱼ·x > 0\] x.
 //!
-//! It keeps to one thread, and sums in one order.
+//! The points fall into fixed parts, which are summed apart and then added in order. So any number of
+//! threads gives the same result.
 
 // As in `tile`: counted loops unroll into registers, and closures would lose the instruction set.
 #![allow(clippy::needless_range_loop)]
@@ -20,18 +21,20 @@ use std::f64::consts::LOG2_E;
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 use pulp::{Arch, Simd, WithSimd};
 
-use super::Matrix;
 use super::instructions::chosen;
 use super::lanes::{Aligned, Real};
+use super::threads::{PART, in_parts};
+use super::tile::{VECTORS, WIDEST_TILE as SLAB, is_wide};
+use super::{Matrix, add_scaled};
 
-/// Points in a block: whole strips of the widest vectors, and few enough for the first-level cache.
-const BLOCK: usize = 192;
-/// Both loops keep `SIDE`² sums in registers.
+/// Points in a block: whole slabs, and few enough for the first-level cache.
+const BLOCK: usize = 8 * SLAB;
+/// Coordinates whose sums are formed together.
 const SIDE: usize = 3;
 
-type Strip<S> = [<S as Simd>::f32s; SIDE];
+type Strip<S> = [<S as Simd>::f32s; VECTORS];
 
-/// Points in blocks, each block one coordinate after another. Zeros fill the last.
+/// Points in *slabs* of 48, each slab one coordinate after another. Zeros fill the last block.
 pub(crate) struct Packed {
     pub(super) arch: Arch,
     width: usize,
@@ -51,9 +54,9 @@ impl Packed {
         let width = points.width() + usize::from(last.is_some());
         let mut values = Aligned::zeros(points.len().next_multiple_of(BLOCK) * width);
         for (i, x) in points.rows().enumerate() {
-            let block = &mut values[i / BLOCK * BLOCK * width..];
+            let slab = &mut values[i / SLAB * SLAB * width..];
             for (k, value) in x.iter().map(|x| scale * x).chain(last).enumerate() {
-                block[k * BLOCK + i % BLOCK] = value as f32;
+                slab[k * SLAB + i % SLAB] = value as f32;
             }
         }
         Self {
@@ -66,8 +69,8 @@ impl Packed {
     /// The rows at `indices`, as they were packed.
     pub fn select(&self, indices: &[usize]) -> Matrix {
         Matrix::from_fn(indices.len(), self.width, |row, k| {
-            let (block, lane) = (indices[row] / BLOCK, indices[row] % BLOCK);
-            f64::from(self.values[(block * self.width + k) * BLOCK + lane])
+            let (slab, lane) = (indices[row] / SLAB, indices[row] % SLAB);
+            f64::from(self.values[(slab * self.width + k) * SLAB + lane])
         })
     }
 
@@ -80,12 +83,23 @@ impl Packed {
 
     /// f at each point, and 0 to the end of the last block.
     pub fn energies(&self, neurons: &Matrix, weights: &[f64]) -> Vec<f64> {
-        (self.arch).dispatch(Forward(self, &grouped(neurons, weights)))
+        let mut energies = self.column([], 0.0);
+        self.pass(
+            neurons,
+            weights,
+            energies.chunks_mut(PART).map(Task::Energies),
+        );
+        energies.into_iter().map(f64::from).collect()
     }
 
     /// The value Σₓ c(x) f(x), for the [`column`](Self::column) c.
     pub fn weighted(&self, neurons: &Matrix, weights: &[f64], coefficients: &[f32]) -> Sums {
-        (self.arch).dispatch(Pass(self, (neurons, weights), coefficients, None))
+        let tasks = coefficients.chunks(PART).map(Task::Weighted);
+        let parts = self.pass(neurons, weights, tasks);
+        Sums {
+            value: parts.iter().map(|part| part.value).sum(),
+            gradients: blend(&parts, |_| 1.0),
+        }
     }
 
     /// The value log Z = log Σₓ q(x) e^(−f(x)), with c = q e^(−f)/Z. It leaves log q − f in `log_masses`.
@@ -96,191 +110,239 @@ impl Packed {
         log_weights: &[f32],
         log_masses: &mut [f32],
     ) -> Sums {
-        let pass = Pass(self, (neurons, weights), log_weights, Some(log_masses));
-        self.arch.dispatch(pass)
+        let columns = log_weights.chunks(PART).zip(log_masses.chunks_mut(PART));
+        let parts = self.pass(
+            neurons,
+            weights,
+            columns.map(|(q, out)| Task::Gibbs(q, out)),
+        );
+        let values = || parts.iter().map(|part| part.value);
+        let largest = values().fold(f64::MIN, f64::max);
+        let value = largest + values().map(|own| (own - largest).exp()).sum::<f64>().ln();
+        let gradients = blend(&parts, |part| (part.value - value).exp());
+        Sums { value, gradients }
+    }
+
+    /// The sums over each part of the points, given its task.
+    fn pass<'a>(
+        &self,
+        neurons: &Matrix,
+        weights: &[f64],
+        tasks: impl Iterator<Item = Task<'a>>,
+    ) -> Vec<Sums> {
+        assert!(neurons.width() == self.width && neurons.len() == weights.len());
+        let parts = self.values.chunks(PART * self.width).zip(tasks).collect();
+        in_parts(parts, self.values.len() * (weights.len() + 8), &|(
+            points,
+            task,
+        )| {
+            (self.arch).dispatch(Pass(points, neurons, weights, task))
+        })
     }
 }
 
-/// The neurons in groups of [`SIDE`]. A group lists their first coordinates, …, their last, and their weights.
-fn grouped(neurons: &Matrix, weights: &[f64]) -> Vec<[f32; SIDE]> {
-    assert_eq!(neurons.len(), weights.len());
-    let mut groups = vec![[0.0; SIDE]; weights.len().div_ceil(SIDE) * (neurons.width() + 1)];
-    for (j, (neuron, weight)) in neurons.rows().zip(weights).enumerate() {
-        for (k, &value) in neuron.iter().chain([weight]).enumerate() {
-            groups[j / SIDE * (neurons.width() + 1) + k][j % SIDE] = value as f32;
-        }
+/// The parts' gradients, each times its share.
+fn blend(parts: &[Sums], share: impl Fn(&Sums) -> f64) -> Matrix {
+    let mut total = Matrix::zeros(parts[0].gradients.len(), parts[0].gradients.width());
+    for part in parts {
+        add_scaled(total.values_mut(), share(part), part.gradients.values());
     }
-    groups
+    total
 }
 
-/// The first half of a [`Pass`]: the points, and the [`grouped`] neurons.
-struct Forward<'a>(&'a Packed, &'a [[f32; SIDE]]);
-
-impl WithSimd for Forward<'_> {
-    type Output = Vec<f64>;
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> Vec<f64> {
-        let Self(Packed { width, values, .. }, groups) = self;
-        let mut steps = Aligned::<f32>::zeros(groups.len() / (width + 1) * SIDE * BLOCK);
-        let mut energies = Aligned::<f32>::zeros(values.len() / width);
-        for (block, out) in values.chunks(BLOCK * width).zip(energies.chunks_mut(BLOCK)) {
-            forward(simd, block, groups, &mut steps, out);
-        }
-        energies.iter().map(|&f| f.into()).collect()
-    }
+/// What a pass does with a part's energies, and that part of the columns.
+enum Task<'a> {
+    Energies(&'a mut [f32]),
+    Weighted(&'a [f32]),
+    Gibbs(&'a [f32], &'a mut [f32]),
 }
 
-/// The points, the neurons with their weights, the column, and for a Gibbs measure its log-masses.
-struct Pass<'a>(&'a Packed, Layer<'a>, &'a [f32], Option<&'a mut [f32]>);
-type Layer<'a> = (&'a Matrix, &'a [f64]);
+/// Some whole blocks of points, the neurons, and their weights.
+struct Pass<'a, 'b>(&'a [f32], &'a Matrix, &'a [f64], Task<'b>);
 
-impl WithSimd for Pass<'_> {
+impl WithSimd for Pass<'_, '_> {
     type Output = Sums;
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Sums {
-        let Self(points, (neurons, weights), column, mut log_masses) = self;
-        let (width, rows) = (points.width, neurons.len().next_multiple_of(SIDE));
-        assert!(neurons.width() == width && column.len() * width == points.values.len());
-        let groups = grouped(neurons, weights);
+        match const { is_wide::<S>() } {
+            true => self.by_groups::<S, 6>(simd),
+            false => self.by_groups::<S, 3>(simd),
+        }
+    }
+}
+
+impl Pass<'_, '_> {
+    /// Takes `N` neurons at a time. Both loops then keep 3N sums in registers.
+    #[inline(always)]
+    fn by_groups<S: Simd, const N: usize>(self, simd: S) -> Sums {
+        let Self(points, neurons, weights, mut task) = self;
+        let (width, rows) = (neurons.width(), neurons.len().next_multiple_of(N));
+        // A group lists its neurons' first coordinates, …, their last, and their weights.
+        let mut groups = vec![[0.0; N]; rows / N * (width + 1)];
+        for j in 0..weights.len() {
+            let (group, neuron) = (&mut groups[j / N * (width + 1)..], neurons.row(j));
+            for k in 0..width {
+                group[k][j % N] = neuron[k] as f32;
+            }
+            group[width][j % N] = weights[j] as f32;
+        }
         let columns = width.next_multiple_of(SIDE);
-        let mut steps = Aligned::<f32>::zeros(rows * BLOCK);
-        let mut sums = Aligned::<f32>::zeros(rows * columns * S::F32_LANES);
-        let sums: &mut [S::f32s] = cast_slice_mut(&mut sums);
-        let mut scratch = Aligned::<f32>::zeros(BLOCK);
-        let scratch: &mut [S::f32s] = cast_slice_mut(&mut scratch);
+        let mut storage = Aligned::zeros((rows + 1) * BLOCK + rows * columns * S::F32_LANES);
+        let (scratch, rest) = storage.split_at_mut(BLOCK);
+        let (products, sums) = rest.split_at_mut(rows * BLOCK);
+        let sums: &mut [S::f32s] = cast_slice_mut(sums);
+        let scratch: &mut [S::f32s] = cast_slice_mut(scratch);
         // Masses are held relative to the largest so far, so that none overflows.
         let (mut total, mut shift) = (0.0, f32::MIN);
 
-        for (index, block) in points.values.chunks_exact(BLOCK * width).enumerate() {
-            let column: &[S::f32s] = cast_slice(&column[index * BLOCK..][..BLOCK]);
-            forward(simd, block, &groups, &mut steps, cast_slice_mut(scratch));
+        for (index, block) in points.chunks_exact(BLOCK * width).enumerate() {
+            let own = index * BLOCK..(index + 1) * BLOCK;
+            forward(simd, block, &groups, products, cast_slice_mut(scratch));
             let mut sum = S::f32s::zeroed();
-            if let Some(log_masses) = &mut log_masses {
-                let logs: &mut [S::f32s] =
-                    cast_slice_mut(&mut log_masses[index * BLOCK..][..BLOCK]);
-                let mut largest = simd.splat_f32s(shift);
-                for ((log, &weight), &energy) in logs.iter_mut().zip(column).zip(&*scratch) {
-                    *log = simd.sub_f32s(weight, energy);
-                    largest = simd.max_f32s(largest, *log);
+            match &mut task {
+                Task::Energies(out) => {
+                    out[own].copy_from_slice(cast_slice(scratch));
+                    continue;
                 }
-                let largest = simd.reduce_max_f32s(largest);
-                if largest > shift {
-                    let factor = (f64::from(shift) - f64::from(largest)).exp();
-                    for sum in sums.iter_mut() {
-                        *sum = simd.mul_f32s(*sum, f32::constant(simd, factor));
+                Task::Weighted(column) => {
+                    let column: &[S::f32s] = cast_slice(&column[own]);
+                    for i in 0..column.len() {
+                        sum = simd.mul_add_e_f32s(scratch[i], column[i], sum);
+                        scratch[i] = column[i];
                     }
-                    (total, shift) = (total * factor, largest);
                 }
-                for (mass, &log) in scratch.iter_mut().zip(&*logs) {
-                    let relative = simd.sub_f32s(log, simd.splat_f32s(shift));
-                    let exponent = simd.mul_f32s(relative, f32::constant(simd, LOG2_E));
-                    *mass = <f32 as Real>::exp2(simd, exponent);
-                    sum = simd.add_f32s(sum, *mass);
-                }
-            } else {
-                for (slot, &coefficient) in scratch.iter_mut().zip(column) {
-                    sum = simd.mul_add_e_f32s(*slot, coefficient, sum);
-                    *slot = coefficient;
+                Task::Gibbs(column, logs) => {
+                    let column: &[S::f32s] = cast_slice(&column[own.clone()]);
+                    let logs: &mut [S::f32s] = cast_slice_mut(&mut logs[own]);
+                    let mut largest = simd.splat_f32s(shift);
+                    for i in 0..logs.len() {
+                        logs[i] = simd.sub_f32s(column[i], scratch[i]);
+                        largest = simd.max_f32s(largest, logs[i]);
+                    }
+                    let largest = simd.reduce_max_f32s(largest);
+                    if largest > shift {
+                        let factor = (f64::from(shift) - f64::from(largest)).exp();
+                        for sum in sums.iter_mut() {
+                            *sum = simd.mul_f32s(*sum, f32::constant(simd, factor));
+                        }
+                        (total, shift) = (total * factor, largest);
+                    }
+                    for i in 0..logs.len() {
+                        let relative = simd.sub_f32s(logs[i], simd.splat_f32s(shift));
+                        let exponent = simd.mul_f32s(relative, f32::constant(simd, LOG2_E));
+                        scratch[i] = <f32 as Real>::exp2(simd, exponent);
+                        sum = simd.add_f32s(sum, scratch[i]);
+                    }
                 }
             }
             total += f64::from(simd.reduce_sum_f32s(sum));
-            backward(simd, block, scratch, &mut steps, sums);
+            backward::<S, N>(simd, block, scratch, products, sums);
         }
 
-        let (value, scale) = match log_masses {
-            Some(_) => (total.ln() + f64::from(shift), total.recip()),
-            None => (total, 1.0),
+        let (value, scale) = match task {
+            Task::Gibbs(..) => (total.ln() + f64::from(shift), total.recip()),
+            _ => (total, 1.0),
         };
         let mut gradients = Matrix::zeros(neurons.len(), width);
-        for (row, sums) in gradients.rows_mut().zip(sums.chunks_exact(columns)) {
-            for (value, &sum) in row.iter_mut().zip(sums) {
-                *value = scale * f64::from(simd.reduce_sum_f32s(sum));
+        for j in 0..neurons.len() {
+            let row = gradients.row_mut(j);
+            for k in 0..width {
+                row[k] = scale * f64::from(simd.reduce_sum_f32s(sums[j * columns + k]));
             }
         }
         Sums { value, gradients }
     }
 }
 
-/// The energies of a block, and a row of 1\[uⱼ·x > 0\] for each neuron.
+/// The energies of a block, and the products uⱼ·x: for each group, for each strip, for each neuron.
 #[inline(always)]
-fn forward<S: Simd>(
+fn forward<S: Simd, const N: usize>(
     simd: S,
     block: &[f32],
-    groups: &[[f32; SIDE]],
-    steps: &mut [f32],
+    groups: &[[f32; N]],
+    products: &mut [f32],
     energies: &mut [f32],
 ) {
-    let (width, strips) = (block.len() / BLOCK, BLOCK / SIDE / S::F32_LANES);
+    let (width, strips) = (block.len() / BLOCK, BLOCK / VECTORS / S::F32_LANES);
+    let in_slab = SLAB / VECTORS / S::F32_LANES;
     let block: &[Strip<S>] = cast_slice(block);
-    let steps: &mut [Strip<S>] = cast_slice_mut(steps);
+    let products: &mut [Strip<S>] = cast_slice_mut(products);
     let energies: &mut [Strip<S>] = cast_slice_mut(energies);
-    energies.fill(Strip::<S>::zeroed());
-    let steps = steps.chunks_exact_mut(SIDE * strips);
-    for (group, steps) in groups.chunks_exact(width + 1).zip(steps) {
-        for strip in 0..strips {
-            let mut products = [Strip::<S>::zeroed(); SIDE];
+    for strip in 0..strips {
+        let slab = &block[strip / in_slab * in_slab * width..][..in_slab * width];
+        let mut energy = Strip::<S>::zeroed();
+        for index in 0..groups.len() / (width + 1) {
+            let group = &groups[index * (width + 1)..][..width + 1];
+            let mut sums = [Strip::<S>::zeroed(); N];
             for k in 0..width {
-                let (x, u) = (&block[k * strips + strip], group[k]);
-                for j in 0..SIDE {
-                    for r in 0..SIDE {
-                        products[j][r] =
-                            simd.mul_add_e_f32s(x[r], simd.splat_f32s(u[j]), products[j][r]);
+                let x = slab[k * in_slab + strip % in_slab];
+                for j in 0..N {
+                    let u = simd.splat_f32s(group[k][j]);
+                    for r in 0..VECTORS {
+                        sums[j][r] = simd.mul_add_e_f32s(x[r], u, sums[j][r]);
                     }
                 }
             }
-            let mut energy = energies[strip];
-            for j in 0..SIDE {
+            let out = &mut products[(index * strips + strip) * N..][..N];
+            for j in 0..N {
                 let weight = simd.splat_f32s(group[width][j]);
-                for r in 0..SIDE {
-                    let ramp = <f32 as Real>::max(simd, products[j][r], S::f32s::zeroed());
+                for r in 0..VECTORS {
+                    let ramp = <f32 as Real>::max(simd, sums[j][r], S::f32s::zeroed());
                     energy[r] = simd.mul_add_e_f32s(ramp, weight, energy[r]);
-                    steps[j * strips + strip][r] = f32::step(simd, products[j][r]);
                 }
+                out[j] = sums[j];
             }
-            energies[strip] = energy;
         }
+        energies[strip] = energy;
     }
 }
 
 /// Adds a block's share to each Gⱼ, lane by lane.
 #[inline(always)]
-fn backward<S: Simd>(
+fn backward<S: Simd, const N: usize>(
     simd: S,
     block: &[f32],
     coefficients: &[S::f32s],
-    steps: &mut [f32],
+    products: &mut [f32],
     sums: &mut [S::f32s],
 ) {
-    let (width, vectors) = (block.len() / BLOCK, BLOCK / S::F32_LANES);
-    let columns = width.next_multiple_of(SIDE);
-    let block: &[S::f32s] = cast_slice(block);
-    let steps: &mut [S::f32s] = cast_slice_mut(steps);
-    let sums = sums.chunks_exact_mut(SIDE * columns);
-    for (steps, sums) in steps.chunks_exact_mut(SIDE * vectors).zip(sums) {
-        for row in steps.chunks_exact_mut(vectors) {
-            for i in 0..vectors {
-                row[i] = simd.mul_f32s(row[i], coefficients[i]);
+    let (width, strips) = (block.len() / BLOCK, BLOCK / VECTORS / S::F32_LANES);
+    let (in_slab, columns) = (SLAB / VECTORS / S::F32_LANES, width.next_multiple_of(SIDE));
+    let block: &[Strip<S>] = cast_slice(block);
+    let coefficients: &[Strip<S>] = cast_slice(coefficients);
+    let products: &mut [Strip<S>] = cast_slice_mut(products);
+    for index in 0..products.len() / (N * strips) {
+        let active = &mut products[index * N * strips..][..N * strips];
+        for strip in 0..strips {
+            let c = coefficients[strip];
+            for j in 0..N {
+                let t = &mut active[strip * N + j];
+                for r in 0..VECTORS {
+                    t[r] = f32::where_positive(simd, t[r], c[r]);
+                }
             }
         }
         for first in (0..width).step_by(SIDE) {
-            // Past the last coordinate it is repeated, into sums that are never read.
-            let mut x = [&block[..vectors]; SIDE];
-            for k in 0..SIDE {
-                x[k] = &block[(first + k).min(width - 1) * vectors..][..vectors];
-            }
-            let mut shares = [Strip::<S>::zeroed(); SIDE];
-            for i in 0..vectors {
-                for j in 0..SIDE {
-                    for k in 0..SIDE {
-                        shares[j][k] =
-                            simd.mul_add_e_f32s(steps[j * vectors + i], x[k][i], shares[j][k]);
+            let mut shares = [[S::f32s::zeroed(); SIDE]; N];
+            for strip in 0..strips {
+                let slab = &block[strip / in_slab * in_slab * width + strip % in_slab..];
+                // Past the last coordinate it is repeated, into sums that are never read.
+                let mut x = [&slab[0]; SIDE];
+                for k in 0..SIDE {
+                    x[k] = &slab[(first + k).min(width - 1) * in_slab];
+                }
+                for r in 0..VECTORS {
+                    for j in 0..N {
+                        let c = active[strip * N + j][r];
+                        for k in 0..SIDE {
+                            shares[j][k] = simd.mul_add_e_f32s(c, x[k][r], shares[j][k]);
+                        }
                     }
                 }
             }
-            for j in 0..SIDE {
-                let sums = &mut sums[j * columns + first..][..SIDE];
+            for j in 0..N {
+                let sums = &mut sums[(index * N + j) * columns + first..][..SIDE];
                 for k in 0..SIDE {
                     sums[k] = simd.add_f32s(sums[k], shares[j][k]);
                 }

@@ -2,7 +2,7 @@
 //!
 //! Products that begin with the same factors share them, as a tree. Then each further polynomial
 //! costs one multiply-add a point, both for a weighted sum of the polynomials and for their
-//! weighted sums over points. It keeps to one thread, and sums in one order.
+//! weighted sums over points. As in `packed`, fixed parts of the points are summed apart.
 
 // As in `tile`: counted loops unroll into registers, and closures would lose the instruction set.
 #![allow(clippy::needless_range_loop)]
@@ -12,8 +12,9 @@ use pulp::{Arch, Simd, WithSimd};
 
 use super::instructions::chosen;
 use super::lanes::{Aligned, Real};
-use super::tile::load_tile;
-use super::{Matrix, Precision};
+use super::threads::{PART, in_parts};
+use super::tile::{Rows, load_tile};
+use super::{Matrix, Precision, add_scaled};
 
 /// Vectors of points at a time. Two such strips fit in the sixteen registers of AVX2.
 const VECTORS: usize = 6;
@@ -71,10 +72,23 @@ impl Products {
     }
 
     pub(super) fn sum(&self, arch: Arch, over: Over, x: &Matrix, precision: Precision) -> Vec<f64> {
-        match precision {
-            Precision::Single => arch.dispatch(Pass(self, over, x, 0f32)),
-            Precision::Double => arch.dispatch(Pass(self, over, x, 0f64)),
+        let (width, starts) = (x.width(), (0..x.len()).step_by(PART).collect());
+        let parts = in_parts(starts, x.len() * (self.count + 20 * width), &|start| {
+            let values = &x.values()[start * width..x.len().min(start + PART) * width];
+            let rows = Rows { values, width };
+            match precision {
+                Precision::Single => arch.dispatch(Pass(self, over, rows, start, 0f32)),
+                Precision::Double => arch.dispatch(Pass(self, over, rows, start, 0f64)),
+            }
+        });
+        if let Over::Polynomials(_) = over {
+            return parts.concat();
         }
+        let mut moments = vec![0.0; self.count];
+        parts
+            .iter()
+            .for_each(|own| add_scaled(&mut moments, 1.0, own));
+        moments
     }
 
     /// The gradient of Σₚ cₚ Yₚ at one point, by the chain rule from the leaves back to x.
@@ -123,16 +137,16 @@ impl Products {
     }
 }
 
-/// The last field only names the precision.
-struct Pass<'a, T>(&'a Products, Over<'a>, &'a Matrix, T);
+/// A part of the points, and the place of its first. The last field only names the precision.
+struct Pass<'a, T>(&'a Products, Over<'a>, Rows<'a, f64>, usize, T);
 
 impl<T: Real> WithSimd for Pass<'_, T> {
     type Output = Vec<f64>;
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Vec<f64> {
-        let Self(products, over, points, _) = self;
-        let (width, height) = (points.width(), size_of::<Strip<T, S>>() / size_of::<T>());
+        let Self(products, over, points, start, _) = self;
+        let (width, height) = (points.width, size_of::<Strip<T, S>>() / size_of::<T>());
         let mut storage = Aligned::<T>::zeros((3 * width + products.factors.len() + 3) * height);
         let (x, rest) = cast_slice_mut::<T, Strip<T, S>>(&mut storage).split_at_mut(width);
         let (squares, rest) = rest.split_at_mut(width);
@@ -148,14 +162,14 @@ impl<T: Real> WithSimd for Pass<'_, T> {
         };
         let mut moments = Aligned::<T>::zeros(out.len() * height / VECTORS);
 
-        for (index, rows) in points.values().chunks(height * width).enumerate() {
+        for (index, rows) in points.values.chunks(height * width).enumerate() {
             load_tile::<T, _>(rows, x);
             fill_table::<T, S>(simd, &products.factors, x, squares, table);
             let walk = Walk::<T, S> { simd, table, stack };
             if let Over::Points(weights) = over {
                 walk.stack[0] = Strip::<T, S>::zeroed();
                 let lanes = cast_slice_mut::<_, T>(&mut walk.stack[0]).iter_mut();
-                for (lane, &weight) in lanes.zip(&weights[index * height..]) {
+                for (lane, &weight) in lanes.zip(&weights[start + index * height..]) {
                     *lane = T::nearest(weight);
                 }
                 walk.add_moments(&products.branches, cast_slice_mut(&mut moments));

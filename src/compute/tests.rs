@@ -190,6 +190,7 @@ fn a_packed_pass_matches_plain_loops() {
         (4, 192, 2),
         (8, 700, 7),
         (15, 385, 30),
+        (5, 2 * threads::PART + 50, 8),
     ] {
         let points = exact_rows(count, dimension, &mut stream);
         let mut lifted = points.clone();
@@ -213,7 +214,9 @@ fn a_packed_pass_matches_plain_loops() {
             plain_steps(&neurons, &lifted, &v).into_values()
         };
         // Far past the range of an `f32` exponential, and rising, so that the shift must follow.
-        let log_weights: Vec<f64> = (0..count).map(|i| 100.0 + i as f64 / 128.0).collect();
+        let log_weights: Vec<f64> = (0..count)
+            .map(|i| 100.0 + i as f64 / (count / 6 + 1).next_power_of_two() as f64)
+            .collect();
         let masses: Vec<f64> = log_weights
             .iter()
             .zip(&energies)
@@ -286,8 +289,8 @@ fn products_match_their_polynomials_written_out() {
     };
     let mut stream = Stream::new(5);
     let (points, weights) = (
-        exact_rows(101, 2, &mut stream),
-        exact_rows(101, 1, &mut stream),
+        exact_rows(threads::PART + 101, 2, &mut stream),
+        exact_rows(threads::PART + 101, 1, &mut stream),
     );
     let coefficients = [0.5, -1.0, 2.0, 3.0];
     let values: Vec<f64> = points
@@ -327,12 +330,19 @@ fn the_kernel_gives_the_same_bits_at_any_thread_count() {
         unit_rows(703, 7, &mut stream),
     );
     let b = Precision::Single.operand(&b);
+    let packed = Packed::new(&unit_rows(5 * threads::PART, 7, &mut stream), 1.0, None);
+    let (weights, logs) = (vec![0.01; a.len()], packed.column([], 0.0));
+    let pass = || {
+        packed
+            .gibbs(&a, &weights, &logs, &mut logs.clone())
+            .gradients
+    };
     let with_threads = |count| {
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(count)
             .build()
             .unwrap();
-        pool.install(|| sum(Activation::Step, &a, &b, &b))
+        pool.install(|| (sum(Activation::Step, &a, &b, &b), pass()))
     };
     assert_eq!(with_threads(1), with_threads(3));
 }

@@ -1,7 +1,14 @@
-//! Threads across jobs. Inside a job, the kernel keeps to its own thread.
+//! Threads across jobs, or across the parts of a lone job's sums. One job among several keeps to its own thread.
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+/// Points in each part of a long sum. It fixes the order of the additions, so it never depends on the threads.
+pub(super) const PART: usize = 6144;
+/// Multiply-adds below which waking another thread costs more than it saves.
+const WORTH_A_THREAD: usize = 4_000_000;
 
 thread_local! {
     static INSIDE_JOB: Cell<bool> = const { Cell::new(false) };
@@ -14,6 +21,46 @@ pub fn available() -> usize {
     } else {
         rayon::current_num_threads()
     }
+}
+
+/// How many threads should share so much work.
+pub(super) fn free_for(multiply_adds: usize) -> usize {
+    if multiply_adds < WORTH_A_THREAD {
+        1
+    } else {
+        available()
+    }
+}
+
+/// Does `work` on every part, and returns the results in order. All together take about `multiply_adds`.
+pub(crate) fn in_parts<Part: Send, T: Send>(
+    parts: Vec<Part>,
+    multiply_adds: usize,
+    work: &(dyn Fn(Part) -> T + Sync),
+) -> Vec<T> {
+    match parts.len() > 1 && free_for(multiply_adds) > 1 {
+        true => parts.into_par_iter().with_max_len(1).map(work).collect(),
+        false => parts.into_iter().map(work).collect(),
+    }
+}
+
+/// The results of two independent pieces of work, side by side if a thread is free.
+pub(crate) fn both<A: Send, B>(
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B,
+) -> (A, B) {
+    if available() == 1 {
+        return (first(), second());
+    }
+    // Not rayon's `join`: a worker that took up one half inside the other could wait for a lock that it holds.
+    std::thread::scope(|scope| {
+        let first = scope.spawn(|| {
+            INSIDE_JOB.set(true);
+            first()
+        });
+        let second = second();
+        (first.join().expect("no job panics"), second)
+    })
 }
 
 /// Does `work` on every job, starting them in order, and returns the results in that order.

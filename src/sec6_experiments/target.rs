@@ -27,8 +27,7 @@ const MEASURE: &str = "teacher's measure";
 
 enum Law {
     Known(Box<GibbsMeasure<'static>>),
-    /// With an estimate of its 𝔼_τ p².
-    Observed(Dataset, OnceLock<f64>),
+    Observed(Dataset),
 }
 
 /// A law to draw data from. What takes work to find out about it is found out once.
@@ -38,6 +37,7 @@ pub(crate) struct Target {
     pub network: Option<Network>,
     /// Tells this energy from others, whatever it is called.
     pub fingerprint: String,
+    concentration: OnceLock<Checked<f64>>,
     jump: OnceLock<Checked<Option<String>>>,
     needs_biases: OnceLock<Checked<bool>>,
     /// Its own discrepancies, which cells share across spaces and sample sizes.
@@ -46,7 +46,7 @@ pub(crate) struct Target {
 
 impl Target {
     fn new(law: Law, base: Base, network: Option<Network>, identity: String) -> Self {
-        let (jump, needs_biases, references) = Default::default();
+        let (concentration, jump, needs_biases, references) = Default::default();
         Self {
             law,
             base,
@@ -55,6 +55,7 @@ impl Target {
                 Base::Sphere => identity,
                 Base::Cube => fingerprint(&(base, identity)),
             },
+            concentration,
             jump,
             needs_biases,
             references,
@@ -65,7 +66,7 @@ impl Target {
     pub(super) fn of_data(data: Dataset, base: Base) -> Self {
         let rows = data.part(Part::Training);
         let identity = fingerprint(&(rows.dimension(), rows.values()));
-        Self::new(Law::Observed(data, OnceLock::new()), base, None, identity)
+        Self::new(Law::Observed(data), base, None, identity)
     }
 
     pub(super) fn of_network(network: Network, base: Base) -> Checked<Self> {
@@ -120,14 +121,14 @@ impl Target {
     pub fn measure(&self) -> Option<&GibbsMeasure<'static>> {
         match &self.law {
             Law::Known(measure) => Some(measure),
-            Law::Observed(..) => None,
+            Law::Observed(_) => None,
         }
     }
 
     pub fn data(&self) -> Option<&Dataset> {
         match &self.law {
             Law::Known(_) => None,
-            Law::Observed(data, _) => Some(data),
+            Law::Observed(data) => Some(data),
         }
     }
 
@@ -140,7 +141,7 @@ impl Target {
     pub fn dimension(&self) -> usize {
         match &self.law {
             Law::Known(measure) => measure.energy().dimension(),
-            Law::Observed(data, _) => data.part(Part::Training).dimension(),
+            Law::Observed(data) => data.part(Part::Training).dimension(),
         }
     }
 
@@ -148,27 +149,42 @@ impl Target {
     pub(super) fn sample(&self, part: Part, count: usize, stream: &mut Stream) -> Checked<Points> {
         match &self.law {
             Law::Known(measure) => measure.sample(count, stream),
-            Law::Observed(data, _) => Ok(data.subsample(part, count, stream)),
+            Law::Observed(data) => Ok(data.subsample(part, count, stream)),
         }
     }
 
     /// Whether uniform proposals would fail to train or to validate its students. The converged
     /// solver's nodes are few and fixed, so they gain from tempering sooner.
     pub(super) fn is_cold(&self, solver: Solver) -> Checked<bool> {
-        let most = match solver {
-            Solver::Converged => SHARP,
-            _ => MOST_CONCENTRATION,
-        };
-        let estimate = |data: &Dataset| {
-            let stream = &mut Stream::new(0).child("concentration");
-            let rows = data.subsample(Part::Training, 10_000, stream);
-            concentration(&Proposal::covering(&rows, stream), &rows)
-        };
-        Ok(match &self.law {
+        let is_solved = solver == Solver::Converged;
+        let most = if is_solved { SHARP } else { MOST_CONCENTRATION };
+        Ok(match self.measure().map(GibbsMeasure::mild).transpose()? {
             _ if self.base == Base::Cube => false,
-            Law::Known(measure) => (measure.mild()?).is_none_or(|mild| mild.concentration > most),
-            Law::Observed(data, known) => *known.get_or_init(|| estimate(data)) > most,
+            Some(Some(mild)) => mild.concentration > most,
+            Some(None) if !is_solved => true,
+            _ => {
+                self.concentration
+                    .get_or_init(|| self.estimate_concentration())
+                    .clone()?
+                    > most
+            }
         })
+    }
+
+    /// 𝔼_τ p², as the mean of p over the law's own draws, which show a well that uniform points would miss.
+    ///
+    /// In high dimension it can be small though rejection fails, since the lowest energies have next to no mass.
+    fn estimate_concentration(&self) -> Checked<f64> {
+        let stream = &mut Stream::new(0).child("concentration");
+        let rows = self.sample(Part::Training, 10_000, stream)?;
+        let Some(measure) = self.measure() else {
+            return Ok(concentration(&Proposal::covering(&rows, stream), &rows));
+        };
+        let (log_z, energies) = (
+            measure.log_partition()?.value,
+            measure.energy().energies(&rows),
+        );
+        Ok(energies.iter().map(|f| (-f - log_z).exp()).sum::<f64>() / rows.len() as f64)
     }
 
     /// What a draw costs, in random numbers, unless there can be none.
@@ -291,6 +307,24 @@ mod tests {
     use super::*;
     use crate::sec6_experiments::tests::target;
     use crate::tests::{Plain, near};
+
+    #[test]
+    fn a_broad_teacher_that_defeats_rejection_is_not_cold_to_the_solver_but_a_hidden_well_is() {
+        let axis = |dimension| Matrix::from_fn(1, dimension, |_, i| f64::from(i == 0));
+        // x₁ is nearly normal with variance 1/D, so 𝔼_τ p² is below e^(8²/100), and the floor is 8 nats down.
+        let broad = Network::new(vec![-8.0], axis(100)).unwrap();
+        // A cap of a millionth of 𝕊², 14 nats deep. It holds a tenth of the mass, and the rest is uniform.
+        let well = Network::new(vec![-7e6], axis(3))
+            .unwrap()
+            .with_biases(&[2e-6 - 1.0])
+            .unwrap();
+        for (teacher, expected) in [(broad, [false, true]), (well, [true, true])] {
+            let target = Target::of_network(teacher, Base::Sphere).unwrap();
+            assert!(target.measure().unwrap().mild().unwrap().is_none());
+            let is_cold = |solver| target.is_cold(solver).unwrap();
+            assert_eq!([Solver::Converged, Solver::Descent].map(is_cold), expected);
+        }
+    }
 
     #[test]
     fn a_teacher_is_cold_past_each_solvers_threshold_and_a_draw_costs_its_rejections() {

@@ -10,7 +10,7 @@ use super::nodes::{TemperedNodes, are_effective, find_the_mass};
 use super::settings::{Draw, Protocol, Settings};
 use super::tuning::Attempt;
 use super::validation::{FINALISTS, Validation};
-use crate::compute::{Precision, Stream};
+use crate::compute::{Precision, Stream, threads};
 use crate::sec3_setting::{Checked, Energy, GibbsMeasure, Network, Points, Quadrature, Rbf};
 use crate::sec5_algorithms::biases::WithBiases;
 use crate::sec5_algorithms::cnce::{self, Contrast, spread};
@@ -87,26 +87,30 @@ impl<'a> Samples<'a> {
         }
         let (count, mut node_stream) = (settings.training_nodes(), stream.child("training nodes"));
         let cube = recipe.cube(settings.dimension);
-        let nodes = match sampler {
-            _ if count == 0 || settings.estimator != Estimator::Mle => None,
-            _ if let Some(cube) = cube => Some(Cow::Borrowed(cube.quadrature())),
-            Sampler::Uniform => {
-                let nodes = penalised::uniform_nodes(count, training.width(), &node_stream);
-                Some(Cow::Owned(nodes))
-            }
-            Sampler::Tempered => {
-                let nodes = TemperedNodes::new(&training, missed, &node_stream);
-                // About half of them go to the tails.
-                Some(Cow::Owned(nodes.draw(2 * count, &mut node_stream)?))
-            }
+        let nodes = || {
+            Checked::Ok(match sampler {
+                _ if count == 0 || settings.estimator != Estimator::Mle => None,
+                _ if let Some(cube) = cube => Some(Cow::Borrowed(cube.quadrature())),
+                Sampler::Uniform => {
+                    let nodes = penalised::uniform_nodes(count, training.width(), &node_stream);
+                    Some(Cow::Owned(nodes))
+                }
+                Sampler::Tempered => {
+                    let nodes = TemperedNodes::new(&training, missed, &node_stream);
+                    // About half of them go to the tails.
+                    Some(Cow::Owned(nodes.draw(2 * count, &mut node_stream)?))
+                }
+            })
         };
+        let validation = || Validation::draw(&recipe, method, target, missed, &stream);
+        let (nodes, validation) = threads::both(nodes, validation);
         Ok(Self {
-            validation: Validation::draw(&recipe, method, target, missed, &stream)?,
+            nodes: nodes?,
+            validation: validation?,
             settings,
             recipe,
             method,
             training,
-            nodes,
             stream,
             note,
             keeps_curve: matches!(draw, Draw::Repetition(_)),
@@ -143,11 +147,12 @@ impl<'a> Samples<'a> {
             (_, Some(copies), ..) => Box::new(FiniteF2::conditional(self.start(), copies)),
             _ => Box::new(FiniteF2::ksd(self.start(), data, kernel)),
         };
-        let curve = RefCell::new(Vec::new());
-        let mut path = penalised::follow_path(&mut *problem, &recipe.lambdas, &|model| {
-            let point = self.judge(0, 0.0, model);
-            curve.borrow_mut().push(point);
-            (self.note)(format!("solved for {} values of λ", curve.borrow().len()));
+        let curve = RefCell::new(Vec::<CurvePoint>::new());
+        let mut path = penalised::follow(&mut *problem, &recipe.lambdas, &|lambda, model| {
+            let (point, mut curve) = (self.judge(0, lambda, model), curve.borrow_mut());
+            curve.pop_if(|unfinished| unfinished.lambda == lambda);
+            curve.push(point);
+            (self.note)(format!("solved for {} values of λ", curve.len()));
             point.validation
         });
         if !recipe.adapts("lambdas") {
@@ -156,7 +161,7 @@ impl<'a> Samples<'a> {
         let (mut curve, mut steps) = (curve.into_inner(), 0);
         for (judged, point) in curve.iter_mut().zip(&path.points) {
             steps += point.solution.iterations;
-            (judged.step, judged.lambda) = (steps, point.solution.lambda);
+            judged.step = steps;
         }
         Ok((path, curve))
     }

@@ -108,7 +108,7 @@ impl<'a> F1Likelihood<'a> {
         self.candidates = search(&self.candidates, neurons, &mut self.stream, errors);
     }
 
-    fn solve_near(&mut self, lambda: f64) -> Solution {
+    fn solve_near(&mut self, lambda: f64, is_lost: &dyn Fn(&Solution) -> bool) -> Solution {
         self.lambda = lambda.min(self.largest_lambda);
         self.neurons.merge();
         // The sample's own noise in the objective is of order 1/n for each parameter.
@@ -134,16 +134,17 @@ impl<'a> F1Likelihood<'a> {
             let resolved = self.likelihood.is_resolved();
             let is_full = self.neurons.len() >= self.most_neurons && descent.converged;
             let is_spent = round >= MOST_ROUNDS || !resolved && round >= UNRESOLVED_ROUNDS;
-            if optimal || is_full || is_spent {
-                return Solution {
-                    model: self.neurons.network(self.likelihood.dimension).into(),
-                    lambda,
-                    loss: weighed.loss,
-                    norm: self.neurons.norm(),
-                    iterations,
-                    residual,
-                    converged: optimal && resolved,
-                };
+            let solution = Solution {
+                model: self.neurons.network(self.likelihood.dimension).into(),
+                lambda,
+                loss: weighed.loss,
+                norm: self.neurons.norm(),
+                iterations,
+                residual,
+                converged: optimal && resolved,
+            };
+            if optimal || is_full || is_spent || is_lost(&solution) {
+                return solution;
             }
         }
     }
@@ -151,16 +152,22 @@ impl<'a> F1Likelihood<'a> {
 
 impl Penalised for F1Likelihood<'_> {
     fn solve(&mut self, lambda: f64) -> Solution {
+        self.solve_unless(lambda, &|_| false)
+    }
+
+    fn solve_unless(&mut self, lambda: f64, is_lost: &dyn Fn(&Solution) -> bool) -> Solution {
         // From far above, most neurons would be added only to be dropped again.
         let mut on_the_way = 0;
         while self.lambda > lambda.max(ROUNDING) * RATIO.powi(3) {
-            on_the_way += self.solve_near(self.lambda / RATIO.powi(2)).iterations;
+            on_the_way += self
+                .solve_near(self.lambda / RATIO.powi(2), &|_| false)
+                .iterations;
         }
         if lambda >= self.largest_lambda {
             self.neurons = Neurons::none(self.neurons.directions.width());
             self.candidates.clear();
         }
-        let mut solution = self.solve_near(lambda);
+        let mut solution = self.solve_near(lambda, is_lost);
         solution.iterations += on_the_way;
         solution
     }

@@ -58,6 +58,17 @@ pub struct InfiniteF2<'a> {
     coefficients: Vec<f64>,
     /// The data's moments under the likelihood, and ∇R at f = 0 under the KSD.
     linear_term: Vec<f64>,
+    /// The latest evaluation. Each λ starts where the last ended, and so needs no pass of its own there.
+    latest: Evaluation,
+}
+
+/// R and its gradient at some coefficients, and under the likelihood the probability of each node.
+#[derive(Default)]
+struct Evaluation {
+    coefficients: Vec<f64>,
+    loss: f64,
+    gradient: Vec<f64>,
+    masses: Vec<f64>,
 }
 
 enum Loss<'a> {
@@ -111,6 +122,7 @@ impl<'a> InfiniteF2<'a> {
             basis: basis(data.dimension(), &[1]),
             coefficients: Vec::new(),
             linear_term: Vec::new(),
+            latest: Evaluation::default(),
         }
     }
 
@@ -156,6 +168,7 @@ impl<'a> InfiniteF2<'a> {
         self.degrees = (1..=top).filter(|&k| self.eigenvalues[k] > 0.0).collect();
         self.basis = basis(dimension, &self.degrees);
         self.coefficients.resize(self.basis.count, 0.0);
+        self.latest = Evaluation::default();
         self.linear_term = match &self.loss {
             Loss::Likelihood { shares, .. } => {
                 self.basis.moments(shares, self.data, Precision::Double)
@@ -202,29 +215,41 @@ impl<'a> InfiniteF2<'a> {
         gradient
     }
 
-    /// R, with its gradient written to `gradient`.
-    fn loss(&self, coefficients: &[f64], gradient: &mut [f64]) -> f64 {
-        let linear = dot(coefficients, &self.linear_term);
-        match &self.loss {
+    fn at(&mut self, coefficients: &[f64]) -> &Evaluation {
+        if self.latest.coefficients == coefficients {
+            return &self.latest;
+        }
+        let (linear, single) = (dot(coefficients, &self.linear_term), Precision::Single);
+        let (loss, gradient, masses) = match &self.loss {
             Loss::Likelihood { nodes, .. } => {
                 let (masses, log_partition) = self.gibbs(nodes, coefficients);
-                let of_model = (self.basis).moments(&masses, nodes.nodes(), Precision::Single);
-                gradient.copy_from_slice(&self.linear_term);
-                add_scaled(gradient, -1.0, &of_model);
-                linear + log_partition
+                let mut gradient = self.linear_term.clone();
+                add_scaled(
+                    &mut gradient,
+                    -1.0,
+                    &self.basis.moments(&masses, nodes.nodes(), single),
+                );
+                (linear + log_partition, gradient, masses)
             }
             Loss::Contrast(contrast) => {
-                let (points, single) = (&contrast.points, Precision::Single);
+                let points = &contrast.points;
                 let (loss, slopes) = contrast.at(&self.basis.values(coefficients, points, single));
-                gradient.copy_from_slice(&self.basis.moments(&slopes, points, single));
-                loss
+                (loss, self.basis.moments(&slopes, points, single), vec![])
             }
             Loss::Ksd { kernel, at_zero } => {
-                gradient.copy_from_slice(&self.ksd_gradient(kernel, coefficients));
+                let gradient = self.ksd_gradient(kernel, coefficients);
                 // The trapezoid rule is exact for a quadratic.
-                at_zero + (linear + dot(coefficients, gradient)) / 2.0
+                let rise = (linear + dot(coefficients, &gradient)) / 2.0;
+                (at_zero + rise, gradient, vec![])
             }
-        }
+        };
+        self.latest = Evaluation {
+            coefficients: coefficients.to_vec(),
+            loss,
+            gradient,
+            masses,
+        };
+        &self.latest
     }
 
     /// Notes how the model's mass crowds, and says whether the nodes resolve it.
@@ -232,13 +257,14 @@ impl<'a> InfiniteF2<'a> {
         let Loss::Likelihood { nodes, .. } = self.loss else {
             return true;
         };
-        let (masses, _) = self.gibbs(nodes, &self.coefficients);
+        self.at(&self.coefficients.clone());
+        let masses = &self.latest.masses;
         let densities = masses
             .iter()
             .zip(nodes.log_weights())
             .filter(|(_, w)| w.is_finite());
         self.concentration = densities.map(|(p, w)| p * p / w.exp()).sum();
-        nodes_suffice(dot(&masses, &masses).recip(), masses.len(), self.data.len())
+        nodes_suffice(dot(masses, masses).recip(), masses.len(), self.data.len())
     }
 
     fn model(&self) -> Model {
@@ -265,11 +291,11 @@ impl Penalised for InfiniteF2<'_> {
             let squared_norm = |c: &[f64]| zip(c, &inverses).map(|(c, w)| c * c * w).sum::<f64>();
             let mut coefficients = self.coefficients.clone();
             let descent = lbfgs.minimise(&mut coefficients, &scales, |c, gradient| {
-                let loss = self.loss(c, gradient);
-                for ((slope, c), inverse) in gradient.iter_mut().zip(c).zip(&inverses) {
-                    *slope += 2.0 * lambda * c * inverse;
+                let at = self.at(c);
+                for i in 0..c.len() {
+                    gradient[i] = at.gradient[i] + 2.0 * lambda * c[i] * inverses[i];
                 }
-                loss + lambda * squared_norm(c)
+                at.loss + lambda * squared_norm(c)
             });
             iterations += descent.iterations;
             let penalty = squared_norm(&coefficients);
@@ -300,7 +326,8 @@ impl Penalised for InfiniteF2<'_> {
 
     fn end_of_pause(&self, best: f64) -> f64 {
         let strengths = (0..=MOST_DEGREE).map(|k| self.strength(k));
-        let most = self.data.len() / SAMPLES_PER_HARMONIC;
+        // A degree that cannot be held cannot end a pause either.
+        let most = (self.data.len() / SAMPLES_PER_HARMONIC).min(MOST_HARMONICS as usize);
         let harmonics = |k| multiplicity(self.data.dimension(), k);
         f2_end_of_pause(strengths, harmonics, most, best)
     }
@@ -324,13 +351,13 @@ mod tests {
             (InfiniteF2::ksd(&data, Rbf::new(0.6).unwrap()), 0.01),
         ] {
             problem.choose_degrees(1.0, 4);
-            let (degrees, count) = (problem.by_degree(|k| k as f64), problem.basis.count);
+            let degrees = problem.by_degree(|k| k as f64);
             for k in [1, 2, 4] {
                 let [behind, here, ahead] = [-0.02, 0.0, 0.02].map(|step| {
                     let own = degrees
                         .iter()
                         .map(|&degree| step * f64::from(degree == k as f64));
-                    problem.loss(&Vec::from_iter(own), &mut vec![0.0; count])
+                    problem.at(&Vec::from_iter(own)).loss
                 });
                 let curvature = (behind - 2.0 * here + ahead) / (4e-4 * (2 * k + 1) as f64);
                 near(problem.curvatures[k] / curvature, 1.0, slack);

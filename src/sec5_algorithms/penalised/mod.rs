@@ -59,6 +59,7 @@ pub use finite_f2::FiniteF2;
 pub use infinite_f2::InfiniteF2;
 pub(crate) use nodes::{SHARP, concentration, uniform_nodes};
 pub use nodes::{node_count, nodes_for};
+pub(crate) use path::follow;
 pub use path::{Path, PathPoint, follow_path};
 pub use problem::{Penalised, Solution};
 pub use walsh::WalshRidge;

@@ -3,6 +3,10 @@
 //! A large λ gives the uniform law, and a small one fits the sample's noise. The path steps down from
 //! the first towards the second. Each solution starts from the last, so the whole path costs little
 //! more than its end. It stops once the validation loss has clearly turned upwards.
+//!
+//! The points past that turn fit the most noise, and in F1 take the most neurons and the longest. Solving
+//! on only fits more of it. So a solver is stopped there as soon as its progress shows the rise, and
+//! that point stays on the path as not converged. It is never the choice.
 
 use super::problem::{Penalised, Solution};
 use crate::compute::Precision;
@@ -60,8 +64,12 @@ impl Path {
         }
     }
 
-    fn push(&mut self, point: PathPoint) {
-        self.points.push(point);
+    fn push(&mut self, solution: Solution, judge: impl Fn(&Solution) -> f64) {
+        let validation = judge(&solution);
+        self.points.push(PathPoint {
+            solution,
+            validation,
+        });
         let losses = self.points.iter().map(|point| point.validation).enumerate();
         let least = losses.min_by(|a, b| a.1.total_cmp(&b.1));
         self.chosen = least.map_or(0, |(place, _)| place);
@@ -71,10 +79,14 @@ impl Path {
         &self.points[self.points.len() - 1]
     }
 
+    /// Whether the loss on validation data is clearly above the best so far.
+    fn has_risen(&self, solution: &Solution, validation: f64) -> bool {
+        let best = self.choice();
+        validation - best.validation > CLEAR_RISE * (best.solution.loss - solution.loss).max(0.0)
+    }
+
     fn is_past_its_best(&self) -> bool {
-        let (best, last) = (self.choice(), self.last());
-        let gained = (best.solution.loss - last.solution.loss).max(0.0);
-        last.validation - best.validation > CLEAR_RISE * gained
+        self.has_risen(&self.last().solution, self.last().validation)
             || self.points.len() > self.chosen + PATIENCE
     }
 
@@ -90,7 +102,7 @@ impl Path {
 ///
 /// With no `lambdas` the path starts where the solution is the uniform law, and goes down until
 /// validation is clearly rising. Given some, it comes down to them, solves for all, and goes on only while the best
-/// is the last.
+/// is the last. `validate` may also be shown solutions that are not yet finished.
 ///
 /// # Panics
 /// If a λ is not positive and finite.
@@ -99,6 +111,15 @@ pub fn follow_path(
     lambdas: &[f64],
     validate: &dyn Fn(&dyn Energy) -> f64,
 ) -> Path {
+    follow(problem, lambdas, &|_, model| validate(model))
+}
+
+/// [`follow_path`], where `validate` is told λ too. Its last call for a λ is on the path's point.
+pub(crate) fn follow(
+    problem: &mut dyn Penalised,
+    lambdas: &[f64],
+    validate: &dyn Fn(f64, &dyn Energy) -> f64,
+) -> Path {
     assert!(
         lambdas
             .iter()
@@ -106,14 +127,9 @@ pub fn follow_path(
         "λ must be positive and finite"
     );
     let (noise_level, largest) = problem.lambdas().into_inner();
-    let point_at = |problem: &mut dyn Penalised, lambda| {
-        let solution = problem.solve(lambda);
-        let validation =
-            validate(&*solution.model.in_precision(Precision::Single)).min(f64::INFINITY);
-        PathPoint {
-            solution,
-            validation,
-        }
+    let judge = |solution: &Solution| {
+        let model = solution.model.in_precision(Precision::Single);
+        validate(solution.lambda, &*model).min(f64::INFINITY)
     };
     // A cold start at a small λ is slow and may not converge, so the path leads down to those given.
     let first = lambdas.iter().copied().reduce(f64::max).unwrap_or(largest);
@@ -128,7 +144,7 @@ pub fn follow_path(
         at_end: true,
     };
     for lambda in given {
-        path.push(point_at(problem, lambda));
+        path.push(problem.solve(lambda), judge);
     }
     for _ in 0..MOST_POINTS {
         let lowest = path.last().solution.lambda;
@@ -139,7 +155,11 @@ pub fn follow_path(
         if !(is_last || unfinished) || path.has_settled() || lowest <= problem.least_lambda() {
             break;
         }
-        path.push(point_at(problem, lowest.min(largest) / RATIO));
+        let is_lost = |so_far: &Solution| {
+            so_far.loss < path.choice().solution.loss && path.has_risen(so_far, judge(so_far))
+        };
+        let solution = problem.solve_unless(lowest.min(largest) / RATIO, &is_lost);
+        path.push(solution, judge);
     }
     let may_gain = !path.has_settled() && path.last().solution.lambda > problem.least_lambda();
     path.at_end = path.chosen + 1 == path.points.len() && may_gain;

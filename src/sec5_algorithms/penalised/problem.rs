@@ -9,6 +9,11 @@ pub trait Penalised {
     /// The minimiser for a positive `lambda`, starting from the last. Falling λ are quickest.
     fn solve(&mut self, lambda: f64) -> Solution;
 
+    /// [`solve`](Self::solve), but a slow solver may show its progress to `is_lost`, and give up if told so.
+    fn solve_unless(&mut self, lambda: f64, _is_lost: &dyn Fn(&Solution) -> bool) -> Solution {
+        self.solve(lambda)
+    }
+
     /// The range of λ that a path must cover.
     ///
     /// At the top of it the penalty forbids almost everything, and the solution is the uniform law.

@@ -431,6 +431,47 @@ fn a_path_ends_after_a_clear_rise_below_the_noise_or_when_the_penalty_no_longer_
     assert_eq!(summary(&failing), (4, 2, false));
 }
 
+/// Solves every point to its end, whatever validation shows on the way.
+struct Thorough<'a>(F1Likelihood<'a>);
+
+impl Penalised for Thorough<'_> {
+    fn solve(&mut self, lambda: f64) -> Solution {
+        self.0.solve(lambda)
+    }
+
+    fn lambdas(&self) -> RangeInclusive<f64> {
+        self.0.lambdas()
+    }
+}
+
+#[test]
+fn giving_up_on_overfitted_points_saves_steps_and_leaves_the_choice_as_it_was() {
+    let mut steps = [0, 0];
+    for seed in 0..6 {
+        let (stream, dimension) = (&mut Stream::new(seed), 4 + 2 * seed as usize);
+        let [data, held_out] = [300, 3000].map(|n| Zonal::blob(dimension, 2.0).draws(n, stream));
+        let [nodes, others] = [(); 2].map(|()| Quadrature::uniform(5000, dimension, stream));
+        let problem = || F1Likelihood::new(&data, &nodes, false, stream.child("search"));
+        let validate = |model: &dyn Energy| others.cross_entropy(&held_out, model);
+        let quick = follow_path(&mut problem(), &[], &validate);
+        let thorough = follow_path(&mut Thorough(problem()), &[], &validate);
+        assert!(quick.choice().solution.converged, "seed {seed}");
+        assert_eq!(
+            quick.choice().validation,
+            thorough.choice().validation,
+            "seed {seed}"
+        );
+        for (steps, path) in steps.iter_mut().zip([quick, thorough]) {
+            *steps += path
+                .points
+                .iter()
+                .map(|point| point.solution.iterations)
+                .sum::<usize>();
+        }
+    }
+    assert!(steps[0] < steps[1], "{steps:?}");
+}
+
 #[test]
 fn a_path_leads_down_to_the_penalties_that_it_is_given_and_can_be_held_to_them() {
     let ending = |places: &[f64]| {
