@@ -8,7 +8,7 @@ use crate::sec5_algorithms::{Estimator, Method, Recipe, Space};
 
 /// The version of the numerical code. Raise it with any change that moves a seeded result by more
 /// than rounding: `tests/sweeps/pinned.rs` fails until it is raised.
-pub(crate) const NUMERICS: &str = "4";
+pub(crate) const NUMERICS: &str = "5";
 
 /// Sixteen hexadecimal digits that identify a value by its JSON.
 pub(crate) fn fingerprint(value: &impl serde::Serialize) -> String {

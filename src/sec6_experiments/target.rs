@@ -194,7 +194,7 @@ impl Target {
         let Some(measure) = self.measure() else {
             return Ok(1.0);
         };
-        let Some(search) = measure.mild()? else {
+        let Some(search) = measure.for_rejection()? else {
             return Ok(measure.draw_cost()? / RANDOM_NUMBER);
         };
         // A hundred neurons cost about as much as drawing the proposal.
@@ -324,6 +324,31 @@ mod tests {
             let is_cold = |solver| target.is_cold(solver).unwrap();
             assert_eq!([Solver::Converged, Solver::Descent].map(is_cold), expected);
         }
+    }
+
+    #[test]
+    fn a_mild_teacher_that_is_slow_to_reject_gets_its_draws_from_the_engine() {
+        let axis = Matrix::from_fn(1, 100, |_, i| f64::from(i == 0));
+        let teacher = Network::new(vec![-6.5], axis).unwrap();
+        let target = Target::of_network(teacher.clone(), Base::Sphere).unwrap();
+        let acceptance = target
+            .measure()
+            .unwrap()
+            .mild()
+            .unwrap()
+            .unwrap()
+            .acceptance;
+        assert!(target.draw_cost().unwrap() < 0.1 * 100.0 / acceptance);
+        // The mean of x₁, by the midpoint rule. Under τ it is 0, and its standard error here is 0.001.
+        let heights = || (0..2000).map(|i| (f64::from(i) + 0.5) / 1000.0 - 1.0);
+        let density = |t: f64| (1.0 - t * t).powf(48.5) * (6.5 * t.max(0.0)).exp();
+        let exact =
+            heights().map(|t| t * density(t)).sum::<f64>() / heights().map(density).sum::<f64>();
+        let draws = target
+            .sample(Part::Test, 10_000, &mut Stream::new(1))
+            .unwrap();
+        near(draws.rows().map(|x| x[0]).sum::<f64>() / 1e4, exact, 0.004);
+        assert!(exact > 0.03);
     }
 
     #[test]

@@ -18,6 +18,8 @@ use crate::sec3_setting::{Cube, DiscreteGibbs, Energy, Network, Points, Quadratu
 /// An energy is *mild* if rejection accepts this share of uniform proposals, which then give its draws.
 /// A region that 100,000 uniform points all miss cannot hold much over 1% of such a measure.
 const MILD: f64 = 1e-3;
+/// Rejection gives way to the other methods once a draw takes this many random numbers, as it can above D = 20.
+const SLOW_DRAW: f64 = 20_000.0;
 /// If rejection accepts this share, uniform points also give log Z sooner than any proposal could be learnt.
 const NEARLY_UNIFORM: f64 = 0.05;
 /// Annealing may take only so many moves a run that there is time for this many runs.
@@ -116,9 +118,9 @@ impl<'a> GibbsMeasure<'a> {
         Ok(self.method()?.log_partition)
     }
 
-    /// `count` independent draws. Those of a mild energy come from the paper's [`RejectionSampler`].
+    /// `count` independent draws. Those of a mild energy come from the paper's [`RejectionSampler`], unless that is slow.
     pub fn sample(&self, count: usize, stream: &mut Stream) -> Result<Points, SettingError> {
-        if let Some(mild) = self.mild()? {
+        if let Some(mild) = self.for_rejection()? {
             return RejectionSampler::after(self.energy(), mild)?.sample(count, stream);
         }
         let blocks = self.blocks(count, stream.fork())?;
@@ -186,6 +188,12 @@ impl<'a> GibbsMeasure<'a> {
             return Ok(None);
         }
         Ok(Some(self.search()?).filter(|search| search.acceptance >= MILD))
+    }
+
+    /// The same, if rejection is also the way to draw: if it is quick, or there is no other.
+    pub(crate) fn for_rejection(&self) -> Result<Option<&Search>, SettingError> {
+        let least = self.energy.dimension() as f64 / SLOW_DRAW;
+        Ok((self.mild()?).filter(|mild| mild.acceptance >= least || self.draw_cost().is_err()))
     }
 
     /// About how many nanoseconds a draw of [`blocks`](Self::blocks) takes. Fails if there can be no draws.

@@ -10,7 +10,7 @@
 //!
 //! | The energy | Method |
 //! |---|---|
-//! | is so mild that rejection accepts one uniform point in a thousand | draws by the paper's [`RejectionSampler`] |
+//! | is so mild that rejection accepts one uniform point in a thousand, and D in 20,000 | draws by the paper's [`RejectionSampler`] |
 //! | is a network on the circle or on 𝕊², or one whose directions span at most a plane | an adaptive mesh, which bounds f on every patch and so misses nothing |
 //! | lives on the [cube](super::cube) | a sum over every corner |
 //! | is any other | tempering |
