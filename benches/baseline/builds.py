@@ -45,7 +45,7 @@ def measure(program: Path, case: str, limit: float) -> str:
     arguments, experiment = CASES[case]
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "e.toml").write_text(experiment)
-        start, command = time.perf_counter(), [program.resolve(), *arguments.split()]
+        start, command = time.perf_counter(), [str(program.resolve()), *arguments.split()]
         child = subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)
         timer = threading.Timer(limit, child.kill)
         timer.start()
