@@ -130,21 +130,14 @@ fn introduction(Results { runs, seeds }: &Results, quick: bool) -> String {
         basis.push("**There are results of the quick preset among these.**".to_owned());
     }
     if !cells.is_empty() {
-        basis.push(format!(
-            "The sweeps have {} cells, with m = {} neurons, n = {} and {} repetitions a cell.",
-            cells.len(),
-            runs.extent(XAxis::Neurons),
-            runs.extent(XAxis::N),
-            range(cells.iter().map(|cell| cell.iter().len())),
-        ));
+        let [m, n] = [XAxis::Neurons, XAxis::N].map(|axis| runs.extent(axis));
+        let (all, each) = (cells.len(), range(cells.iter().map(|c| c.iter().len())));
+        basis.push(format!("The sweeps have {all} cells, with m = {m} neurons, n = {n} and {each} repetitions a cell."));
     }
     if !seeds.is_empty() {
-        basis.push(format!(
-            "The run of Figures 4 and 5 has {} steps and {} seeds, of which {} diverged.",
-            range(seeds.iter().map(|row| row.steps)),
-            seeds.len(),
-            seeds.iter().filter(|row| row.diverged).count(),
-        ));
+        let (all, steps) = (seeds.len(), range(seeds.iter().map(|row| row.steps)));
+        let diverged = seeds.iter().filter(|row| row.diverged).count();
+        basis.push(format!("The run of Figures 4 and 5 has {steps} steps and {all} seeds, of which {diverged} diverged."));
     }
     format!(
         "# Which of the paper's findings reproduce\n\n{} \

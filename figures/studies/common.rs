@@ -11,7 +11,7 @@ pub(super) use crate::plot::{Axis, Look, Panel, Series};
 pub(super) use crate::report::statistics::greatest;
 pub(super) use crate::report::{Case, Estimate, Finding, Repeated, Rule, Runs, Sample, exponent};
 pub(super) use crate::runner::{
-    Computation, FigureError, Found, Options, Picture, Sweep, Tables, Variant,
+    Computation, FigureError, Found, Options, Picture, Result, Sweep, Tables, Variant,
 };
 pub(super) use crate::sec3_setting::SettingError;
 use crate::sec3_setting::{Points, RejectionSampler};

@@ -3,7 +3,7 @@
 use super::Objective;
 use crate::compute::dot;
 use crate::sec3_setting::{Network, Points, SettingError};
-use crate::sec5_algorithms::{Gradient, GradientDescent, Loss, Space};
+use crate::sec5_algorithms::{GradientDescent, Loss, Space};
 
 /// Directions θᵢ drawn from a law with density q against τ. They span the space H_m of the
 /// functions (1/m) Σᵢ wᵢ σ(θᵢ·x).
@@ -78,32 +78,19 @@ impl Objective<'_> {
     ) -> Result<(), SettingError> {
         SettingError::require_positive("step_size", &[step_size])?;
         let mut network = features.network(weights);
-        let mut loss = Penalised {
-            loss: self.likelihood(),
-            lambda: self.lambda,
-            densities: &features.densities,
+        let mut likelihood = self.likelihood();
+        // The penalty weighs each feature by its density, so it is part of the loss and not of the rule.
+        let mut loss = |network: &Network, space| {
+            let mut gradient = likelihood.gradient(network, space);
+            let weighted = network.weights().iter().zip(&features.densities);
+            for (slope, (w, q)) in gradient.weights.iter_mut().zip(weighted) {
+                *slope += 2.0 * self.lambda * w * q;
+            }
+            gradient
         };
         let mut rule = GradientDescent::new(Space::F2, step_size);
         self.follow(&mut network, &mut loss, &mut rule, steps)?;
         weights.copy_from_slice(network.weights());
         Ok(())
-    }
-}
-
-/// A loss plus λ‖f‖²_Hm. Gradient descent's own penalty would weigh every feature alike.
-struct Penalised<'a, L> {
-    loss: L,
-    lambda: f64,
-    densities: &'a [f64],
-}
-
-impl<L: Loss> Loss for Penalised<'_, L> {
-    fn gradient(&mut self, network: &Network, space: Space) -> Gradient {
-        let mut gradient = self.loss.gradient(network, space);
-        let weighted = network.weights().iter().zip(self.densities);
-        for (slope, (w, q)) in gradient.weights.iter_mut().zip(weighted) {
-            *slope += 2.0 * self.lambda * w * q;
-        }
-        gradient
     }
 }

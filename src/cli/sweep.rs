@@ -11,9 +11,9 @@ use super::results_table;
 use crate::figures::{paper, studies, sweeps};
 use crate::runner::{self, Experiment, Picture, Work};
 use crate::sec6_experiments::XAxis;
-use crate::terminal::{Failure, announce, duration, say, show_on, sweep_bar};
+use crate::terminal::{Result, announce, duration, say, show_on, sweep_bar};
 
-pub(super) fn figure(numbers: &[u8], arguments: &SweepArguments) -> Result<(), Failure> {
+pub(super) fn figure(numbers: &[u8], arguments: &SweepArguments) -> Result {
     let options = arguments.start()?;
     let planted = paper::planted(numbers, &options);
     if !arguments.plot_only && !arguments.dry_run {
@@ -24,11 +24,11 @@ pub(super) fn figure(numbers: &[u8], arguments: &SweepArguments) -> Result<(), F
     make(&planted, None, arguments)
 }
 
-pub(super) fn study(name: &str, arguments: &SweepArguments) -> Result<(), Failure> {
+pub(super) fn study(name: &str, arguments: &SweepArguments) -> Result {
     make(&studies::named(name, &arguments.start()?)?, None, arguments)
 }
 
-pub(super) fn run(file: &Path, arguments: &SweepArguments) -> Result<(), Failure> {
+pub(super) fn run(file: &Path, arguments: &SweepArguments) -> Result {
     let (options, experiment) = (arguments.start()?, Experiment::read(file)?);
     let bar = sweep_bar("checking the teachers");
     let picture = sweeps::of_experiment(&experiment, &options);
@@ -38,11 +38,7 @@ pub(super) fn run(file: &Path, arguments: &SweepArguments) -> Result<(), Failure
 }
 
 /// Makes pictures. Of sweeps, which have an `x_axis`, it prints the far end of each curve.
-fn make(
-    pictures: &[Picture],
-    x_axis: Option<XAxis>,
-    arguments: &SweepArguments,
-) -> Result<(), Failure> {
+fn make(pictures: &[Picture], x_axis: Option<XAxis>, arguments: &SweepArguments) -> Result {
     let options = &arguments.options();
     if arguments.plot_only || pictures.is_empty() {
         for picture in pictures {

@@ -153,7 +153,7 @@ fn sum_in<T: Real>(arch: Arch, g: Activation, a: &Matrix, b: Rows<T>, v: Rows<T>
     // A mask's tables of V's rows pay for themselves only if many rows of A look up many columns.
     let is_worth_a_mask = a.len() >= 64 && v.width >= 5;
     match g {
-        Activation::Step if is_worth_a_mask => spread(a, b, v, |a, out| {
+        Activation::Step if is_worth_a_mask => spread(a, b, v, &|a, out| {
             let parts = a.chunks(MASK_ROWS * b.width);
             for (a, out) in parts.zip(out.chunks_mut(MASK_ROWS * v.width)) {
                 arch.dispatch(Compare(a, b)).multiply(arch, v, out);
@@ -198,16 +198,14 @@ fn by_tiles<T: Real, G: Lanewise<TERMS>, const TERMS: usize>(
     v: Rows<T>,
 ) -> Matrix {
     assert_eq!(TERMS * b.len(), v.len(), "B and V differ in length");
-    spread(a, b, v, |a, out| arch.dispatch(Tiles { g, a, b, v, out }))
+    spread(a, b, v, &|a, out| arch.dispatch(Tiles { g, a, b, v, out }))
 }
 
+/// Fills the rows of the result that belong to some rows of A.
+type Run<'a> = dyn Fn(&[f64], &mut [f64]) + Sync + 'a;
+
 /// Shares the rows of A among the free threads. `run` takes some of them, and their rows of the result.
-fn spread<T: Real>(
-    a: &Matrix,
-    b: Rows<T>,
-    v: Rows<T>,
-    run: impl Fn(&[f64], &mut [f64]) + Sync,
-) -> Matrix {
+fn spread<T: Real>(a: &Matrix, b: Rows<T>, v: Rows<T>, run: &Run) -> Matrix {
     let mut out = Matrix::zeros(a.len(), v.width);
     let work = a.len() * (b.values.len() + v.values.len());
     let free = threads::free_for(work);

@@ -27,17 +27,21 @@ pub(crate) struct Mask {
 }
 
 impl Mask {
+    fn of_words(rows: usize, columns: usize, words: Vec<u32>) -> Self {
+        Self {
+            rows,
+            columns,
+            words,
+        }
+    }
+
     /// The mask of these rows of A.
     pub fn select(&self, rows: &[usize]) -> Self {
         let mut words = Vec::with_capacity(rows.len() * self.columns.div_ceil(WORD));
         for column in self.words.chunks_exact(self.rows.max(1)) {
             words.extend(rows.iter().map(|&row| column[row]));
         }
-        Self {
-            rows: rows.len(),
-            words,
-            ..*self
-        }
+        Self::of_words(rows.len(), self.columns, words)
     }
 
     /// The mask with A and B exchanged.
@@ -54,11 +58,7 @@ impl Mask {
                 words[first..][..count].copy_from_slice(&square[..count]);
             }
         }
-        Self {
-            rows: columns,
-            columns: rows,
-            words,
-        }
+        Self::of_words(columns, rows, words)
     }
 
     /// Writes this mask times V to `out`.
@@ -127,11 +127,7 @@ impl<T: Real> WithSimd for Compare<'_, T> {
                 }
             }
         }
-        Mask {
-            rows,
-            columns,
-            words,
-        }
+        Mask::of_words(rows, columns, words)
     }
 }
 

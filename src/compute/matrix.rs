@@ -15,11 +15,9 @@ impl Matrix {
     /// # Panics
     /// If `width` is zero or does not divide the number of values.
     pub fn new(width: usize, values: Vec<f64>) -> Self {
-        assert!(
-            width > 0 && values.len().is_multiple_of(width),
-            "{} values do not fill rows of {width}",
-            values.len()
-        );
+        let count = values.len();
+        let fills_rows = width > 0 && count.is_multiple_of(width);
+        assert!(fills_rows, "{count} values do not fill rows of {width}");
         Self { width, values }
     }
 

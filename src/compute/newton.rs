@@ -92,12 +92,11 @@ pub(crate) fn minimise<P: Problem>(
     (steps, true)
 }
 
+/// The point reached, the decrement of the step to it, and the damping that it took.
+type Stepped<P> = (<P as Problem>::Point, f64, f64);
+
 /// The first trial that gains enough, with the decrement and the damping of its step.
-fn improved<P: Problem>(
-    problem: &mut P,
-    x: &P::Point,
-    damping: f64,
-) -> Option<(P::Point, f64, f64)> {
+fn improved<P: Problem>(problem: &mut P, x: &P::Point, damping: f64) -> Option<Stepped<P>> {
     let ((gradient, hessian), here) = (problem.derivatives(x), problem.value(x));
     let ceiling = here + P::ROUNDING * here.abs().max(1.0);
     let mut model = Quadratic {

@@ -84,11 +84,8 @@ impl Packed {
     /// f at each point, and 0 to the end of the last block.
     pub fn energies(&self, neurons: &Matrix, weights: &[f64]) -> Vec<f64> {
         let mut energies = self.column([], 0.0);
-        self.pass(
-            neurons,
-            weights,
-            energies.chunks_mut(PART).map(Task::Energies),
-        );
+        let tasks = energies.chunks_mut(PART).map(Task::Energies);
+        self.pass(neurons, weights, tasks);
         energies.into_iter().map(f64::from).collect()
     }
 
@@ -111,11 +108,8 @@ impl Packed {
         log_masses: &mut [f32],
     ) -> Sums {
         let columns = log_weights.chunks(PART).zip(log_masses.chunks_mut(PART));
-        let parts = self.pass(
-            neurons,
-            weights,
-            columns.map(|(q, out)| Task::Gibbs(q, out)),
-        );
+        let tasks = columns.map(|(q, out)| Task::Gibbs(q, out));
+        let parts = self.pass(neurons, weights, tasks);
         let values = || parts.iter().map(|part| part.value);
         let largest = values().fold(f64::MIN, f64::max);
         let value = largest + values().map(|own| (own - largest).exp()).sum::<f64>().ln();
@@ -132,12 +126,8 @@ impl Packed {
     ) -> Vec<Sums> {
         assert!(neurons.width() == self.width && neurons.len() == weights.len());
         let parts = self.values.chunks(PART * self.width).zip(tasks).collect();
-        in_parts(parts, self.values.len() * (weights.len() + 8), &|(
-            points,
-            task,
-        )| {
-            (self.arch).dispatch(Pass(points, neurons, weights, task))
-        })
+        let pass = |(points, task)| self.arch.dispatch(Pass(points, neurons, weights, task));
+        in_parts(parts, self.values.len() * (weights.len() + 8), &pass)
     }
 }
 

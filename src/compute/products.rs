@@ -14,7 +14,7 @@ use super::instructions::chosen;
 use super::lanes::{Aligned, Real};
 use super::threads::{PART, in_parts};
 use super::tile::{Rows, load_tile};
-use super::{Matrix, Precision, add_scaled};
+use super::{Matrix, Precision};
 
 /// Vectors of points at a time. Two such strips fit in the sixteen registers of AVX2.
 const VECTORS: usize = 6;
@@ -81,14 +81,10 @@ impl Products {
                 Precision::Double => arch.dispatch(Pass(self, over, rows, start, 0f64)),
             }
         });
-        if let Over::Polynomials(_) = over {
-            return parts.concat();
+        match over {
+            Over::Polynomials(_) => parts.concat(),
+            Over::Points(_) => Matrix::from_rows(self.count, parts).sum_of_rows(1.0),
         }
-        let mut moments = vec![0.0; self.count];
-        parts
-            .iter()
-            .for_each(|own| add_scaled(&mut moments, 1.0, own));
-        moments
     }
 
     /// The gradient of Σₚ cₚ Yₚ at one point, by the chain rule from the leaves back to x.

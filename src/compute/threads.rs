@@ -16,20 +16,14 @@ thread_local! {
 
 /// How many threads the calling code may spread its work over.
 pub fn available() -> usize {
-    if INSIDE_JOB.get() {
-        1
-    } else {
-        rayon::current_num_threads()
-    }
+    let all = rayon::current_num_threads();
+    if INSIDE_JOB.get() { 1 } else { all }
 }
 
 /// How many threads should share so much work.
 pub(super) fn free_for(multiply_adds: usize) -> usize {
-    if multiply_adds < WORTH_A_THREAD {
-        1
-    } else {
-        available()
-    }
+    let is_worth_it = multiply_adds >= WORTH_A_THREAD;
+    if is_worth_it { available() } else { 1 }
 }
 
 /// Does `work` on every part, and returns the results in order. All together take about `multiply_adds`.

@@ -9,13 +9,13 @@ use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
-use super::FileError;
+use super::{FileError, Result};
 
 const TEMPORARY_PREFIX: &str = ".shallow-ebm-";
 const TEMPORARY_SUFFIX: &str = ".tmp";
 
 /// Creates a folder and proves that it takes files, so that long work never fails at its end.
-pub(crate) fn prepare_folder(folder: &Path) -> Result<(), FileError> {
+pub(crate) fn prepare_folder(folder: &Path) -> Result {
     let probe = fs::create_dir_all(folder).and_then(|()| temporary_file(folder));
     probe.map(drop).map_err(|e| FileError::write(folder, e))
 }
@@ -44,14 +44,12 @@ pub(crate) fn lock_folder(folder: &Path, on_wait: impl FnOnce()) -> Option<File>
 }
 
 /// Replaces a file, or the one behind a link, and keeps its permissions. The folder must exist.
-pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
+pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result {
     write_together(&[(path, bytes)])
 }
 
 /// Replaces files that belong together. Nothing changes until all the new content is on disk.
-pub(crate) fn write_together(
-    files: &[(impl AsRef<Path>, impl AsRef<[u8]>)],
-) -> Result<(), FileError> {
+pub(crate) fn write_together(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result {
     let mut staged = Vec::new();
     for (path, bytes) in files {
         let (path, bytes) = (path.as_ref(), bytes.as_ref());

@@ -7,6 +7,9 @@ macro_rules! refuse {
     ($($message:tt)*) => { return Err(format!($($message)*).into()) };
 }
 
+/// A result whose error, unless another is named, is about a file.
+pub(crate) type Result<T = (), E = FileError> = std::result::Result<T, E>;
+
 /// A file that cannot be read, written or understood.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

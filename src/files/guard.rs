@@ -8,7 +8,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
-use super::{FileError, atomic, table};
+use super::{FileError, Result, atomic, table};
 
 /// What is about to be written, and so what may already be there.
 #[derive(Clone, Copy)]
@@ -91,11 +91,7 @@ impl OutputKind<'_> {
 
 /// Checks that an output of this `kind` may be written to `path`. A file there must be empty or have
 /// the marker, unless `force` is set. A folder or a read-only file is always refused.
-pub(crate) fn check_replaceable(
-    path: &Path,
-    kind: OutputKind,
-    force: bool,
-) -> Result<(), FileError> {
+pub(crate) fn check_replaceable(path: &Path, kind: OutputKind, force: bool) -> Result {
     let is_free = is_free(path, kind).map_err(|cause| FileError::write(path, cause))?;
     let (path, kind) = (path.into(), kind.name());
     let foreign = FileError::Foreign { path, kind };

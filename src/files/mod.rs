@@ -87,6 +87,7 @@ pub(crate) use atomic::{
     lock_folder, prepare_folder, remove_abandoned, resolve, write_atomically, write_together,
 };
 pub use error::FileError;
+pub(crate) use error::Result;
 pub(crate) use guard::{OutputKind, check_replaceable};
 pub(crate) use model::ModelFile;
 pub use model::{read_any_model, read_model, write_any_model, write_model};

@@ -66,6 +66,9 @@ impl Kernel {
 /// What one kernel adds to q at some point: its share, its layer and its place in the tree.
 type Term = (f64, u32, u32);
 
+/// Fills a row of results from its point, the log-density there, and the terms of that density.
+type Fill<'a> = dyn Fn(&mut [f64], &[f64], f64, &[Term]) + Sync + 'a;
+
 impl KernelEstimate {
     /// Checks the numbers, which may come from a file.
     pub(crate) fn new(
@@ -169,12 +172,7 @@ impl KernelEstimate {
 
     /// A row of `width` numbers for each point x, which `fill` works out from x, log q(x) and
     /// the terms of q(x).
-    fn each(
-        &self,
-        points: &Matrix,
-        width: usize,
-        fill: impl Fn(&mut [f64], &[f64], f64, &[Term]) + Sync,
-    ) -> Matrix {
+    fn each(&self, points: &Matrix, width: usize, fill: &Fill) -> Matrix {
         assert_eq!(points.width(), self.dimension(), "the dimensions differ");
         let mut out = Matrix::zeros(points.len(), width);
         let chunks = points.values().par_chunks(CHUNK * points.width());
@@ -192,7 +190,7 @@ impl KernelEstimate {
     /// At each point, the share of q that comes from each layer, and last from the uniform law.
     pub(crate) fn shares(&self, points: &Matrix) -> Matrix {
         let last = self.layers.len();
-        self.each(points, last + 1, |row, _, log_density, terms| {
+        self.each(points, last + 1, &|row, _, log_density, terms| {
             row[last] = (self.uniform.ln() - log_density).exp();
             for &(share, layer, _) in terms {
                 row[layer as usize] += share;
@@ -221,13 +219,13 @@ impl Energy for KernelEstimate {
     }
 
     fn energies(&self, points: &Matrix) -> Vec<f64> {
-        let energies = self.each(points, 1, |row, _, log_density, _| row[0] = -log_density);
+        let energies = self.each(points, 1, &|row, _, log_density, _| row[0] = -log_density);
         energies.into_values()
     }
 
     /// Σ κ (x − c) over the kernels, each in proportion to its share of q(x).
     fn gradients(&self, points: &Matrix) -> Matrix {
-        self.each(points, self.dimension(), |row, x, _, terms| {
+        self.each(points, self.dimension(), &|row, x, _, terms| {
             let mut total = 0.0;
             for &(share, layer, place) in terms {
                 let pull = share * self.kernels[layer as usize][place as usize].concentration;

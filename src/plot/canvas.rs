@@ -130,10 +130,9 @@ impl Canvas<'_> {
         let Some((sides, radius, start)) = look.marker else {
             return;
         };
-        let outline: Vec<Point> = (0..=sides)
-            .map(|corner| TAU * (start + f64::from(corner) / f64::from(sides)))
-            .map(|angle| (at.0 + radius * angle.sin(), at.1 - radius * angle.cos()))
-            .collect();
+        let angles = (0..=sides).map(|corner| TAU * (start + f64::from(corner) / f64::from(sides)));
+        let corner = |angle: f64| (at.0 + radius * angle.sin(), at.1 - radius * angle.cos());
+        let outline = Vec::from_iter(angles.map(corner));
         if let Some(fill) = look.fill {
             self.polygon(&outline, fill, 1.0);
         }

@@ -11,6 +11,9 @@ use crate::compute::{dot, norm};
 /// A point or a direction in ℝ³.
 pub(crate) type Vector = [f64; 3];
 
+/// A function on the sphere, by its values at some points.
+type Values = [(Vector, f64)];
+
 /// Towards the lamp, which is above and to the left of the viewer.
 const LIGHT: Vector = [-0.40, 0.52, 0.755];
 /// How much darker the sphere is where the light only grazes it. It is slight, so that colours still
@@ -43,13 +46,7 @@ impl Camera {
     }
 
     /// Fills a square with the sphere, coloured by a function that is known at evenly spread points.
-    pub fn surface(
-        self,
-        canvas: &mut Canvas,
-        area: Rect,
-        values: &[(Vector, f64)],
-        scale: &ColourScale,
-    ) {
+    pub fn surface(self, canvas: &mut Canvas, area: Rect, values: &Values, scale: &ColourScale) {
         let size = (area.size.0 * RESOLUTION).round() as usize;
         let field = self.interpolate(values, size);
         let pixel = |(index, value): (usize, f64)| {
@@ -82,7 +79,7 @@ impl Camera {
     }
 
     /// The function under each of `size` × `size` pixels, as a weighted mean of the values nearby.
-    fn interpolate(self, values: &[(Vector, f64)], size: usize) -> Vec<f64> {
+    fn interpolate(self, values: &Values, size: usize) -> Vec<f64> {
         let reach = REACH * (4.0 * std::f64::consts::PI / values.len() as f64).sqrt();
         let normals = Vec::from_iter((0..size * size).map(|index| under_pixel(index, size).0));
         let pixels_near = |coordinate: f64| {

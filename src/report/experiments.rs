@@ -108,10 +108,8 @@ fn comparison(runs: &Runs, along: XAxis) -> String {
     let (first, is_data) = (&runs.head().variant, runs.head().nll.is_some());
     let several = runs.iter().any(|run| run.variant != *first);
     let (metric, by) = if is_data { ("NLL", '−') } else { ("KL", '/') };
-    let (axes, mut preface) = (
-        symbols(along),
-        if is_data { ON_NLL } else { ON_KL }.to_owned(),
-    );
+    let axes = symbols(along);
+    let mut preface = if is_data { ON_NLL } else { ON_KL }.to_owned();
     let mut header = format!(
         "Variant | Teacher | Estimator | {axes} | Repetitions | {metric} of F1 | {metric} of F2 | F2 {by} F1"
     );

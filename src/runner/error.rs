@@ -5,6 +5,9 @@ use std::path::PathBuf;
 use crate::files::FileError;
 use crate::sec3_setting::SettingError;
 
+/// A result whose error, unless another is named, is that of making a figure.
+pub(crate) type Result<T = (), E = FigureError> = std::result::Result<T, E>;
+
 /// Why a figure or the report could not be made.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

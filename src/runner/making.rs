@@ -14,7 +14,7 @@ use super::picture::{Picture, Tables};
 use super::provenance::account;
 use super::store::{Event, Reporter, Store};
 use super::work::Work;
-use super::{FigureError, Options};
+use super::{Options, Result};
 use crate::files::{self, FileError, OutputKind};
 use crate::plot::font_warning;
 use crate::sec6_experiments::SummaryRow;
@@ -39,11 +39,7 @@ pub(crate) fn check(pictures: &[Picture], options: &Options) -> Result<(), FileE
 }
 
 /// Computes what the pictures lack. Then, unless this is a shard, it writes their sets.
-pub(crate) fn make(
-    pictures: &[Picture],
-    options: &Options,
-    report: Reporter,
-) -> Result<Summary, FigureError> {
+pub(crate) fn make(pictures: &[Picture], options: &Options, report: Reporter) -> Result<Summary> {
     let (started, out, mut summary) = (Instant::now(), &*options.out, Summary::default());
     files::prepare_folder(out)?;
     check(pictures, options)?;
@@ -71,7 +67,7 @@ pub(crate) fn redraw(
     picture: &Picture,
     options: &Options,
     report: Reporter,
-) -> Result<Vec<PathBuf>, FigureError> {
+) -> Result<Vec<PathBuf>> {
     let _lock = lock(&options.out, report);
     let tables = Tables::stored(picture, options);
     let mismatches = tables.provenance.mismatches();
@@ -124,7 +120,7 @@ impl Tables<'_> {
         self.picture.endings.iter().map(check).collect()
     }
 
-    fn draw(&self, report: Reporter) -> Result<Vec<Output>, FigureError> {
+    fn draw(&self, report: Reporter) -> Result<Vec<Output>> {
         let images = (self.picture.draw)(self)?;
         let svgs = images.iter().filter(|image| image.name.ends_with(".svg"));
         let warnings = svgs.filter_map(|svg| font_warning(&String::from_utf8_lossy(&svg.bytes)));
@@ -140,7 +136,7 @@ impl Tables<'_> {
         account: Value,
         has_trained: bool,
         report: Reporter,
-    ) -> Result<Vec<PathBuf>, FigureError> {
+    ) -> Result<Vec<PathBuf>> {
         let (images, name, mut stale) = (self.check()?, &self.picture.name, Vec::new());
         let (own, is_study) = (&mut self.provenance, self.picture.is_study());
         let is_same =

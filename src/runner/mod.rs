@@ -22,6 +22,7 @@ mod work;
 
 pub use crate::sec6_experiments::{Experiment, Variant};
 pub use error::FigureError;
+pub(crate) use error::Result;
 pub use making::Summary;
 pub(crate) use making::{check, make, redraw};
 pub use options::Options;

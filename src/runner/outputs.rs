@@ -36,10 +36,9 @@ impl Output {
     /// `NAME.png` and `NAME.svg`.
     pub fn picture(name: &str, svg: String) -> Result<Vec<Self>, FigureError> {
         let png = OutputKind::Png.marked(plot::png(&svg).map_err(FigureError::Drawing)?);
-        Ok(vec![
-            Self::new(format!("{name}.png"), png),
-            Self::new(format!("{name}.svg"), OutputKind::Svg.marked(svg)),
-        ])
+        let png = Self::new(format!("{name}.png"), png);
+        let svg = Self::new(format!("{name}.svg"), OutputKind::Svg.marked(svg));
+        Ok(vec![png, svg])
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::files::{self, FileError};
+use crate::files::{self, FileError, Result};
 use crate::sec6_experiments::fingerprint;
 
 const VERSION: u64 = 1;
@@ -39,7 +39,7 @@ pub(super) struct Sealed<S, T> {
 }
 
 impl<S: DeserializeOwned, T: DeserializeOwned> Sealed<S, T> {
-    pub fn read(path: &Path) -> Result<Self, FileError> {
+    pub fn read(path: &Path) -> Result<Self> {
         // Straight from text, `flatten` fails on floats if another crate has switched on
         // serde_json's `arbitrary_precision`.
         let value = files::parse_versioned_json(path, &files::read_text(path)?, VERSION)?;
@@ -56,12 +56,7 @@ pub(crate) struct Store<'a> {
 
 impl Store<'_> {
     /// Stores a result with the settings that gave it.
-    pub fn save(
-        &self,
-        name: &str,
-        settings: &impl Serialize,
-        content: &impl Serialize,
-    ) -> Result<(), FileError> {
+    pub fn save(&self, name: &str, settings: &impl Serialize, content: &impl Serialize) -> Result {
         let (path, checksum) = (self.out.join(name), fingerprint(&(settings, content)));
         files::prepare_folder(path.parent().unwrap_or(self.out))?;
         let sealed = Sealed {
@@ -78,7 +73,7 @@ impl Store<'_> {
         &self,
         name: &str,
         settings: &impl Serialize,
-    ) -> Result<T, FileError> {
+    ) -> Result<T> {
         let path = self.out.join(name);
         let sealed: Sealed<serde_json::Value, T> = Sealed::read(&path)?;
         if serde_json::to_value(settings).ok() != Some(sealed.settings)
@@ -91,11 +86,7 @@ impl Store<'_> {
 
     /// Loads a record, or gives `None` if it must be computed: if it is absent, or damaged. A later
     /// release's record is not damaged and must not be replaced, so that stays an error.
-    pub fn find<T>(
-        &self,
-        name: &str,
-        load: impl FnOnce() -> Result<T, FileError>,
-    ) -> Result<Option<T>, FileError> {
+    pub fn find<T>(&self, name: &str, load: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
         match self.out.join(name).exists().then(load).transpose() {
             Err(error) if !matches!(error, FileError::Newer { .. }) => {
                 self.warn(format!("a damaged record will be recomputed: {error}"));

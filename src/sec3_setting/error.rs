@@ -123,9 +123,8 @@ impl SettingError {
         allowed: impl Fn(f64) -> bool,
     ) -> Checked {
         let stray = values.iter().find(|&&value| !allowed(value));
-        stray.map_or(Ok(()), |&value| {
-            Err(Self::OutOfRange { what, value, range })
-        })
+        let fault = |&value| Self::OutOfRange { what, value, range };
+        stray.map(fault).map_or(Ok(()), Err)
     }
 
     pub(crate) fn require_finite(what: &'static str, values: &[f64]) -> Checked {

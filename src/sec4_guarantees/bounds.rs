@@ -168,10 +168,8 @@ pub struct KernelBounds {
 impl KernelBounds {
     /// For k(x, x′) = exp(−|x − x′|²/(2σ²)) with σ² = `variance`: C₂ = 1 and C₃ = 1/σ².
     pub fn rbf(variance: f64) -> Self {
-        Self {
-            value: 1.0,
-            gradient: 1.0 / variance,
-        }
+        let (value, gradient) = (1.0, 1.0 / variance);
+        Self { value, gradient }
     }
 
     /// A bound on |ũ(x, x′)| for energies with |∇f| ≤ G: (G + d)²C₂ + 2C₃(G + d).

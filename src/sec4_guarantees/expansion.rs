@@ -75,9 +75,8 @@ impl Expansion {
     ) -> Self {
         let weighted = nodes.rows().zip(weights);
         let masses: Vec<f64> = weighted.map(|(y, weight)| weight * function(y)).collect();
-        Self::new(nodes, degree, |i, k| {
-            masses[i] * multiplicity(nodes.width(), k)
-        })
+        let coefficient = |i: usize, k| masses[i] * multiplicity(nodes.width(), k);
+        Self::new(nodes, degree, coefficient)
     }
 
     /// Σₖ gₖ(x), with each gₖ read as a homogeneous polynomial of degree k.

@@ -192,9 +192,8 @@ impl Reduced {
         let dimension = target.dimension;
         let rule = Projection::new(dimension, 1, nodes);
         let lambdas: Vec<f64> = relu_coefficients(dimension).take(DEGREE + 3).collect();
-        let scales: Vec<f64> = (0..=DEGREE)
-            .map(|k| lambdas[k] * multiplicity(dimension, k).sqrt())
-            .collect();
+        let scale = |k: usize| lambdas[k] * multiplicity(dimension, k).sqrt();
+        let scales = Vec::from_iter((0..=DEGREE).map(scale));
         let degrees: Vec<usize> = (1..=DEGREE).filter(|&k| is_representable(k)).collect();
         let polynomials = |&t: &f64| legendre(dimension, t).take(DEGREE + 1).collect();
         let values: Vec<Vec<f64>> = rule.heights.iter().map(polynomials).collect();

@@ -31,9 +31,8 @@ pub fn variance_by_degree(network: &Network, degree: usize) -> Vec<f64> {
     let coefficients = |(w, theta, b): (f64, &[f64], f64)| {
         let length = norm(theta);
         if network.has_biases() {
-            return project(&rule, dimension, degree, |t| {
-                w / m * (length * t + b).max(0.0)
-            });
+            let neuron = |t: f64| w / m * (length * t + b).max(0.0);
+            return project(&rule, dimension, degree, neuron);
         }
         let lambdas = relu_coefficients(dimension).take(degree + 1);
         lambdas.map(|lambda| w / m * length * lambda).collect()

@@ -11,6 +11,13 @@ pub trait Loss {
     fn gradient(&mut self, network: &Network, space: Space) -> Gradient;
 }
 
+/// A function that gives the gradient is a loss.
+impl<F: FnMut(&Network, Space) -> Gradient> Loss for F {
+    fn gradient(&mut self, network: &Network, space: Space) -> Gradient {
+        self(network, space)
+    }
+}
+
 /// How a gradient becomes a move.
 pub trait UpdateRule {
     /// The parameters that this rule moves.

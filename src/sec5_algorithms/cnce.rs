@@ -193,22 +193,6 @@ pub(crate) fn logistic(t: f64) -> (f64, f64) {
     ((t + t.abs()) / 2.0 + small.ln_1p(), chance)
 }
 
-/// Under Algorithm 1, each step draws a batch and fresh copies of it.
-struct FreshContrasts<'a> {
-    data: &'a Points,
-    batches: Batches,
-    noise: Option<f64>,
-    stream: Stream,
-}
-
-impl Loss for FreshContrasts<'_> {
-    fn gradient(&mut self, network: &Network, space: Space) -> Gradient {
-        let batch = self.data.select(self.batches.draw());
-        let contrast = Contrast::of(&batch, self.noise, 1, &mut self.stream);
-        contrast.gradient(network, space, Precision::Single)
-    }
-}
-
 pub(super) struct NoiseContrast;
 
 impl Method for NoiseContrast {
@@ -217,11 +201,12 @@ impl Method for NoiseContrast {
     }
 
     fn loss<'a>(&self, data: &'a Points, recipe: &Recipe, stream: Stream) -> Box<dyn Loss + 'a> {
-        Box::new(FreshContrasts {
-            data,
-            batches: Batches::of(data.len(), recipe.batch_size, stream.child("batches")),
-            noise: step(recipe, data),
-            stream: stream.child("noise"),
+        let mut batches = Batches::of(data.len(), recipe.batch_size, stream.child("batches"));
+        let (noise, mut stream) = (step(recipe, data), stream.child("noise"));
+        // Every step has a fresh batch, with fresh copies.
+        Box::new(move |network: &Network, space| {
+            let contrast = Contrast::of(&data.select(batches.draw()), noise, 1, &mut stream);
+            contrast.gradient(network, space, Precision::Single)
         })
     }
 

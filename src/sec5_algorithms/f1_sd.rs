@@ -58,11 +58,7 @@ impl Method for F1Stein {
     }
 
     fn defaults(&self) -> Recipe {
-        Recipe {
-            step_sizes: vec![0.1, 0.5, 2.5],
-            lambdas: vec![2.5e-8, 2.5e-6, 2.5e-4],
-            ..Recipe::stein()
-        }
+        Recipe::stein([0.1, 0.5, 2.5], [2.5e-8, 2.5e-6, 2.5e-4])
     }
 
     fn discrepancy(&self) -> Option<Discrepancy> {

@@ -95,11 +95,7 @@ impl Method for F2Stein {
 
     /// The F1-SD's grid, for a loss that is several times smaller: larger steps, and smaller λ.
     fn defaults(&self) -> Recipe {
-        Recipe {
-            step_sizes: vec![0.5, 2.5, 12.5],
-            lambdas: vec![5e-9, 5e-7, 5e-5],
-            ..Recipe::stein()
-        }
+        Recipe::stein([0.5, 2.5, 12.5], [5e-9, 5e-7, 5e-5])
     }
 
     fn discrepancy(&self) -> Option<Discrepancy> {

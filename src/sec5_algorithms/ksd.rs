@@ -54,11 +54,9 @@ impl Method for KernelStein {
 
     fn defaults(&self) -> Recipe {
         Recipe {
-            step_sizes: vec![0.05, 0.2, 0.5],
-            lambdas: vec![0.0, 2.5e-7, 2.5e-5],
             batch_size: 500,
             test_samples: 5000,
-            ..Recipe::stein()
+            ..Recipe::stein([0.05, 0.2, 0.5], [0.0, 2.5e-7, 2.5e-5])
         }
     }
 

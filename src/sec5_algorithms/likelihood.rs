@@ -36,10 +36,9 @@ impl<'a> Likelihood<'a> {
     /// [`Lifted`](crate::sec3_setting::Lifted) rows, use [`by_quadrature`](Self::by_quadrature).
     pub fn by_chain(data: &'a Matrix, samples: usize, stream: Stream) -> Self {
         assert!(samples > 0, "a chain needs at least one sample a step");
-        assert!(
-            data.rows().all(|x| (norm(x) - 1.0).abs() < 0.01),
-            "the chain runs on the unit sphere, and the data do not lie on it: use `by_quadrature`"
-        );
+        let is_on_sphere = data.rows().all(|x| (norm(x) - 1.0).abs() < 0.01);
+        let problem = "the chain runs on the unit sphere, and the data do not lie on it";
+        assert!(is_on_sphere, "{problem}: use `by_quadrature`");
         let chain = Chain::new(data.width(), stream);
         Self::new(data, ModelMean::Chain { chain, samples })
     }

@@ -193,8 +193,10 @@ impl Recipe {
     ];
 
     /// What the Stein losses share.
-    pub(super) fn stein() -> Self {
+    pub(super) fn stein(step_sizes: [f64; 3], lambdas: [f64; 3]) -> Self {
         Self {
+            step_sizes: step_sizes.into(),
+            lambdas: lambdas.into(),
             step_decay: 0.01,
             direction_factor: 25.0,
             ..Self::likelihood()

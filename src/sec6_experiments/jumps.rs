@@ -42,9 +42,9 @@ pub(super) fn find_jump(teacher: &GibbsMeasure) -> Checked<Option<String>> {
         let mut arcs = Vec::from_iter((0..ARCS).map(|arc| (arc as f64 * length, 0.0)));
         for _ in 0..ROUNDS {
             length /= 4.0;
-            let ends = arcs
-                .iter()
-                .flat_map(|(start, _)| (0..5).map(move |k| start + f64::from(k) * length));
+            let quarters =
+                |&(start, _): &(f64, f64)| (0..5).map(move |k| start + f64::from(k) * length);
+            let ends = arcs.iter().flat_map(quarters);
             let energies = f.energies(&Matrix::from_rows(f.dimension(), ends.map(at)));
             for ((start, rise), ends) in arcs.iter_mut().zip(energies.chunks(5)) {
                 let oddness =

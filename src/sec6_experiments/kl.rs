@@ -29,11 +29,7 @@ pub(crate) struct TestKl {
 }
 
 impl TestKl {
-    pub(super) fn of(
-        teacher: &GibbsMeasure,
-        student: &GibbsMeasure,
-        mut stream: Stream,
-    ) -> Checked<Self> {
+    pub fn of(teacher: &GibbsMeasure, student: &GibbsMeasure, mut stream: Stream) -> Checked<Self> {
         if let Some((p, q)) = teacher.on_corners()?.zip(student.on_corners()?) {
             let corners = 1 << student.energy().dimension();
             return Ok(Self {
@@ -53,10 +49,8 @@ impl TestKl {
         }
         // As many as keep them within a quarter of a gigabyte.
         let count = NODES.min(8_000_000 / model.dimension());
-        let rule = pooled(&[
-            teacher.cover(count, &mut stream)?,
-            student.cover(count, &mut stream)?,
-        ]);
+        let [own, other] = [teacher, student].map(|measure| measure.cover(count, &mut stream));
+        let rule = pooled(&[own?, other?]);
         let energies = [truth, model].map(|f| f.energies(rule.nodes()));
         let mut kl = Self::on_nodes(rule.log_weights(), &energies);
         // These nodes do not cover τ, whose log Z is 0.

@@ -65,6 +65,9 @@ impl Outcome {
 /// A trained model as its record holds it, and its measure.
 type Student = (Model, GibbsMeasure<'static>);
 
+/// What a repetition found, and the model that it kept.
+type Repeated = (Outcome, Model);
+
 impl Protocol {
     /// The runs of the grid. Tuning may add a few.
     pub fn trials(&self) -> usize {
@@ -89,12 +92,7 @@ impl Protocol {
     }
 
     /// Trains one repetition, at the tuned grid point if there is a grid, and tests it.
-    pub fn repeat(
-        &self,
-        repetition: usize,
-        tuning: &Tuning,
-        note: Note,
-    ) -> Checked<(Outcome, Model)> {
+    pub fn repeat(&self, repetition: usize, tuning: &Tuning, note: Note) -> Checked<Repeated> {
         let recipe = &self.settings.recipe;
         let (mut outcome, model) = match recipe.solver {
             Solver::Descent => self.trained(repetition, tuning, note)?,
@@ -109,7 +107,7 @@ impl Protocol {
         Ok((outcome, model))
     }
 
-    fn trained(&self, repetition: usize, tuning: &Tuning, note: Note) -> Checked<(Outcome, Model)> {
+    fn trained(&self, repetition: usize, tuning: &Tuning, note: Note) -> Checked<Repeated> {
         let samples = Samples::draw(self, Draw::Repetition(repetition), &[], note)?;
         let (mut best, mut longer_may_help) = (tuning.best(), true);
         let (mut trained, mut curve) = samples.descend(&best);
@@ -152,7 +150,7 @@ impl Protocol {
         Ok((outcome, student.0))
     }
 
-    fn solved(&self, repetition: usize, note: Note) -> Checked<(Outcome, Model)> {
+    fn solved(&self, repetition: usize, note: Note) -> Checked<Repeated> {
         let mut missed = Vec::new();
         loop {
             let samples = Samples::draw(self, Draw::Repetition(repetition), &missed, note)?;

@@ -158,16 +158,12 @@ impl Target {
     pub(super) fn is_cold(&self, solver: Solver) -> Checked<bool> {
         let is_solved = solver == Solver::Converged;
         let most = if is_solved { SHARP } else { MOST_CONCENTRATION };
+        let estimate = || self.estimate_concentration();
         Ok(match self.measure().map(GibbsMeasure::mild).transpose()? {
             _ if self.base == Base::Cube => false,
             Some(Some(mild)) => mild.concentration > most,
             Some(None) if !is_solved => true,
-            _ => {
-                self.concentration
-                    .get_or_init(|| self.estimate_concentration())
-                    .clone()?
-                    > most
-            }
+            _ => self.concentration.get_or_init(estimate).clone()? > most,
         })
     }
 
@@ -180,10 +176,8 @@ impl Target {
         let Some(measure) = self.measure() else {
             return Ok(concentration(&Proposal::covering(&rows, stream), &rows));
         };
-        let (log_z, energies) = (
-            measure.log_partition()?.value,
-            measure.energy().energies(&rows),
-        );
+        let log_z = measure.log_partition()?.value;
+        let energies = measure.energy().energies(&rows);
         Ok(energies.iter().map(|f| (-f - log_z).exp()).sum::<f64>() / rows.len() as f64)
     }
 

@@ -159,13 +159,8 @@ impl Teacher {
     }
 
     /// The energy with everything decided, for the cells of this estimator on this base.
-    pub(super) fn target(
-        &self,
-        base: Base,
-        estimator: Estimator,
-        seed: u64,
-    ) -> Checked<Arc<Target>> {
-        let usual = if estimator == Estimator::F1Sd { 10 } else { 15 };
+    pub(super) fn target(&self, base: Base, loss: Estimator, seed: u64) -> Checked<Arc<Target>> {
+        let usual = if loss == Estimator::F1Sd { 10 } else { 15 };
         let dimension = self.dimension.unwrap_or(usual);
         let (scale, parameters) = (self.scale, &self.parameters);
         let key = format!("{base} {seed} {dimension} {scale} {parameters:?}");

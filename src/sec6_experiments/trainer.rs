@@ -19,8 +19,9 @@ use crate::sec5_algorithms::penalised::{
 };
 use crate::sec5_algorithms::stopping::{Stopping, Trained, train_with_stopping};
 use crate::sec5_algorithms::{
-    Estimator, GradientDescent, Method, Recipe, Sampler, Space, UpdateRule, Width,
+    Estimator, GradientDescent, Method, Recipe, Sampler, Space, UpdateRule,
 };
+use crate::sec5_algorithms::{Space::F1, Width::Infinite};
 
 /// The steps at which a run that may be starved is judged, when it is given more.
 const PROBE: [usize; 3] = [15, 30, 60];
@@ -126,23 +127,18 @@ impl<'a> Samples<'a> {
         let contrast = (self.settings.estimator == Estimator::Cnce).then(copies);
         let kernel = Rbf::new(recipe.bandwidth)?;
         let (space, width) = (self.settings.space, self.settings.neurons);
+        let f1 = |problem| Box::new(F1Likelihood::with_width(problem, width));
         let mut problem: Box<dyn Penalised> = match (&self.nodes, &contrast, space, width) {
-            (Some(nodes), _, Space::F1, _) => {
-                Box::new(F1Likelihood::new(data, nodes, biases, search).with_width(width))
-            }
-            (_, Some(copies), Space::F1, _) => {
-                Box::new(F1Likelihood::conditional(copies, biases, search).with_width(width))
-            }
-            (.., Space::Pairwise, _) | (.., Width::Infinite) if let Some(cube) = cube => {
+            (Some(nodes), _, F1, _) => f1(F1Likelihood::new(data, nodes, biases, search)),
+            (_, Some(copies), F1, _) => f1(F1Likelihood::conditional(copies, biases, search)),
+            (.., Space::Pairwise, _) | (.., Infinite) if let Some(cube) = cube => {
                 Box::new(WalshRidge::new(cube, space, data, contrast.as_ref()))
             }
-            (Some(nodes), .., Width::Infinite) => {
-                Box::new(InfiniteF2::likelihood(data, nodes, biases))
-            }
-            (_, Some(copies), _, Width::Infinite) => {
+            (Some(nodes), .., Infinite) => Box::new(InfiniteF2::likelihood(data, nodes, biases)),
+            (_, Some(copies), _, Infinite) => {
                 Box::new(InfiniteF2::conditional(data, copies, biases))
             }
-            (.., Width::Infinite) => Box::new(InfiniteF2::ksd(data, kernel)),
+            (.., Infinite) => Box::new(InfiniteF2::ksd(data, kernel)),
             (Some(nodes), ..) => Box::new(FiniteF2::likelihood(self.start(), data, nodes)),
             (_, Some(copies), ..) => Box::new(FiniteF2::conditional(self.start(), copies)),
             _ => Box::new(FiniteF2::ksd(self.start(), data, kernel)),
@@ -248,7 +244,7 @@ impl<'a> Samples<'a> {
     /// F1 can hold the teacher, so it should fit its data at least as well. If it cannot, descent has
     /// stuck in a local minimum or the neurons are too few. In F2 that much may be the space's own error.
     pub fn is_far_from_fitting(&self, curve: &[CurvePoint]) -> bool {
-        let start = curve.first().filter(|_| self.settings.space == Space::F1);
+        let start = curve.first().filter(|_| self.settings.space == F1);
         let Some((start, teacher)) = start.zip(self.validation.teacher) else {
             return false;
         };

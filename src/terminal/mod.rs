@@ -14,6 +14,9 @@ use crate::runner::Event;
 /// Why a command failed.
 pub(crate) type Failure = Box<dyn std::error::Error>;
 
+/// What a command gives.
+pub(crate) type Result<T = (), E = Failure> = std::result::Result<T, E>;
+
 /// For every command that computes.
 #[derive(Args)]
 pub(crate) struct Computing {
@@ -27,7 +30,7 @@ pub(crate) struct Computing {
 
 impl Computing {
     /// Call once, before any work.
-    pub fn start_threads(&self) -> Result<(), Failure> {
+    pub fn start_threads(&self) -> Result {
         instructions::requested()?;
         if kernel::instruction_set() == "scalar" {
             say("note: without AVX2 or NEON, the work is several times slower");

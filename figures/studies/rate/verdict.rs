@@ -7,10 +7,8 @@ const MARGIN: f64 = 0.15;
 
 /// A case for each space. The corollary promises nothing of F2, so only F1 is held to the rule.
 fn both(name: &str, [f1, f2]: [Sample; 2], rule: Rule) -> [Case; 2] {
-    [
-        Case::new(format!("{name}, f1"), f1.mean(), rule),
-        Case::new(format!("{name}, f2"), f2.mean(), Rule::None),
-    ]
+    let case = |space, of: &Sample, rule| Case::new(format!("{name}, {space}"), of.mean(), rule);
+    [case(F1, &f1, rule), case(F2, &f2, Rule::None)]
 }
 
 pub(super) fn judge(out: &Path) -> Result<Vec<Finding>, FileError> {

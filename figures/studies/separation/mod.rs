@@ -68,11 +68,10 @@ fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError>
         kl_from_uniform: NEURON_KL,
         steps_per_decade: STEPS,
     });
-    Ok(picture
-        .computing(&curves)
-        .table(TABLE, move |found| least_kls(&curves, found))
-        .table(SAMPLES, move |found| samples(&curves, found))
-        .training(sweep))
+    let picture = picture.computing(&curves);
+    let picture = picture.table(TABLE, move |found| least_kls(&curves, found));
+    let picture = picture.table(SAMPLES, move |found| samples(&curves, found));
+    Ok(picture.training(sweep))
 }
 
 /// The computation of what the theory says in one dimension.
@@ -104,10 +103,8 @@ impl Computation for Curve {
             lower_bound: found.lower_bound,
         });
         let in_f2 = F2Prediction::new(&target.network()).expect("the target has no bias");
-        let predicted = [
-            predicted_curve(|n| f1_kl(1, self.dimension, n)),
-            predicted_curve(|n| in_f2.kl(n)),
-        ];
+        let in_f1 = predicted_curve(|n| f1_kl(1, self.dimension, n));
+        let predicted = [in_f1, predicted_curve(|n| in_f2.kl(n))];
         Ok((rows.collect(), predicted))
     }
 }

@@ -92,10 +92,9 @@ impl Computation for Critics {
         let mut search = stream.child("critic");
         let witness = f1_sd(&sample, &target, Search::default(), &mut search);
         let neurons = Points::uniform(F2_NEURONS, dimension, &mut stream.child("neurons"));
-        Ok([
-            row(F1, witness.discrepancy(), noise.f1_at_least),
-            row(F2, f2_sd(&sample, &target, &neurons), noise.f2),
-        ])
+        let in_f1 = row(F1, witness.discrepancy(), noise.f1_at_least);
+        let in_f2 = row(F2, f2_sd(&sample, &target, &neurons), noise.f2);
+        Ok([in_f1, in_f2])
     }
 }
 

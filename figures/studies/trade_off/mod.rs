@@ -120,11 +120,7 @@ impl Computation for BallPath {
 }
 
 /// Splits the KL along each sample's path into its two errors.
-fn rows(
-    samples: &[BallPath],
-    population: BallPath,
-    found: &Found,
-) -> Result<Vec<Row>, FigureError> {
+fn rows(samples: &[BallPath], population: BallPath, found: &Found) -> Result<Vec<Row>> {
     let ((population, _), mut rows) = (population.stored(found.store)?, Vec::new());
     for (path, (balls, rademacher)) in samples.iter().zip(found.outcomes(samples)?) {
         let Some(((n, repetition), rademacher)) = path.sample.zip(rademacher) else {

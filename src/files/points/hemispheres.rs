@@ -46,10 +46,8 @@ pub(super) fn settle<'a>(table: &'a Layout, angles: &mut [Angle<'a>]) -> Result<
     for (axis, angle) in angles.iter_mut().enumerate() {
         let mut lettered = table.matching(|&c| share(c, axis) > 0.5 && !c.is_of(1 - axis));
         let is_named = |c: &&Column| is_hemisphere(**c) || c.is_of(axis);
-        match (
-            beside,
-            &Vec::from_iter(lettered.iter().filter(is_named))[..],
-        ) {
+        let named = Vec::from_iter(lettered.iter().filter(is_named));
+        match (beside, &named[..]) {
             (Some(columns), _) => angle.letters = Some(columns[axis]),
             (None, &[&column]) => angle.letters = Some(column),
             _ => {

@@ -41,7 +41,7 @@ pub(super) use numbers::may_be_grouped;
 pub use options::PointOptions;
 pub use values::PointFile;
 
-use super::{FileError, text::decode, write_atomically};
+use super::{FileError, Result, text::decode, write_atomically};
 use crate::compute::Matrix;
 use crate::sec3_setting::Points;
 
@@ -62,7 +62,7 @@ use crate::sec3_setting::Points;
 /// assert_eq!(file.points.row(1)[2], 1.0);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn read_points(path: impl AsRef<Path>, options: &PointOptions) -> Result<PointFile, FileError> {
+pub fn read_points(path: impl AsRef<Path>, options: &PointOptions) -> Result<PointFile> {
     let path = path.as_ref();
     let file = std::fs::File::open(path).map_err(|cause| FileError::read(path, cause))?;
     read_points_from(file, path, options)
@@ -73,7 +73,7 @@ pub(crate) fn read_points_from(
     mut source: impl Read,
     name: &Path,
     options: &PointOptions,
-) -> Result<PointFile, FileError> {
+) -> Result<PointFile> {
     let unreadable = |cause| FileError::read(name, cause);
     let invalid = |problem| FileError::invalid(name, problem);
     let mut bytes = Vec::new();
@@ -92,11 +92,7 @@ pub(crate) fn read_points_from(
 }
 
 /// Writes points as CSV, under a header from which [`read_points`] knows their coordinates and unit.
-pub fn write_points(
-    path: impl AsRef<Path>,
-    points: &Points,
-    coordinates: Coordinates,
-) -> Result<(), FileError> {
+pub fn write_points(path: impl AsRef<Path>, points: &Points, coordinates: Coordinates) -> Result {
     let path = path.as_ref();
     let rows = coordinates.of(points);
     let rows = rows.map_err(|error| FileError::invalid(path, error))?;

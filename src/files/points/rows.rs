@@ -185,9 +185,8 @@ pub(super) fn find_separator(lines: &[&str]) -> char {
         .filter(|(_, _, rows)| most(rows, &is_divided))
         .max_by_key(|(_, is_headed, rows)| (*is_headed, count(rows)));
     let (_, _, spaced) = cut(' ');
-    let only_numbers = most(&spaced, &|row| {
-        row.width() > 1 && row.numbers() == row.width()
-    });
+    let is_numeric = |row: &Row| row.width() > 1 && row.numbers() == row.width();
+    let only_numbers = most(&spaced, &is_numeric);
     match best {
         // The commas of `0,6 0,8` are decimal.
         Some((',', false, _)) if only_numbers => ' ',

@@ -65,10 +65,9 @@ impl<'a> Objective<'a> {
         }
         let energy = network.evaluated_in(self.precision);
         // Only an energy that is not finite has no proposal, and that ends the training anyway.
+        let measure = || GibbsMeasure::new(&energy, stream).guided(self.guide);
         if step.is_multiple_of(PARTICLES_LAST)
-            && let Ok(proposal) = GibbsMeasure::new(&energy, stream)
-                .guided(self.guide)
-                .proposal()
+            && let Ok(proposal) = measure().proposal()
         {
             self.particles.guide(proposal);
         }

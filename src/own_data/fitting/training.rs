@@ -46,6 +46,9 @@ pub struct FitProgress {
 /// What is told of each checkpoint.
 pub(super) type Progress<'a> = &'a mut dyn FnMut(FitProgress);
 
+/// The network that training keeps, and the step that it is from.
+type Kept = (Network, usize);
+
 /// How well a model does on the validation points.
 #[derive(Clone, Copy)]
 pub(super) struct Judged {
@@ -123,7 +126,7 @@ impl Training {
     }
 
     /// A network of `neurons` neurons, or of as many as suit the data, and the step that gave it.
-    pub fn run(&self, neurons: Option<usize>, progress: Progress) -> (Network, usize) {
+    pub fn run(&self, neurons: Option<usize>, progress: Progress) -> Kept {
         let mut steps = 0;
         let few = self.few_caps(neurons.unwrap_or(usize::MAX), &mut |at| {
             steps += 1;
@@ -205,13 +208,7 @@ impl Training {
 
     /// The third stage: the best checkpoint of Adam from `caps`, and its step. `before` steps have
     /// been taken already, and `pace` multiplies Adam's usual rate.
-    fn many_caps(
-        &self,
-        caps: &[Cap],
-        pace: f64,
-        before: usize,
-        progress: Progress,
-    ) -> (Network, usize) {
+    fn many_caps(&self, caps: &[Cap], pace: f64, before: usize, progress: Progress) -> Kept {
         let mut loss = Objective::new(&self.points, &self.guide, caps, self.stream.child("loss"));
         let mut rule = Adam::new(caps, pace, self.points.len());
         let steps = Adam::steps(self.points.dimension());

@@ -40,12 +40,10 @@ pub struct Component {
 impl fmt::Display for Component {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (value, expected) = (self.value, self.expected);
+        let own = "the model's own draws";
         write!(f, "p = {:.3} for the ", self.p_value)?;
         match self.statistic {
-            Statistic::MeanEnergy => write!(
-                f,
-                "NLL: {value:.4}, against {expected:.4} for the model's own draws"
-            ),
+            Statistic::MeanEnergy => write!(f, "NLL: {value:.4}, against {expected:.4} for {own}"),
             Statistic::MeanPosition => write!(f, "mean position"),
             Statistic::Ksd { bandwidth } => {
                 let decimals = (1.0 - bandwidth.log10().floor()) as usize;

@@ -118,12 +118,7 @@ impl Variant {
 
 impl Sweep {
     /// Adds a panel along n, of variants whose teachers need no checks.
-    pub(crate) fn add(
-        &mut self,
-        metric: Metric,
-        variants: &[Variant],
-        options: &Options,
-    ) -> Checked {
+    pub fn add(&mut self, metric: Metric, variants: &[Variant], options: &Options) -> Checked {
         let mut cells = Vec::new();
         for variant in variants {
             cells.extend(variant.cells(options, false)?);

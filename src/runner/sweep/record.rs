@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::files::{FileError, ModelFile};
+use crate::files::{FileError, ModelFile, Result};
 use crate::model::Model;
 use crate::runner::store::Sealed;
 use crate::sec3_setting::{Energy, Network};
@@ -27,23 +27,20 @@ pub struct Record<M = Network> {
 impl Record {
     /// Reads a record of this or any earlier release, whose model is a network. For F2 at infinite
     /// width, or on the cube, use [`read_any`](Record::read_any).
-    pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         Self::read_with(path.as_ref(), ModelFile::to_network)
     }
 }
 
 impl Record<Model> {
     /// Reads a record whose model is of any kind.
-    pub fn read_any(path: impl AsRef<Path>) -> Result<Self, FileError> {
+    pub fn read_any(path: impl AsRef<Path>) -> Result<Self> {
         Self::read_with(path.as_ref(), ModelFile::to_model)
     }
 }
 
 impl<M: Energy + Clone + Into<Model>> Record<M> {
-    fn read_with(
-        path: &Path,
-        model: fn(&ModelFile) -> Result<M, String>,
-    ) -> Result<Self, FileError> {
+    fn read_with(path: &Path, model: fn(&ModelFile) -> Result<M, String>) -> Result<Self> {
         let sealed: Sealed<Settings, Repetition> = Sealed::read(path)?;
         let (run, invalid) = (sealed.content, |why| FileError::invalid(path, why));
         let teacher = run.teacher.map(|file| file.to_network()).transpose();

@@ -105,10 +105,10 @@ pub(super) fn read(
     let mut teacher = if let Some(formula) = given.formula {
         Teacher::new(name, None, Kind::Formula(formula))
     } else if !given.parameters.is_empty() {
-        return Err(
-            "`teacher.parameters` needs `teacher.formula`; `teacher.scale` multiplies any teacher"
-                .into(),
-        );
+        let remedy = "`teacher.scale` multiplies any teacher";
+        return Err(format!(
+            "`teacher.parameters` needs `teacher.formula`; {remedy}"
+        ));
     } else if let Some(paper) = given.paper {
         Teacher::paper(&paper).map_err(|error| error.to_string())?
     } else if let Some(file) = given.file.map(|file| folder.join(file)) {

@@ -21,7 +21,7 @@ use super::mesh::Mesh;
 use super::weights::{pick, running_totals};
 use crate::compute::threads::run_jobs;
 use crate::compute::{Matrix, Stream, add_scaled};
-use crate::sec3_setting::{DiscreteGibbs, Energy, Network, Quadrature, SettingError};
+use crate::sec3_setting::{Checked, DiscreteGibbs, Energy, Network, Quadrature, SettingError};
 
 /// The share of the mass that may lie above the ceiling.
 const CLIPPED: f64 = 1e-3;
@@ -149,7 +149,7 @@ impl Weighed {
     }
 
     /// The corners of a cube, which need no weighing either.
-    pub fn of_corners(rule: &'static Quadrature, f: &dyn Energy) -> Result<Self, SettingError> {
+    pub fn of_corners(rule: &'static Quadrature, f: &dyn Energy) -> Checked<Self> {
         let measure = rule.gibbs(f);
         let log_z = measure.log_partition();
         let totals = running_totals(measure.probabilities());
@@ -174,7 +174,7 @@ impl Weighed {
         needed: f64,
         (effort, can_retry): (Effort, bool),
         stream: &Stream,
-    ) -> Result<Option<Vec<f64>>, SettingError> {
+    ) -> Checked<Option<Vec<f64>>> {
         let (mut log_weights, mut batches) = (Vec::new(), 0..4);
         let (mut largest, mut heaviest_point) = (f64::MIN, Vec::new());
         let with_heaviest = |points: Matrix, weights: Vec<f64>, _: &mut Stream| {

@@ -13,7 +13,9 @@ use super::rejection::RejectionSampler;
 use super::search::{Search, Starts, lowest};
 use super::swarm::Swarm;
 use crate::compute::{Matrix, Stream};
-use crate::sec3_setting::{Cube, DiscreteGibbs, Energy, Network, Points, Quadrature, SettingError};
+use crate::sec3_setting::{
+    Checked, Cube, DiscreteGibbs, Energy, Network, Points, Quadrature, SettingError,
+};
 
 /// An energy is *mild* if rejection accepts this share of uniform proposals, which then give its draws.
 /// A region that 100,000 uniform points all miss cannot hold much over 1% of such a measure.
@@ -39,8 +41,8 @@ pub struct GibbsMeasure<'a> {
     /// A proposal for the bulk of the measure, if one is known.
     guide: Option<&'a Proposal>,
     stream: Stream,
-    search: OnceLock<Result<Search, SettingError>>,
-    method: OnceLock<Result<Weighed, SettingError>>,
+    search: OnceLock<Checked<Search>>,
+    method: OnceLock<Checked<Weighed>>,
 }
 
 /// What is known of an energy beyond its values.
@@ -62,26 +64,17 @@ impl<'a> GibbsMeasure<'a> {
     /// a plane.
     pub fn of_network(network: Network, stream: Stream) -> Self {
         let network = Arc::new(network);
-        Self {
-            form: Form::Network(network.clone()),
-            ..Self::shared(network, stream)
-        }
+        Self::shared(network.clone(), stream).with_form(Form::Network(network))
     }
 
     /// The measure of an energy on the [cube](crate::sec3_setting::cube), where everything is exact.
     pub fn on_cube(energy: impl Energy + Send + 'a) -> Self {
-        Self {
-            form: Form::Corners,
-            ..Self::new(energy, Stream::new(0))
-        }
+        Self::new(energy, Stream::new(0)).with_form(Form::Corners)
     }
 
     /// The measure of an `energy` that is known to be a tilted law.
     pub(crate) fn of_tilted(energy: impl Energy + Send + 'a, form: Tilted, stream: Stream) -> Self {
-        Self {
-            form: Form::Tilted(Arc::new(form)),
-            ..Self::new(energy, stream)
-        }
+        Self::new(energy, stream).with_form(Form::Tilted(Arc::new(form)))
     }
 
     pub(crate) fn shared(energy: Arc<dyn Energy + Send + 'a>, stream: Stream) -> Self {
@@ -94,6 +87,10 @@ impl<'a> GibbsMeasure<'a> {
             search: OnceLock::new(),
             method: OnceLock::new(),
         }
+    }
+
+    fn with_form(self, form: Form) -> Self {
+        Self { form, ..self }
     }
 
     pub(crate) fn with_effort(self, effort: Effort) -> Self {
@@ -114,12 +111,12 @@ impl<'a> GibbsMeasure<'a> {
     }
 
     /// log Z with its error, and whether to trust it. Fails if the energy is not finite somewhere.
-    pub fn log_partition(&self) -> Result<LogPartition, SettingError> {
+    pub fn log_partition(&self) -> Checked<LogPartition> {
         Ok(self.method()?.log_partition)
     }
 
     /// `count` independent draws. Those of a mild energy come from the paper's [`RejectionSampler`], unless that is slow.
-    pub fn sample(&self, count: usize, stream: &mut Stream) -> Result<Points, SettingError> {
+    pub fn sample(&self, count: usize, stream: &mut Stream) -> Checked<Points> {
         if let Some(mild) = self.for_rejection()? {
             return RejectionSampler::after(self.energy(), mild)?.sample(count, stream);
         }
@@ -131,16 +128,12 @@ impl<'a> GibbsMeasure<'a> {
 
     /// About `count` nodes that stand for τ, placed where this measure has its mass. They serve
     /// energies near its own. There are fewer if they would take more than some seconds.
-    pub fn nodes(&self, count: usize, stream: &mut Stream) -> Result<Quadrature, SettingError> {
+    pub fn nodes(&self, count: usize, stream: &mut Stream) -> Checked<Quadrature> {
         Ok(self.method()?.nodes(self.energy(), count, stream))
     }
 
     /// The same nodes with this measure's density, so that they can be [pooled](super::pooled) with others.
-    pub(crate) fn cover(
-        &self,
-        count: usize,
-        stream: &mut Stream,
-    ) -> Result<Cover<'_>, SettingError> {
+    pub(crate) fn cover(&self, count: usize, stream: &mut Stream) -> Checked<Cover<'_>> {
         let log_z = self.log_partition()?.value;
         let log_densities = move |points: &Matrix| {
             let energies = self.energy.energies(points).into_iter();
@@ -158,13 +151,13 @@ impl<'a> GibbsMeasure<'a> {
         &self,
         count: usize,
         stream: Stream,
-    ) -> Result<impl Iterator<Item = Matrix>, SettingError> {
+    ) -> Checked<impl Iterator<Item = Matrix>> {
         let blocks = self.method()?.draws(self.energy(), count, stream);
         blocks.ok_or(SettingError::Unresolved)
     }
 
     /// The probability of every corner, if it lives on the cube.
-    pub(crate) fn on_corners(&self) -> Result<Option<&DiscreteGibbs>, SettingError> {
+    pub(crate) fn on_corners(&self) -> Checked<Option<&DiscreteGibbs>> {
         let method = matches!(self.form, Form::Corners).then(|| self.method());
         match method.transpose()?.map(|weighed| &weighed.source) {
             Some(Source::Corners(_, measure, _)) => Ok(Some(measure)),
@@ -183,7 +176,7 @@ impl<'a> GibbsMeasure<'a> {
     }
 
     /// What the search found, if it shows that uniform proposals on the sphere suffice.
-    pub(crate) fn mild(&self) -> Result<Option<&Search>, SettingError> {
+    pub(crate) fn mild(&self) -> Checked<Option<&Search>> {
         if let Form::Corners = self.form {
             return Ok(None);
         }
@@ -191,33 +184,33 @@ impl<'a> GibbsMeasure<'a> {
     }
 
     /// The same, if rejection is also the way to draw: if it is quick, or there is no other.
-    pub(crate) fn for_rejection(&self) -> Result<Option<&Search>, SettingError> {
+    pub(crate) fn for_rejection(&self) -> Checked<Option<&Search>> {
         let least = self.energy.dimension() as f64 / SLOW_DRAW;
         Ok((self.mild()?).filter(|mild| mild.acceptance >= least || self.draw_cost().is_err()))
     }
 
     /// About how many nanoseconds a draw of [`blocks`](Self::blocks) takes. Fails if there can be no draws.
-    pub(crate) fn draw_cost(&self) -> Result<f64, SettingError> {
+    pub(crate) fn draw_cost(&self) -> Checked<f64> {
         self.method()?.draw_cost().ok_or(SettingError::Unresolved)
     }
 
     /// The guide, with a law on each mode that it misses.
-    pub(crate) fn proposal(&self) -> Result<Proposal, SettingError> {
+    pub(crate) fn proposal(&self) -> Checked<Proposal> {
         Ok(self.modes(&[])?.0)
     }
 
-    fn search(&self) -> Result<&Search, SettingError> {
+    fn search(&self) -> Checked<&Search> {
         let search = self.search.get_or_init(|| Search::of(self.energy()));
         search.as_ref().map_err(Clone::clone)
     }
 
-    fn method(&self) -> Result<&Weighed, SettingError> {
+    fn method(&self) -> Checked<&Weighed> {
         let method = self.method.get_or_init(|| self.choose());
         method.as_ref().map_err(Clone::clone)
     }
 
     /// Tries the method that the energy's form allows, and anneals if there is none or it fails.
-    fn choose(&self) -> Result<Weighed, SettingError> {
+    fn choose(&self) -> Checked<Weighed> {
         let special = match &self.form {
             Form::Opaque => None,
             Form::Corners => {
@@ -241,7 +234,7 @@ impl<'a> GibbsMeasure<'a> {
     }
 
     /// Reweights draws of a tilted law's base. They must reach the typical points of the tilt's wells.
-    fn by_base(&self, tilted: &Arc<Tilted>) -> Result<Weighed, SettingError> {
+    fn by_base(&self, tilted: &Arc<Tilted>) -> Checked<Weighed> {
         let (mut needed, mut cost) = (0.0, 50.0 * self.energy.dimension() as f64);
         if let Some(tilt) = &tilted.tilt {
             let stream = &mut self.stream.child("wells");
@@ -257,7 +250,7 @@ impl<'a> GibbsMeasure<'a> {
     }
 
     /// Anneals from a proposal with a law on every mode, and starts again if a run finds a new one.
-    fn by_annealing(&self) -> Result<Weighed, SettingError> {
+    fn by_annealing(&self) -> Checked<Weighed> {
         let (f, effort, mut surprises) = (self.energy(), self.effort, Vec::new());
         let move_cost = |q: &Proposal| self.cost() + q.cost() + 20.0 * f.dimension() as f64;
         let affords =
@@ -284,12 +277,10 @@ impl<'a> GibbsMeasure<'a> {
     }
 
     /// [`find_modes`], starting from the `surprises` as well as from the bottoms of the wells.
-    fn modes(&self, surprises: &[Vec<f64>]) -> Result<(Proposal, Vec<Matrix>), SettingError> {
+    fn modes(&self, surprises: &[Vec<f64>]) -> Checked<(Proposal, Vec<Matrix>)> {
         let (f, stream) = (self.energy(), &mut self.stream.child("modes"));
-        let mut starts = match self.guide {
-            Some(guide) => {
-                Starts::new(f, FEW_SUSPECTS, &guide.draws(FEW_STARTS, stream).0, stream)?
-            }
+        let mut starts = match self.guide.map(|guide| guide.draws(FEW_STARTS, stream).0) {
+            Some(draws) => Starts::new(f, FEW_SUSPECTS, &draws, stream)?,
             None => self.search()?.starts.clone(),
         };
         let bottoms = [&surprises.concat(), starts.bottoms.values()].concat();

@@ -6,7 +6,7 @@
 
 use crate::compute::{Matrix, Stream, dot};
 use crate::sec3_setting::climb::{Steps, climb};
-use crate::sec3_setting::{DiscreteGibbs, Energy, Points, SettingError};
+use crate::sec3_setting::{Checked, DiscreteGibbs, Energy, Points, SettingError};
 
 /// Uniform points whose energies are computed in one call.
 pub(super) const BATCH: usize = 2048;
@@ -45,7 +45,7 @@ pub(super) struct Starts {
 
 impl Search {
     /// Fails if the energy is not finite somewhere on the way.
-    pub fn of(f: &dyn Energy) -> Result<Self, SettingError> {
+    pub fn of(f: &dyn Energy) -> Checked<Self> {
         // What it finds is a property of the energy, so it takes no seed.
         let mut stream = Stream::new(0).child("floor");
         let (low, pilot) = lowest_of_batches(f, PILOT_BATCHES, &mut stream);
@@ -74,12 +74,7 @@ impl Search {
 
 impl Starts {
     /// Descends from the `most` lowest of the points that `f` suspects, and adds the `known` bottoms.
-    pub fn new(
-        f: &dyn Energy,
-        most: usize,
-        known: &Matrix,
-        stream: &mut Stream,
-    ) -> Result<Self, SettingError> {
+    pub fn new(f: &dyn Energy, most: usize, known: &Matrix, stream: &mut Stream) -> Checked<Self> {
         let none = || Points::from_unit_rows(Matrix::zeros(0, f.dimension()));
         let suspects = f.suspected_wells().unwrap_or_else(none);
         // A suspect may be the very point at which a logarithm is infinite. That is harmless, so the

@@ -13,9 +13,8 @@ pub(crate) fn running_totals(weights: impl IntoIterator<Item = f64>) -> Vec<f64>
 /// Lays the weights end to end, and returns the index of the one found `fraction` of the way along.
 pub(crate) fn pick(running: &[f64], fraction: f64) -> usize {
     let last = running.len() - 1;
-    running
-        .partition_point(|&total| total <= fraction * running[last])
-        .min(last)
+    let place = running.partition_point(|&total| total <= fraction * running[last]);
+    place.min(last)
 }
 
 /// `count` picks at evenly spaced fractions, from a random offset. On average each index comes up as

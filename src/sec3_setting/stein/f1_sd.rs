@@ -92,10 +92,8 @@ pub struct Search {
 impl Default for Search {
     /// Enough that doubling both moves the value by about 1% at the sizes of §6.
     fn default() -> Self {
-        Self {
-            restarts: 48,
-            steps: 30,
-        }
+        let (restarts, steps) = (48, 30);
+        Self { restarts, steps }
     }
 }
 
@@ -113,9 +111,8 @@ impl Default for Search {
 /// assert!(sd(4.0) > 5.0 * sd(0.0));
 /// ```
 pub fn f1_sd(sample: &Points, model: &dyn Energy, search: Search, stream: &mut Stream) -> Witness {
-    let moves: Vec<f64> = (0..search.steps)
-        .map(|step| 0.02f64.powf(step as f64 / search.steps as f64))
-        .collect();
+    let length = |step| 0.02f64.powf(step as f64 / search.steps as f64);
+    let moves = Vec::from_iter((0..search.steps).map(length));
     let mut critic = Critic::new(sample.dimension(), search.restarts, stream);
     let drift = stein_drift(model, sample);
     critic.ascend_against(sample, &drift, &moves, Precision::Double)

@@ -58,9 +58,8 @@ impl Rbf {
     pub fn new(bandwidth: f64) -> Result<Self, SettingError> {
         let is_safe = |sigma| (1e-3..=1e3).contains(&sigma);
         SettingError::require_range("bandwidth", &[bandwidth], "from 0.001 to 1000", is_safe)?;
-        Ok(Self {
-            rate: bandwidth.powi(-2),
-        })
+        let rate = bandwidth.powi(-2);
+        Ok(Self { rate })
     }
 
     /// k(x, x′), for unit vectors.

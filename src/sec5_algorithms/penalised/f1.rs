@@ -159,9 +159,8 @@ impl Penalised for F1Likelihood<'_> {
         // From far above, most neurons would be added only to be dropped again.
         let mut on_the_way = 0;
         while self.lambda > lambda.max(ROUNDING) * RATIO.powi(3) {
-            on_the_way += self
-                .solve_near(self.lambda / RATIO.powi(2), &|_| false)
-                .iterations;
+            let between = self.solve_near(self.lambda / RATIO.powi(2), &|_| false);
+            on_the_way += between.iterations;
         }
         if lambda >= self.largest_lambda {
             self.neurons = Neurons::none(self.neurons.directions.width());

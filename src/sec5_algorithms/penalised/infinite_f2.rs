@@ -72,15 +72,11 @@ struct Evaluation {
 }
 
 enum Loss<'a> {
-    Likelihood {
-        nodes: &'a Quadrature,
-        shares: Vec<f64>,
-    },
+    /// The nodes, and the probability of each data point.
+    Likelihood(&'a Quadrature, Vec<f64>),
     Contrast(&'a Contrast),
-    Ksd {
-        kernel: Rbf,
-        at_zero: f64,
-    },
+    /// The kernel, and the loss at f = 0.
+    Ksd(Rbf, f64),
 }
 
 impl<'a> InfiniteF2<'a> {
@@ -89,7 +85,7 @@ impl<'a> InfiniteF2<'a> {
         assert_eq!(nodes.nodes().width(), data.width(), "the dimensions differ");
         let shares = vec![(data.len() as f64).recip(); data.len()];
         let curvatures = vec![1.0; MOST_DEGREE + 3];
-        Self::new(data, Loss::Likelihood { nodes, shares }, biases, curvatures)
+        Self::new(data, Loss::Likelihood(nodes, shares), biases, curvatures)
     }
 
     /// Noise contrast on `data`, of which `contrast` holds the copies.
@@ -107,7 +103,7 @@ impl<'a> InfiniteF2<'a> {
         let curvatures = ksd_curvatures(dimension, kernel, MOST_DEGREE + 3);
         let uniform = HarmonicSeries::new(dimension, vec![vec![0.0; dimension]]).expect("a sphere");
         let at_zero = kernel.ksd(data, &uniform, KsdEstimator::Biased);
-        Self::new(data, Loss::Ksd { kernel, at_zero }, false, curvatures)
+        Self::new(data, Loss::Ksd(kernel, at_zero), false, curvatures)
     }
 
     fn new(data: &'a Points, loss: Loss<'a>, biases: bool, curvatures: Vec<f64>) -> Self {
@@ -132,7 +128,7 @@ impl<'a> InfiniteF2<'a> {
     /// If there is not one for each point, or the loss is not the likelihood.
     pub fn with_probabilities(mut self, probabilities: Vec<f64>) -> Self {
         assert_eq!(probabilities.len(), self.data.len(), "one for each point");
-        let Loss::Likelihood { shares, .. } = &mut self.loss else {
+        let Loss::Likelihood(_, shares) = &mut self.loss else {
             panic!("only the likelihood takes probabilities");
         };
         *shares = probabilities;
@@ -170,11 +166,9 @@ impl<'a> InfiniteF2<'a> {
         self.coefficients.resize(self.basis.count, 0.0);
         self.latest = Evaluation::default();
         self.linear_term = match &self.loss {
-            Loss::Likelihood { shares, .. } => {
-                self.basis.moments(shares, self.data, Precision::Double)
-            }
+            Loss::Likelihood(_, shares) => self.basis.moments(shares, self.data, Precision::Double),
             Loss::Contrast(_) => vec![0.0; self.basis.count],
-            Loss::Ksd { kernel, .. } => self.ksd_gradient(kernel, &vec![0.0; self.basis.count]),
+            Loss::Ksd(kernel, _) => self.ksd_gradient(kernel, &vec![0.0; self.basis.count]),
         };
         true
     }
@@ -221,14 +215,11 @@ impl<'a> InfiniteF2<'a> {
         }
         let (linear, single) = (dot(coefficients, &self.linear_term), Precision::Single);
         let (loss, gradient, masses) = match &self.loss {
-            Loss::Likelihood { nodes, .. } => {
+            Loss::Likelihood(nodes, _) => {
                 let (masses, log_partition) = self.gibbs(nodes, coefficients);
                 let mut gradient = self.linear_term.clone();
-                add_scaled(
-                    &mut gradient,
-                    -1.0,
-                    &self.basis.moments(&masses, nodes.nodes(), single),
-                );
+                let moments = self.basis.moments(&masses, nodes.nodes(), single);
+                add_scaled(&mut gradient, -1.0, &moments);
                 (linear + log_partition, gradient, masses)
             }
             Loss::Contrast(contrast) => {
@@ -236,7 +227,7 @@ impl<'a> InfiniteF2<'a> {
                 let (loss, slopes) = contrast.at(&self.basis.values(coefficients, points, single));
                 (loss, self.basis.moments(&slopes, points, single), vec![])
             }
-            Loss::Ksd { kernel, at_zero } => {
+            Loss::Ksd(kernel, at_zero) => {
                 let gradient = self.ksd_gradient(kernel, coefficients);
                 // The trapezoid rule is exact for a quadratic.
                 let rise = (linear + dot(coefficients, &gradient)) / 2.0;
@@ -254,15 +245,12 @@ impl<'a> InfiniteF2<'a> {
 
     /// Notes how the model's mass crowds, and says whether the nodes resolve it.
     fn inspect(&mut self) -> bool {
-        let Loss::Likelihood { nodes, .. } = self.loss else {
+        let Loss::Likelihood(nodes, _) = self.loss else {
             return true;
         };
         self.at(&self.coefficients.clone());
         let masses = &self.latest.masses;
-        let densities = masses
-            .iter()
-            .zip(nodes.log_weights())
-            .filter(|(_, w)| w.is_finite());
+        let densities = zip(masses, nodes.log_weights()).filter(|(_, w)| w.is_finite());
         self.concentration = densities.map(|(p, w)| p * p / w.exp()).sum();
         nodes_suffice(dot(masses, masses).recip(), masses.len(), self.data.len())
     }

@@ -112,12 +112,11 @@ impl Lbfgs {
     }
 }
 
+/// The latest moves, each with the change in the gradient that it made.
+type Pairs = VecDeque<(Vec<f64>, Vec<f64>)>;
+
 /// −H⁻¹·gradient by the two-loop recursion, over pairs from the newest to the oldest.
-fn direction(
-    gradient: &[f64],
-    precondition: &Preconditioner,
-    pairs: &VecDeque<(Vec<f64>, Vec<f64>)>,
-) -> Vec<f64> {
+fn direction(gradient: &[f64], precondition: &Preconditioner, pairs: &Pairs) -> Vec<f64> {
     let mut direction: Vec<f64> = gradient.iter().map(|slope| -slope).collect();
     let mut shares = Vec::with_capacity(pairs.len());
     for (s, y) in pairs {

@@ -120,12 +120,9 @@ pub(crate) fn follow(
     lambdas: &[f64],
     validate: &dyn Fn(f64, &dyn Energy) -> f64,
 ) -> Path {
-    assert!(
-        lambdas
-            .iter()
-            .all(|&lambda| lambda > 0.0 && lambda.is_finite()),
-        "λ must be positive and finite"
-    );
+    let is_proper = |&lambda: &f64| lambda > 0.0 && lambda.is_finite();
+    let are_proper = lambdas.iter().all(is_proper);
+    assert!(are_proper, "λ must be positive and finite");
     let (noise_level, largest) = problem.lambdas().into_inner();
     let judge = |solution: &Solution| {
         let model = solution.model.in_precision(Precision::Single);

@@ -22,6 +22,7 @@ const USE_OF_SUM: &str = "sum takes an index, its two limits and a term, as in s
 /// The error is the text from the fault on, and what is wrong there.
 type Parsed<'a, T = ()> = Result<T, (&'a str, String)>;
 
+#[derive(Default)]
 struct Parser<'a> {
     /// The text that is still to read.
     rest: &'a str,
@@ -45,10 +46,8 @@ pub(super) fn parse<'a>(
     let mut parser = Parser {
         rest: text.trim_start(),
         names,
-        open: Vec::new(),
-        values: 0,
         formula,
-        spelling: String::new(),
+        ..Parser::default()
     };
     parser.terms(false)?;
     match parser.rest {
