@@ -60,10 +60,9 @@ impl SweepFigure {
 pub(super) fn with_curves(picture: Picture, sweep: Sweep) -> Picture {
     let [points, slopes] = ["", "_slopes"].map(|suffix| format!("{}{suffix}.csv", picture.name));
     let axis = sweep.x_axis();
-    picture
-        .table(&points, |found| Ok(found.points.clone()))
-        .training(sweep)
-        .table(&slopes, move |found| Ok(slope_rows(&found.runs, axis)))
+    let picture = picture.table(&points, |found| Ok(found.points.clone()));
+    let picture = picture.training(sweep);
+    picture.table(&slopes, move |found| Ok(slope_rows(&found.runs, axis)))
 }
 
 /// `figure` is the sweep's number, if it is one of the paper's.

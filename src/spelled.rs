@@ -19,6 +19,17 @@ macro_rules! spelled {
     };
 }
 
+/// Lets serde write a type as the text that it displays.
+macro_rules! into_text {
+    ($name:ty) => {
+        impl From<$name> for String {
+            fn from(value: $name) -> Self {
+                value.to_string()
+            }
+        }
+    };
+}
+
 /// Declares the row of a table, whose header is the names of its fields. A new field goes last, and
 /// is an `Option` or has a default.
 macro_rules! table_row {

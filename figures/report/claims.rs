@@ -70,12 +70,9 @@ fn f1_ends_below_f2(results: &Results) -> Claim {
 
 fn the_gap_grows_with_the_weights(results: &Results) -> Claim {
     let case = |(heavy, light), estimator| {
-        let [heavy_f1, heavy_f2, light_f1, light_f2] = results.at_largest_n([
-            (heavy, estimator, F1),
-            (heavy, estimator, F2),
-            (light, estimator, F1),
-            (light, estimator, F2),
-        ])?;
+        let cells = [(heavy, F1), (heavy, F2), (light, F1), (light, F2)];
+        let names = cells.map(|(teacher, space)| (teacher, estimator, space));
+        let [heavy_f1, heavy_f2, light_f1, light_f2] = results.at_largest_n(names)?;
         let gaps = |f1: Runs, f2: Runs| f2.kl().ln().minus(&f1.kl().ln());
         let name = format!("{heavy} vs {light} {estimator} n={}", heavy_f1.head().n);
         let growth = gaps(heavy_f1, heavy_f2).minus(&gaps(light_f1, light_f2));

@@ -4,7 +4,9 @@
 
 pub(super) use std::path::Path;
 
-use crate::compute::Stream;
+pub(super) use super::{Drawn, Study};
+pub(super) use crate::compute::Stream;
+pub(super) use crate::figures::sweeps::with_curves;
 pub(super) use crate::files::{FileError, read_table};
 pub(super) use crate::plot::names::{PAPER, distinct, groups};
 pub(super) use crate::plot::{Axis, Look, Panel, Series};
@@ -13,9 +15,9 @@ pub(super) use crate::report::{Case, Estimate, Finding, Repeated, Rule, Runs, Sa
 pub(super) use crate::runner::{
     Computation, FigureError, Found, Options, Picture, Result, Sweep, Tables, Variant,
 };
-pub(super) use crate::sec3_setting::SettingError;
-use crate::sec3_setting::{Points, RejectionSampler};
-use crate::sec4_guarantees::separation::OneNeuron;
+pub(super) use crate::sec3_setting::{Energy, Network, Points, Quadrature};
+pub(super) use crate::sec3_setting::{RejectionSampler, SettingError};
+pub(super) use crate::sec4_guarantees::{ridge_targets::RidgeTarget, separation::OneNeuron};
 pub(super) use crate::sec5_algorithms::Space::{self, F1, F2};
 pub(super) use crate::sec5_algorithms::{Estimator::Mle, Metric, Solver};
 pub(super) use crate::sec6_experiments::{Teacher, XAxis};

@@ -79,7 +79,7 @@ impl Objective<'_> {
         SettingError::require_positive("step_size", &[step_size])?;
         let mut network = features.network(weights);
         let mut likelihood = self.likelihood();
-        // The penalty weighs each feature by its density, so it is part of the loss and not of the rule.
+        // The likelihood plus λ‖f‖²_Hm. Gradient descent's own penalty would weigh every feature alike.
         let mut loss = |network: &Network, space| {
             let mut gradient = likelihood.gradient(network, space);
             let weighted = network.weights().iter().zip(&features.densities);

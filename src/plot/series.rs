@@ -38,18 +38,17 @@ impl Series {
 
     /// A line across the frame at the height `y`.
     pub fn level(label: impl Into<String>, look: Look, y: f64) -> Self {
-        Self {
-            crosses: true,
-            ..Self::new(label, look, [(f64::NAN, y)])
-        }
+        Self::new(label, look, [(f64::NAN, y)]).crossing()
     }
 
     /// A line up the frame at `x`.
     pub fn upright(label: impl Into<String>, look: Look, x: f64) -> Self {
-        Self {
-            crosses: true,
-            ..Self::new(label, look, [(x, f64::NAN)])
-        }
+        Self::new(label, look, [(x, f64::NAN)]).crossing()
+    }
+
+    fn crossing(mut self) -> Self {
+        self.crosses = true;
+        self
     }
 
     /// The series with an interval (low, high) about each point. NaN stands for none.

@@ -100,13 +100,10 @@ impl Provenance {
     /// A warning for each of its tables that was changed.
     pub fn mismatches(&self) -> Vec<String> {
         let name = self.path.file_stem().unwrap_or_default().display();
-        let warning = |table: &PathBuf| {
-            format!(
-                "{} does not match {name}.json: it was edited, saved again or written by another \
-                 run, so the files called {name} may not belong together",
-                table.display()
-            )
-        };
+        let cause = "it was edited, saved again or written by another run";
+        let effect = format!("so the files called {name} may not belong together");
+        let problem = format!("does not match {name}.json: {cause}, {effect}");
+        let warning = |table: &PathBuf| format!("{} {problem}", table.display());
         self.tables(false).iter().map(warning).collect()
     }
 }

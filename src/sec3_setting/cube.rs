@@ -89,7 +89,9 @@ impl Cube {
         RULES[self.0].get_or_init(|| {
             let side = (self.0 as f64).sqrt().recip();
             let coordinate = |k: usize, i: usize| [side, -side][k >> i & 1];
-            Quadrature::exact(Matrix::from_fn(1 << self.0, self.0, coordinate))
+            let mut rule = Quadrature::new(Matrix::from_fn(1 << self.0, self.0, coordinate));
+            rule.is_exact = true;
+            rule
         })
     }
 

@@ -129,13 +129,6 @@ impl Quadrature {
         Self::from_log_weights(nodes, log_weights)
     }
 
-    /// All the points of a finite domain.
-    pub(super) fn exact(nodes: Matrix) -> Self {
-        let mut rule = Self::new(nodes);
-        rule.is_exact = true;
-        rule
-    }
-
     /// Nodes with these weights, taken as they are: they should sum to about 1.
     pub fn weighted(nodes: Matrix, weights: &[f64]) -> Result<Self, SettingError> {
         SettingError::require_count("weights", weights.len(), nodes.len())?;

@@ -136,17 +136,9 @@ impl fmt::Display for Metric {
     }
 }
 
-impl From<Estimator> for String {
-    fn from(estimator: Estimator) -> Self {
-        estimator.to_string()
-    }
-}
+into_text!(Estimator);
 
-impl From<Metric> for String {
-    fn from(metric: Metric) -> Self {
-        metric.to_string()
-    }
-}
+into_text!(Metric);
 
 impl TryFrom<String> for Estimator {
     type Error = String;

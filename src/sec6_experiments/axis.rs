@@ -70,11 +70,7 @@ impl fmt::Display for XAxis {
     }
 }
 
-impl From<XAxis> for String {
-    fn from(axis: XAxis) -> Self {
-        axis.to_string()
-    }
-}
+into_text!(XAxis);
 
 impl From<String> for XAxis {
     /// A parameter's name is kept for the rest of the process, so that an axis can be copied.

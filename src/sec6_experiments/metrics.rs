@@ -94,7 +94,7 @@ impl Metrics {
             metrics.nll = Some(mean(&model.energies(data.part(Part::Test))) + constant);
         }
         if let Some(teacher) = target.measure() {
-            let kl = TestKl::of(teacher, student, test_stream(settings, repetition))?;
+            let kl = TestKl::of(teacher, student, settings.test_stream(repetition))?;
             (metrics.kl, metrics.kl_effective_points) = (kl.value, kl.effective_points);
             (metrics.kl_error, metrics.kl_uniform) = (Some(kl.error), Some(kl.of_uniform));
             if base.is_sphere() {
@@ -129,32 +129,30 @@ impl Metrics {
         teacher: &Network,
         model: &Model,
     ) -> Option<f64> {
-        let stream = test_stream(settings, repetition);
+        let stream = settings.test_stream(repetition);
         // The first release, whose records have no error, used the same points for every teacher.
         if self.kl_error.is_none() {
             return Some(TestKl::on_uniform_nodes(teacher, 1.0, model, stream).value);
         }
         let teacher = measure_of(teacher.clone(), settings.recipe.base);
-        let student = measure_of_model(settings, repetition, model);
+        let student = settings.measure(repetition, model);
         Some(TestKl::of(&teacher, &student, stream).ok()?.value)
     }
 }
 
-/// The Gibbs measure of the model that a repetition trained.
-pub(super) fn measure_of_model(
-    settings: &Settings,
-    repetition: usize,
-    model: &Model,
-) -> GibbsMeasure<'static> {
-    let stream = test_stream(settings, repetition).child("model");
-    // An NLL carries the error of log Z whole. A KL only takes its nodes from this measure.
-    let effort = (settings.held_out.as_ref()).map_or(Effort::FAIR, |_| Effort::FULL);
-    model.measure(stream).with_effort(effort)
-}
+impl Settings {
+    /// The Gibbs measure of the model that a repetition trained.
+    pub(super) fn measure(&self, repetition: usize, model: &Model) -> GibbsMeasure<'static> {
+        let stream = self.test_stream(repetition).child("model");
+        // An NLL carries the error of log Z whole. A KL only takes its nodes from this measure.
+        let effort = (self.held_out.as_ref()).map_or(Effort::FAIR, |_| Effort::FULL);
+        model.measure(stream).with_effort(effort)
+    }
 
-fn test_stream(settings: &Settings, repetition: usize) -> Stream {
-    let stream = settings.stream(Draw::Repetition(repetition));
-    stream.child("test nodes")
+    fn test_stream(&self, repetition: usize) -> Stream {
+        let stream = self.stream(Draw::Repetition(repetition));
+        stream.child("test nodes")
+    }
 }
 
 #[cfg(test)]

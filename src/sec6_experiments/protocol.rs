@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::metrics::{Metrics, measure_of_model};
+use super::metrics::Metrics;
 use super::settings::{Draw, Protocol};
 use super::trainer::{CurvePoint, Note, Samples};
 use super::tuning::Tuning;
@@ -176,7 +176,7 @@ impl Protocol {
 
     fn student(&self, model: Model, repetition: usize) -> Student {
         let model = as_stored(model, self.settings.recipe.base);
-        let measure = measure_of_model(&self.settings, repetition, &model);
+        let measure = self.settings.measure(repetition, &model);
         (model, measure)
     }
 

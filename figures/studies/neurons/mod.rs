@@ -6,13 +6,10 @@
 mod verdict;
 
 use super::common::*;
-use super::{Drawn, Study};
-use crate::compute::{Stream, norm};
+use crate::compute::norm;
 use crate::files::read_any_model;
 use crate::model::Model;
-use crate::sec3_setting::{Energy, Network, Points};
 use crate::sec4_guarantees::harmonics::relu_coefficients;
-use crate::sec4_guarantees::separation::OneNeuron;
 use crate::sec4_guarantees::spectrum::variance_by_degree;
 
 pub(super) const STUDY: Study = Study {
@@ -70,10 +67,9 @@ fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError>
     sweep.add(Metric::Kl, &[variant], options)?;
     let mut stream = Stream::new(options.seed).child(STUDY.name);
     let directions = Points::uniform(DIRECTIONS, dimension, &mut stream);
-    Ok(picture
-        .table(TABLE, move |found| neuron_rows(found, &directions))
-        .table(DEGREES, move |found| degree_rows(found, &target))
-        .training(sweep))
+    let picture = picture.table(TABLE, move |found| neuron_rows(found, &directions));
+    let picture = picture.table(DEGREES, move |found| degree_rows(found, &target));
+    Ok(picture.training(sweep))
 }
 
 /// The verdicts need every repetition of F1, and the picture only the first of F2.

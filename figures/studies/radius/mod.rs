@@ -5,8 +5,6 @@
 mod verdict;
 
 use super::common::*;
-use super::{Drawn, Study};
-use crate::sec3_setting::Quadrature;
 use crate::sec5_algorithms::penalised::{self, F1Likelihood, InfiniteF2, Penalised};
 use crate::sec6_experiments::trade_off::Balls;
 

@@ -5,10 +5,7 @@
 mod verdict;
 
 use super::common::*;
-use super::{Drawn, Study};
-use crate::figures::sweeps::with_curves;
 use crate::plot::text::decimal;
-use crate::sec4_guarantees::ridge_targets::RidgeTarget;
 use crate::sec6_experiments::RunRow;
 
 pub(super) const STUDY: Study = Study {
@@ -59,11 +56,8 @@ fn declare(picture: Picture, options: &Options) -> Result<Picture, SettingError>
         variant.training.biases = Some(label == WITH_BIASES);
         variants.push(variant);
     };
-    for (name, target) in [
-        (WAVE, RidgeTarget::wave as fn(_, _) -> _),
-        (RING, RidgeTarget::ring),
-        (ROUGH, RidgeTarget::rough),
-    ] {
+    let targets = [RidgeTarget::wave, RidgeTarget::ring, RidgeTarget::rough];
+    for (name, target) in [WAVE, RING, ROUGH].into_iter().zip(targets) {
         for d in dimensions {
             add(WITH_BIASES, name, target(d, RIDGE_KL)?, &sizes);
         }

@@ -5,9 +5,7 @@
 mod verdict;
 
 use super::common::*;
-use super::{Drawn, Study};
 use crate::sec4_guarantees::predictions::{F2Prediction, f1_kl};
-use crate::sec4_guarantees::separation::OneNeuron;
 
 pub(super) const STUDY: Study = Study {
     name: "separation",

@@ -6,10 +6,7 @@
 mod verdict;
 
 use super::common::*;
-use super::{Drawn, Study};
-use crate::figures::sweeps::with_curves;
 use crate::plot::names::{self, TEACHERS};
-use crate::sec3_setting::Network;
 use crate::sec4_guarantees::predictions::{F2Prediction, f1_kl};
 use crate::sec6_experiments::paper_sizes;
 

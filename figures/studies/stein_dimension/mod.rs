@@ -5,9 +5,8 @@
 mod verdict;
 
 use super::common::*;
-use super::{Drawn, Study};
 use crate::compute::dot;
-use crate::sec3_setting::{Energy, Points, Search, f1_sd};
+use crate::sec3_setting::{Search, f1_sd};
 use crate::sec4_guarantees::stein_dimension::{printed_bound, sampling_noise};
 use crate::sec5_algorithms::f2_sd::f2_sd;
 
@@ -118,10 +117,8 @@ fn draw(tables: &Tables) -> Drawn {
         let heading = format!("The {critic:?} critic");
         Panel::new(heading, x.clone(), y.clone(), series)
     };
-    let panels = vec![
-        panel(F1, "linear test functions alone"),
-        panel(F2, "exact root mean square"),
-    ];
+    let in_f1 = panel(F1, "linear test functions alone");
+    let panels = vec![in_f1, panel(F2, "exact root mean square")];
     let footnote = format!(
         "ν has the energy of one neuron, and n = {}. Bands are one standard deviation. The bound has C₂ = 0.",
         rows[0].n

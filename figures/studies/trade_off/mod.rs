@@ -5,11 +5,7 @@
 mod verdict;
 
 use super::common::*;
-use super::{Drawn, Study};
-use crate::compute::Stream;
-use crate::sec3_setting::{Quadrature, RejectionSampler};
 use crate::sec4_guarantees::Sampling;
-use crate::sec4_guarantees::ridge_targets::RidgeTarget;
 use crate::sec5_algorithms::penalised::{node_count, nodes_for};
 use crate::sec6_experiments::trade_off::{
     Ball, Balls, approximation_error, estimation_bound, rademacher_complexity,

@@ -120,12 +120,11 @@ impl TaggedFile {
         }
 
         let centres = self.centres.as_ref().ok_or(missing("centres"))?;
-        let base = KernelEstimate::new(
-            vectors("centres", centres, dimension)?,
-            self.counts.clone().unwrap_or(vec![1.0; centres.len()]),
-            self.uniform.ok_or(missing("uniform"))?,
-            self.layers.clone().ok_or(missing("layers"))?,
-        );
+        let rows = vectors("centres", centres, dimension)?;
+        let counts = self.counts.clone().unwrap_or(vec![1.0; centres.len()]);
+        let uniform = self.uniform.ok_or(missing("uniform"))?;
+        let layers = self.layers.clone().ok_or(missing("layers"))?;
+        let base = KernelEstimate::new(rows, counts, uniform, layers);
         let base = base.map_err(|error| match error {
             SettingError::NotUnit { .. } => format!("`centres`: {error}"),
             SettingError::Count { .. } => format!("{error}: one for each of the `centres`"),

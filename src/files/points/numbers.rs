@@ -105,20 +105,18 @@ pub(super) fn is_data(cell: &str) -> bool {
 
 /// A cell, why it is no number, and the remedy, as the end of a sentence.
 pub(super) fn fault(cell: &str) -> String {
-    quoted(cell)
-        + match cell {
-            _ if is_missing(cell) => "; put a finite number there, or delete the row",
-            _ if cell.contains('\u{fffd}') => {
-                ", which is not UTF-8; save the file in that encoding"
-            }
-            _ if cell.contains(['Â', 'â']) => {
-                ", garbled by a wrong encoding; export it again as UTF-8"
-            }
-            _ if is_compass(cell) => ", a point of the compass; write it in degrees",
-            _ => {
-                ", which is not a number such as -12.5 or 12°30′S; correct it, or pick other columns with --columns"
-            }
+    let problem = match cell {
+        _ if is_missing(cell) => "; put a finite number there, or delete the row",
+        _ if cell.contains('\u{fffd}') => ", which is not UTF-8; save the file in that encoding",
+        _ if cell.contains(['Â', 'â']) => {
+            ", garbled by a wrong encoding; export it again as UTF-8"
         }
+        _ if is_compass(cell) => ", a point of the compass; write it in degrees",
+        _ => {
+            ", which is not a number such as -12.5 or 12°30′S; correct it, or pick other columns with --columns"
+        }
+    };
+    quoted(cell) + problem
 }
 
 pub(super) fn no_spin(column: impl std::fmt::Display, cell: &str) -> String {

@@ -29,7 +29,7 @@ pub struct PointOptions {
 
 impl PointOptions {
     /// The same for points on a `base`. The cube's are spins.
-    pub(crate) fn on(self, base: Base) -> Result<Self, String> {
+    pub(crate) fn on(mut self, base: Base) -> Result<Self, String> {
         let is_other = self.coordinates.unwrap_or_default() != Coordinates::Cartesian;
         let flag = match self.unit {
             _ if base.is_sphere() => return Ok(self),
@@ -37,10 +37,8 @@ impl PointOptions {
             _ if self.normalize => "--normalize",
             Some(_) => "--unit",
             None => {
-                return Ok(Self {
-                    coordinates: Some(Coordinates::Spins),
-                    ..self
-                });
+                self.coordinates = Some(Coordinates::Spins);
+                return Ok(self);
             }
         };
         refuse!("{flag} is for the sphere, and the cube's rows are spins; leave it out")

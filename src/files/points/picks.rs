@@ -9,6 +9,9 @@ use crate::files::text::quoted;
 /// There are no columns if nothing picks any.
 type Pick<'a> = Result<Vec<Column<'a>>, String>;
 
+/// The columns of the point, and that of its count.
+type Picked<'a> = (Vec<Column<'a>>, Option<Column<'a>>);
+
 /// Whether a name can only be one of `list`. `LATS` may be the seconds of a latitude.
 fn is_plainly(column: Column, list: &str) -> bool {
     column.is(list) && !column.is("lats lons")
@@ -29,10 +32,7 @@ fn single(found: Vec<Column>) -> Pick {
 
 impl Layout<'_> {
     /// The coordinates that `--columns` or else the header picks, and the column of `--counts`.
-    pub fn picked(
-        &self,
-        options: &PointOptions,
-    ) -> Result<(Vec<Column<'_>>, Option<Column<'_>>), String> {
+    pub fn picked(&self, options: &PointOptions) -> Result<Picked<'_>, String> {
         let counts = self.asked_for(options.counts.as_slice(), "--counts")?.pop();
         let picked = match &options.columns[..] {
             [] if self.header.is_some() => self.named(options.coordinates)?,

@@ -8,12 +8,11 @@ use super::numbers::{self, Notation, Number};
 use super::{angle::Angle, coordinates::AngleUnit, hemispheres};
 use crate::files::text::quoted;
 
+type Angles<'a> = Result<Vec<Angle<'a>>, String>;
+
 /// How to read the columns of a `point`: one angle, or a latitude and a longitude. `asked` is the
 /// unit that the user gave.
-pub(super) fn angles<'a>(
-    point: &[Column<'a>],
-    asked: Option<AngleUnit>,
-) -> Result<Vec<Angle<'a>>, String> {
+pub(super) fn angles<'a>(point: &[Column<'a>], asked: Option<AngleUnit>) -> Angles<'a> {
     // A title or a comment is never applied, but it may put the signs or the unit in doubt.
     let table = point[0].table;
     let is_named = point[0].name().contains(char::is_alphabetic);

@@ -68,11 +68,9 @@ fn report(outcome: &CombinedOutcome, n: usize, is_combined: bool) {
     }
     let steps = Vec::from_iter(outcome.rounded_to.iter().map(|&s| format!("{}°", s as f32)));
     if !steps.is_empty() {
-        say!(
-            "note: some or all of the points lie on a grid of {}, so all of them and the model's \
-             draws were rounded to it",
-            steps.join(" by ")
-        );
+        let grid = steps.join(" by ");
+        let effect = "so all of them and the model's draws were rounded to it";
+        say!("note: some or all of the points lie on a grid of {grid}, {effect}");
     }
     if is_combined {
         say("the p-value combines these, each taken alone:");

@@ -57,40 +57,36 @@ enum Form {
 impl<'a> GibbsMeasure<'a> {
     /// The measure of any energy. `stream` decides log Z, within its error.
     pub fn new(energy: impl Energy + Send + 'a, stream: Stream) -> Self {
-        Self::shared(Arc::new(energy), stream)
+        Self::of_form(Arc::new(energy), Form::Opaque, stream)
     }
 
     /// The measure of a network. Its log Z is all but exact if D ≤ 3, or if its directions span at most
     /// a plane.
     pub fn of_network(network: Network, stream: Stream) -> Self {
         let network = Arc::new(network);
-        Self::shared(network.clone(), stream).with_form(Form::Network(network))
+        Self::of_form(network.clone(), Form::Network(network), stream)
     }
 
     /// The measure of an energy on the [cube](crate::sec3_setting::cube), where everything is exact.
     pub fn on_cube(energy: impl Energy + Send + 'a) -> Self {
-        Self::new(energy, Stream::new(0)).with_form(Form::Corners)
+        Self::of_form(Arc::new(energy), Form::Corners, Stream::new(0))
     }
 
     /// The measure of an `energy` that is known to be a tilted law.
     pub(crate) fn of_tilted(energy: impl Energy + Send + 'a, form: Tilted, stream: Stream) -> Self {
-        Self::new(energy, stream).with_form(Form::Tilted(Arc::new(form)))
+        Self::of_form(Arc::new(energy), Form::Tilted(Arc::new(form)), stream)
     }
 
-    pub(crate) fn shared(energy: Arc<dyn Energy + Send + 'a>, stream: Stream) -> Self {
+    fn of_form(energy: Arc<dyn Energy + Send + 'a>, form: Form, stream: Stream) -> Self {
         Self {
             energy,
-            form: Form::Opaque,
+            form,
             effort: Effort::FULL,
             guide: None,
             stream,
             search: OnceLock::new(),
             method: OnceLock::new(),
         }
-    }
-
-    fn with_form(self, form: Form) -> Self {
-        Self { form, ..self }
     }
 
     pub(crate) fn with_effort(self, effort: Effort) -> Self {

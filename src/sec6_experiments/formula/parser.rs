@@ -250,17 +250,15 @@ impl<'a> Parser<'a> {
             let index = self.brackets(("[]", ""), Self::integer)?;
             self.coordinate(index);
         } else if name == "sum" {
-            self.brackets(("()", USE_OF_SUM), |inside| {
-                inside.part(["(", ")"], Self::sum)
-            })?;
+            let sum = |inside: &mut Self| inside.part(["(", ")"], Self::sum);
+            self.brackets(("()", USE_OF_SUM), sum)?;
         } else if name.is_empty() {
             let usage = match at {
                 "" => "a number or a coordinate is missing",
                 _ => "a number, a coordinate or a function must come here",
             };
-            self.brackets(("()", usage), |inside| {
-                inside.part(["(", ")"], |all| all.terms(false))
-            })?;
+            let terms = |inside: &mut Self| inside.part(["(", ")"], |all| all.terms(false));
+            self.brackets(("()", usage), terms)?;
         } else if name.starts_with(|c: char| c.is_ascii_digit() || c == '.') {
             let problem = format!("{written} is no number; a product needs its *, as in 2*x1");
             let number = written.parse().ok().filter(|&x| f64::is_finite(x));
