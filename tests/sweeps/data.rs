@@ -155,7 +155,7 @@ fn the_split_is_seeded_and_stated_and_keeps_copies_together_on_the_sphere_only()
 #[test]
 fn every_estimator_runs_on_data() {
     let quick = "[[variant]]\nlabel = 'all'\nestimators = ['mle', 'cnce', 'ksd', 'f1sd', 'f2sd']\nsizes = [300]\n\
-                 repetitions = 1\nneurons = 20\nsteps = 100\nstep_sizes = [0.5]\nlambdas = [0]\n";
+                 repetitions = 1\nneurons = 20\nsteps = 100\nstep_sizes = [0.05, 0.5]\nlambdas = [0]\n";
     let folder = folder("sphere", &format!("{APART}{quick}"));
     folder.run("run e.toml --out .");
     let runs = folder.rows("own_runs.csv");
