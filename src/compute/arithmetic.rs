@@ -5,11 +5,12 @@
 
 #![allow(clippy::needless_range_loop)]
 
-use std::f64::consts::{LN_2, LOG2_E};
+use std::f64::consts::{LN_2, LOG2_E, TAU};
 use std::ops::{Add, Deref, DerefMut, Div, Mul, Sub};
 
 use pulp::Simd;
 
+use super::Stream;
 use super::lanes::Real;
 
 /// So many hide the latency of a multiply-add.
@@ -146,6 +147,43 @@ impl<S: Simd> Vectors<S> {
         }
     }
 
+    /// Gives a lane the random bits that [`make_normal`](Self::make_normal) needs.
+    #[inline(always)]
+    pub fn seed(&mut self, lane: usize, stream: &mut Stream) {
+        for i in 0..self.0.len().div_ceil(2) {
+            self.0[i][lane] = f64::from_bits(stream.bits());
+        }
+    }
+
+    /// Turns random bits into standard normal coordinates, by Box and Muller's transform. A pair's radius
+    /// and angle take 32 bits each, so probabilities are right to about 10⁻¹⁰.
+    #[inline(always)]
+    pub fn make_normal(&mut self) {
+        let (half, one, unit) = (
+            self.0.len().div_ceil(2),
+            self.0[0].all(1.0),
+            0.5f64.powi(32),
+        );
+        for i in 0..half {
+            let [mut tail, mut angle, mut cos, mut sinc] = [one; 4];
+            for lane in 0..one.len() {
+                let bits = self.0[i][lane].to_bits();
+                tail[lane] = (f64::from((bits >> 32) as u32) + 0.5) * unit;
+                angle[lane] = (f64::from(bits as i32) + 0.5) * (TAU * unit);
+            }
+            for term in 0..11 {
+                let (n, square) = (f64::from(22 - 2 * term), angle * angle);
+                cos = cos.mul_add(square * one.all(-1.0 / (n * (n - 1.0))), one);
+                sinc = sinc.mul_add(square * one.all(-1.0 / (n * (n + 1.0))), one);
+            }
+            let radius = (tail.ln_over(one) * one.all(-2.0)).sqrt();
+            self.0[i] = radius * cos;
+            if let Some(twin) = self.0.get_mut(half + i) {
+                *twin = radius * angle * sinc;
+            }
+        }
+    }
+
     /// |x|², plus far less than rounding, so that it can divide.
     #[inline(always)]
     pub fn square(&self) -> Lanes<S> {
@@ -190,7 +228,7 @@ mod tests {
     use pulp::WithSimd;
 
     use super::*;
-    use crate::compute::{Stream, instructions::offered};
+    use crate::compute::instructions::offered;
 
     /// The largest error of `ln_over` and of `exp`, in roundings of the logarithm.
     struct Worst;
@@ -223,6 +261,25 @@ mod tests {
         for set in offered() {
             let worst = set.dispatch(Worst);
             assert!(worst < 3.0, "{worst} on {set:?}");
+        }
+    }
+
+    #[test]
+    fn normal_vectors_are_box_and_mullers_of_the_streams_bits() {
+        let mut x = Vectors(vec![Lanes::new(pulp::Scalar, 0.0); 3]);
+        let (mut ours, mut theirs) = (Stream::new(1), Stream::new(1));
+        for _ in 0..1000 {
+            x.seed(2, &mut ours);
+            x.make_normal();
+            let [first, second] = [(); 2].map(|()| {
+                let bits = theirs.bits();
+                let [tail, turn] =
+                    [bits >> 32, bits % (1 << 32)].map(|word| (word as f64 + 0.5) / 2f64.powi(32));
+                [(TAU * turn).cos(), (TAU * turn).sin()].map(|y| y * (-2.0 * tail.ln()).sqrt())
+            });
+            for (found, exact) in x.0.iter().zip([first[0], second[0], first[1]]) {
+                assert!((found[2] - exact).abs() < 1e-10, "{} for {exact}", found[2]);
+            }
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use rand::{RngExt, SeedableRng};
+use rand::{Rng, RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use sha2::{Digest, Sha256};
@@ -52,7 +52,13 @@ impl Stream {
     /// A uniform draw from [0, 1).
     #[inline]
     pub fn uniform(&mut self) -> f64 {
-        self.generator.random()
+        // As `rand` makes it, but that would stay a call.
+        (self.bits() >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    #[inline]
+    pub(super) fn bits(&mut self) -> u64 {
+        self.generator.next_u64()
     }
 
     /// A standard normal draw.

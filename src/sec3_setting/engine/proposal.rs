@@ -171,13 +171,11 @@ impl WithSimd for Moves<'_> {
         let mut members = vec![Vec::new(); q.components.len()];
         (0..labels.len()).for_each(|row| members[labels[row]].push(row));
         for (Component { law, .. }, members) in q.components.iter().zip(members) {
-            let share = law.wide_share();
+            let (share, levels) = (law.wide_share(), law.axes.len());
             for rows in members.chunks(step.len()) {
                 for lane in 0..rows.len() {
-                    for y in &mut noise.0.0 {
-                        y[lane] = stream.normal();
-                    }
-                    for width in &mut noise.1[..law.axes.len()] {
+                    noise.0.seed(lane, stream);
+                    for width in &mut noise.1[..levels] {
                         let is_wide = steps.is_none() && stream.uniform() < share;
                         width[lane] = if is_wide { WIDENING } else { 1.0 };
                     }
@@ -186,6 +184,7 @@ impl WithSimd for Moves<'_> {
                         x.0.put(lane, points.row(rows[lane]));
                     }
                 }
+                noise.0.make_normal();
                 law.shape(&mut noise, steps.and(Some((&mut x, step))));
                 for lane in 0..rows.len() {
                     noise.0.get(lane, points.row_mut(rows[lane]));

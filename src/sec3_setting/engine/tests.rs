@@ -337,10 +337,10 @@ fn annealed_weights_have_the_mean_z_and_more_moves_make_them_more_even() {
         (1.0, Proposal::uniform(6)),
     ]);
     let squares = [0, 8, 72].map(|moves| {
-        let (ends, logs) = Annealer::new(q.clone(), moves).runs(&law.energy(), 4000, stream);
+        let (ends, logs) = Annealer::new(q.clone(), moves).runs(&law.energy(), 32_000, stream);
         let weights = Vec::from_iter(logs.iter().map(|log| (log - law.log_z).exp()));
         let square = average(weights.iter().map(|w| w * w));
-        let slack = 4.0 * (square / 4000.0).sqrt();
+        let slack = 4.0 * (square / 32_000.0).sqrt();
         near(mean(&weights), 1.0, slack);
         let weighted = heights(&ends.points).zip(weights).map(|(t, w)| t * w);
         near(average(weighted), law.mean(|t| t), slack);
