@@ -337,12 +337,23 @@ fn the_kernel_gives_the_same_bits_at_any_thread_count() {
             .gibbs(&a, &weights, &logs, &mut logs.clone())
             .gradients
     };
+    let (basis, points) = (
+        crate::sec4_guarantees::basis(7, &[1, 2, 4]),
+        unit_rows(5 * threads::PART, 7, &mut stream),
+    );
+    let moments = || basis.moments(&vec![1.0; points.len()], &points, Precision::Single);
     let with_threads = |count| {
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(count)
             .build()
             .unwrap();
-        pool.install(|| (sum(Activation::Step, &a, &b, &b), pass()))
+        pool.install(|| {
+            (
+                sum(Activation::Step, &a, &b, &b),
+                pass(),
+                threads::both(pass, moments),
+            )
+        })
     };
     assert_eq!(with_threads(1), with_threads(3));
 }

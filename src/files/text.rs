@@ -32,7 +32,15 @@ pub(crate) fn parse_versioned_json(path: &Path, text: &str, known: u64) -> Resul
 /// Refuses a file whose format `version` is not among those up to `known`.
 pub(crate) fn check_version(path: &Path, version: f64, known: u64) -> Result {
     if version < 1.0 || version.fract() != 0.0 {
-        return Err(FileError::invalid(path, "no valid `version`: write 1"));
+        let or_2 = if known > 1 {
+            ", or 2 if it has a `kind`"
+        } else {
+            ""
+        };
+        return Err(FileError::invalid(
+            path,
+            format!("no valid `version`: write 1{or_2}"),
+        ));
     }
     let (path, found) = (path.into(), version as u64);
     let newer = FileError::Newer { path, found, known };

@@ -122,7 +122,11 @@ impl Contrast {
     }
 
     /// Gives each corner of the cube its D neighbours, which makes R the pseudo-likelihood.
+    ///
+    /// # Panics
+    /// If there is no point.
     pub fn flips(data: &Points) -> Self {
+        assert!(!data.is_empty(), "no contrast");
         let (dimension, mut values) = (data.dimension(), data.values().to_vec());
         values.reserve_exact(dimension * values.len());
         for x in data.rows() {

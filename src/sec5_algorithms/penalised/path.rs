@@ -4,9 +4,12 @@
 //! the first towards the second. Each solution starts from the last, so the whole path costs little
 //! more than its end. It stops once the validation loss has clearly turned upwards.
 //!
-//! The points past that turn fit the most noise, and in F1 take the most neurons and the longest. Solving
-//! on only fits more of it. So a solver is stopped there as soon as its progress shows the rise, and
-//! that point stays on the path as not converged. It is never the choice.
+//! The points far past that turn fit the most noise, and in high dimension F1 needs hundreds of neurons
+//! for them. So a solver gives up on a point once its rounds have raised the validation loss steeply,
+//! three times in a row. That point stays on the path as not converged, and is never the choice. One
+//! round would not do: the first new neurons often fit noise, and the later ones find the target.
+
+use std::cell::Cell;
 
 use super::problem::{Penalised, Solution};
 use crate::compute::Precision;
@@ -19,6 +22,9 @@ const MOST_POINTS: usize = 60;
 /// Since the best point, the training loss has fallen and the validation loss has risen. The rise is
 /// clear once it is this share of the fall.
 const CLEAR_RISE: f64 = 0.05;
+/// A solver gives up after this many rounds in a row that end ever higher, and with a rise of this share.
+const LOST_ROUNDS: usize = 3;
+const STEEP_RISE: f64 = 0.2;
 /// Otherwise a path ends this many points after its best.
 const PATIENCE: usize = 3;
 /// Once the norm grows by less than this share in a step, λ no longer matters.
@@ -79,14 +85,14 @@ impl Path {
         &self.points[self.points.len() - 1]
     }
 
-    /// Whether the loss on validation data is clearly above the best so far.
-    fn has_risen(&self, solution: &Solution, validation: f64) -> bool {
+    /// Whether the validation loss is above the best by this `share` of the fall in the training loss.
+    fn has_risen(&self, solution: &Solution, validation: f64, share: f64) -> bool {
         let best = self.choice();
-        validation - best.validation > CLEAR_RISE * (best.solution.loss - solution.loss).max(0.0)
+        validation - best.validation > share * (best.solution.loss - solution.loss).max(0.0)
     }
 
     fn is_past_its_best(&self) -> bool {
-        self.has_risen(&self.last().solution, self.last().validation)
+        self.has_risen(&self.last().solution, self.last().validation, CLEAR_RISE)
             || self.points.len() > self.chosen + PATIENCE
     }
 
@@ -143,6 +149,7 @@ pub(crate) fn follow(
     for lambda in given {
         path.push(problem.solve(lambda), judge);
     }
+    let (rises, latest) = (Cell::new(0), Cell::new(f64::MIN));
     for _ in 0..MOST_POINTS {
         let lowest = path.last().solution.lambda;
         // Above `largest` every solution is the same, and a tie is no reason to stop.
@@ -153,7 +160,10 @@ pub(crate) fn follow(
             break;
         }
         let is_lost = |so_far: &Solution| {
-            so_far.loss < path.choice().solution.loss && path.has_risen(so_far, judge(so_far))
+            let loss = judge(so_far);
+            let is_worse = loss > latest.replace(loss) && path.has_risen(so_far, loss, STEEP_RISE);
+            rises.set(if is_worse { rises.get() + 1 } else { 0 });
+            rises.get() >= LOST_ROUNDS
         };
         let solution = problem.solve_unless(lowest.min(largest) / RATIO, &is_lost);
         path.push(solution, judge);

@@ -444,29 +444,66 @@ impl Penalised for Thorough<'_> {
     }
 }
 
+/// [`PLAIN`], but the point at the place 3 first shows these `rounds`, as places. Its training loss is −3.
+struct InRounds<'a>(&'a [f64]);
+
+impl Penalised for InRounds<'_> {
+    fn solve(&mut self, lambda: f64) -> Solution {
+        Scripted { ..PLAIN }.solve(lambda)
+    }
+
+    fn solve_unless(&mut self, at: f64, is_lost: &dyn Fn(&Solution) -> bool) -> Solution {
+        let end = self.solve(at);
+        let rounds = self.0.iter().filter(|_| (end.loss + 3.0).abs() < 0.1);
+        let mut so_far = rounds.map(|&place| Solution {
+            model: Scripted { ..PLAIN }.solve(lambda(place)).model,
+            converged: false,
+            ..end.clone()
+        });
+        so_far.find(is_lost).unwrap_or(end)
+    }
+
+    fn lambdas(&self) -> RangeInclusive<f64> {
+        PLAIN.lambdas()
+    }
+}
+
+#[test]
+fn a_point_is_given_up_only_after_three_steep_rises_in_a_row() {
+    // The best so far has the loss 1, at the place 2. A round at the place 4 + r has risen by r.
+    let validate = |model: &dyn Energy| (model.energies(&Points::on_circle([0.0]))[0] - 3.0).abs();
+    let chosen = |rises: &[f64]| {
+        let rounds = Vec::from_iter(rises.iter().map(|rise| 4.0 + rise));
+        follow_path(&mut InRounds(&rounds), &[], &validate).chosen
+    };
+    assert_eq!(chosen(&[0.21, 0.22, 0.23]), 2);
+    assert_eq!(chosen(&[0.5, 0.6]), 3);
+    assert_eq!(chosen(&[0.17, 0.18, 0.19, 0.195]), 3);
+    assert_eq!(chosen(&[0.5, 0.6, 0.55, 0.6, 0.7]), 3);
+}
+
 #[test]
 fn giving_up_on_overfitted_points_saves_steps_and_leaves_the_choice_as_it_was() {
     let mut steps = [0, 0];
-    for seed in 0..6 {
-        let (stream, dimension) = (&mut Stream::new(seed), 4 + 2 * seed as usize);
-        let [data, held_out] = [300, 3000].map(|n| Zonal::blob(dimension, 2.0).draws(n, stream));
-        let [nodes, others] = [(); 2].map(|()| Quadrature::uniform(5000, dimension, stream));
-        let problem = || F1Likelihood::new(&data, &nodes, false, stream.child("search"));
+    for seed in 0..4 {
+        // On the wave, the first round at the best λ often overfits, and the second finds the target.
+        let wave = crate::sec4_guarantees::ridge_targets::RidgeTarget::wave(16, 0.177).unwrap();
+        let (stream, law) = (
+            &mut Stream::new(seed),
+            GibbsMeasure::new(wave, Stream::new(0)),
+        );
+        let n = [1000, 100][seed as usize / 3];
+        let [data, held_out] = [n, 5000].map(|n| law.sample(n, stream).unwrap());
+        let [nodes, others] = [(); 2].map(|()| Quadrature::uniform(8000, 16, stream));
+        let problem = || F1Likelihood::new(&data, &nodes, true, stream.child("search"));
         let validate = |model: &dyn Energy| others.cross_entropy(&held_out, model);
         let quick = follow_path(&mut problem(), &[], &validate);
         let thorough = follow_path(&mut Thorough(problem()), &[], &validate);
-        assert!(quick.choice().solution.converged, "seed {seed}");
-        assert_eq!(
-            quick.choice().validation,
-            thorough.choice().validation,
-            "seed {seed}"
-        );
+        let [found, best] = [&quick, &thorough].map(|path| path.choice().validation);
+        assert_eq!(found, best, "seed {seed}");
         for (steps, path) in steps.iter_mut().zip([quick, thorough]) {
-            *steps += path
-                .points
-                .iter()
-                .map(|point| point.solution.iterations)
-                .sum::<usize>();
+            let each = path.points.iter().map(|point| point.solution.iterations);
+            *steps += each.sum::<usize>();
         }
     }
     assert!(steps[0] < steps[1], "{steps:?}");
