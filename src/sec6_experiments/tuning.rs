@@ -5,7 +5,8 @@
 //! So at least four of a 3 × 3 grid, with two different step sizes, are never abandoned.
 //!
 //! **Widening.** If the best trial is at an edge of the grid, a better one may lie beyond. So tuning
-//! goes on past that edge, one trial at a time, until the best has a worse neighbour on each side.
+//! goes on past that edge, one trial at a time, until the best has a worse neighbour on each side. It
+//! also goes on to smaller steps while the smallest diverges.
 //!
 //! **Lengthening.** A repetition that is still improving at its end is made again, with three times
 //! the steps. Neither rule changes anything that the user set.
@@ -127,8 +128,10 @@ impl Tuning {
         let best = self.best_trial().filter(|_| has_room)?;
         let mut next = best.attempt.clone();
         let [(least_step, most_step), (_, most_lambda)] = [STEP, LAMBDA].map(|of| self.range(of));
-        // If no trial left the start, they all diverged.
-        if recipe.adapts("step_sizes") && (best.stopped_at == 0 || next.step_size == least_step) {
+        // If even the least step diverges, it is chance which trial got furthest before it did.
+        let is_stable = |trial: &Trial| trial.attempt.step_size == least_step && !trial.diverged;
+        let are_too_large = best.stopped_at == 0 || !self.trials.iter().any(is_stable);
+        if recipe.adapts("step_sizes") && (are_too_large || next.step_size == least_step) {
             next.step_size = least_step / WIDER.0;
         } else if recipe.adapts("step_sizes") && next.step_size == most_step {
             next.step_size *= WIDER.0;
@@ -248,6 +251,23 @@ mod tests {
                 (tuning.trials.len(), tuning.lead_at_an_edge()),
                 (trials, 0.0)
             );
+        }
+    }
+
+    #[test]
+    fn a_grid_whose_steps_all_diverge_widens_downwards_whichever_got_furthest() {
+        let recipe = Training::default().recipe(&*Estimator::Mle.method().unwrap(), false);
+        for luckiest in recipe.step_sizes.clone() {
+            let mut tuning = Tuning::default();
+            while let Some(attempt) = tuning.next(&recipe) {
+                let mut run = trained(1000, attempt.step_size, 0.0);
+                if attempt.step_size > 0.001 {
+                    run = trained(1000, 9.0 - f64::from(attempt.step_size == luckiest), 0.0);
+                    run.ending = Ending::Diverged(5);
+                }
+                tuning.add(&recipe, attempt, &run);
+            }
+            assert!(tuning.best().step_size < 0.001, "{luckiest}");
         }
     }
 
