@@ -174,7 +174,7 @@ fn noise_contrast_learns_the_four_neurons_and_its_step_can_be_set() {
 #[test]
 fn the_runs_table_gives_the_norm_the_neurons_and_the_fisher_divergence() {
     let (folder, runs) = run(
-        "dimension = 3; sizes = [5000]; estimators = ['mle']; teacher.formula = '-3*x1'; [[variant]]; label = 'solved'; \
+        "dimension = 3; sizes = [20000]; estimators = ['mle']; teacher.formula = '-3*x1'; [[variant]]; label = 'solved'; \
          [[variant]]; label = 'untrained'; spaces = ['f2']; neurons = 9; steps = 1; step_sizes = [1e-9]",
     );
     // In F1, x₁ = σ(x₁) − σ(−x₁). In F2 it is the mean of 6θ₁σ(θ·x), and θ₁ has mean square ⅓.
